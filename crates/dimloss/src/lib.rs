@@ -1,0 +1,59 @@
+//! Which dimensionality reduction loses the least of a table, how few dimensions are enough, and
+//! where a map lies.
+//!
+//! ```
+//! use dimloss::{Dataset, Matrix, Run, Scoring, Study, embed};
+//!
+//! // A helix in three dimensions.
+//! let helix = Matrix::from_fn(80, 3, |row, column| {
+//!     let turn = row as f64 / 8.0;
+//!     [turn.cos(), turn.sin(), turn / 3.0][column]
+//! });
+//! let (data, run) = (Dataset::new(helix)?, Run::new().seed(0));
+//!
+//! let map = embed(&data, &"isomap:n_neighbors=4".parse()?, 2, &run)?;
+//! let scores = Scoring::new().k(5).run(&data, &[("isomap", &map.coordinates)], &run)?;
+//! assert!(scores.maps[0].scores["trustworthiness"].value > Some(0.99));
+//!
+//! let results = Study::new().methods(vec!["pca".parse()?, "isomap".parse()?]).run(&[data], &run)?;
+//! assert_eq!(results.datasets[0].verdict.best.as_deref(), Some("isomap"));
+//! # Ok::<(), dimloss::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod cores;
+mod dataset;
+mod embedding;
+mod error;
+mod inspection;
+mod intrinsic;
+mod matrix;
+mod measures;
+mod methods;
+mod numeric;
+mod params;
+mod prepare;
+mod run;
+mod scores;
+mod scoring;
+mod space;
+pub mod study;
+#[cfg(test)]
+mod testing;
+
+pub use dataset::{Dataset, DatasetBuilder, Metric, Scale};
+pub use embedding::{Embedding, embed};
+pub use error::{Error, Result};
+pub use intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
+pub use matrix::Matrix;
+pub use measures::{MeasureInfo, MeasureSpec, measures};
+pub use methods::{MethodInfo, MethodSpec, methods};
+pub use params::Parameter;
+pub use run::{Progress, Run};
+pub use scores::{MapScores, RowScores, Score, Scores};
+pub use scoring::{Sampling, Scoring};
+pub use study::Study;
+
+/// The version of the layout of stored and printed results.
+pub const FORMAT: u32 = 1;

@@ -1,0 +1,143 @@
+//! A dense table of numbers.
+
+use crate::error::{Result, ensure};
+use std::ops::{Index, IndexMut};
+
+/// A row-major matrix of `f64`, one row for each item.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    values: Vec<f64>,
+}
+
+impl Matrix {
+    /// Wraps `values`, which hold the rows one after another.
+    pub fn new(rows: usize, columns: usize, values: Vec<f64>) -> Result<Self> {
+        ensure!(
+            rows.checked_mul(columns) == Some(values.len()),
+            "{} values do not fill {rows} rows of {columns} columns",
+            values.len()
+        );
+        Ok(Self { rows, columns, values })
+    }
+
+    /// Builds a matrix from a function of (row, column).
+    pub fn from_fn(rows: usize, columns: usize, mut cell: impl FnMut(usize, usize) -> f64) -> Self {
+        let mut values = Vec::with_capacity(rows * columns);
+        for row in 0..rows {
+            values.extend((0..columns).map(|column| cell(row, column)));
+        }
+        Self { rows, columns, values }
+    }
+
+    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
+        Self { rows, columns, values: vec![0.0; rows * columns] }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// One row. Panics if it is out of range.
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.columns..][..self.columns]
+    }
+
+    /// All the values, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Gives up the values, row after row.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
+    /// A copy of the given rows, in the given order. Panics if one is out of range.
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        Self::from_fn(rows.len(), self.columns, |row, column| self[(rows[row], column)])
+    }
+
+    /// Keeps the columns for which `keep` is true, without making a copy.
+    pub fn retain_columns(&mut self, keep: impl Fn(usize) -> bool) {
+        let kept: Vec<bool> = (0..self.columns).map(keep).collect();
+        if kept.contains(&false) {
+            let mut flags = kept.iter().cycle();
+            self.values.retain(|_| flags.next() == Some(&true));
+            self.columns = kept.iter().filter(|&&kept| kept).count();
+        }
+    }
+
+    pub(crate) fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.values[row * self.columns..][..self.columns]
+    }
+
+    pub(crate) fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
+        self.values.iter().skip(column).step_by(self.columns).copied()
+    }
+
+    /// The first `columns` columns, padded with zeros.
+    pub(crate) fn with_width(&self, columns: usize) -> Self {
+        Self::from_fn(self.rows, columns, |row, column| self.row(row).get(column).copied().unwrap_or(0.0))
+    }
+
+    pub(crate) fn max_abs(&self) -> f64 {
+        self.values.iter().fold(0.0, |most, value| value.abs().max(most))
+    }
+
+    /// Column means, summed about the first row so that a large offset costs no precision.
+    pub(crate) fn means(&self) -> Vec<f64> {
+        let origin = self.row(0);
+        let mut sums = vec![0.0; self.columns];
+        for row in 0..self.rows {
+            for ((sum, value), origin) in sums.iter_mut().zip(self.row(row)).zip(origin) {
+                *sum += value - origin;
+            }
+        }
+        sums.iter().zip(origin).map(|(sum, origin)| origin + sum / self.rows as f64).collect()
+    }
+
+    /// The matrix less its column means. Two steps, since a mean near a large offset is rounded.
+    pub(crate) fn centred(&self) -> Self {
+        let origin = self.row(0);
+        let mut centred = Self::from_fn(self.rows, self.columns, |i, j| self[(i, j)] - origin[j]);
+        let means = centred.means();
+        for row in 0..self.rows {
+            centred.row_mut(row).iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean);
+        }
+        centred
+    }
+
+    pub(crate) fn scale(&mut self, factor: f64) {
+        self.values.iter_mut().for_each(|value| *value *= factor);
+    }
+
+    pub(crate) fn squared_norm(&self) -> f64 {
+        self.values.iter().map(|value| value * value).sum()
+    }
+}
+
+impl Index<(usize, usize)> for Matrix {
+    type Output = f64;
+
+    fn index(&self, (row, column): (usize, usize)) -> &f64 {
+        &self.row(row)[column]
+    }
+}
+
+impl IndexMut<(usize, usize)> for Matrix {
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
+        &mut self.row_mut(row)[column]
+    }
+}

@@ -1,0 +1,206 @@
+//! Measures that follow paths through the data's neighbour graph.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
+use super::neighborhood::{blend_of_trust, lcmc};
+use super::rank_errors::blend_of_rank_errors;
+use crate::Run;
+use crate::error::{Because, Result, ensure};
+use crate::numeric::stats::{correlation, first_max, spearman};
+use crate::params::Share;
+use crate::space::graph::{Graph, Tree};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const RESIDUAL_VARIANCE: MeasureInfo = MeasureInfo {
+    id: "residual_variance",
+    meaning: "The share of the variance in path lengths through the data that the map's distances miss.",
+    cost: "n² k log n",
+    source: "Tenenbaum, de Silva & Langford 2000",
+    peers: Some("scikit-learn's Isomap has the same path lengths on a connected graph."),
+    reading: Reading::Loss,
+    formula: Plain(residual_variance),
+    ..LOCAL
+};
+
+pub(super) const RELATIVE_ERROR: MeasureInfo = MeasureInfo {
+    id: "relative_error",
+    meaning: "The mean relative error of the map's distances against path lengths through the data.",
+    range: "from 0",
+    source: "Handa 2011",
+    our_reading: true,
+    peers: None,
+    scale_free: Some("residual_variance"),
+    formula: Plain(relative_error),
+    ..RESIDUAL_VARIANCE
+};
+
+pub(super) const Q_GB: MeasureInfo = MeasureInfo {
+    id: "q_gb",
+    meaning: "How well the map keeps the order of the lengths of the data's main branches; it moves in coarse steps.",
+    cost: "n² k log n at worst",
+    source: "Meng, Leung & Xu 2011",
+    peers: Some("gbquality agrees on a connected graph."),
+    formula: Plain(branch_order),
+    ..LOCAL
+};
+
+pub(super) const Q_Y: MeasureInfo = MeasureInfo {
+    id: "q_y",
+    meaning: "The global q_gb blended with a local measure.",
+    range: "up to 1",
+    our_reading: true,
+    peers: None,
+    formula: tunable::<GlobalAndLocal>(),
+    ..Q_GB
+};
+
+/// Sums what `visit` makes of each row's path lengths and map distances to the later rows.
+fn over_paths<const N: usize>(
+    pair: &Comparison,
+    k: usize,
+    visit: impl Fn(f64, f64) -> [f64; N] + Sync,
+) -> Result<([f64; N], Option<String>)> {
+    pair.check_all_rows()?;
+    let (n, run) = (pair.len(), pair.run);
+    let graph = pair.data.graph(k, run)?;
+    let kept = if (16 * n * n) as u64 <= run.cache { Some(pair.data.geodesics(k, run)?) } else { None };
+    let add = |sums: [f64; N], more: [f64; N]| std::array::from_fn(|at| sums[at] + more[at]);
+    run.begin("shortest paths", n);
+    let rows = run.cores.map_with(0..n, usize::MAX, Tree::default, |tree, row| {
+        if kept.is_none() {
+            graph.paths_from(row, tree);
+        }
+        run.advance(1);
+        let lengths = kept.as_ref().map_or(&tree.lengths[..], |kept| kept.row(row));
+        (row + 1..n).map(|other| visit(lengths[other], pair.map.distance(row, other))).fold([0.0; N], add)
+    });
+    Ok((rows.into_iter().fold([0.0; N], add), graph.note()))
+}
+
+fn residual_variance(pair: &Comparison, k: usize) -> Result<Finding> {
+    // Moments about a typical pair, so that equal distances give a variance of exactly zero.
+    let (data_origin, map_origin) = (pair.data.distance(0, 1), pair.map.distance(0, 1));
+    let ([count, g, z, gg, zz, gz], note) = over_paths(pair, k, |path, map| {
+        let (g, z) = (path - data_origin, map - map_origin);
+        [1.0, g, z, g * g, z * z, g * z]
+    })?;
+    let fit = correlation(gz - g * z / count, gg - g * g / count, zz - z * z / count);
+    Ok(Finding::of(1.0 - fit.because("all the path lengths or all the map's distances are equal")?.powi(2))
+        .noting(note))
+}
+
+fn relative_error(pair: &Comparison, k: usize) -> Result<Finding> {
+    let ([sum, count], note) =
+        over_paths(
+            pair,
+            k,
+            |path, map| if path > 0.0 { [(path - map).abs() / path, 1.0] } else { [0.0; 2] },
+        )?;
+    ensure!(count > 0.0, "the data's distances are all zero");
+    Ok(Finding::of(sum / count).noting(note))
+}
+
+/// The graph's centre, and the far end of each long branch of its shortest path tree.
+struct Branches {
+    root: usize,
+    tips: Vec<usize>,
+    lengths: Vec<f64>,
+}
+
+impl Branches {
+    fn of(graph: &Graph, run: &Run) -> Self {
+        let (root, tree) = centre(graph, run);
+        let n = graph.len();
+        let mut head: Vec<usize> = (0..n).collect();
+        for &point in tree.order.iter().filter(|&&point| tree.parents[point] != root) {
+            head[point] = head[tree.parents[point]];
+        }
+        let mut farthest: Vec<Option<usize>> = vec![None; n];
+        for point in (0..n).filter(|&point| point != root) {
+            if farthest[head[point]].is_none_or(|tip| tree.lengths[point] > tree.lengths[tip]) {
+                farthest[head[point]] = Some(point);
+            }
+        }
+        let radius = tree.lengths.iter().copied().fold(0.0, f64::max);
+        let tips: Vec<usize> =
+            farthest.into_iter().flatten().filter(|&tip| tree.lengths[tip] > radius / 6.0).collect();
+        Self { root, lengths: tips.iter().map(|&tip| tree.lengths[tip]).collect(), tips }
+    }
+}
+
+/// The point whose longest path is shortest, with its tree. Each search bounds every point's longest
+/// path from below, so most points never need a search of their own.
+fn centre(graph: &Graph, run: &Run) -> (usize, Tree) {
+    let (mut floors, mut tree) = (vec![0f64; graph.len()], Tree::default());
+    let mut best = (f64::INFINITY, 0);
+    run.begin("the graph's centre", 0);
+    // The slack covers rounding, by which a path's length can differ between its two directions.
+    while let Some(point) =
+        first_max(floors.iter().map(|floor| -floor)).filter(|&point| floors[point] * (1.0 - 1e-9) <= best.0)
+    {
+        let mut search = |source: usize| {
+            graph.paths_from(source, &mut tree);
+            floors.iter_mut().zip(&tree.lengths).for_each(|(floor, &length)| *floor = floor.max(length));
+            floors[source] = f64::INFINITY;
+            let far = first_max(tree.lengths.iter().copied()).unwrap_or(source);
+            if (tree.lengths[far], source) < best {
+                best = (tree.lengths[far], source);
+            }
+            far
+        };
+        let far = search(point);
+        search(far);
+    }
+    graph.paths_from(best.1, &mut tree);
+    (best.1, tree)
+}
+
+fn branch_order(pair: &Comparison, k: usize) -> Result<Finding> {
+    pair.check_all_rows()?;
+    let graph = pair.data.graph(k, pair.run)?;
+    let branches =
+        pair.data.cached(("branches", k as u64), 0, pair.run, || Ok(Branches::of(&graph, pair.run)))?;
+    ensure!(branches.tips.len() >= 2, "the neighbour graph has fewer than two long branches");
+    let straight: Vec<f64> = branches.tips.iter().map(|&tip| pair.map.distance(branches.root, tip)).collect();
+    let order = spearman(&branches.lengths, &straight)
+        .because("the branches are all equally long, in the data or in the map")?;
+    Ok(Finding::of(1f64.midpoint(order)).noting(graph.note()))
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Local {
+    Lcmc,
+    Mrre,
+    QT,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct GlobalAndLocal {
+    /// The weight of `q_gb`, from 0 to 1.
+    mu: Share,
+    /// The local measure: `lcmc`, `mrre` or `q_t`.
+    local: Local,
+}
+
+impl Default for GlobalAndLocal {
+    fn default() -> Self {
+        Self { mu: Share(0.5), local: Local::Lcmc }
+    }
+}
+
+impl Formula for GlobalAndLocal {
+    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
+        let global = branch_order(pair, k)?;
+        let local = match self.local {
+            Local::Lcmc => lcmc(pair, k)?.value,
+            Local::Mrre => blend_of_rank_errors(pair, k, 0.5)?.value.map(|error| 1.0 - error),
+            Local::QT => blend_of_trust(pair, k, 0.5)?.value,
+        };
+        let value =
+            global.value.zip(local).map(|(global, local)| self.mu.0 * global + (1.0 - self.mu.0) * local);
+        Ok(Finding { value, ..global })
+    }
+}

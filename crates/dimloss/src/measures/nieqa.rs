@@ -1,0 +1,152 @@
+//! Patch fits that may also stretch each axis of the map by itself.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
+use super::patches::{Batch, PatchFit, Products, mean_error, transposed};
+use crate::error::{Because, Result};
+use crate::numeric::asim::asim;
+use crate::numeric::jacobi::triangular_factor;
+use crate::numeric::simd::F64;
+use crate::params::Share;
+use crate::space::graph::{Graph, Tree};
+use crate::space::principal::classical_scaling;
+use crate::{Matrix, Run};
+use pulp::Simd;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
+    id: "nieqa_local",
+    meaning: "The share of each neighbourhood's shape that the map gets wrong, however its axes are stretched.",
+    cost: "n², then n k⁴ d",
+    source: "Zhang, Ren & Zhang 2012",
+    our_reading: true,
+    reading: Reading::Loss,
+    formula: Plain(local),
+    ..LOCAL
+};
+
+pub(super) const NIEQA_GLOBAL: MeasureInfo = MeasureInfo {
+    id: "nieqa_global",
+    meaning: "The same error for the skeleton of the tenth of the points that most paths pass through.",
+    cost: "n³",
+    formula: Plain(global),
+    ..NIEQA_LOCAL
+};
+
+pub(super) const NIEQA: MeasureInfo = MeasureInfo {
+    id: "nieqa",
+    meaning: "nieqa_global and nieqa_local in one number.",
+    formula: tunable::<Blend>(),
+    ..NIEQA_GLOBAL
+};
+
+struct Stretch {
+    gap: f64,
+}
+
+impl PatchFit for Stretch {
+    #[inline(always)]
+    fn error<S: Simd>(&self, mut patch: Products<S>) -> [F64<S>; 2] {
+        let (rank, dims) = (patch.rank, patch.squares.len());
+        for (column, square) in patch.columns.chunks_exact_mut(rank).zip(&patch.squares) {
+            let unit = square.sqrt().inverse_or_zero();
+            for value in column {
+                *value = *value * unit;
+            }
+        }
+        let rows = if dims < rank {
+            triangular_factor(&mut patch.columns, rank)
+        } else {
+            transposed(&patch.columns, rank)
+        };
+        asim(&rows, dims, self.gap).into()
+    }
+}
+
+fn unproven(pair: &Comparison, gap: f64) -> Option<String> {
+    (gap > 100.0 * pair.gap)
+        .then(|| format!("a NIEQA patch stopped with its error proven only to within {gap:.0e}"))
+}
+
+fn local(pair: &Comparison, k: usize) -> Result<Finding> {
+    let (finding, gap) = mean_error(pair, k, &Stretch { gap: pair.gap })?;
+    let warning = (pair.map.values().columns() > k).then(|| format!("nieqa_local rewards noise when a map has more dimensions than k = {k}; compare it at equal dimensions only"));
+    Ok(finding.noting(warning).noting(unproven(pair, gap)))
+}
+
+/// The points in order of how many shortest paths pass through them.
+fn busiest(graph: &Graph, run: &Run) -> Vec<usize> {
+    let n = graph.len();
+    let sources: Vec<usize> = (0..n).collect();
+    run.begin("shortest paths", n);
+    let counts =
+        run.cores.map_with(sources.chunks(n.div_ceil(64)), usize::MAX, Tree::default, |tree, sources| {
+            let mut through = vec![0; n];
+            for &source in sources {
+                graph.paths_from(source, tree);
+                let mut beyond = vec![0usize; n];
+                for &point in tree.order[1..].iter().rev() {
+                    through[point] += beyond[point];
+                    beyond[tree.parents[point]] += beyond[point] + 1;
+                }
+                run.advance(1);
+            }
+            through
+        });
+    let mut order = sources;
+    order.sort_by_cached_key(|&point| {
+        std::cmp::Reverse(counts.iter().map(|through| through[point]).sum::<usize>())
+    });
+    order
+}
+
+fn global(pair: &Comparison, k: usize) -> Result<Finding> {
+    pair.check_all_rows()?;
+    let (n, map, run) = (pair.len(), pair.map.values(), pair.run);
+    let (tenth, dims) = (n.div_ceil(10), map.columns());
+    let reach = k.max(tenth);
+    let graph = pair.data.graph(reach, run)?;
+    let order = pair.data.cached(("busiest", reach as u64), 0, run, || Ok(busiest(&graph, run)))?;
+    let mut landmarks = order[..tenth.max(dims + 2).min(n)].to_vec();
+    landmarks.sort_unstable();
+    let count = landmarks.len();
+    let skeleton =
+        pair.data.cached(("skeleton", (reach * n + dims) as u64), 8 * count * dims, run, || {
+            let paths = run.cores.map_with(&landmarks, usize::MAX, Tree::default, |tree, &source| {
+                graph.paths_from(source, tree);
+                landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
+            });
+            Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?
+                .scaled(f64::sqrt)
+                .with_width(dims))
+        })?;
+    let batch = Batch::new(&skeleton, &(0..count).collect::<Vec<_>>(), count);
+    let fit = batch.fit(&Stretch { gap: pair.gap }, map, map.max_abs(), &landmarks, count)[0];
+    let [error, gap] = fit.because("the landmarks are all one repeated row")?;
+    Ok(Finding::of(error).noting(graph.note()).noting(unproven(pair, gap)))
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Blend {
+    /// The weight of `nieqa_global`, from 0 to 1.
+    mu: Share,
+}
+
+impl Default for Blend {
+    fn default() -> Self {
+        Self { mu: Share(0.5) }
+    }
+}
+
+impl Formula for Blend {
+    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
+        let (local, global) = (local(pair, k)?, global(pair, k)?);
+        let value = global
+            .value
+            .zip(local.value)
+            .map(|(global, local)| self.mu.0 * global + (1.0 - self.mu.0) * local);
+        Ok(Finding { value, notes: [global.notes, local.notes].concat(), ..Finding::default() })
+    }
+}

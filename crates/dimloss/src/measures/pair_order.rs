@@ -1,0 +1,269 @@
+//! Measures that put all the pairs in order of distance.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, Formula, GLOBAL, MeasureInfo, Reading, tunable};
+use crate::Run;
+use crate::error::{Because, Result, ensure};
+use crate::numeric::sort::{Order, index_of};
+use crate::numeric::stats::{Isotonic, correlation, margin};
+use crate::space::Space;
+use rand::RngExt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::sync::Arc;
+
+/// The working memory of an exact score, for each pair.
+pub(crate) const BYTES_PER_PAIR: usize = 36;
+const SAMPLED_PAIRS: usize = 2_000_000;
+/// A sample's interval comes from the spread over this many parts of it.
+const BATCHES: usize = 40;
+/// A Shepard table with more pairs than this is binned to this many rows.
+const SHEPARD_ROWS: usize = 2000;
+
+pub(super) const SPEARMAN_RHO: MeasureInfo = MeasureInfo {
+    id: "spearman_rho",
+    meaning: "How well the map keeps the order of all the distances.",
+    range: "−1 to 1",
+    chance: Some("0"),
+    source: "Siegel & Castellan 1988",
+    peers: Some("ZADU agrees. Ties share their mean rank, as in SciPy."),
+    reading: Reading::Correlation,
+    expected: |_, _| Some(0.0),
+    formula: Plain(spearman_rho),
+    ..GLOBAL
+};
+
+pub(super) const KRUSKAL_STRESS: MeasureInfo = MeasureInfo {
+    id: "kruskal_stress",
+    meaning: "How far the map's distances are from any rising function of the data's.",
+    source: "Kruskal 1964",
+    peers: Some(
+        "ZADU's non_metric_stress and scikit-learn treat ties the secondary way. R's isoMDS reports per cent.",
+    ),
+    reading: Reading::Loss,
+    formula: tunable::<Kruskal>(),
+    ..GLOBAL
+};
+
+pub(super) const SHEPARD: MeasureInfo = MeasureInfo {
+    id: "shepard",
+    meaning: "Distance in the map against distance in the data, with the best rising fit.",
+    range: "a table",
+    source: "Shepard 1962",
+    reading: Reading::Table,
+    formula: Plain(shepard),
+    ..GLOBAL
+};
+
+/// Which pairs are looked at: all, or a seeded sample.
+struct Pairs(Option<Vec<(usize, usize)>>);
+
+impl Pairs {
+    fn choose(pair: &Comparison) -> Result<Self> {
+        let (n, run) = (pair.len(), pair.run);
+        let all = n * (n - 1) / 2;
+        if pair.exact {
+            run.afford("putting all the pairs in order", (BYTES_PER_PAIR * all) as f64)?;
+            ensure!(
+                all < u32::MAX as usize / 2,
+                "the pairs of more than 65,536 rows cannot be put in order; leave out --exact"
+            );
+        }
+        let fits = (2 * BYTES_PER_PAIR * all) as u64 <= run.memory && !pair.sampled() && n <= 65_536;
+        if pair.exact || fits || all <= SAMPLED_PAIRS {
+            return Ok(Self(None));
+        }
+        let mut rng = run.sample_rng();
+        let draw = |_| {
+            let first = rng.random_range(0..n);
+            (first, (first + rng.random_range(1..n)) % n)
+        };
+        Ok(Self(Some((0..SAMPLED_PAIRS).map(draw).collect())))
+    }
+
+    fn distances(&self, space: &Space, keep: bool, run: &Run) -> Result<Vec<f64>> {
+        let Some(sample) = &self.0 else {
+            return Ok(space.pair_distances(&if keep { space.kept_rows(run)? } else { space.rows(run) }, run));
+        };
+        let measure =
+            |pairs: &[(usize, usize)]| pairs.iter().map(|&(i, j)| space.distance(i, j)).collect::<Vec<_>>();
+        Ok(run.cores.map(sample.chunks(1 << 14), measure).concat())
+    }
+
+    /// What `make` derives from the data's distances, kept for the next map.
+    fn of_data<T: Send + Sync + 'static>(
+        &self,
+        pair: &Comparison,
+        name: &'static str,
+        bytes: usize,
+        make: impl FnOnce(Vec<f64>) -> T,
+    ) -> Result<Arc<T>> {
+        let (variant, count) = match &self.0 {
+            Some(sample) => (pair.run.seed.wrapping_add(1).max(1), sample.len()),
+            None => (0, pair.len() * (pair.len() - 1) / 2),
+        };
+        pair.data.cached((name, variant), bytes * count, pair.run, || {
+            Ok(make(self.distances(pair.data, true, pair.run)?))
+        })
+    }
+
+    fn note(&self) -> Option<String> {
+        self.0.as_ref().map(|sample| {
+            format!("measures that order all pairs were estimated from {} seeded pairs", sample.len())
+        })
+    }
+
+    /// Adds to a sample's finding the interval from `score` on each batch of distances.
+    fn finish(
+        &self,
+        pair: &Comparison,
+        value: f64,
+        score: impl Fn(&[f64], &[f64]) -> Option<f64> + Sync,
+    ) -> Result<Finding> {
+        if self.0.is_none() {
+            return Ok(Finding::of(value));
+        }
+        let (data, map) =
+            (self.of_data(pair, "pair distances", 8, |all| all)?, self.distances(pair.map, false, pair.run)?);
+        let batches = data.chunks(SAMPLED_PAIRS / BATCHES).zip(map.chunks(SAMPLED_PAIRS / BATCHES));
+        let values: Option<Vec<f64>> =
+            pair.run.cores.map(batches, |(data, map)| score(data, map)).into_iter().collect();
+        let margin = values.as_deref().and_then(margin).because("too few sampled pairs define it")?;
+        Ok(Finding { margin: Some(margin), ..Finding::of(value) }.noting(self.note()))
+    }
+}
+
+fn sorted(values: &[f64]) -> Order {
+    let mut order = Order::default();
+    order.sort(values);
+    order
+}
+
+/// Twice each value's mean rank, less twice the middle rank, and the sum of the squares of those.
+struct Ranks(Vec<i32>, i128);
+
+impl Ranks {
+    fn of(values: &[f64]) -> Self {
+        let (mut ranks, mut squares, mut before) = (vec![0; values.len()], 0, 0);
+        for tied in sorted(values).ties(values) {
+            let rank = (2 * before + tied.len()) as i64 - values.len() as i64;
+            tied.iter().for_each(|&item| ranks[index_of(item)] = rank as i32);
+            squares += i128::from(rank * rank) * tied.len() as i128;
+            before += tied.len();
+        }
+        Self(ranks, squares)
+    }
+
+    fn correlation(&self, other: &Self) -> Option<f64> {
+        let products: i128 =
+            self.0.iter().zip(&other.0).map(|(&a, &b)| i128::from(i64::from(a) * i64::from(b))).sum();
+        correlation(products as f64, self.1 as f64, other.1 as f64)
+    }
+}
+
+fn spearman_rho(pair: &Comparison, _: usize) -> Result<Finding> {
+    let pairs = Pairs::choose(pair)?;
+    let sides = pair.run.cores.tasks(vec![true, false], |is_data| match is_data {
+        true => pairs.of_data(pair, "pair ranks", 4, |distances| Ranks::of(&distances)),
+        false => Ok(Arc::new(Ranks::of(&pairs.distances(pair.map, false, pair.run)?))),
+    });
+    let sides = sides.into_iter().collect::<Result<Vec<_>>>()?;
+    let value =
+        sides[0].correlation(&sides[1]).because("all the distances in the data or in the map are equal")?;
+    pairs.finish(pair, value, |data, map| Ranks::of(data).correlation(&Ranks::of(map)))
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Ties {
+    #[default]
+    Primary,
+    Secondary,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Kruskal {
+    /// `primary` lets pairs that tie in the data differ in the map; `secondary` does not.
+    ties: Ties,
+}
+
+/// The pairs in order of their distance in the data.
+struct Ordered {
+    pairs: Vec<u32>,
+    /// The runs of more than one equal distance.
+    ties: Vec<std::ops::Range<u32>>,
+}
+
+impl Ordered {
+    fn by(distances: &[f64]) -> Self {
+        let (order, mut ties, mut start) = (sorted(distances), Vec::new(), 0);
+        for len in order.ties(distances).map(|tied| tied.len() as u32) {
+            ties.extend((len > 1).then_some(start..start + len));
+            start += len;
+        }
+        Self { pairs: order.items().iter().map(|&item| index_of(item) as u32).collect(), ties }
+    }
+
+    /// The map's distances in this order, with ties in their own, and the rising fit to them.
+    fn fit(&self, map: &[f64], ties: Ties) -> (Vec<f64>, Isotonic) {
+        let mut values: Vec<f64> = self.pairs.iter().map(|&pair| map[pair as usize]).collect();
+        let (mut fit, mut done) = (Isotonic::default(), 0);
+        for run in self.ties.iter().map(|run| run.start as usize..run.end as usize) {
+            if ties == Ties::Primary {
+                values[run].sort_unstable_by_key(|value| value.to_bits());
+                continue;
+            }
+            values[done..run.start].iter().for_each(|&value| fit.push(value, 1.0));
+            let (sum, count) = (values[run.clone()].iter().sum::<f64>(), run.len() as f64);
+            fit.error += values[run.clone()].iter().map(|value| (value - sum / count).powi(2)).sum::<f64>();
+            fit.push(sum, count);
+            done = run.end;
+        }
+        values[done..].iter().for_each(|&value| fit.push(value, 1.0));
+        (values, fit)
+    }
+
+    fn stress(&self, map: &[f64], ties: Ties) -> Option<f64> {
+        let size: f64 = map.iter().map(|value| value * value).sum();
+        (size > 0.0).then(|| (self.fit(map, ties).1.error / size).sqrt())
+    }
+}
+
+impl Formula for Kruskal {
+    fn score(&self, pair: &Comparison, _: usize) -> Result<Finding> {
+        let pairs = Pairs::choose(pair)?;
+        let ordered = pairs.of_data(pair, "pair order", 8, |distances| Ordered::by(&distances))?;
+        let value = ordered.stress(&pairs.distances(pair.map, false, pair.run)?, self.ties);
+        pairs.finish(pair, value.because("the map is a single point")?, |data, map| {
+            Ordered::by(data).stress(map, self.ties)
+        })
+    }
+}
+
+fn shepard(pair: &Comparison, _: usize) -> Result<Finding> {
+    let pairs = Pairs::choose(pair)?;
+    let ordered = pairs.of_data(pair, "pair order", 8, |distances| Ordered::by(&distances))?;
+    let (map, fit) = ordered.fit(&pairs.distances(pair.map, false, pair.run)?, Ties::Primary);
+    let data = pairs.distances(pair.data, true, pair.run)?;
+    let width = map.len().div_ceil(SHEPARD_ROWS);
+    let counts: Vec<usize> = map.chunks(width).map(<[f64]>::len).collect();
+    let means = |values: &mut dyn Iterator<Item = f64>| -> Vec<f64> {
+        counts.iter().map(|&count| values.take(count).sum::<f64>() / count as f64).collect()
+    };
+    let extremes = |pick: fn(f64, f64) -> f64| -> Vec<f64> {
+        map.chunks(width).filter_map(|bin| bin.iter().copied().reduce(pick)).collect()
+    };
+    let table = json!({
+        "data": means(&mut ordered.pairs.iter().map(|&pair| data[pair as usize])),
+        "map": means(&mut map.iter().copied()),
+        "fit": means(&mut fit.fitted()),
+        "map_min": extremes(f64::min),
+        "map_max": extremes(f64::max),
+        "pairs": counts,
+    });
+    let note =
+        (width > 1).then(|| format!("each row of the Shepard table is the mean of up to {width} pairs"));
+    Ok(Finding::table("shepard", table).noting(note).noting(pairs.note()))
+}

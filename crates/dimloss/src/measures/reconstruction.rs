@@ -1,0 +1,56 @@
+//! Measures of how much of the data can be rebuilt from the map.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use crate::error::{Because, Result};
+use crate::numeric::linalg::{product, svd, view};
+use crate::prepare::{mean_squares, update};
+use faer::MatRef;
+
+pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
+    id: "reconstruction_error",
+    meaning: "The share of the data's variance that the method's own inverse cannot rebuild.",
+    range: "from 0",
+    cost: "n D d",
+    source: "Lee & Verleysen 2007",
+    peers: Some("dimRed reports a root mean square error for each cell."),
+    reading: Reading::Loss,
+    formula: Plain(|pair, _| {
+        let inverse = pair
+            .inverse
+            .because("the map comes with no inverse; linear_reconstruction_error suits any map")?;
+        let (centred, map) = (pair.data.coordinates()?.centred(), pair.map.values());
+        Ok(left_out(view(&centred), inverse(map, pair.run).as_ref()))
+    }),
+    ..GLOBAL
+};
+
+pub(super) const LINEAR_RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
+    id: "linear_reconstruction_error",
+    meaning: "The share of the data's variance that no linear function of the map can rebuild.",
+    range: "0 to 1",
+    peers: Some("It is 1 − R² of scikit-learn's linear regression, weighted by variance."),
+    formula: Plain(linear),
+    ..RECONSTRUCTION_ERROR
+};
+
+fn left_out(centred: MatRef<f64>, rebuilt: MatRef<f64>) -> Finding {
+    let missed = |column| {
+        centred.col(column).iter().zip(rebuilt.col(column).iter()).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
+    };
+    Finding::of((0..centred.ncols()).map(missed).sum::<f64>() / centred.squared_norm_l2())
+}
+
+fn linear(pair: &Comparison, _: usize) -> Result<Finding> {
+    let (data, run) = (pair.data.coordinates()?, pair.run);
+    run.afford("the linear reconstruction", 16.0 * data.values().len() as f64)?;
+    let (data, mut map) = (data.centred(), pair.map.values().centred());
+    let floor = 1e-12 * pair.map.values().max_abs();
+    let lengths: Vec<f64> =
+        mean_squares(&map).iter().map(|square| (square * pair.len() as f64).sqrt()).collect();
+    update(&mut map, |axis, value| if lengths[axis] > floor { value / lengths[axis] } else { 0.0 });
+    let (singular, basis, _) = svd(view(&map))?;
+    let basis = basis.subcols(0, singular.iter().filter(|&&value| value > 1e-10 * singular[0]).count());
+    let explained = product(basis.transpose(), view(&data), run).squared_norm_l2();
+    Ok(Finding::of((1.0 - explained / data.squared_norm()).max(0.0)))
+}

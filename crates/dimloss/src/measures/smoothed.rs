@@ -1,0 +1,99 @@
+//! Precision and recall of soft neighbourhoods, as divergences.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
+use super::neighborhood::check_strangers;
+use super::survey::{Needs, Ranking};
+use crate::error::{Result, ensure};
+use crate::numeric::softmax::{log_weights, sharpness};
+use crate::numeric::sort::Order;
+
+pub(super) const SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
+    id: "smoothed_precision",
+    meaning: "The divergence of the map's soft neighbourhoods from the data's; high with false neighbours.",
+    range: "from 0",
+    source: "Venna et al. 2010",
+    peers: Some("dredviz prints sums over the points, not means, and floors tiny probabilities."),
+    reading: Reading::Unbounded,
+    needs: Needs { sums: true, ..Needs::NOTHING },
+    formula: Plain(|pair, k| by_distance(pair, k, PRECISION)),
+    ..LOCAL
+};
+
+pub(super) const SMOOTHED_RECALL: MeasureInfo = MeasureInfo {
+    id: "smoothed_recall",
+    meaning: "The divergence of the data's soft neighbourhoods from the map's; high with missing neighbours.",
+    formula: Plain(|pair, k| by_distance(pair, k, RECALL)),
+    ..SMOOTHED_PRECISION
+};
+
+pub(super) const RANK_SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
+    id: "rank_smoothed_precision",
+    meaning: "Smoothed precision with ranks in the place of distances.",
+    our_reading: true,
+    needs: Needs::NOTHING,
+    formula: Plain(|pair, k| by_rank(pair, k, PRECISION)),
+    ..SMOOTHED_PRECISION
+};
+
+pub(super) const RANK_SMOOTHED_RECALL: MeasureInfo = MeasureInfo {
+    id: "rank_smoothed_recall",
+    meaning: "Smoothed recall with ranks in the place of distances.",
+    formula: Plain(|pair, k| by_rank(pair, k, RECALL)),
+    ..RANK_SMOOTHED_PRECISION
+};
+
+/// One neighbour's part of a divergence, from its log weights in the data and in the map.
+type Divergence = fn(f64, f64) -> f64;
+const PRECISION: Divergence = |data, map| map.exp() * (map - data);
+const RECALL: Divergence = |data, map| data.exp() * (data - map);
+
+const ALL_TIED: &str = "every point has k or more others tied as its nearest";
+
+fn others(row: usize, values: impl Iterator<Item = f64>) -> Vec<f64> {
+    values.enumerate().filter(|&(other, _)| other != row).map(|(_, value)| value * value).collect()
+}
+
+fn diverge(data: &[f64], map: &[f64], beta: f64, divergence: Divergence) -> f64 {
+    log_weights(data, beta)
+        .zip(log_weights(map, beta))
+        .map(|(data, map)| divergence(data, map))
+        .sum::<f64>()
+        .max(0.0)
+}
+
+fn by_distance(pair: &Comparison, k: usize, divergence: Divergence) -> Result<Finding> {
+    check_strangers(pair, k)?;
+    let parts: Vec<[f64; 4]> =
+        pair.survey.rows.iter().map(|row| [row.sums.data, row.sums.map, 0.0, 0.0]).collect();
+    ensure!(parts.iter().any(|part| part[1] > 0.0), "the map is a single point");
+    // Only the ratio of the two mean distances matters, since β absorbs the data's scale.
+    let terms = |[ratio]: [f64; 1]| {
+        pair.each_row("soft neighbourhoods", |row, data, map| {
+            let (data, map) =
+                (others(row, data.iter().copied()), others(row, map.iter().map(|map| map * ratio)));
+            Some(diverge(&data, &map, sharpness(&data, k as f64)?, divergence))
+        })
+    };
+    let finding = pair.mean_given(&parts, |[data, map, ..]| [data / map], terms, ALL_TIED)?;
+    let skipped = finding.terms.iter().filter(|term| term.is_none()).count();
+    Ok(finding.noting(
+        (skipped > 0)
+            .then(|| format!("the smoothed measures skip the rows whose nearest are all tied: {skipped}")),
+    ))
+}
+
+fn by_rank(pair: &Comparison, k: usize, divergence: Divergence) -> Result<Finding> {
+    check_strangers(pair, k)?;
+    ensure!(pair.map.copies().distinct.len() > 1, "the map is a single point");
+    let beta = sharpness(&others(0, (0..pair.len()).map(|rank| rank as f64)), k as f64);
+    let terms = pair.each_row("soft neighbourhoods", |row, data, map| {
+        let [data, map] = [data, map].map(|distances| {
+            let mut ranking = Ranking::default();
+            ranking.set(row, distances, &mut Order::default());
+            others(row, ranking.ranks.into_iter().map(f64::from))
+        });
+        Some(diverge(&data, &map, beta?, divergence))
+    })?;
+    pair.mean_of(terms, ALL_TIED)
+}

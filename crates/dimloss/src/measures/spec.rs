@@ -1,0 +1,134 @@
+//! A measure as a user names it.
+
+use super::info::{Definition, Formula, MeasureInfo};
+use super::measures;
+use super::survey::Needs;
+use crate::params::{self, Params};
+use crate::space::Space;
+use crate::{Error, Result};
+use std::sync::Arc;
+
+/// A measure with its parameters, parsed from text such as `q_t:alpha=0.3`.
+#[derive(Clone)]
+pub struct MeasureSpec {
+    text: String,
+    info: &'static MeasureInfo,
+    k: Option<usize>,
+    pub(crate) formula: Arc<dyn Formula>,
+}
+
+impl std::str::FromStr for MeasureSpec {
+    type Err = Error;
+
+    fn from_str(spec: &str) -> Result<Self> {
+        let (id, params) = params::split(spec)?;
+        let named = |info: &&MeasureInfo| info.id == id || info.aliases.contains(&id.as_str());
+        let ids = measures().iter().map(|info| info.id);
+        let unknown = || params::unknown("measure", &id, ids, "`dimloss list measures` shows them all");
+        Self::new(measures().iter().find(named).ok_or_else(unknown)?, &id, params)
+    }
+}
+
+impl MeasureSpec {
+    fn new(info: &'static MeasureInfo, id: &str, mut params: Params) -> Result<Self> {
+        params::check_names(id, &params, &info.parameters())?;
+        let text = params::join(id, &params);
+        let bad_k = || Error::Usage(format!("bad k for {id}: it must be a whole number from 1"));
+        let k =
+            params.shift_remove("k").map(|k| k.as_u64().filter(|&k| k > 0).ok_or_else(bad_k)).transpose()?;
+        let formula = match info.formula {
+            Definition::Plain(score) => Arc::new(score),
+            Definition::Tunable(parse, _) => parse(id, &params)?,
+        };
+        match formula.fault() {
+            Some(fault) => Err(Error::Usage(format!("bad parameters for {id}: {fault}"))),
+            None => Ok(Self { text, info, k: k.map(|k| k as usize), formula }),
+        }
+    }
+
+    fn group(ids: &[&str]) -> Vec<Self> {
+        ids.iter().filter_map(|id| id.parse().ok()).collect()
+    }
+
+    /// Every measure, with its default parameters.
+    pub fn all() -> Vec<Self> {
+        Self::group(&measures().iter().map(|info| info.id).collect::<Vec<_>>())
+    }
+
+    /// The eleven measures of Gracia et al. (2014).
+    pub fn paper() -> Vec<Self> {
+        Self::group(&[
+            "sammon_stress",
+            "mrre",
+            "trustworthiness",
+            "continuity",
+            "lcmc",
+            "q_nx",
+            "r_nx",
+            "q_y",
+            "procrustes",
+            "procrustes_conformal",
+            "nieqa_local",
+        ])
+    }
+
+    /// The measures that are used when none are named.
+    pub fn defaults(labelled: bool) -> Vec<Self> {
+        let ids = [
+            "q_nx",
+            "trustworthiness",
+            "continuity",
+            "auc_r_nx",
+            "spearman_rho",
+            "scale_normalized_stress",
+            "knn_accuracy",
+        ];
+        Self::group(&ids[..ids.len() - usize::from(!labelled)])
+    }
+
+    /// The spec as it could be typed, which is its key in results.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Its entry in the registry.
+    pub fn info(&self) -> &'static MeasureInfo {
+        self.info
+    }
+
+    /// Its own k, if the spec gave one.
+    pub fn k(&self) -> Option<usize> {
+        self.k
+    }
+
+    /// The measure `id` at this one's own k.
+    pub(crate) fn sibling(&self, id: &str) -> Result<Self> {
+        let sibling: Self = id.parse()?;
+        self.k.filter(|_| sibling.info.uses_k).map_or(Ok(sibling), |k| format!("{id}:k={k}").parse())
+    }
+
+    pub(crate) fn needs(&self, k: usize, n: usize) -> Needs {
+        let own = Some(self.k.unwrap_or(k)).filter(|&k| self.info.uses_k && k < n);
+        Needs { depth: own.unwrap_or(0).max(self.formula.depth().min(n - 1)), ..self.info.needs }
+    }
+
+    pub(crate) fn chance(&self, data: &Space, k: usize) -> Option<f64> {
+        let k = Some(self.k.unwrap_or(k)).filter(|&k| k < data.len() || !self.info.uses_k)? as f64;
+        self.formula
+            .chance(data, k)
+            .or_else(|| (self.info.expected)(data, k))
+            .filter(|chance| chance.is_finite())
+    }
+}
+
+impl std::fmt::Display for MeasureSpec {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&self.text)
+    }
+}
+
+impl std::fmt::Debug for MeasureSpec {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.text.fmt(formatter)
+    }
+}

@@ -1,0 +1,114 @@
+//! Measures of how far the map's distances are from the data's.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use super::sums::Sums;
+use super::survey::Needs;
+use crate::Result;
+
+pub(super) const NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
+    id: "normalized_stress",
+    meaning: "The typical error in a distance, as a share of the typical distance.",
+    range: "from 0",
+    source: "Kruskal 1964",
+    peers: Some("ZADU calls it stress."),
+    scale_free: Some("scale_normalized_stress"),
+    reading: Reading::Loss,
+    needs: Needs { sums: true, ..Needs::NOTHING },
+    formula: Plain(|pair, _| {
+        stress(pair, |sums| [sums.errors, sums.data_squares], |[error, size]| (error / size).sqrt())
+    }),
+    ..GLOBAL
+};
+
+pub(super) const RAW_STRESS: MeasureInfo = MeasureInfo {
+    id: "raw_stress",
+    meaning: "The sum of the squared errors in the distances, in the data's units.",
+    peers: None,
+    reading: Reading::Unbounded,
+    formula: Plain(|pair, _| {
+        // Sampled rows meet each pair from both ends.
+        stress(pair, |sums| [sums.errors], |[error]| if pair.sampled() { error / 2.0 } else { error })
+    }),
+    ..NORMALIZED_STRESS
+};
+
+pub(super) const SCALE_NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
+    id: "scale_normalized_stress",
+    meaning: "The typical relative error in a distance, once the map is given its best size.",
+    range: "0 to 1",
+    source: "Smelser, Miller & Kobourov 2024",
+    peers: Some("ZADU agrees."),
+    scale_free: None,
+    formula: Plain(|pair, _| {
+        stress(
+            pair,
+            |sums| [sums.products, sums.data_squares, sums.map_squares],
+            |sums| unexplained(sums).sqrt(),
+        )
+    }),
+    ..NORMALIZED_STRESS
+};
+
+pub(super) const S_STRESS: MeasureInfo = MeasureInfo {
+    id: "s_stress",
+    meaning: "The relative error in the squared distances, which long ones dominate.",
+    source: "Takane, Young & de Leeuw 1977",
+    peers: None,
+    formula: Plain(|pair, _| {
+        stress(pair, |sums| [sums.square_errors, sums.data_fourths], |[error, size]| (error / size).sqrt())
+    }),
+    ..NORMALIZED_STRESS
+};
+
+pub(super) const SAMMON_STRESS: MeasureInfo = MeasureInfo {
+    id: "sammon_stress",
+    meaning: "The error in the distances, short ones weighing more.",
+    source: "Sammon 1969",
+    peers: Some("R's MASS agrees, but refuses repeated rows; here their pairs are left out."),
+    scale_free: Some("sammon_stress_scaled"),
+    formula: Plain(|pair, _| {
+        let finding = stress(pair, |sums| [sums.relative_errors, sums.data], |[error, size]| error / size)?;
+        Ok(finding.noting(zero_distances(pair)))
+    }),
+    ..NORMALIZED_STRESS
+};
+
+pub(super) const SAMMON_STRESS_SCALED: MeasureInfo = MeasureInfo {
+    id: "sammon_stress_scaled",
+    meaning: "Sammon's stress, once the map is given its best size.",
+    range: "0 to 1",
+    peers: None,
+    scale_free: None,
+    formula: Plain(|pair, _| {
+        let finding =
+            stress(pair, |sums| [sums.apart_map, sums.data, sums.relative_map_squares], unexplained)?;
+        Ok(finding.noting(zero_distances(pair)))
+    }),
+    ..SAMMON_STRESS
+};
+
+fn stress<const N: usize>(
+    pair: &Comparison,
+    parts: fn(&Sums) -> [f64; N],
+    combine: impl Fn([f64; N]) -> f64,
+) -> Result<Finding> {
+    let parts = pair.survey.rows.iter().map(|row| parts(&row.sums)).collect();
+    pair.of_totals(
+        parts,
+        |totals| Some(combine(totals)).filter(|value| value.is_finite()),
+        "the data's distances are all zero",
+    )
+}
+
+/// What the best multiple of the map leaves of the data: `1 − product²/(data·map)`.
+fn unexplained([product, data, map]: [f64; 3]) -> f64 {
+    if map > 0.0 { (1.0 - (product / data) * (product / map)).max(0.0) } else { 1.0 }
+}
+
+fn zero_distances(pair: &Comparison) -> Option<String> {
+    let copies = pair.data.copies();
+    let mut seen = vec![0usize; copies.distinct.len()];
+    let pairs: usize = copies.of.iter().map(|&kind| (seen[kind], seen[kind] += 1).0).sum();
+    (pairs > 0).then(|| format!("Sammon's stress leaves out the pairs of identical rows: {pairs}"))
+}

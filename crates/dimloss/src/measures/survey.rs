@@ -1,0 +1,389 @@
+//! The one pass over the rows that the rank and stress measures share, for any number of maps.
+
+use super::coranking::Coranking;
+use super::sums::Sums;
+use crate::cores::lock;
+use crate::numeric::simd::Aligned;
+use crate::numeric::sort::{Order, index_of};
+use crate::space::Space;
+use crate::space::distances::{BLOCK, Rows, padded};
+use crate::space::near::{Neighbor, Scanner, Scratch, View};
+use crate::{Result, Run};
+use std::sync::{Arc, Mutex};
+
+/// Past this many neighbours, sorting a row is cheaper than counting for each.
+const COUNTING_DEPTH: usize = 100;
+
+/// What a set of measures wants from the pass.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Needs {
+    /// How many nearest neighbours, in each space.
+    pub depth: usize,
+    pub sums: bool,
+    /// The ranks of whole rows, as `auc_r_nx` takes them.
+    pub all_ranks: bool,
+    pub curves: bool,
+    pub triplets: bool,
+    pub coranking: bool,
+}
+
+impl Needs {
+    pub const NOTHING: Self =
+        Self { depth: 0, sums: false, all_ranks: false, curves: false, triplets: false, coranking: false };
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            depth: self.depth.max(other.depth),
+            sums: self.sums || other.sums,
+            all_ranks: self.all_ranks || other.all_ranks,
+            curves: self.curves || other.curves,
+            triplets: self.triplets || other.triplets,
+            coranking: self.coranking || other.coranking,
+        }
+    }
+
+    fn sorts(self) -> bool {
+        self.all_ranks || self.curves || self.triplets || self.coranking || self.depth > COUNTING_DEPTH
+    }
+}
+
+/// A near neighbour in one space, as the other space sees it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub index: u32,
+    /// Its rank in the other space.
+    pub rank: u32,
+    /// Its distance in the space where it is near, and in the other.
+    pub here: f64,
+    pub there: f64,
+}
+
+/// What the pass found for one row of one map.
+#[derive(Default)]
+pub(crate) struct Row {
+    /// Its nearest in the data, and in the map, in order.
+    pub in_data: Vec<Link>,
+    pub in_map: Vec<Link>,
+    /// The distance of the nearest point past those lists, in the data and in the map.
+    pub beyond: [Option<f64>; 2],
+    /// Over the later rows when all rows are scored, else over all rows.
+    pub sums: Sums,
+    pub auc: f64,
+    pub triplets: f64,
+}
+
+/// What the pass found for one map.
+pub(crate) struct Survey {
+    pub rows: Vec<Row>,
+    pub totals: Totals,
+}
+
+pub(crate) struct Totals {
+    /// By the larger of a pair's two ranks: the pairs, and those the map ranks later less earlier.
+    pub overlaps: Vec<[i64; 2]>,
+    pub coranking: Coranking,
+}
+
+pub(crate) fn survey(
+    data: &Space,
+    maps: &[&Space],
+    rows: &[usize],
+    needs: Needs,
+    run: &Run,
+) -> Result<Vec<Survey>> {
+    let (n, sorts) = (data.len(), needs.sorts());
+    let kept = 2 * needs.depth * size_of::<Link>() + size_of::<Row>();
+    let cells = |space: &Space| space.width().map_or(0, |width| width * n);
+    let copies = if sorts {
+        16
+    } else if needs.sums {
+        20
+    } else {
+        12
+    };
+    let held = copies * (cells(data) + maps.iter().map(|map| cells(map)).sum::<usize>())
+        + maps.len() * rows.len() * kept;
+    run.afford("scoring", (held + 60 * n) as f64)?;
+    // Blocks and threads share what memory is left; neither changes a result.
+    let spare = (run.memory as usize - held) / 2;
+    let block = (spare / 4 / (24 * n)).clamp(1, if n > 200_000 { BLOCK / 4 } else { BLOCK });
+    let workers = (spare / ((24 * block + 60) * n)).max(1);
+
+    let exact = sorts || needs.sums;
+    let counts = !sorts && needs.depth > 0;
+    let known = if data.is_small(run) && (sorts || counts) { Some(rank_table(data, run)?) } else { None };
+    let pass = Pass {
+        n,
+        needs,
+        sampled: rows.len() < n,
+        data: Side {
+            exact: if exact || known.is_some() { Some(data.kept_rows(run)?) } else { None },
+            rough: (counts && known.is_none()).then(|| Scanner::new(data, run)),
+        },
+        maps: maps
+            .iter()
+            .map(|map| Side {
+                exact: exact.then(|| map.rows(run)),
+                rough: counts.then(|| Scanner::new(map, run)),
+            })
+            .collect(),
+        known,
+        weights: if needs.all_ranks { auc_weights(n) } else { Vec::new() },
+        totals: maps.iter().map(|_| Mutex::new(Totals::new(n, needs))).collect(),
+    };
+    run.begin("ranks and distances", rows.len());
+    let blocks = run.cores.map_with(rows.chunks(block), workers, Work::default, |work, rows| {
+        let found = pass.block(rows, work);
+        run.advance(rows.len());
+        found
+    });
+    let totals = pass
+        .totals
+        .iter()
+        .map(|totals| std::mem::replace(&mut *lock(totals), Totals::new(0, Needs::NOTHING)));
+    let mut surveys: Vec<Survey> =
+        totals.map(|totals| Survey { rows: Vec::with_capacity(rows.len()), totals }).collect();
+    for block in blocks {
+        surveys.iter_mut().zip(block).for_each(|(survey, rows)| survey.rows.extend(rows));
+    }
+    Ok(surveys)
+}
+
+impl Totals {
+    fn new(n: usize, needs: Needs) -> Self {
+        Self {
+            overlaps: vec![[0; 2]; if needs.curves { n } else { 0 }],
+            coranking: Coranking::new(if needs.coranking { n } else { 0 }),
+        }
+    }
+}
+
+/// A row's view in order: the points by rank, and the ranks by point. The row itself has rank 0.
+#[derive(Default)]
+pub(crate) struct Ranking {
+    pub order: Vec<u32>,
+    pub ranks: Vec<u32>,
+}
+
+impl Ranking {
+    pub fn set(&mut self, row: usize, distances: &[f64], sorter: &mut Order) {
+        sorter.sort(distances);
+        self.order.clear();
+        self.order.extend(sorter.items().iter().map(|&item| index_of(item) as u32));
+        let own = self.order.iter().position(|&point| point as usize == row).unwrap_or(0);
+        self.order[..=own].rotate_right(1);
+        self.ranks.resize(distances.len(), 0);
+        self.order.iter().zip(0..).for_each(|(&point, rank)| self.ranks[point as usize] = rank);
+    }
+}
+
+fn rank_table(data: &Space, run: &Run) -> Result<Arc<Vec<Ranking>>> {
+    data.cached(("ranks", 0), 8 * data.len().pow(2), run, || {
+        let distances = data.distances(run)?;
+        Ok(run.cores.map_with(0..data.len(), usize::MAX, Order::default, |sorter, row| {
+            let mut ranking = Ranking::default();
+            ranking.set(row, distances.row(row), sorter);
+            ranking
+        }))
+    })
+}
+
+/// What a pair adds to its row's `auc_r_nx`, by the larger of its two ranks.
+fn auc_weights(n: usize) -> Vec<f64> {
+    let harmonic: f64 = (1..n - 1).rev().map(|size| 1.0 / size as f64).sum();
+    let mut weights = vec![0.0; n];
+    for size in (1..n - 1).rev() {
+        weights[size] =
+            weights[size + 1] + (n - 1) as f64 / ((size as f64).powi(2) * (n - 1 - size) as f64 * harmonic);
+    }
+    weights
+}
+
+struct Side<'a> {
+    exact: Option<Rows<'a>>,
+    rough: Option<Scanner<'a>>,
+}
+
+struct Pass<'a> {
+    n: usize,
+    needs: Needs,
+    sampled: bool,
+    data: Side<'a>,
+    maps: Vec<Side<'a>>,
+    /// The data's rankings, where they are few enough to keep.
+    known: Option<Arc<Vec<Ranking>>>,
+    weights: Vec<f64>,
+    totals: Vec<Mutex<Totals>>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    exact: Option<Aligned<f64>>,
+    rough: Scratch,
+}
+
+#[derive(Default)]
+struct Work {
+    data: Buffers,
+    map: Buffers,
+    sorter: Order,
+    data_rankings: Vec<Ranking>,
+    map_ranking: Ranking,
+    /// The map's ranks, in the data's order.
+    crossed: Vec<u32>,
+}
+
+/// One row's view of one space: sorted, or to be counted.
+enum Sight<'a> {
+    Sorted(&'a Ranking, &'a [f64]),
+    Counted(&'a View<'a>),
+}
+
+impl Sight<'_> {
+    fn nearest(&self, depth: usize) -> Vec<Neighbor> {
+        match self {
+            Self::Sorted(ranking, distances) => {
+                let neighbor =
+                    |&index: &u32| Neighbor { distance: distances[index as usize], index: index as usize };
+                ranking.order[1..=depth].iter().map(neighbor).collect()
+            }
+            Self::Counted(view) => view.nearest(depth),
+        }
+    }
+
+    /// Links to the other space's `nearest`. Those among `own` have a known rank.
+    fn links(&self, nearest: &[Neighbor], own: &[Neighbor]) -> Vec<Link> {
+        let link = |near: &Neighbor| {
+            let (rank, there) = match self {
+                Self::Sorted(ranking, distances) => {
+                    (ranking.ranks[near.index] as usize, distances[near.index])
+                }
+                Self::Counted(view) => match own.iter().position(|own| own.index == near.index) {
+                    Some(place) => (place + 1, own[place].distance),
+                    None => {
+                        let other = view.neighbor(near.index);
+                        (view.rank(other), other.distance)
+                    }
+                },
+            };
+            Link { index: near.index as u32, rank: rank as u32, here: near.distance, there }
+        };
+        nearest.iter().map(link).collect()
+    }
+}
+
+impl Side<'_> {
+    fn look<'s>(
+        &'s self,
+        rows: &[usize],
+        from: usize,
+        n: usize,
+        buffers: &'s mut Buffers,
+    ) -> (Vec<&'s [f64]>, Vec<View<'s>>) {
+        let exact = self.exact.as_ref().map(|source| {
+            let buffer = buffers.exact.get_or_insert_with(|| Aligned::zeros(rows.len() * padded(n)));
+            source.fill(rows, from, buffer);
+            buffer.chunks(padded(n)).map(|row| &row[..n]).collect()
+        });
+        let views = self.rough.as_ref().map(|scanner| scanner.views(rows, &mut buffers.rough));
+        (exact.unwrap_or_default(), views.unwrap_or_default())
+    }
+}
+
+impl Pass<'_> {
+    /// The findings for `rows`, map by map.
+    fn block(&self, rows: &[usize], work: &mut Work) -> Vec<Vec<Row>> {
+        let (needs, sorts) = (self.needs, self.needs.sorts());
+        let from = if sorts || self.sampled || self.known.is_some() { 0 } else { rows[0] };
+        let (data_rows, data_views) = self.data.look(rows, from, self.n, &mut work.data);
+        if sorts && self.known.is_none() {
+            work.data_rankings.resize_with(rows.len(), Ranking::default);
+            for (at, ranking) in work.data_rankings.iter_mut().enumerate() {
+                ranking.set(rows[at], data_rows[at], &mut work.sorter);
+            }
+        }
+        let data_sight = |at: usize| match (&self.known, data_views.get(at)) {
+            (Some(known), _) => Sight::Sorted(&known[rows[at]], data_rows[at]),
+            (None, Some(view)) => Sight::Counted(view),
+            (None, None) => Sight::Sorted(&work.data_rankings[at], data_rows[at]),
+        };
+        let (depth, reach) = (needs.depth, (needs.depth + 1).min(self.n - 1));
+        let truth: Vec<_> =
+            (0..rows.len()).filter(|_| depth > 0).map(|at| data_sight(at).nearest(reach)).collect();
+
+        let mut found = Vec::new();
+        for (map, totals) in self.maps.iter().zip(&self.totals) {
+            let (map_rows, map_views) = map.look(rows, from, self.n, &mut work.map);
+            let examine = |(at, &index): (usize, &usize)| {
+                let mut row = Row::default();
+                if needs.sums {
+                    let first = if self.sampled { 0 } else { index + 1 };
+                    row.sums = Sums::over(&data_rows[at][first..], &map_rows[at][first..]);
+                }
+                if sorts && let Sight::Sorted(data, _) = data_sight(at) {
+                    work.map_ranking.set(index, map_rows[at], &mut work.sorter);
+                    work.crossed.clear();
+                    work.crossed
+                        .extend(data.order.iter().map(|&point| work.map_ranking.ranks[point as usize]));
+                    self.whole_row(&work.crossed, &mut row, totals);
+                }
+                if needs.depth > 0 {
+                    let sight = if sorts {
+                        Sight::Sorted(&work.map_ranking, map_rows[at])
+                    } else {
+                        Sight::Counted(&map_views[at])
+                    };
+                    let shown = sight.nearest(reach);
+                    row.in_data = sight.links(&truth[at][..depth], &shown);
+                    row.in_map = data_sight(at).links(&shown[..depth], &truth[at]);
+                    row.beyond =
+                        [&truth[at], &shown].map(|nearest| nearest.get(depth).map(|next| next.distance));
+                }
+                row
+            };
+            found.push(rows.iter().enumerate().map(examine).collect());
+        }
+        found
+    }
+
+    /// `crossed[ρ]` is the map's rank of the point that the data ranks ρ.
+    fn whole_row(&self, crossed: &[u32], row: &mut Row, totals: &Mutex<Totals>) {
+        let pairs = || crossed.iter().map(|&rank| rank as usize).enumerate().skip(1);
+        if self.needs.all_ranks {
+            row.auc = 1.0
+                - pairs().map(|(data, map)| self.weights[data] - self.weights[data.max(map)]).sum::<f64>();
+        }
+        if self.needs.triplets {
+            row.triplets = 1.0 - inversions(&crossed[1..]) as f64 / ((self.n - 1) * (self.n - 2) / 2) as f64;
+        }
+        // Integer totals, so the order in which threads add to them does not matter.
+        if self.needs.curves {
+            let overlaps = &mut lock(totals).overlaps;
+            for (data, map) in pairs() {
+                let [count, balance] = &mut overlaps[data.max(map)];
+                (*count, *balance) = (*count + 1, *balance + map.cmp(&data) as i64);
+            }
+        }
+        if self.needs.coranking {
+            lock(totals).coranking.add(pairs());
+        }
+    }
+}
+
+/// The pairs out of order in a permutation of 1..=len, counted with a Fenwick tree.
+fn inversions(ranks: &[u32]) -> u64 {
+    let (mut seen, mut count) = (vec![0u32; ranks.len() + 1], 0);
+    for &rank in ranks.iter().rev() {
+        let mut at = rank as usize;
+        while at > 0 {
+            count += u64::from(seen[at]);
+            at &= at - 1;
+        }
+        at = rank as usize;
+        while at < seen.len() {
+            seen[at] += 1;
+            at += at & at.wrapping_neg();
+        }
+    }
+    count
+}

@@ -1,0 +1,113 @@
+//! Principal components in the feature space of a Gaussian or a polynomial kernel.
+
+use super::Fit;
+use super::info::{Method, MethodInfo};
+use super::parts::{degenerate_kernel, kernel_matrix};
+use crate::error::{Because, Result, ensure};
+use crate::numeric::linalg::{outer, view};
+use crate::numeric::stats::median;
+use crate::params::{NonNegative, Positive};
+use crate::space::Space;
+use crate::space::principal::kernel_axes;
+use crate::{Matrix, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroU8;
+
+pub(super) const GAUSSIAN: MethodInfo = MethodInfo {
+    id: "kpca_gaussian",
+    summary: "PCA with the kernel exp(−δ²/σ²).",
+    source: "Schölkopf, Smola & Müller 1998",
+    fits_copies: true,
+    paper: Some(|_| ":sigma=1".into()),
+    ..MethodInfo::of::<Gaussian>()
+};
+
+pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
+    id: "kpca_polynomial",
+    summary: "PCA with the kernel (x·y + coef0)^degree, which depends on where the origin is.",
+    source: GAUSSIAN.source,
+    limits: "Needs coordinates. Up to n − 1 dimensions.",
+    fits_copies: true,
+    ..MethodInfo::of::<Polynomial>()
+};
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Gaussian {
+    /// The kernel's width, in the data's units; by default the median distance.
+    sigma: Option<Positive>,
+}
+
+impl Method for Gaussian {
+    fn check(&self, _: &Space, _: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let distances = space.distances(run)?;
+        let (sigma, grown) = match self.sigma {
+            Some(Positive(sigma)) => (sigma, None),
+            None => default_width(&distances)?,
+        };
+        // Centring removes the constant 1, and leaving it out keeps a wide kernel's digits.
+        let kernel = kernel_matrix(&distances, run, |distance| (-(distance / sigma).powi(2)).exp_m1());
+        let warning = degenerate_kernel(&distances, |distance| (-(distance / sigma).powi(2)).exp());
+        Ok(Fit::from_gram(&kernel_axes(kernel, dims, run)?)
+            .resolving("sigma", sigma)
+            .noting(grown)
+            .noting(warning))
+    }
+}
+
+/// The median distance, or that of the rows that differ if most pairs are copies.
+fn default_width(distances: &Matrix) -> Result<(f64, Option<String>)> {
+    let mut pairs: Vec<f64> =
+        (0..distances.rows()).flat_map(|row| &distances.row(row)[row + 1..]).copied().collect();
+    if let Some(middle) = median(&mut pairs).filter(|&middle| middle > 0.0) {
+        return Ok((middle, None));
+    }
+    pairs.retain(|&distance| distance > 0.0);
+    let note = "most pairs of rows are copies, so sigma is the median of the other distances";
+    Ok((median(&mut pairs).because("all the distances are zero")?, Some(note.into())))
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Polynomial {
+    /// The power, from 1 to 255.
+    degree: NonZeroU8,
+    /// The constant added to each inner product, from 0.
+    coef0: NonNegative,
+}
+
+impl Default for Polynomial {
+    fn default() -> Self {
+        Self { degree: const { NonZeroU8::new(2).unwrap() }, coef0: NonNegative(0.0) }
+    }
+}
+
+impl Method for Polynomial {
+    fn check(&self, space: &Space, _: usize) -> Result<()> {
+        space.coordinates().map(drop)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (n, products) = (space.len(), outer(view(space.coordinates()?), run));
+        let kernel =
+            Matrix::from_fn(n, n, |i, j| (products[(j, i)] + self.coef0.0).powi(self.degree.get().into()));
+        drop(products);
+        let size = kernel.max_abs();
+        ensure!(
+            (1e-120..1e120).contains(&size),
+            "the kernel is past the range of a number; lower degree, or use --scale standard"
+        );
+        let mut spectrum = kernel_axes(kernel, dims, run)?;
+        // Centring a kernel far from the origin leaves rounding of this size.
+        spectrum.keep_above(n as f64 * f64::EPSILON * size);
+        let faint = spectrum.values.first().is_none_or(|&first| first < 1e-8 * n as f64 * size);
+        Ok(Fit::from_gram(&spectrum).noting(faint.then(|| {
+            "the kernel is nearly constant, so the map has few correct digits; use --scale standard".into()
+        })))
+    }
+}

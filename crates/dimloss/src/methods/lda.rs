@@ -1,0 +1,147 @@
+//! Fisher's linear discriminants, solved among the principal axes so that D may exceed n.
+
+use super::Fit;
+use super::info::{Method, MethodInfo};
+use super::parts::check_linear;
+use crate::error::{Result, ensure};
+use crate::numeric::linalg::{eigen, outer, project, svd, view};
+use crate::prepare::update;
+use crate::space::Space;
+use crate::{Matrix, Run};
+use faer::{Col, Mat, MatRef};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "lda",
+    summary: "Projects on the directions that best separate the classes.",
+    source: "Fisher 1936; Rao 1948",
+    supervised: true,
+    limits: "Needs coordinates and labels. Up to min(D, n − 1) dimensions, or classes − 1 with complete=false.",
+    default_up_to: 100_000,
+    fits_copies: true,
+    cost: |n, d| 300.0 * n * d,
+    paper: Some(|_| ":complete=false".into()),
+    ..MethodInfo::of::<Lda>()
+};
+
+/// The ridge on a singular within-class scatter, as a share of the data's mean variance.
+const RIDGE: f64 = 0.01;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Lda {
+    /// Whether the principal axes of what is left follow the discriminants.
+    complete: bool,
+}
+
+impl Default for Lda {
+    fn default() -> Self {
+        Self { complete: true }
+    }
+}
+
+impl Method for Lda {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        let classes = space.labels()?.sizes.len();
+        ensure!(classes > 1, "all rows have the same label");
+        ensure!(classes < space.len(), "every row has a label of its own");
+        ensure!(
+            self.complete || dims < classes,
+            "{classes} classes give at most {} discriminants; complete=true adds more axes",
+            classes - 1
+        );
+        check_linear(space, dims)
+    }
+
+    fn memory(&self, space: &Space, _: usize) -> f64 {
+        40.0 * space.values().values().len() as f64
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (labels, principal) = (space.labels()?, space.principal(run)?);
+        let (lengths, rank, classes) = (&principal.singular, principal.singular.len(), labels.sizes.len());
+        // In whitened coordinates the total scatter is the identity, whatever the columns' units.
+        let mut white = space.principal_coordinates(rank, run)?;
+        update(&mut white, |axis, value| value / lengths[axis]);
+        let centroids = labels.centroids(&white);
+        let residuals = Matrix::from_fn(space.len(), rank, |row, axis| {
+            white[(row, axis)] - centroids[(labels.of[row], axis)]
+        });
+        let mut within = outer(view(&residuals).transpose(), run);
+        let singular = eigen(within.as_ref())?.0[rank - 1] < 1e-10;
+        if singular {
+            let ridge = RIDGE * lengths.iter().map(|length| length * length).sum::<f64>() / rank as f64;
+            (0..rank).for_each(|axis| within[(axis, axis)] += (ridge / lengths[axis].powi(2)).min(1e4));
+        }
+        let (scatters, turn) = eigen(within.as_ref())?;
+        let sphering = Mat::from_fn(rank, rank, |row, axis| turn[(row, axis)] / scatters[axis].sqrt());
+        let between = Mat::from_fn(classes, rank, |class, axis| {
+            centroids[(class, axis)] * (labels.sizes[class] as f64).sqrt()
+        });
+        let (separations, _, directions) = svd((between * &sphering).as_ref())?;
+        let found = separations
+            .iter()
+            .take(classes - 1)
+            .take_while(|&&value| value > 1e-8 * separations[0].max(1.0))
+            .count();
+        ensure!(found > 0, "the classes all have the same mean, so nothing discriminates them");
+        let mut axes = &sphering * directions.subcols(0, found) * ((space.len() - classes) as f64).sqrt();
+
+        let completed = self.complete && found < rank;
+        if completed && dims > found {
+            axes = completion(axes.as_ref(), lengths)?;
+        }
+        // The two blocks are projected apart, so that the discriminants' bytes do not depend on dims.
+        let first = project(view(&white), axes.subcols(0, found), found, run);
+        let rest = project(
+            view(&white),
+            axes.subcols(found, axes.ncols() - found),
+            dims.min(axes.ncols()).saturating_sub(found),
+            run,
+        );
+        let map = Matrix::from_fn(space.len(), dims.min(axes.ncols()), |row, axis| {
+            if axis < found { first[(row, axis)] } else { rest[(row, axis - found)] }
+        });
+        let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
+        Ok(Fit::new(map)
+            .noting(singular.then(|| regularised.into()))
+            .noting(Some(discrimination(&separations[..found])))
+            .noting_from(
+                found + 1,
+                completed.then(|| {
+                    format!("the axes after the first {found} are the principal axes of what is left")
+                }),
+            ))
+    }
+}
+
+fn discrimination(separations: &[f64]) -> String {
+    let total: f64 = separations.iter().map(|value| value * value).sum();
+    let shares: Vec<String> =
+        separations.iter().take(5).map(|value| format!("{:.1}%", 100.0 * value * value / total)).collect();
+    let more = if separations.len() > shares.len() { ", ..." } else { "" };
+    format!(
+        "axes that discriminate: {} (with {}{more} of the separation)",
+        separations.len(),
+        shares.join(", ")
+    )
+}
+
+/// Appends the principal axes of the directions at right angles to the discriminants, in the scale
+/// of the first. `lengths` turn whitened coordinates back into the data's.
+fn completion(discriminants: MatRef<f64>, lengths: &[f64]) -> Result<Mat<f64>> {
+    let (rank, found) = discriminants.shape();
+    let directions = Mat::from_fn(rank, found, |row, axis| discriminants[(row, axis)] / lengths[row]);
+    let basis = directions.qr().compute_Q();
+    let left = Col::from_fn(rank, |row| lengths[row]).as_diagonal() * basis.subcols(found, rank - found);
+    let (sizes, rest, _) = svd(left.as_ref())?;
+    let scale = directions.col(0).norm_l2();
+    Ok(Mat::from_fn(rank, rank, |row, axis| {
+        if axis < found {
+            discriminants[(row, axis)]
+        } else {
+            rest[(row, axis - found)] * sizes[axis - found] * scale
+        }
+    }))
+}

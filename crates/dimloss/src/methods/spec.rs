@@ -1,0 +1,86 @@
+//! A method as a user names it.
+
+use super::info::{Method, MethodInfo};
+use super::methods;
+use crate::params::{self, Params};
+use crate::space::Space;
+use crate::{Error, Result};
+use std::sync::Arc;
+
+/// A method with its parameters, parsed from text such as `isomap:n_neighbors=12`.
+#[derive(Clone)]
+pub struct MethodSpec {
+    text: String,
+    info: &'static MethodInfo,
+    given: Params,
+    /// Every parameter; those that depend on the data are null.
+    pub(crate) resolved: Params,
+    pub(crate) method: Arc<dyn Method>,
+}
+
+impl std::str::FromStr for MethodSpec {
+    type Err = Error;
+
+    fn from_str(spec: &str) -> Result<Self> {
+        let (id, given) = params::split(spec)?;
+        let ids = methods().iter().map(|info| info.id);
+        let unknown = || params::unknown("method", &id, ids, "`dimloss list methods` shows them all");
+        Self::new(methods().iter().find(|info| info.id == id).ok_or_else(unknown)?, given)
+    }
+}
+
+impl MethodSpec {
+    fn new(info: &'static MethodInfo, given: Params) -> Result<Self> {
+        params::check_names(info.id, &given, &info.parameters())?;
+        let (method, resolved) = (info.parse)(info.id, &given)?;
+        Ok(Self { text: params::join(info.id, &given), info, given, resolved, method })
+    }
+
+    pub(crate) fn those(chosen: impl Fn(&MethodInfo) -> bool) -> Vec<Self> {
+        methods()
+            .iter()
+            .filter(|info| chosen(info))
+            .filter_map(|info| Self::new(info, Params::new()).ok())
+            .collect()
+    }
+
+    /// Every method, with its default parameters.
+    pub fn all() -> Vec<Self> {
+        Self::those(|_| true)
+    }
+
+    /// The twelve methods of Gracia et al. (2014), with their default parameters.
+    pub fn paper() -> Vec<Self> {
+        Self::those(|info| info.paper.is_some())
+    }
+
+    /// The spec as it could be typed, which is its key in results.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Its entry in the registry.
+    pub fn info(&self) -> &'static MethodInfo {
+        self.info
+    }
+
+    /// The same method with the paper's settings, where this spec sets nothing else.
+    pub(crate) fn as_published(&self, space: &Space) -> Result<Self> {
+        let settings = self.info.paper.map(|settings| settings(space)).unwrap_or_default();
+        let mut given = params::split(&settings)?.1;
+        given.extend(self.given.clone());
+        Self::new(self.info, given)
+    }
+}
+
+impl std::fmt::Display for MethodSpec {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&self.text)
+    }
+}
+
+impl std::fmt::Debug for MethodSpec {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.text.fmt(formatter)
+    }
+}

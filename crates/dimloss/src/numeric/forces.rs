@@ -1,0 +1,249 @@
+//! The cost and gradient of any map whose cost is a sum over pairs of a function of their distance.
+//!
+//! Each pair is visited once, in single precision. Rows come in strips, and columns in vectors.
+
+use super::simd::{Aligned, F32, GROUP, dispatch};
+use crate::{Matrix, Run};
+use pulp::{Simd, WithSimd};
+
+const STRIP: usize = 4;
+const CELL: usize = STRIP * GROUP;
+/// Columns are taken this many groups at a time, so that their forces stay in the fastest cache.
+const SPAN: usize = 32;
+const PAIRS_PER_PART: usize = 70_000;
+const MAX_PARTS: usize = 64;
+
+/// What a pair contributes, in `N` channels that are summed apart.
+pub trait Law<const N: usize>: Sync {
+    /// From a pair's target and squared distance: its cost in each channel, and the factor of
+    /// `y_i − y_j` in each channel's gradient. A negative target marks padding, which gives zeros.
+    fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; N], [F32<S>; N]);
+}
+
+/// A number for each pair, such as its distance or affinity in the data, laid out for the kernel.
+pub struct Targets {
+    n: usize,
+    values: Aligned<f32>,
+    /// Where each strip starts in `values`.
+    starts: Vec<usize>,
+}
+
+/// The length of one axis of a layout: all points' first coordinates, then all their second, ...
+pub fn axis_len(n: usize) -> usize {
+    n.next_multiple_of(GROUP)
+}
+
+pub fn to_layout(map: &Matrix) -> Aligned<f32> {
+    let len = axis_len(map.rows());
+    let mut layout = Aligned::zeros(len * map.columns());
+    for (axis, coordinates) in layout.chunks_exact_mut(len).enumerate() {
+        coordinates.iter_mut().zip(map.column(axis)).for_each(|(to, from)| *to = from as f32);
+    }
+    layout
+}
+
+pub fn from_layout(layout: &[f32], n: usize) -> Matrix {
+    Matrix::from_fn(n, layout.len() / axis_len(n), |row, axis| f64::from(layout[axis * axis_len(n) + row]))
+}
+
+impl Targets {
+    /// Calls `target(i, j)` for each i < j.
+    pub fn new(n: usize, target: impl Fn(usize, usize) -> f32) -> Self {
+        let groups = |strip: usize| strip * STRIP / GROUP..n.div_ceil(GROUP);
+        let mut starts = vec![0];
+        (0..n.div_ceil(STRIP)).for_each(|strip| starts.push(starts[strip] + groups(strip).len() * CELL));
+        let mut values = Aligned::zeros(starts[starts.len() - 1]);
+        let places = (0..n.div_ceil(STRIP)).flat_map(|strip| groups(strip).map(move |group| (strip, group)));
+        for (cell, (strip, group)) in values.chunks_exact_mut(CELL).zip(places) {
+            for (at, value) in cell.iter_mut().enumerate() {
+                let (i, j) = (strip * STRIP + at / GROUP, group * GROUP + at % GROUP);
+                *value = if i < j && j < n { target(i, j) } else { -1.0 };
+            }
+        }
+        Self { n, values, starts }
+    }
+}
+
+/// Evaluates a [`Law`] again and again over the same targets.
+pub struct Field<'a, const N: usize> {
+    targets: &'a Targets,
+    /// Runs of strips with about equal work, each with its own gradients.
+    parts: Vec<(std::ops::Range<usize>, [Aligned<f32>; N])>,
+}
+
+impl<'a, const N: usize> Field<'a, N> {
+    pub fn new(targets: &'a Targets, dims: usize) -> Self {
+        let total = targets.values.len();
+        let count = (total / PAIRS_PER_PART).clamp(1, MAX_PARTS).next_power_of_two();
+        let border = |part: usize| targets.starts.partition_point(|&start| start < part * total / count);
+        let gradients = || std::array::from_fn(|_| Aligned::zeros(axis_len(targets.n) * dims));
+        Self {
+            targets,
+            parts: (0..count).map(|part| (border(part)..border(part + 1), gradients())).collect(),
+        }
+    }
+
+    /// Each channel's cost at `layout`.
+    pub fn evaluate(&mut self, law: &impl Law<N>, layout: &[f32], run: &Run) -> [f64; N] {
+        let targets = self.targets;
+        let costs = run.cores.map(&mut self.parts, |(strips, gradients)| {
+            dispatch(Kernel { law, targets, layout, strips: strips.clone(), gradients })
+        });
+        std::array::from_fn(|channel| costs.iter().map(|cost| cost[channel]).sum())
+    }
+
+    /// The weighted sum of the channels' gradients at the layout last evaluated.
+    pub fn gradient(&self, weights: [f64; N], out: &mut [f32]) {
+        out.fill(0.0);
+        for (gradient, weight) in self.parts.iter().flat_map(|part| part.1.iter().zip(weights)) {
+            super::lbfgs::add_scaled(out, weight, gradient);
+        }
+    }
+}
+
+struct Kernel<'a, L, const N: usize> {
+    law: &'a L,
+    targets: &'a Targets,
+    layout: &'a [f32],
+    strips: std::ops::Range<usize>,
+    gradients: &'a mut [Aligned<f32>; N],
+}
+
+impl<L: Law<N>, const N: usize> WithSimd for Kernel<'_, L, N> {
+    type Output = [f64; N];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [f64; N] {
+        let (len, lanes, zero) = (axis_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
+        let mut gradients = self.gradients.each_mut().map(|gradient| &mut gradient[..]);
+        gradients.iter_mut().for_each(|gradient| gradient.fill(0.0));
+        let mut forces = vec![[[zero; N]; STRIP]; SPAN * GROUP / lanes];
+        let mut own = vec![[0.0; STRIP]; self.layout.len() / len];
+        let mut totals = [0.0; N];
+        for strip in self.strips {
+            let first_row = strip * STRIP;
+            for (own, axis) in own.iter_mut().zip(self.layout.chunks_exact(len)) {
+                own.copy_from_slice(&axis[first_row..][..STRIP]);
+            }
+            let cells = &self.targets.values[self.targets.starts[strip]..self.targets.starts[strip + 1]];
+            for (span, cells) in cells.chunks(SPAN * CELL).enumerate() {
+                let first = (first_row / GROUP + span * SPAN) * GROUP;
+                let forces = &mut forces[..cells.len() / STRIP / lanes];
+                let mut costs = [zero; N];
+                for (vector, forces) in forces.iter_mut().enumerate() {
+                    let at = vector * lanes;
+                    let mut squared = [zero; STRIP];
+                    for (axis, own) in own.iter().enumerate() {
+                        let others = F32::load(simd, &self.layout[axis * len + first + at..]);
+                        for row in 0..STRIP {
+                            let difference = zero.all(own[row]) - others;
+                            squared[row] = squared[row].plus_product(difference, difference);
+                        }
+                    }
+                    let cell = &cells[at / GROUP * CELL..][..CELL];
+                    for row in 0..STRIP {
+                        let (cost, force) =
+                            self.law.pair(F32::load(simd, &cell[row * GROUP + at % GROUP..]), squared[row]);
+                        forces[row] = force;
+                        for channel in 0..N {
+                            costs[channel] += cost[channel];
+                        }
+                    }
+                }
+                for channel in 0..N {
+                    totals[channel] += f64::from(costs[channel].sum());
+                }
+                for (axis, own) in own.iter().enumerate() {
+                    let pulls = spread(simd, own, forces, self.layout, axis * len + first, &mut gradients);
+                    for (row, pulls) in pulls.iter().enumerate() {
+                        for channel in 0..N {
+                            gradients[channel][axis * len + first_row + row] += pulls[channel].sum();
+                        }
+                    }
+                }
+            }
+        }
+        totals
+    }
+}
+
+/// Along one axis, adds the forces to the columns from `start` and returns their sums for the rows.
+#[inline(always)]
+fn spread<S: Simd, const N: usize>(
+    simd: S,
+    own: &[f32; STRIP],
+    forces: &[[[F32<S>; N]; STRIP]],
+    layout: &[f32],
+    start: usize,
+    gradients: &mut [&mut [f32]; N],
+) -> [[F32<S>; N]; STRIP] {
+    let (lanes, zero) = (F32::<S>::LANES, F32::splat(simd, 0.0));
+    let mut pulls = [[zero; N]; STRIP];
+    let columns = start..start + forces.len() * lanes;
+    let mut gradients = gradients.each_mut().map(|gradient| &mut gradient[columns.clone()]);
+    for (vector, (forces, others)) in
+        forces.iter().zip(layout[columns.clone()].chunks_exact(lanes)).enumerate()
+    {
+        let others = F32::load(simd, others);
+        let mut differences = [zero; STRIP];
+        for row in 0..STRIP {
+            differences[row] = zero.all(own[row]) - others;
+        }
+        for (channel, gradient) in gradients.iter_mut().enumerate() {
+            let place = &mut gradient[vector * lanes..];
+            let mut sum = F32::load(simd, place);
+            for row in 0..STRIP {
+                pulls[row][channel] =
+                    pulls[row][channel].plus_product(forces[row][channel], differences[row]);
+                sum = sum.minus_product(forces[row][channel], differences[row]);
+            }
+            sum.store(place);
+        }
+    }
+    pulls
+}
+
+/// Checks a law, at every vector width, against a plain sum of `cost(target, distance)` and its
+/// finite differences. `factors` turn each channel's forces into the gradient of its cost.
+#[cfg(test)]
+pub fn check_against_plain<const N: usize>(
+    law: &impl Law<N>,
+    factors: [f64; N],
+    cost: impl Fn(f64, f64) -> [f64; N],
+) {
+    let (n, dims) = (601, 3);
+    let map = from_layout(&to_layout(&crate::testing::normal(n, dims, 4)), n);
+    let target = |i: usize, j: usize| 0.25 + ((i + j) % 7) as f32;
+    let pair = |map: &Matrix, i: usize, j: usize| {
+        cost(
+            target(i, j).into(),
+            map.row(i).iter().zip(map.row(j)).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt(),
+        )
+    };
+    let targets = Targets::new(n, target);
+    super::simd::on_each_width(|| {
+        let mut field = Field::new(&targets, dims);
+        let costs = field.evaluate(law, &to_layout(&map), &Run::new().threads(1));
+        for channel in 0..N {
+            let plain: f64 = (0..n)
+                .flat_map(|i| (0..i).map(move |j| (i, j)))
+                .map(|(i, j)| pair(&map, i, j)[channel])
+                .sum();
+            assert!((costs[channel] / plain - 1.0).abs() < 1e-5, "{} for {plain}", costs[channel]);
+            let mut gradient = to_layout(&map);
+            field.gradient(
+                std::array::from_fn(|at| if at == channel { factors[at] } else { 0.0 }),
+                &mut gradient,
+            );
+            for (row, axis) in [(0, 0), (3, 2), (300, 1), (515, 0), (600, 2)] {
+                let [ahead, behind] = [1e-5, -1e-5].map(|step| {
+                    let mut moved = map.clone();
+                    moved[(row, axis)] += step;
+                    (0..n).filter(|&j| j != row).map(|j| pair(&moved, row, j)[channel]).sum::<f64>()
+                });
+                let (found, slope) = (from_layout(&gradient, n)[(row, axis)], (ahead - behind) / 2e-5);
+                assert!((found - slope).abs() < 1e-3 * slope.abs().max(1.0), "{found} for {slope}");
+            }
+        }
+    });
+}

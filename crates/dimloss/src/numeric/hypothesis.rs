@@ -1,0 +1,104 @@
+//! Wilcoxon's two tests, one-sided, and Holm's correction.
+
+use super::stats::mean_ranks;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+/// From this size, or with ties, the normal approximation replaces the exact law.
+const EXACT_BELOW: usize = 50;
+
+fn tie_term(groups: &[usize]) -> f64 {
+    groups.iter().map(|&size| (size as f64).powi(3) - size as f64).sum()
+}
+
+fn normal_tail(statistic: f64, mean: f64, variance: f64) -> f64 {
+    if variance <= 0.0 { 1.0 } else { Normal::standard().cdf((statistic - mean + 0.5) / variance.sqrt()) }
+}
+
+fn share_up_to(ways: &[f64], statistic: usize) -> f64 {
+    ways[..=statistic].iter().sum::<f64>() / ways.iter().sum::<f64>()
+}
+
+/// The p-value of the rank-sum test that `a` tends to be lower than `b`; `None` if one is empty.
+pub fn rank_sum(a: &[f64], b: &[f64]) -> Option<f64> {
+    if a.is_empty() || b.is_empty() {
+        return None;
+    }
+    let (ranks, groups) = mean_ranks(&[a, b].concat());
+    let (m, n, total) = (a.len() as f64, b.len() as f64, ranks.len());
+    let sum: f64 = ranks[..a.len()].iter().sum();
+    if groups.len() < total || a.len().max(b.len()) >= EXACT_BELOW {
+        let variance = m * n / 12.0 * (m + n + 1.0 - tie_term(&groups) / ((m + n) * (m + n - 1.0)));
+        return Some(normal_tail(sum - m * (m + 1.0) / 2.0, m * n / 2.0, variance));
+    }
+    // ways[c][s]: the sets of c ranks that add up to s.
+    let mut ways = vec![vec![0.0; a.len() * total + 1]; a.len() + 1];
+    ways[0][0] = 1.0;
+    for rank in 1..=total {
+        for chosen in (1..=a.len()).rev() {
+            let (fewer, these) = ways.split_at_mut(chosen);
+            these[0][rank..].iter_mut().zip(&fewer[chosen - 1]).for_each(|(with, without)| *with += without);
+        }
+    }
+    Some(share_up_to(&ways[a.len()], sum as usize))
+}
+
+/// The p-value of the signed-rank test that `differences` tend to be negative.
+pub fn signed_rank(differences: &[f64]) -> f64 {
+    let signed: Vec<f64> = differences.iter().copied().filter(|&difference| difference != 0.0).collect();
+    let (ranks, groups) = mean_ranks(&signed.iter().map(|difference| difference.abs()).collect::<Vec<_>>());
+    let sum: f64 = ranks.iter().zip(&signed).filter(|pair| *pair.1 > 0.0).map(|pair| pair.0).sum();
+    let count = signed.len();
+    if groups.len() < count || count >= EXACT_BELOW {
+        let n = count as f64;
+        let variance = n * (n + 1.0) * (2.0 * n + 1.0) / 24.0 - tie_term(&groups) / 48.0;
+        return normal_tail(sum, n * (n + 1.0) / 4.0, variance);
+    }
+    let mut ways = vec![0.0; count * (count + 1) / 2 + 1];
+    ways[0] = 1.0;
+    for rank in 1..=count {
+        (rank..ways.len()).rev().for_each(|total| ways[total] += ways[total - rank]);
+    }
+    share_up_to(&ways, sum as usize)
+}
+
+/// Holm's step-down adjustment of a family of p-values.
+pub fn holm(p: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p.len()).collect();
+    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    let (mut adjusted, mut floor) = (vec![0.0; p.len()], 0f64);
+    for (before, index) in order.into_iter().enumerate() {
+        floor = floor.max((p.len() - before) as f64 * p[index]).min(1.0);
+        adjusted[index] = floor;
+    }
+    adjusted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, fixture, numbers};
+
+    #[test]
+    fn both_tests_match_worked_cases_and_scipy() {
+        for file in ["reference/worked.json", "peers.json"] {
+            for case in fixture(file)["tests"].as_array().unwrap() {
+                let (a, b) = (numbers(&case["a"]), numbers(&case["b"]));
+                let differences: Vec<f64> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
+                assert_close(rank_sum(&a, &b), &case["rank_sum_p"]);
+                assert_close(Some(signed_rank(&differences)), &case["signed_rank_p"]);
+            }
+        }
+    }
+
+    #[test]
+    fn no_evidence_gives_no_win() {
+        assert_eq!(rank_sum(&[], &[1.0]), None);
+        assert_eq!(rank_sum(&[1.0, 1.0], &[1.0]), Some(1.0));
+        assert_eq!(signed_rank(&[0.0, 0.0]), 1.0);
+    }
+
+    #[test]
+    fn holm_steps_down_and_never_falls() {
+        assert_eq!(holm(&[0.125, 0.0625, 0.75, 0.15625]), [0.375, 0.25, 0.75, 0.375]);
+    }
+}

@@ -1,0 +1,149 @@
+//! Dense algebra on faer, cut into fixed tiles so that any number of threads gives the same bytes.
+
+use crate::error::{Because, Result};
+use crate::{Matrix, Run};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
+use faer::linalg::matmul::matmul;
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+const TILE: usize = 192;
+
+pub fn view(matrix: &Matrix) -> MatRef<'_, f64> {
+    MatRef::from_row_major_slice(matrix.values(), matrix.rows(), matrix.columns())
+}
+
+/// Cuts a matrix into strips of columns, each with the index of its first.
+fn strips(mut rest: MatMut<'_, f64>) -> Vec<(usize, MatMut<'_, f64>)> {
+    let mut strips = Vec::new();
+    while rest.ncols() > 0 {
+        let width = rest.ncols().min(TILE);
+        let (strip, after) = rest.split_at_col_mut(width);
+        strips.push((strips.len() * TILE, strip));
+        rest = after;
+    }
+    strips
+}
+
+/// `a · b`
+pub fn product(a: MatRef<f64>, b: MatRef<f64>, run: &Run) -> Mat<f64> {
+    let mut out = Mat::zeros(a.nrows(), b.ncols());
+    if a.nrows() > b.ncols() {
+        run.cores.map(strips(out.as_mut().transpose_mut()), |(first, strip)| {
+            let rows = a.subrows(first, strip.ncols());
+            matmul(strip.transpose_mut(), Accum::Replace, rows, b, 1.0, Par::Seq);
+        });
+    } else {
+        run.cores.map(strips(out.as_mut()), |(first, strip)| {
+            let columns = b.subcols(first, strip.ncols());
+            matmul(strip, Accum::Replace, a, columns, 1.0, Par::Seq);
+        });
+    }
+    out
+}
+
+/// Adds `factor · a · aᵀ` to the lower triangle of `out`, and to the tiles on its diagonal.
+fn add_outer(out: MatMut<f64>, a: MatRef<f64>, factor: f64, run: &Run) {
+    run.cores.map(strips(out), |(first, strip)| {
+        let (width, height) = (strip.ncols(), a.nrows() - first);
+        let (below, across) = (a.subrows(first, height), a.subrows(first, width).transpose());
+        matmul(strip.subrows_mut(first, height), Accum::Add, below, across, factor, Par::Seq);
+    });
+}
+
+/// `a · aᵀ`
+pub fn outer(a: MatRef<f64>, run: &Run) -> Mat<f64> {
+    let mut out = Mat::zeros(a.nrows(), a.nrows());
+    add_outer(out.as_mut(), a, 1.0, run);
+    for column in 0..a.nrows() {
+        (0..column).for_each(|row| out[(row, column)] = out[(column, row)]);
+    }
+    out
+}
+
+/// Replaces the lower triangle by its Cholesky factor. False if it is not positive definite.
+pub fn cholesky(mut rest: MatMut<f64>, run: &Run) -> bool {
+    let mut scratch =
+        MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(TILE, Par::Seq, Default::default()));
+    while rest.nrows() > 0 {
+        let width = rest.nrows().min(TILE);
+        let (mut corner, _, mut panel, trailing) = rest.split_at_mut(width, width);
+        let stack = MemStack::new(&mut scratch);
+        if llt::factor::cholesky_in_place(
+            corner.as_mut(),
+            Default::default(),
+            Par::Seq,
+            stack,
+            Default::default(),
+        )
+        .is_err()
+        {
+            return false;
+        }
+        let corner = corner.as_ref();
+        run.cores.map(strips(panel.as_mut().transpose_mut()), |(_, strip)| {
+            solve_lower_triangular_in_place(corner, strip, Par::Seq);
+        });
+        rest = trailing;
+        add_outer(rest.as_mut(), panel.as_ref(), -1.0, run);
+    }
+    true
+}
+
+/// Solves `L·Lᵀ·x = right` in place, given the lower triangle `L`.
+pub fn solve(factor: MatRef<f64>, right: MatMut<f64>, run: &Run) {
+    run.cores.map(strips(right), |(_, mut strip)| {
+        solve_lower_triangular_in_place(factor, strip.as_mut(), Par::Seq);
+        solve_upper_triangular_in_place(factor.transpose(), strip, Par::Seq);
+    });
+}
+
+/// The singular values of `a`, falling, with its left and right singular vectors.
+pub fn svd(a: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>, Mat<f64>)> {
+    let svd = a.thin_svd().ok().because("the singular value decomposition did not converge")?;
+    Ok((svd.S().column_vector().iter().copied().collect(), svd.U().to_owned(), svd.V().to_owned()))
+}
+
+/// The eigenvalues of a symmetric matrix, falling, with its eigenvectors.
+pub fn eigen(a: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
+    // Unit scale keeps the solver's squares within range.
+    let size = a.norm_max().max(f64::MIN_POSITIVE);
+    let unit = Mat::from_fn(a.nrows(), a.ncols(), |row, column| a[(row, column)] / size);
+    let parts =
+        unit.self_adjoint_eigen(faer::Side::Lower).ok().because("the eigensolver did not converge")?;
+    let values = parts.S().column_vector().iter().rev().map(|value| value * size).collect();
+    Ok((values, parts.U().reverse_cols().to_owned()))
+}
+
+/// `a` times the first `count` columns of `axes`. Whole panels are multiplied, so that a column's
+/// bytes do not depend on `count`.
+pub fn project(a: MatRef<f64>, axes: MatRef<f64>, count: usize, run: &Run) -> Matrix {
+    const PANEL: usize = 16;
+    let mut out = Matrix::zeros(a.nrows(), count);
+    for first in (0..count.min(axes.ncols())).step_by(PANEL) {
+        let panel = product(a, axes.subcols(first, PANEL.min(axes.ncols() - first)), run);
+        for row in 0..a.nrows() {
+            (0..panel.ncols().min(count - first)).for_each(|at| out[(row, first + at)] = panel[(row, at)]);
+        }
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tiled_cholesky_solves_and_refuses() {
+        let (run, a) = (Run::new(), crate::testing::normal(450, 500, 1));
+        let mut square = outer(view(&a), &run);
+        let x = crate::testing::normal(450, 3, 2);
+        let mut right = &square * view(&x);
+        let mut indefinite = square.clone();
+        indefinite[(449, 449)] = -1.0;
+        assert!(cholesky(square.as_mut(), &run) && !cholesky(indefinite.as_mut(), &run));
+        solve(square.as_ref(), right.as_mut(), &run);
+        assert!((right - view(&x)).norm_max() < 1e-10);
+    }
+}

@@ -1,0 +1,53 @@
+//! Soft neighbourhoods: weights in proportion to `exp(−β·squared distance)`.
+
+/// Past this exponent a weight is under the rounding of the largest.
+const NEGLIGIBLE: f64 = 45.0;
+
+fn least(values: &[f64]) -> f64 {
+    values.iter().fold(f64::INFINITY, |least, &value| if value < least { value } else { least })
+}
+
+/// The logarithms of weights that sum to 1.
+pub fn log_weights(squares: &[f64], beta: f64) -> impl Iterator<Item = f64> {
+    let nearest = least(squares);
+    let exponents = squares.iter().map(move |square| beta * (square - nearest));
+    let total: f64 =
+        exponents.clone().filter(|&exponent| exponent < NEGLIGIBLE).map(|exponent| (-exponent).exp()).sum();
+    let log_total = total.ln();
+    exponents.map(move |exponent| -exponent - log_total)
+}
+
+/// The β at which the weights' entropy is `ln(perplexity)`. There is none if that many points, or
+/// more, tie as the nearest. Newton's method on ln β, kept inside a shrinking bracket.
+pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
+    let nearest = least(squares);
+    let mut excesses: Vec<f64> = squares.iter().map(|square| square - nearest).collect();
+    if excesses.iter().filter(|&&excess| excess == 0.0).count() as f64 >= perplexity {
+        return None;
+    }
+    let edge = (perplexity as usize).min(excesses.len() - 1);
+    let mut log_beta = (2.0 / *excesses.select_nth_unstable_by(edge, f64::total_cmp).1).ln();
+    let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+    for _ in 0..200 {
+        let (beta, mut moments) = (log_beta.exp(), [0.0; 3]);
+        for exponent in excesses.iter().map(|excess| beta * excess).filter(|&exponent| exponent < NEGLIGIBLE)
+        {
+            let weight = (-exponent).exp();
+            moments = [
+                moments[0] + weight,
+                moments[1] + weight * exponent,
+                moments[2] + weight * exponent * exponent,
+            ];
+        }
+        let mean = moments[1] / moments[0];
+        let surplus = moments[0].ln() + mean - perplexity.ln();
+        if surplus.abs() < 1e-13 || high - low < 1e-14 {
+            break;
+        }
+        *(if surplus > 0.0 { &mut low } else { &mut high }) = log_beta;
+        let next =
+            log_beta + (surplus / (moments[2] / moments[0] - mean * mean).max(1e-300)).clamp(-3.0, 3.0);
+        log_beta = if low < next && next < high { next } else { low.midpoint(high) };
+    }
+    Some(log_beta.exp())
+}

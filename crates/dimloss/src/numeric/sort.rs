@@ -1,0 +1,201 @@
+//! Orders distances by (value, index) in linear time.
+//!
+//! Each value becomes a 32-bit key that never decreases with it, packed above its index. Bucket
+//! sorts order the packed words, and the few values that share a key are then compared in full.
+
+use super::simd::dispatch;
+
+/// Past this many items, a first pass cuts the work into pieces that fit the cache.
+const IN_CACHE: usize = 1 << 16;
+const COARSE_BITS: u32 = 11;
+/// Buckets up to this size are left to the closing insertion sort.
+const SMALL: usize = 24;
+
+/// The order of a list of values, with its working space kept for the next list.
+#[derive(Default)]
+pub struct Order {
+    items: Vec<u64>,
+    spare: Vec<u64>,
+    counts: Vec<u32>,
+}
+
+/// The place in the unsorted list of an item of an [`Order`].
+pub fn index_of(item: u64) -> usize {
+    item as u32 as usize
+}
+
+fn key_of(item: u64) -> u32 {
+    (item >> 32) as u32
+}
+
+impl Order {
+    /// Sorts fewer than 2³² finite values, the lower index first among equals.
+    pub fn sort(&mut self, values: &[f64]) {
+        let (low, high) = bounds(values);
+        let scale = (f64::from(u32::MAX) / (high - low)).min(f64::MAX);
+        // Adding 2⁵² rounds to an integer in the low bits, which vectorises where a cast does not.
+        let pack =
+            |index: usize, value: f64| ((value - low) * scale + 2f64.powi(52)).to_bits() << 32 | index as u64;
+        if self.items.len() != values.len() {
+            self.items = vec![0; values.len()];
+        }
+        if values.len() <= IN_CACHE {
+            let items = &mut self.items;
+            dispatch(
+                #[inline(always)]
+                || {
+                    items
+                        .iter_mut()
+                        .zip(values)
+                        .enumerate()
+                        .for_each(|(at, (item, &value))| *item = pack(at, value))
+                },
+            );
+            sort_by_key(items, &mut self.spare, &mut self.counts);
+        } else {
+            let packed = values.iter().enumerate().map(|(index, &value)| pack(index, value));
+            let mut ends = vec![0; 1 << COARSE_BITS];
+            scatter(packed, |item| (item >> (64 - COARSE_BITS)) as usize, &mut ends, &mut self.items);
+            let mut start = 0;
+            for end in ends.into_iter().map(|end| end as usize) {
+                sort_by_key(&mut self.items[start..end], &mut self.spare, &mut self.counts);
+                start = end;
+            }
+        }
+        for shared in self.items.chunk_by_mut(|&a, &b| key_of(a) == key_of(b)).filter(|run| run.len() > 1) {
+            shared.sort_by(|&a, &b| values[index_of(a)].total_cmp(&values[index_of(b)]));
+        }
+    }
+
+    /// The sorted items; [`index_of`] reads them.
+    pub fn items(&self) -> &[u64] {
+        &self.items
+    }
+
+    /// The runs of equal values, in order. `values` are those that were sorted.
+    pub fn ties<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = &'a [u64]> {
+        self.items.chunk_by(|&a, &b| key_of(a) == key_of(b) && values[index_of(a)] == values[index_of(b)])
+    }
+}
+
+fn bounds(values: &[f64]) -> (f64, f64) {
+    let (groups, rest) = values.as_chunks::<8>();
+    let (mut low, mut high) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+    dispatch(
+        #[inline(always)]
+        || {
+            for group in groups {
+                for lane in 0..8 {
+                    low[lane] = if group[lane] < low[lane] { group[lane] } else { low[lane] };
+                    high[lane] = if group[lane] > high[lane] { group[lane] } else { high[lane] };
+                }
+            }
+        },
+    );
+    let least = low.iter().chain(rest).fold(f64::INFINITY, |a, &b| a.min(b));
+    (least, high.iter().chain(rest).fold(f64::NEG_INFINITY, |a, &b| a.max(b)))
+}
+
+/// A stable counting sort into `out`. `ends` starts as zeros and ends as each bucket's end.
+fn scatter(
+    items: impl Iterator<Item = u64> + Clone,
+    bucket: impl Fn(u64) -> usize,
+    ends: &mut [u32],
+    out: &mut [u64],
+) -> u32 {
+    items.clone().for_each(|item| ends[bucket(item)] += 1);
+    let (mut total, mut fullest) = (0, 0);
+    for end in ends.iter_mut() {
+        fullest = fullest.max(*end);
+        total += std::mem::replace(end, total);
+    }
+    for item in items {
+        let next = &mut ends[bucket(item)];
+        out[*next as usize] = item;
+        *next += 1;
+    }
+    fullest
+}
+
+/// Sorts items that arrive in order of index.
+fn sort_by_key(items: &mut [u64], spare: &mut Vec<u64>, counts: &mut Vec<u32>) {
+    if items.len() <= SMALL {
+        return items.sort_unstable();
+    }
+    let (low, high) = dispatch(
+        #[inline(always)]
+        || {
+            items
+                .iter()
+                .fold((u32::MAX, 0), |(low, high), &item| (low.min(key_of(item)), high.max(key_of(item))))
+        },
+    );
+    if low == high {
+        return;
+    }
+    let buckets = (2 * items.len()).min(4 * IN_CACHE);
+    let scale = ((buckets as u64) << 32) / (u64::from(high - low) + 1);
+    let bucket = |item| ((u64::from(key_of(item) - low) * scale) >> 32) as usize;
+    counts.clear();
+    counts.resize(buckets, 0);
+    if spare.len() < items.len() {
+        spare.resize(items.len(), 0);
+    }
+    let spare = &mut spare[..items.len()];
+    if scatter(items.iter().copied(), bucket, counts, spare) as usize > SMALL {
+        let mut start = 0;
+        for end in counts.iter().map(|&end| end as usize) {
+            if end - start > SMALL {
+                spare[start..end].sort_unstable();
+            }
+            start = end;
+        }
+    }
+    // Most buckets hold three items or fewer, and branch-free exchanges put those in order.
+    dispatch(
+        #[inline(always)]
+        || {
+            for first in [0, 1, 0, 1] {
+                for pair in spare[first..].as_chunks_mut::<2>().0 {
+                    *pair = [pair[0].min(pair[1]), pair[0].max(pair[1])];
+                }
+            }
+        },
+    );
+    for (end, &item) in spare.iter().enumerate() {
+        let mut place = end;
+        while place > 0 && items[place - 1] > item {
+            items[place] = items[place - 1];
+            place -= 1;
+        }
+        items[place] = item;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::simd::on_each_width;
+    use rand::RngExt;
+
+    #[test]
+    fn equals_a_stable_sort_whatever_the_spread() {
+        let mut rng = crate::run::stream(1, 0);
+        let shapes: [fn(f64) -> f64; 5] =
+            [|u| u, |u| (u * 5.0).floor(), |u| (200.0 * u).exp(), |u| 1e9 + u * 1e-6, |_| 3.0];
+        on_each_width(|| {
+            let mut order = Order::default();
+            for (shape, len) in shapes.iter().flat_map(|shape| [1, 7, 500, 70_000].map(|len| (shape, len))) {
+                let values: Vec<f64> = (0..len).map(|_| shape(rng.random())).collect();
+                let mut expected: Vec<usize> = (0..len).collect();
+                expected.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+                order.sort(&values);
+                assert!(order.items().iter().map(|&item| index_of(item)).eq(expected.iter().copied()));
+                assert_eq!(
+                    order.ties(&values).count(),
+                    expected.chunk_by(|&a, &b| values[a] == values[b]).count()
+                );
+            }
+        });
+    }
+}

@@ -1,0 +1,121 @@
+//! Descriptive statistics.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+pub fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// The sample standard deviation.
+pub fn deviation(values: &[f64]) -> Option<f64> {
+    let mean = mean(values).filter(|_| values.len() > 1)?;
+    Some((values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64).sqrt())
+}
+
+/// Linear interpolation at position `share·(m − 1)` of the m sorted values, which it reorders.
+pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    let position = share * values.len().checked_sub(1)? as f64;
+    let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    let next = above.iter().copied().reduce(f64::min).unwrap_or(below);
+    Some(below + position.fract() * (next - below))
+}
+
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    quantile(values, 0.5)
+}
+
+/// `None` if either list is constant.
+pub fn pearson(a: &[f64], b: &[f64]) -> Option<f64> {
+    let (mean_a, mean_b) = (mean(a)?, mean(b)?);
+    let (mut ab, mut aa, mut bb) = (0.0, 0.0, 0.0);
+    for (a, b) in a.iter().zip(b).map(|(a, b)| (a - mean_a, b - mean_b)) {
+        (ab, aa, bb) = (ab + a * b, aa + a * a, bb + b * b);
+    }
+    correlation(ab, aa, bb)
+}
+
+/// The correlation given by centred sums of products.
+pub fn correlation(ab: f64, aa: f64, bb: f64) -> Option<f64> {
+    (aa > 0.0 && bb > 0.0).then(|| (((ab / aa) * (ab / bb)).min(1.0).sqrt()).copysign(ab))
+}
+
+/// Ranks from 1, equal values sharing their mean rank, and the size of each group of equals.
+pub fn mean_ranks(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let (mut ranks, mut groups, mut before) = (vec![0.0; values.len()], Vec::new(), 0);
+    for group in order.chunk_by(|&a, &b| values[a] == values[b]) {
+        group.iter().for_each(|&index| ranks[index] = before as f64 + (group.len() + 1) as f64 / 2.0);
+        before += group.len();
+        groups.push(group.len());
+    }
+    (ranks, groups)
+}
+
+pub fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
+    pearson(&mean_ranks(a).0, &mean_ranks(b).0)
+}
+
+/// Half the width of the 95% interval for the mean of independent `values`.
+pub fn margin(values: &[f64]) -> Option<f64> {
+    let (spread, count) = (deviation(values)?, values.len() as f64);
+    Some(StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975) * spread / count.sqrt())
+}
+
+/// The place of the greatest value; the first of equals.
+pub fn first_max(values: impl IntoIterator<Item = f64>) -> Option<usize> {
+    values
+        .into_iter()
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map(|best| best.0)
+}
+
+/// The least-squares non-decreasing fit to a sequence, by pooling adjacent violators.
+#[derive(Default)]
+pub struct Isotonic {
+    /// The sum and the count of each pool.
+    pools: Vec<(f64, f64)>,
+    /// The squared error that pooling has cost.
+    pub error: f64,
+}
+
+impl Isotonic {
+    /// Appends `count` values with the given `sum`, which must share one fitted value.
+    pub fn push(&mut self, mut sum: f64, mut count: f64) {
+        while let Some(&(last_sum, last_count)) = self.pools.last() {
+            let excess = last_sum * count - sum * last_count;
+            if excess <= 0.0 {
+                break;
+            }
+            self.error += excess * excess / (count * last_count * (count + last_count));
+            (sum, count) = (sum + last_sum, count + last_count);
+            self.pools.pop();
+        }
+        self.pools.push((sum, count));
+    }
+
+    pub fn fitted(&self) -> impl Iterator<Item = f64> {
+        self.pools.iter().flat_map(|&(sum, count)| std::iter::repeat_n(sum / count, count as usize))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_interpolate() {
+        assert_eq!(quantile(&mut [4.0, 1.0, 2.0, 8.0], 0.75), Some(5.0));
+        assert_eq!(median(&mut [3.0]), Some(3.0));
+        assert_eq!(median(&mut []), None);
+    }
+
+    #[test]
+    fn pooling_matches_a_case_worked_by_hand() {
+        let mut fit = Isotonic::default();
+        [1.0, 5.0, 3.0, 1.0, 6.0].into_iter().for_each(|value| fit.push(value, 1.0));
+        assert_eq!(fit.fitted().collect::<Vec<_>>(), [1.0, 3.0, 3.0, 3.0, 6.0]);
+        assert_eq!(fit.error, 8.0);
+    }
+}

@@ -1,0 +1,114 @@
+//! Specs such as `isomap:n_neighbors=12`, and the parameters in them.
+
+use crate::{Error, Result};
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) type Params = serde_json::Map<String, Value>;
+
+/// One parameter of a method or a measure.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in a spec.
+    pub name: String,
+    /// Its default as it would be typed, or `None` if that depends on the data.
+    pub default: Option<String>,
+    /// What it does, and its range.
+    pub help: String,
+}
+
+/// Declares a number that is checked when it is parsed.
+macro_rules! bounded {
+    ($name:ident, $valid:expr, $message:literal) => {
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+        #[serde(try_from = "f64")]
+        pub(crate) struct $name(pub f64);
+
+        impl TryFrom<f64> for $name {
+            type Error = &'static str;
+
+            fn try_from(value: f64) -> Result<Self, Self::Error> {
+                $valid.contains(&value).then_some(Self(value)).ok_or($message)
+            }
+        }
+    };
+}
+bounded!(Positive, (1e-100..=1e100), "it must be above 0 (from 1e-100 to 1e100)");
+bounded!(NonNegative, (0.0..=1e100), "it must be from 0 to 1e100");
+bounded!(Share, (0.0..=1.0), "it must be from 0 to 1");
+
+/// Splits `id[:name=value]...` into a lower-case id and its settings.
+pub(crate) fn split(spec: &str) -> Result<(String, Params)> {
+    let mut parts = spec.split(':').map(str::trim);
+    let id = parts.next().unwrap_or_default().to_lowercase();
+    let mut params = Params::new();
+    for part in parts {
+        let Some((name, text)) = part.split_once('=') else {
+            return Err(Error::Usage(format!("in \"{spec}\", write \"{part}\" as name=value")));
+        };
+        let (name, text) = (name.trim().to_lowercase(), text.trim().to_lowercase());
+        let number = text.parse::<f64>().ok().and_then(serde_json::Number::from_f64).map(Value::Number);
+        let value = serde_json::from_str(&text).ok().or(number).unwrap_or(Value::String(text));
+        if params.insert(name.clone(), value).is_some() {
+            return Err(Error::Usage(format!("\"{spec}\" sets {name} twice")));
+        }
+    }
+    Ok((id, params))
+}
+
+/// The inverse of [`split`].
+pub(crate) fn join(id: &str, params: &Params) -> String {
+    params.iter().fold(id.to_owned(), |spec, (name, value)| format!("{spec}:{name}={}", typed(value)))
+}
+
+fn typed(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The error for a name that is not among the `known` ones, with the likeliest of them.
+pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>, help: &str) -> Error {
+    let likeness = |candidate| strsim::jaro_winkler(name, candidate);
+    let closest =
+        known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.7);
+    let suggestion = closest.map(|best| format!("; did you mean \"{best}\"?")).unwrap_or(".".into());
+    Error::Usage(format!("unknown {what} \"{name}\"{suggestion} {help}"))
+}
+
+/// Refuses a setting that is not one of `known`.
+pub(crate) fn check_names(id: &str, params: &Params, known: &[Parameter]) -> Result<()> {
+    let names: Vec<&str> = known.iter().map(|parameter| parameter.name.as_str()).collect();
+    let Some(name) = params.keys().find(|name| !names.contains(&name.as_str())) else { return Ok(()) };
+    let takes = if names.is_empty() { "none".into() } else { names.join(", ") };
+    Err(unknown("parameter", name, names.into_iter(), &format!("{id} takes {takes}")))
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(id: &str, params: &Params) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(params.clone())).map_err(|error| {
+        let cause = error.inner().to_string();
+        let cause = cause.replace("a nonzero usize", "a whole number from 1").replace("f64", "a number");
+        Error::Usage(format!("bad {} for {id}: {cause}", error.path()))
+    })
+}
+
+pub(crate) fn values(parameters: &impl Serialize) -> Params {
+    match serde_json::to_value(parameters) {
+        Ok(Value::Object(params)) => params,
+        _ => Params::new(),
+    }
+}
+
+/// The fields of `T`, with their defaults and doc comments.
+pub(crate) fn describe<T: JsonSchema>() -> Vec<Parameter> {
+    let schema: Schema = schemars::schema_for!(T);
+    let fields = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+    fields
+        .map(|(name, field)| Parameter {
+            name: name.clone(),
+            default: field.get("default").filter(|value| !value.is_null()).map(typed),
+            help: field["description"].as_str().unwrap_or_default().replace('\n', " "),
+        })
+        .collect()
+}

@@ -1,0 +1,156 @@
+//! Checks on a table of numbers, and the scalings of its columns and rows.
+
+use crate::error::{Result, ensure};
+use crate::{Matrix, Metric, Scale};
+
+/// Fourth powers of distances must neither overflow nor vanish.
+const LARGEST: f64 = 1e60;
+const SMALLEST_SPREAD: f64 = 1e-60;
+/// What single precision and printing leave of a distance matrix's symmetry, as a share of its top.
+const ROUNDING: f64 = 1e-6;
+
+pub(crate) fn check_finite(values: &Matrix) -> Result<()> {
+    let Some(at) = values.values().iter().position(|value| !value.is_finite()) else { return Ok(()) };
+    let (row, column) = (at / values.columns() + 1, at % values.columns() + 1);
+    Err(crate::Error::Data(format!("row {row}, column {column} is {}, not a number", values.values()[at])))
+}
+
+pub(crate) fn check_magnitude(values: &Matrix, way_out: &str) -> Result<()> {
+    let (largest, spread) = (values.max_abs(), spread(values));
+    ensure!(largest <= LARGEST, "a value of size {largest:e} is past the limit of {LARGEST:e}{way_out}");
+    ensure!(
+        spread == 0.0 || spread >= SMALLEST_SPREAD,
+        "the rows differ by at most {spread:e}, under the limit of {SMALLEST_SPREAD:e}{way_out}"
+    );
+    Ok(())
+}
+
+/// The least and greatest value of each column.
+pub(crate) fn ranges(values: &Matrix) -> Vec<(f64, f64)> {
+    let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); values.columns()];
+    for row in 0..values.rows() {
+        for ((low, high), &value) in ranges.iter_mut().zip(values.row(row)) {
+            (*low, *high) = (low.min(value), high.max(value));
+        }
+    }
+    ranges
+}
+
+/// The widest range of any column.
+pub(crate) fn spread(values: &Matrix) -> f64 {
+    ranges(values).iter().fold(0.0, |widest, (low, high)| (high - low).max(widest))
+}
+
+/// Whether a range is no more than the last digits of its values, as between 0.3 and 0.1 + 0.2.
+pub(crate) fn is_constant((low, high): (f64, f64)) -> bool {
+    high - low <= 4.0 * f64::EPSILON * low.abs().max(high.abs())
+}
+
+/// Rescales the columns, and names the constant ones that had to be left out.
+pub(crate) fn scale_columns(values: &mut Matrix, scale: Scale, names: &[String]) -> Option<String> {
+    if scale == Scale::None {
+        return None;
+    }
+    let constant: Vec<bool> = ranges(values).into_iter().map(is_constant).collect();
+    values.retain_columns(|column| !constant[column]);
+    // Halving first keeps the widest ranges finite.
+    let ranges = ranges(values);
+    update(values, |column, value| {
+        let (low, high) = ranges[column];
+        (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)
+    });
+    if scale == Scale::Standard {
+        let means = values.means();
+        update(values, |column, value| value - means[column]);
+        let deviations: Vec<f64> = mean_squares(values).into_iter().map(f64::sqrt).collect();
+        update(values, |column, value| value / deviations[column]);
+    }
+    let dropped: Vec<&str> = names.iter().zip(constant).filter(|pair| pair.1).map(|pair| &**pair.0).collect();
+    let more = dropped.len().checked_sub(8).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    (!dropped.is_empty()).then(|| {
+        let shown = dropped[..dropped.len().min(8)].join(", ");
+        format!("constant columns cannot be scaled and are left out: {shown}{}", more.unwrap_or_default())
+    })
+}
+
+/// Each column's mean square: its population variance, if it is centred.
+pub(crate) fn mean_squares(values: &Matrix) -> Vec<f64> {
+    let mut sums = vec![0.0; values.columns()];
+    for row in 0..values.rows() {
+        sums.iter_mut().zip(values.row(row)).for_each(|(sum, value)| *sum += value * value);
+    }
+    sums.into_iter().map(|sum| sum / values.rows() as f64).collect()
+}
+
+/// Replaces each value by a function of its column and itself.
+pub(crate) fn update(values: &mut Matrix, change: impl Fn(usize, f64) -> f64) {
+    for row in 0..values.rows() {
+        for (column, value) in values.row_mut(row).iter_mut().enumerate() {
+            *value = change(column, *value);
+        }
+    }
+}
+
+/// Prepares the rows so that Euclidean distance between them orders pairs as `metric` does.
+pub(crate) fn prepare_rows(values: &mut Matrix, metric: Metric) -> Result<()> {
+    if !matches!(metric, Metric::Cosine | Metric::Correlation) {
+        return Ok(());
+    }
+    for index in 0..values.rows() {
+        let row = values.row_mut(index);
+        if metric == Metric::Correlation {
+            let first = row[0];
+            let mean = row.iter().map(|value| value - first).sum::<f64>() / row.len() as f64;
+            row.iter_mut().for_each(|value| *value = *value - first - mean);
+        }
+        // Dividing by the largest entry first makes exact multiples of a row identical.
+        let largest = row.iter().fold(0.0, |most, value| value.abs().max(most));
+        let fault = if metric == Metric::Cosine { "all zeros" } else { "constant" };
+        ensure!(
+            largest > 0.0 && largest.is_finite(),
+            "row {} is {fault}, so it has no direction; remove it or use Euclidean distance",
+            index + 1
+        );
+        row.iter_mut().for_each(|value| *value /= largest);
+        let length = row.iter().map(|value| value * value).sum::<f64>().sqrt();
+        row.iter_mut().for_each(|value| *value /= length);
+    }
+    Ok(())
+}
+
+/// Checks that a matrix holds distances, and tells if rounding in it had to be mended.
+pub(crate) fn check_distances(values: &mut Matrix) -> Result<Option<String>> {
+    let (n, width) = (values.rows(), values.columns());
+    ensure!(n == width, "precomputed distances must be square, and this table is {n} x {width}");
+    let slack = ROUNDING * values.max_abs();
+    let mut mended = false;
+    for i in 0..n {
+        ensure!(
+            values[(i, i)].abs() <= slack,
+            "these are not distances: the diagonal holds {} in row {}, not 0. If they are similarities, \
+             convert them first",
+            values[(i, i)],
+            i + 1
+        );
+    }
+    for i in 0..n {
+        for j in 0..=i {
+            let (below, above, row, column) = (values[(i, j)], values[(j, i)], i + 1, j + 1);
+            ensure!(
+                below.min(above) >= -slack,
+                "these are not distances: rows {row} and {column} are a negative {} apart",
+                below.min(above)
+            );
+            ensure!(
+                (below - above).abs() <= slack,
+                "these distances are not symmetric: row {row}, column {column} holds {below}, but row \
+                 {column}, column {row} holds {above}"
+            );
+            let distance = if i == j { 0.0 } else { below.midpoint(above).max(0.0).abs() };
+            mended |= distance != below || distance != above;
+            (values[(i, j)], values[(j, i)]) = (distance, distance);
+        }
+    }
+    Ok(mended
+        .then(|| "rounding in the distances was mended: they are now symmetric, with a zero diagonal".into()))
+}

@@ -1,0 +1,290 @@
+//! Scores maps against their data.
+
+use crate::error::{Error, Result, ensure};
+use crate::measures::comparison::{Comparison, Finding};
+use crate::measures::survey::{Link, Needs, survey};
+use crate::methods::Inverse;
+use crate::space::Space;
+use crate::{Dataset, MapScores, Matrix, MeasureSpec, Metric, RowScores, Run, Score, Scores, prepare};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+const DEFAULT_K: usize = 7;
+/// Up to this many rows, all are scored by default.
+const EXACT_UP_TO: usize = 20_000;
+/// Enough that a share between 0 and 1 always has an interval under 0.03 wide.
+const DEFAULT_SAMPLE: usize = 5_000;
+/// Fewer rows than this give no trustworthy interval.
+const LEAST_SAMPLE: usize = 30;
+
+/// Which rows are scored. Each is always ranked against all the rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Sampling {
+    /// All rows up to 20,000, and 5,000 of a larger table.
+    #[default]
+    Auto,
+    /// All rows and all pairs; what would need too much memory is refused.
+    Exact,
+    /// A seeded sample of this many rows.
+    Rows(usize),
+}
+
+/// How maps are to be scored.
+#[derive(Clone, Debug, Default)]
+pub struct Scoring {
+    pub(crate) measures: Option<Vec<MeasureSpec>>,
+    pub(crate) k: Option<usize>,
+    pub(crate) map_metric: Metric,
+    pub(crate) sampling: Sampling,
+    pointwise: bool,
+}
+
+impl Scoring {
+    /// The default measures, at k = 7.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the measures.
+    pub fn measures(self, measures: Vec<MeasureSpec>) -> Self {
+        Self { measures: Some(measures), ..self }
+    }
+
+    /// Sets the neighbourhood size, from 1 to n − 1.
+    pub fn k(self, k: usize) -> Self {
+        Self { k: Some(k), ..self }
+    }
+
+    /// Measures distance in the maps as [`Metric::Euclidean`] or [`Metric::Cosine`].
+    pub fn map_metric(self, map_metric: Metric) -> Self {
+        Self { map_metric, ..self }
+    }
+
+    /// Chooses which rows are scored.
+    pub fn sampling(self, sampling: Sampling) -> Self {
+        Self { sampling, ..self }
+    }
+
+    /// Also reports each scored row's own terms and its false and missing neighbours.
+    pub fn pointwise(self, pointwise: bool) -> Self {
+        Self { pointwise, ..self }
+    }
+
+    /// Scores named maps, which share all the work on the data. Row i of a map is row i of the data.
+    pub fn run(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Scores> {
+        let plan = Plan { curves: true, ..self.plan(data, run)? };
+        let spaces =
+            maps.iter().map(|&(name, map)| plan.space_of(map.clone()).map_err(|error| error.about(name)));
+        let spaces = spaces.collect::<Result<Vec<_>>>()?;
+        let mut scored = plan.score(&data.space, &spaces.iter().collect::<Vec<_>>(), None, run)?;
+        scored.iter_mut().zip(maps).for_each(|(scores, (name, _))| scores.name = (*name).into());
+        Ok(Scores { k: plan.k, chance: plan.chance(&data.space), maps: scored })
+    }
+
+    pub(crate) fn plan(&self, data: &Dataset, run: &Run) -> Result<Plan> {
+        let n = data.rows();
+        let k = self.k.unwrap_or(DEFAULT_K.min(n - 2));
+        ensure!((1..n).contains(&k), "k must be from 1 to {} for {n} rows, not {k}", n - 1);
+        if !matches!(self.map_metric, Metric::Euclidean | Metric::Cosine) {
+            return Err(Error::Usage("a map's metric must be euclidean or cosine".into()));
+        }
+        let count = match self.sampling {
+            Sampling::Auto if n > EXACT_UP_TO => DEFAULT_SAMPLE,
+            Sampling::Rows(count) if count < LEAST_SAMPLE.min(n) => {
+                return Err(Error::Usage(format!(
+                    "--sample needs at least {LEAST_SAMPLE} rows to give an interval"
+                )));
+            }
+            Sampling::Rows(count) => count.min(n),
+            _ => n,
+        };
+        let mut rows = rand::seq::index::sample(&mut run.sample_rng(), n, count).into_vec();
+        rows.sort_unstable();
+        let plan = Plan {
+            n,
+            measures: Vec::new(),
+            k,
+            shrunk_k: self.k.is_none() && k < DEFAULT_K,
+            rows,
+            map_metric: self.map_metric,
+            exact: self.sampling == Sampling::Exact,
+            gap: 1e-10,
+            pointwise: self.pointwise,
+            curves: false,
+        };
+        Ok(plan.with(self.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.has_labels()))))
+    }
+}
+
+/// A [`Scoring`] settled for one data set.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub n: usize,
+    pub measures: Vec<MeasureSpec>,
+    pub k: usize,
+    pub shrunk_k: bool,
+    pub rows: Vec<usize>,
+    pub map_metric: Metric,
+    pub exact: bool,
+    pub gap: f64,
+    pub pointwise: bool,
+    /// Whether to add the rank curves when whole rows are sorted anyway.
+    pub curves: bool,
+}
+
+impl Plan {
+    /// Adds those of `measures` that are not there yet.
+    pub fn with(mut self, measures: impl IntoIterator<Item = MeasureSpec>) -> Self {
+        for measure in measures {
+            if self.measures.iter().all(|known| known.as_str() != measure.as_str()) {
+                self.measures.push(measure);
+            }
+        }
+        self
+    }
+
+    pub fn only(&self, measure: &MeasureSpec) -> Self {
+        Self { measures: vec![measure.clone()], ..self.clone() }
+    }
+
+    pub fn chance(&self, data: &Space) -> BTreeMap<String, f64> {
+        self.measures
+            .iter()
+            .filter_map(|measure| Some((measure.to_string(), measure.chance(data, self.k)?)))
+            .collect()
+    }
+
+    /// Checks a map, and prepares it for its metric.
+    pub fn space_of(&self, mut map: Matrix) -> Result<Space> {
+        ensure!(map.rows() == self.n, "it has {} rows, and the data has {}", map.rows(), self.n);
+        ensure!(map.columns() > 0, "it has no columns");
+        prepare::check_finite(&map)?;
+        prepare::prepare_rows(&mut map, self.map_metric)?;
+        prepare::check_magnitude(&map, "")?;
+        Ok(Space::euclidean(map))
+    }
+
+    pub fn score(
+        &self,
+        data: &Space,
+        maps: &[&Space],
+        inverse: Option<&Inverse>,
+        run: &Run,
+    ) -> Result<Vec<MapScores>> {
+        let own = Needs { depth: if self.pointwise { self.k } else { 0 }, ..Needs::NOTHING };
+        let needs = self.measures.iter().fold(own, |needs, measure| needs.and(measure.needs(self.k, self.n)));
+        let with_curves = self.curves && (needs.all_ranks || needs.curves);
+        let extra = self.clone().with("rank_curves".parse().ok().filter(|_| with_curves));
+        let started = Instant::now();
+        let surveys =
+            survey(data, maps, &self.rows, Needs { curves: needs.curves || with_curves, ..needs }, run)?;
+        let shared = started.elapsed().as_secs_f64() / maps.len() as f64;
+
+        let inverse = inverse.filter(|_| self.map_metric == Metric::Euclidean);
+        let scored = maps.iter().zip(surveys).map(|(map, survey)| {
+            let pair = Comparison {
+                data,
+                map,
+                rows: &self.rows,
+                survey,
+                inverse,
+                exact: self.exact,
+                gap: self.gap,
+                run,
+            };
+            let mut scores = MapScores {
+                dims: map.values().columns(),
+                notes: self.cautions(&pair, needs),
+                ..MapScores::default()
+            };
+            scores.seconds.insert("shared_pass".into(), shared);
+            scores.rows = self.neighborhoods(&pair);
+            extra.measures.iter().for_each(|measure| self.apply(measure, &pair, &mut scores));
+            scores.rows.iter_mut().for_each(|row| row.terms.truncate(self.measures.len()));
+            scores
+        });
+        Ok(scored.collect())
+    }
+
+    fn apply(&self, measure: &MeasureSpec, pair: &Comparison, scores: &mut MapScores) {
+        let (started, k) = (Instant::now(), measure.k().unwrap_or(self.k));
+        let attempt = || {
+            ensure!(k < self.n, "k must be from 1 to {}, not {k}", self.n - 1);
+            let finding = measure.formula.score(pair, k)?;
+            ensure!(finding.value.is_none_or(f64::is_finite), "its value is past the range of a number");
+            Ok(finding)
+        };
+        let (finding, reason) = attempt()
+            .map_or_else(|error| (Finding::default(), Some(error.to_string())), |finding| (finding, None));
+        let Finding { value, margin, terms, tables, notes } = finding;
+        if value.is_some() || reason.is_some() {
+            let quality = value.and_then(|value| measure.info().quality(value));
+            let interval = value.zip(margin).map(|(value, margin)| [value - margin, value + margin]);
+            scores.scores.insert(measure.to_string(), Score { value, quality, interval, reason });
+        }
+        for (id, table) in tables {
+            scores.curves.insert(if id == measure.info().id { measure.as_str() } else { id }.into(), table);
+        }
+        scores
+            .rows
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, row)| row.terms.push(terms.get(at).copied().flatten()));
+        for note in notes {
+            if !scores.notes.contains(&note) {
+                scores.notes.push(note);
+            }
+        }
+        scores.seconds.insert(measure.to_string(), started.elapsed().as_secs_f64());
+    }
+
+    fn neighborhoods(&self, pair: &Comparison) -> Vec<RowScores> {
+        let strangers = |links: &[Link]| {
+            links[..self.k]
+                .iter()
+                .filter(|link| link.rank as usize > self.k)
+                .map(|link| link.index as usize)
+                .collect()
+        };
+        let rows = self.rows.iter().zip(&pair.survey.rows).filter(|_| self.pointwise);
+        rows.map(|(&row, found)| RowScores {
+            row,
+            terms: Vec::new(),
+            false_neighbors: strangers(&found.in_map),
+            missing_neighbors: strangers(&found.in_data),
+        })
+        .collect()
+    }
+
+    /// What a reader of any of these scores should know.
+    fn cautions(&self, pair: &Comparison, needs: Needs) -> Vec<String> {
+        let (k, mut notes) = (self.k, Vec::new());
+        if self.shrunk_k {
+            notes.push(format!("k is {k}, since there are only {} rows", self.n));
+        }
+        if pair.sampled() {
+            notes.push(format!(
+                "estimated from a seeded sample of {} rows, each ranked against all {}; --exact scores every row",
+                self.rows.len(),
+                self.n
+            ));
+        }
+        if prepare::spread(pair.map.values()) == 0.0 {
+            notes.push("the map is a single point, so its ranks are only the order of the rows".into());
+        }
+        for (side, place) in ["data", "map"].into_iter().enumerate().filter(|_| needs.depth >= k) {
+            let tied = pair.survey.rows.iter().filter(|row| {
+                let links = [&row.in_data, &row.in_map][side];
+                links.get(k).map(|next| next.here).or(row.beyond[side]) == Some(links[k - 1].here)
+            });
+            let count = tied.count();
+            if count > 0 {
+                notes.push(format!("in the {place}, tied distances cross place k = {k} for {count} of the rows; the earlier row counts as nearer"));
+            }
+        }
+        notes
+    }
+}

@@ -1,0 +1,169 @@
+//! The neighbour graph, bridged into one piece, and shortest paths in it.
+
+use super::Space;
+use super::distances::{BLOCK, padded};
+use crate::numeric::simd::Aligned;
+use crate::{Matrix, Result, Run};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+/// Two points, the lower first, and their distance.
+pub(crate) type Edge = (usize, usize, f64);
+
+pub(crate) struct Graph {
+    /// Every edge once, in order of its ends.
+    pub edges: Vec<Edge>,
+    /// The edges added to join the pieces.
+    pub bridges: Vec<Edge>,
+    starts: Vec<usize>,
+    arcs: Vec<(usize, f64)>,
+}
+
+/// The shortest paths from one point.
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub lengths: Vec<f64>,
+    pub parents: Vec<usize>,
+    /// The points as they were settled, so each comes after its parent.
+    pub order: Vec<usize>,
+    frontier: BinaryHeap<Reverse<u128>>,
+}
+
+impl Graph {
+    fn new(n: usize, mut edges: Vec<Edge>, bridges: Vec<Edge>) -> Self {
+        edges.extend(&bridges);
+        edges.sort_unstable_by_key(|&(i, j, _)| (i, j));
+        edges.dedup_by_key(|&mut (i, j, _)| (i, j));
+        let mut arcs: Vec<Edge> =
+            edges.iter().flat_map(|&(i, j, length)| [(i, j, length), (j, i, length)]).collect();
+        arcs.sort_unstable_by_key(|&(i, j, _)| (i, j));
+        let starts = (0..=n).map(|point| arcs.partition_point(|arc| arc.0 < point)).collect();
+        Self { edges, bridges, starts, arcs: arcs.into_iter().map(|(_, to, length)| (to, length)).collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// What to tell the user, if the graph had to be repaired.
+    pub fn note(&self) -> Option<String> {
+        let pieces = self.bridges.len() + 1;
+        (pieces > 1).then(|| {
+            format!("the neighbour graph was in {pieces} pieces, which were joined by their shortest links")
+        })
+    }
+
+    /// Dijkstra's algorithm: the lowest (length, index) is settled first.
+    pub fn paths_from(&self, source: usize, tree: &mut Tree) {
+        let Tree { lengths, parents, order, frontier } = tree;
+        lengths.clear();
+        lengths.resize(self.len(), f64::INFINITY);
+        parents.resize(self.len(), 0);
+        order.clear();
+        (lengths[source], parents[source]) = (0.0, source);
+        frontier.push(Reverse(source as u128));
+        while let Some(Reverse(key)) = frontier.pop() {
+            let (length, point) = (f64::from_bits((key >> 64) as u64), key as usize);
+            if length > lengths[point] {
+                continue;
+            }
+            order.push(point);
+            for &(next, step) in &self.arcs[self.starts[point]..self.starts[point + 1]] {
+                if length + step < lengths[next] {
+                    (lengths[next], parents[next]) = (length + step, point);
+                    frontier.push(Reverse(u128::from((length + step).to_bits()) << 64 | next as u128));
+                }
+            }
+        }
+    }
+}
+
+/// Which piece each point is in (union-find).
+struct Pieces(Vec<usize>);
+
+impl Pieces {
+    fn of(&mut self, mut point: usize) -> usize {
+        while self.0[point] != point {
+            self.0[point] = self.0[self.0[point]];
+            point = self.0[point];
+        }
+        point
+    }
+
+    /// Whether the edge joined two pieces.
+    fn join(&mut self, &(i, j, _): &Edge) -> bool {
+        let (a, b) = (self.of(i), self.of(j));
+        self.0[a.max(b)] = a.min(b);
+        a != b
+    }
+}
+
+impl Space {
+    /// Joins each point to its `k` nearest, and bridges any pieces.
+    pub fn graph(&self, k: usize, run: &Run) -> Result<Arc<Graph>> {
+        run.afford("the neighbour graph", 160.0 * (self.len() * k) as f64)?;
+        self.cached(("graph", k as u64), 56 * self.len() * k, run, || {
+            let neighbors = self.neighbors(k, run)?;
+            let from = |i: usize| {
+                neighbors.of(i).iter().map(move |to| (i.min(to.index), i.max(to.index), to.distance))
+            };
+            let edges: Vec<Edge> = (0..self.len()).flat_map(from).collect();
+            let bridges = self.bridges(&edges, run)?;
+            Ok(Graph::new(self.len(), edges, bridges))
+        })
+    }
+
+    /// The shortest edges that make `edges` one piece, by Borůvka's rounds.
+    pub fn bridges(&self, edges: &[Edge], run: &Run) -> Result<Vec<Edge>> {
+        let (n, mut bridges) = (self.len(), Vec::new());
+        let mut pieces = Pieces((0..n).collect());
+        let count = n - edges.iter().filter(|edge| pieces.join(edge)).count();
+        let (rows, order) = ((0..n).collect::<Vec<_>>(), |&(i, j, length): &Edge| (length.to_bits(), i, j));
+        while bridges.len() + 1 < count {
+            let (source, piece) =
+                (self.kept_rows(run)?, (0..n).map(|point| pieces.of(point)).collect::<Vec<_>>());
+            let exits = run.cores.map_with(
+                rows.chunks(BLOCK),
+                usize::MAX,
+                || Aligned::zeros(BLOCK * padded(n)),
+                |buffer, rows| {
+                    source.fill(rows, 0, buffer);
+                    let exit = |(&i, distances): (&usize, &[f64])| {
+                        let outside = (0..n).filter(|&j| piece[j] != piece[i]);
+                        outside
+                            .min_by_key(|&j| distances[j].to_bits())
+                            .map(|j| (piece[i], (i.min(j), i.max(j), distances[j])))
+                    };
+                    rows.iter().zip(buffer.chunks(padded(n))).filter_map(exit).collect::<Vec<_>>()
+                },
+            );
+            let mut exits = exits.concat();
+            exits.sort_unstable_by_key(|(piece, edge)| (*piece, order(edge)));
+            exits.dedup_by_key(|exit| exit.0);
+            bridges.extend(exits.into_iter().map(|exit| exit.1).filter(|edge| pieces.join(edge)));
+        }
+        Ok(bridges)
+    }
+
+    /// The n × n matrix of path lengths in the graph of `k` neighbours.
+    pub fn geodesics(&self, k: usize, run: &Run) -> Result<Arc<Matrix>> {
+        let n = self.len();
+        run.afford("the matrix of path lengths", 8.0 * (n * n) as f64)?;
+        self.cached(("geodesics", k as u64), 8 * n * n, run, || {
+            let (graph, mut lengths) = (self.graph(k, run)?, Matrix::zeros(n, n));
+            run.begin("shortest paths", n);
+            run.cores.map_with(
+                lengths.values_mut().chunks_mut(n).enumerate(),
+                usize::MAX,
+                Tree::default,
+                |tree, (source, row)| {
+                    graph.paths_from(source, tree);
+                    row.copy_from_slice(&tree.lengths);
+                    run.advance(1);
+                },
+            );
+            Ok(lengths)
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! A set of points, with everything that depends on it alone computed once.
+
+mod cache;
+pub(crate) mod distances;
+pub(crate) mod graph;
+pub(crate) mod near;
+pub(crate) mod principal;
+
+use crate::error::{Because, Result, ensure};
+use crate::{Matrix, Run};
+use cache::Cache;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+/// What the numbers of a [`Space`] mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Geometry {
+    Euclidean,
+    Manhattan,
+    Precomputed,
+}
+
+/// Each row's class, numbered in order of first appearance.
+#[derive(Clone)]
+pub(crate) struct Labels {
+    pub of: Vec<usize>,
+    pub sizes: Vec<usize>,
+}
+
+impl Labels {
+    pub fn from_names(names: &[String]) -> Self {
+        let Copies { distinct, of } = Copies::by_key(names.iter());
+        let mut sizes = vec![0; distinct.len()];
+        of.iter().for_each(|&class| sizes[class] += 1);
+        Self { of, sizes }
+    }
+
+    /// The mean row of each class.
+    pub fn centroids(&self, points: &Matrix) -> Matrix {
+        let mut sums = Matrix::zeros(self.sizes.len(), points.columns());
+        for (row, &class) in self.of.iter().enumerate() {
+            sums.row_mut(class).iter_mut().zip(points.row(row)).for_each(|(sum, value)| *sum += value);
+        }
+        Matrix::from_fn(sums.rows(), sums.columns(), |class, at| {
+            sums[(class, at)] / self.sizes[class].max(1) as f64
+        })
+    }
+}
+
+/// Which rows repeat one another.
+pub(crate) struct Copies {
+    /// The first row of each kind.
+    pub distinct: Vec<usize>,
+    /// Each row's place in `distinct`.
+    pub of: Vec<usize>,
+}
+
+impl Copies {
+    fn by_key<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> Self {
+        let (mut seen, mut distinct) = (HashMap::new(), Vec::new());
+        let of = keys.enumerate().map(|(row, key)| {
+            *seen.entry(key).or_insert_with(|| {
+                distinct.push(row);
+                distinct.len() - 1
+            })
+        });
+        Self { of: of.collect(), distinct }
+    }
+}
+
+/// A row that hashes and compares by value, so that −0 equals 0.
+#[derive(PartialEq)]
+struct RowKey<'a>(&'a [f64]);
+
+impl Eq for RowKey<'_> {}
+
+impl std::hash::Hash for RowKey<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let mix = |mixed: u64, value: &f64| {
+            (mixed.rotate_left(23) ^ (value + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        state.write_u64(self.0.iter().fold(0, mix));
+    }
+}
+
+pub(crate) struct Space {
+    values: Arc<Matrix>,
+    geometry: Geometry,
+    labels: Option<Labels>,
+    copies: OnceLock<Copies>,
+    distinct: OnceLock<Box<Space>>,
+    cache: Cache,
+}
+
+impl Space {
+    pub fn new(values: Matrix, geometry: Geometry, labels: Option<Labels>) -> Self {
+        let (copies, distinct, cache) = Default::default();
+        Self { values: Arc::new(values), geometry, labels, copies, distinct, cache }
+    }
+
+    pub fn euclidean(points: Matrix) -> Self {
+        Self::new(points, Geometry::Euclidean, None)
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.rows()
+    }
+
+    /// The numbers, whatever they mean.
+    pub fn values(&self) -> &Matrix {
+        &self.values
+    }
+
+    pub fn is_euclidean(&self) -> bool {
+        self.geometry == Geometry::Euclidean
+    }
+
+    /// The numbers, if they are coordinates under Euclidean distance.
+    pub fn coordinates(&self) -> Result<&Matrix> {
+        ensure!(self.is_euclidean(), "it needs coordinates, which manhattan and precomputed distances lack");
+        Ok(&self.values)
+    }
+
+    /// The number of columns, or `None` for precomputed distances.
+    pub fn width(&self) -> Option<usize> {
+        (self.geometry != Geometry::Precomputed).then(|| self.values.columns())
+    }
+
+    pub fn labels(&self) -> Result<&Labels> {
+        self.labels.as_ref().because("it needs class labels; name their column with --label")
+    }
+
+    pub fn copies(&self) -> &Copies {
+        self.copies.get_or_init(|| Copies::by_key((0..self.len()).map(|row| RowKey(self.values.row(row)))))
+    }
+
+    /// The space without its repeated rows.
+    pub fn distinct(&self) -> &Space {
+        match &self.copies().distinct {
+            rows if rows.len() == self.len() => self,
+            rows => self.distinct.get_or_init(|| Box::new(self.subset(rows))),
+        }
+    }
+
+    pub fn subset(&self, rows: &[usize]) -> Space {
+        let values = match self.geometry {
+            Geometry::Precomputed => {
+                Matrix::from_fn(rows.len(), rows.len(), |i, j| self.values[(rows[i], rows[j])])
+            }
+            _ => self.values.select_rows(rows),
+        };
+        let names = |labels: &Labels| rows.iter().map(|&row| labels.of[row].to_string()).collect::<Vec<_>>();
+        Self::new(
+            values,
+            self.geometry,
+            self.labels.as_ref().map(|labels| Labels::from_names(&names(labels))),
+        )
+    }
+
+    /// Computes the thing called `name` once for each `variant`, and keeps it if its `bytes` fit the
+    /// cache. Never call this inside a parallel loop: it may wait for another task.
+    pub fn cached<T: Send + Sync + 'static>(
+        &self,
+        (name, variant): (&'static str, u64),
+        bytes: usize,
+        run: &Run,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.cache.get((name, variant), bytes, run, compute)
+    }
+}

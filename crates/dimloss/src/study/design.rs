@@ -1,0 +1,256 @@
+//! What a study will run on one data set: its contestants, dimensions and measures.
+
+use super::Study;
+use crate::error::{Error, Result, ensure};
+use crate::scoring::Plan;
+use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Run, intrinsic};
+use std::collections::BTreeSet;
+
+/// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
+pub(super) const TOP: usize = 100;
+/// The patch measures' proven accuracy in a sweep.
+const GAP: f64 = 1e-6;
+
+/// A method, or maps made elsewhere, under the name that results give it.
+pub(super) struct Contestant<'a> {
+    pub name: String,
+    pub source: Source<'a>,
+}
+
+pub(super) enum Source<'a> {
+    Method(MethodSpec),
+    Given(Vec<&'a Matrix>),
+}
+
+impl Contestant<'_> {
+    pub fn method(&self) -> Option<&MethodSpec> {
+        match &self.source {
+            Source::Method(method) => Some(method),
+            Source::Given(_) => None,
+        }
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.method().is_some_and(|method| method.info().nested)
+    }
+
+    pub fn is_supervised(&self) -> bool {
+        self.method().is_some_and(|method| method.info().supervised)
+    }
+}
+
+pub(super) struct Design<'a> {
+    pub data: &'a Dataset,
+    pub contestants: Vec<Contestant<'a>>,
+    /// The dimensions at which every method is run.
+    pub ladder: Vec<usize>,
+    /// The most dimensions that a nested method is cut to.
+    pub nested_top: usize,
+    /// Whether dimensions between the ladder's are tried as the verdict needs them.
+    pub narrows: bool,
+    /// Whether curves and tables are kept at every dimension, not only at 2 and 3.
+    pub all_tables: bool,
+    pub intrinsic_dimension: Option<usize>,
+    pub by: MeasureSpec,
+    /// The measures that were asked for come first in the plan; then come the stand-ins.
+    pub plan: Plan,
+    pub asked: usize,
+    /// The measures of the guarded ranking.
+    pub summary: Vec<MeasureSpec>,
+    pub notes: Vec<String>,
+    pub fingerprint: blake3::Hash,
+}
+
+impl<'a> Design<'a> {
+    pub fn new(study: &'a Study, data: &'a Dataset, by: &MeasureSpec, run: &Run) -> Result<Self> {
+        let mut scoring = study.scoring.clone();
+        if study.paper {
+            scoring.measures.get_or_insert_with(MeasureSpec::paper);
+        }
+        let plan = Plan { gap: GAP, ..scoring.plan(data, run)? }.with([by.clone()]);
+        ensure!(
+            data.has_labels() || !by.info().needs_labels,
+            "--by {by} needs class labels; name their column with --label"
+        );
+        let (asked, summary) = (plan.measures.len(), summary_measures(&plan.measures)?);
+
+        let (intrinsic_dimension, mut notes) = if study.paper {
+            let dimension = intrinsic::intrinsic_dimension(data, DimensionScaling::Variance, run)?;
+            (dimension.combined(), dimension.notes)
+        } else {
+            let (estimate, note) = intrinsic::estimate(data, run);
+            (estimate, Vec::from_iter(note))
+        };
+        let widest = data.space.width().unwrap_or(TOP).min(data.rows() - 1);
+        let top = widest.min(TOP);
+        let ladder = match &study.dims {
+            Some(dims) => dims.clone(),
+            None if study.paper => (2.min(top)..=top).collect(),
+            None => ladder(intrinsic_dimension, top, study.maps.iter().map(|map| map.1.columns())),
+        };
+        let narrows = study.dims.is_none() && !study.paper;
+        let contestants = contestants(study, data, &mut notes)?;
+        for (name, map) in &study.maps {
+            plan.space_of(map.clone()).map_err(|error| error.about(name))?;
+        }
+        Ok(Self {
+            data,
+            contestants,
+            nested_top: if narrows { widest } else { 0 },
+            ladder,
+            narrows,
+            all_tables: study.dims.is_some(),
+            intrinsic_dimension,
+            by: by.clone(),
+            plan: plan.with(summary.clone()),
+            asked,
+            summary,
+            notes,
+            fingerprint: fingerprint(data),
+        })
+    }
+
+    pub fn asked(&self) -> &[MeasureSpec] {
+        &self.plan.measures[..self.asked]
+    }
+
+    pub fn lowest(&self) -> usize {
+        self.ladder[0]
+    }
+
+    /// 2, 3, the intrinsic dimension and the top, each moved to the nearest that was run.
+    pub fn key_dims(&self) -> [usize; 4] {
+        let run: Vec<usize> = self.ladder.iter().copied().filter(|&dims| dims < self.data.rows()).collect();
+        let nearest = |wanted: usize| {
+            run.iter().copied().min_by_key(|dims| dims.abs_diff(wanted)).unwrap_or(self.lowest())
+        };
+        [2, 3, self.intrinsic_dimension.unwrap_or(3), usize::MAX].map(nearest)
+    }
+
+    /// The dimensions at which `contestant` gets every measure.
+    pub fn dims_of(&self, contestant: &Contestant) -> Vec<usize> {
+        if let Source::Given(maps) = &contestant.source {
+            return maps.iter().map(|map| map.columns()).collect();
+        }
+        let mut dims: BTreeSet<usize> = self.ladder.iter().copied().collect();
+        if self.narrows && contestant.is_nested() {
+            let small = self.data.rows().pow(2) * self.nested_top.min(TOP) <= 12_000_000;
+            dims.extend((self.lowest()..=self.nested_top.min(TOP)).filter(|_| small));
+            dims.extend(
+                std::iter::successors(Some(128), |dims| Some(dims * 2))
+                    .take_while(|&dims| dims < self.nested_top),
+            );
+            dims.insert(self.nested_top);
+        }
+        dims.into_iter().collect()
+    }
+}
+
+/// 2, 3, the intrinsic dimension, the dimensions of given maps, and growing steps to the top.
+fn ladder(intrinsic: Option<usize>, top: usize, given: impl Iterator<Item = usize>) -> Vec<usize> {
+    let middle = intrinsic.unwrap_or(3).max(2);
+    let below = (middle > 7).then_some(5);
+    let above = std::iter::successors(Some(middle), |dims| Some(dims * 2))
+        .take_while(|&dims| dims == middle || 4 * dims <= 3 * top);
+    let steps = [2, 3, top].into_iter().chain(below).chain(above).chain(given.filter(|&dims| dims > 1));
+    steps.map(|dims| dims.min(top)).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) -> Result<Vec<Contestant<'a>>> {
+    let methods = match &study.methods {
+        Some(methods) => methods.clone(),
+        None if study.paper => MethodSpec::paper(),
+        None => {
+            let usable = |info: &crate::MethodInfo| data.has_labels() || !info.supervised;
+            let slow = MethodSpec::those(|info| usable(info) && data.rows() > info.default_up_to);
+            if !slow.is_empty() {
+                let names: Vec<&str> = slow.iter().map(MethodSpec::as_str).collect();
+                notes.push(format!(
+                    "left out as too slow for {} rows: {}; --methods adds them",
+                    data.rows(),
+                    names.join(", ")
+                ));
+            }
+            MethodSpec::those(|info| usable(info) && data.rows() <= info.default_up_to)
+        }
+    };
+    let mut contestants: Vec<Contestant> = Vec::new();
+    for method in methods {
+        if contestants.iter().all(|known| known.name != method.as_str()) {
+            let name = method.to_string();
+            let source = Source::Method(if study.paper { method.as_published(&data.space)? } else { method });
+            contestants.push(Contestant { name, source });
+        }
+    }
+    for (name, map) in &study.maps {
+        match contestants.iter_mut().find(|known| &known.name == name).map(|known| &mut known.source) {
+            Some(Source::Given(maps)) => maps.push(map),
+            Some(Source::Method(_)) => {
+                return Err(Error::Usage(format!(
+                    "the map \"{name}\" has the name of a method in the comparison; call it \"my_{name}\", say"
+                )));
+            }
+            None => contestants.push(Contestant { name: name.clone(), source: Source::Given(vec![map]) }),
+        }
+    }
+    Ok(contestants)
+}
+
+/// The measures with a quality, made blind to the map's scale and each counted once.
+fn summary_measures(measures: &[MeasureSpec]) -> Result<Vec<MeasureSpec>> {
+    let has = |id: &str| measures.iter().any(|measure| measure.info().id == id);
+    let mut summary: Vec<MeasureSpec> = Vec::new();
+    for measure in measures.iter().filter(|measure| measure.info().quality(0.0).is_some()) {
+        let counted = match measure.info().id {
+            // These are linear in one another, and half of q_y is lcmc.
+            "q_nx" | "lcmc" | "r_nx" | "q_y" => measure.sibling("r_nx")?,
+            "q_t" if has("trustworthiness") || has("continuity") => continue,
+            "mrre" if has("mrre_false") || has("mrre_missing") => continue,
+            "nieqa" if has("nieqa_local") || has("nieqa_global") => continue,
+            "reconstruction_error" => measure.sibling("linear_reconstruction_error")?,
+            _ => measure.info().scale_free.map_or(Ok(measure.clone()), |id| measure.sibling(id))?,
+        };
+        if summary.iter().all(|known| known.as_str() != counted.as_str()) {
+            summary.push(counted);
+        }
+    }
+    Ok(summary)
+}
+
+fn fingerprint(data: &Dataset) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(format!("{:?} {} {}", data.metric, data.rows(), data.features()).as_bytes());
+    hasher.update(bytemuck::cast_slice(data.values().values()));
+    hasher.update(bytemuck::cast_slice(data.space.labels().map_or(&[][..], |labels| &labels.of)));
+    hasher.finalize()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ladder_grows_to_the_top() {
+        assert_eq!(ladder(Some(8), 30, [10].into_iter()), [2, 3, 5, 8, 10, 16, 30]);
+        assert_eq!(ladder(Some(40), 4, [].into_iter()), [2, 3, 4]);
+        assert_eq!(ladder(None, 1, [].into_iter()), [1]);
+    }
+
+    #[test]
+    fn the_papers_measures_are_counted_once_and_free_of_scale() {
+        let summary = summary_measures(&MeasureSpec::paper()).unwrap();
+        let ids: Vec<&str> = summary.iter().map(MeasureSpec::as_str).collect();
+        assert_eq!(
+            ids,
+            [
+                "sammon_stress_scaled",
+                "mrre",
+                "trustworthiness",
+                "continuity",
+                "r_nx",
+                "procrustes_conformal",
+                "nieqa_local"
+            ]
+        );
+    }
+}

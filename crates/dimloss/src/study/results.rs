@@ -1,0 +1,262 @@
+//! The results of a study, as plain data. Their JSON is `results.json`.
+
+use super::design::Design;
+use super::{GuardedAnalysis, PaperAnalysis, Study, Threshold, Verdict};
+use crate::{Matrix, Metric, Run, Sampling, Scale, Score};
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Everything that a study found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    /// What was asked for.
+    pub settings: Settings,
+    /// Each data set, with its verdict.
+    pub datasets: Vec<DatasetResult>,
+    /// By data set, method, dimension and repeat.
+    pub cells: Vec<Cell>,
+    /// What holds across the cells.
+    pub analysis: Analysis,
+    /// The maps of up to three dimensions, and the recommended ones.
+    #[serde(skip)]
+    pub maps: Vec<Map>,
+}
+
+/// The options of a study. With the data and the cells' parameters, they are enough to repeat it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The version of dimloss.
+    pub version: String,
+    /// The specs of the methods, and the names of given maps.
+    pub methods: Vec<String>,
+    /// The specs of the measures.
+    pub measures: Vec<String>,
+    /// The dimensions, if they were chosen by hand.
+    pub dims: Option<Vec<usize>>,
+    /// The neighbourhood size; a tiny table may have a smaller one of its own.
+    pub k: usize,
+    /// The measure that decides the verdicts.
+    pub by: String,
+    /// The loss that the smallest map may have.
+    pub max_loss: f64,
+    /// The runs of each method that has randomness.
+    pub repeats: usize,
+    /// Whether the published settings were used.
+    pub paper: bool,
+    /// The seed.
+    pub seed: u64,
+    /// The memory budget, in bytes.
+    pub memory: u64,
+    /// How distance was measured in the maps.
+    pub map_metric: Metric,
+    /// Which rows were scored.
+    pub sampling: Sampling,
+    /// Which curves the paper's analysis keeps.
+    pub threshold: Threshold,
+    /// The number of clusters of methods that was asked for.
+    pub clusters: usize,
+    /// The step in dimension, from more to fewer, whose cost is reported.
+    pub trend: [usize; 2],
+    /// How the data was read. The front end that read it fills this in.
+    #[serde(default)]
+    pub input: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Settings {
+    pub(super) fn new(study: &Study, designs: &[Design], run: &Run) -> Self {
+        let methods: IndexSet<String> =
+            designs.iter().flat_map(|design| &design.contestants).map(|one| one.name.clone()).collect();
+        let measures: IndexSet<String> =
+            designs.iter().flat_map(Design::asked).map(ToString::to_string).collect();
+        Self {
+            version: env!("CARGO_PKG_VERSION").into(),
+            methods: methods.into_iter().collect(),
+            measures: measures.into_iter().collect(),
+            dims: study.dims.clone(),
+            k: designs.iter().map(|design| design.plan.k).max().unwrap_or(0),
+            by: designs[0].by.to_string(),
+            max_loss: study.max_loss,
+            repeats: study.repeats,
+            paper: study.paper,
+            seed: run.seed,
+            memory: run.memory,
+            map_metric: study.scoring.map_metric,
+            sampling: study.scoring.sampling,
+            threshold: study.threshold,
+            clusters: study.clusters,
+            trend: study.trend,
+            input: serde_json::Map::new(),
+        }
+    }
+}
+
+/// One data set of a study.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DatasetResult {
+    /// Its name.
+    pub name: String,
+    /// Its number of rows.
+    pub rows: usize,
+    /// Its number of columns, after preparation.
+    pub features: usize,
+    /// How its columns were scaled.
+    pub scale: Scale,
+    /// How distance was measured in it.
+    pub metric: Metric,
+    /// The neighbourhood size.
+    pub k: usize,
+    /// By the paper's recipe under its settings, else by likelihood; `None` if it has too few rows.
+    pub intrinsic_dimension: Option<usize>,
+    /// 2, 3, the intrinsic dimension and the top, each moved to the nearest dimension that was run.
+    pub key_dims: [usize; 4],
+    /// What a map with shuffled rows would score, by measure.
+    pub chance: BTreeMap<String, f64>,
+    /// Which method to use, and in how many dimensions.
+    pub verdict: Verdict,
+    /// What was changed or left out.
+    pub notes: Vec<String>,
+}
+
+impl DatasetResult {
+    pub(super) fn new(design: &Design, verdict: Verdict) -> Self {
+        let (data, mut chance) = (design.data, design.plan.chance(&design.data.space));
+        chance.retain(|id, _| design.asked().iter().any(|measure| measure.as_str() == id));
+        Self {
+            name: data.name().into(),
+            rows: data.rows(),
+            features: data.features(),
+            scale: data.scale,
+            metric: data.metric,
+            k: design.plan.k,
+            intrinsic_dimension: design.intrinsic_dimension,
+            key_dims: design.key_dims(),
+            chance,
+            verdict,
+            notes: design.notes.clone(),
+        }
+    }
+}
+
+/// One method on one data set, in one dimension, once.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The data set's name.
+    pub dataset: String,
+    /// The method's spec, or a given map's name.
+    pub method: String,
+    /// The map's dimension.
+    pub dims: usize,
+    /// Which run this is, from 0.
+    pub repeat: usize,
+    /// Its scores, or why it has none.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// What became of a cell.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The map was made and scored.
+    Scored(Scored),
+    /// No map could be made.
+    Skipped {
+        /// The reason.
+        skipped: String,
+    },
+}
+
+/// A scored cell.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scored {
+    /// The method's parameters, with the defaults resolved.
+    pub params: serde_json::Map<String, serde_json::Value>,
+    /// By measure spec. A cell made only to find the smallest dimension has the deciding one alone.
+    pub scores: BTreeMap<String, Score>,
+    /// The scale-free measures that the guarded ranking takes in the place of others.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stand_ins: BTreeMap<String, Score>,
+    /// Curves and tables, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub curves: BTreeMap<String, serde_json::Value>,
+    /// What the solver reports.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub diagnostics: BTreeMap<String, f64>,
+    /// The time of the `fit`, the `shared_pass` and each measure. A nested fit counts in one cell.
+    pub seconds: BTreeMap<String, f64>,
+    /// Every repair and approximation.
+    pub notes: Vec<String>,
+}
+
+impl Cell {
+    /// Its results, unless it was skipped.
+    pub fn scored(&self) -> Option<&Scored> {
+        match &self.outcome {
+            Outcome::Scored(scored) => Some(scored),
+            Outcome::Skipped { .. } => None,
+        }
+    }
+
+    /// Its score by `measure`.
+    pub fn score(&self, measure: &str) -> Option<&Score> {
+        self.scored().and_then(|scored| scored.scores.get(measure).or(scored.stand_ins.get(measure)))
+    }
+}
+
+/// The analyses across the cells.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The procedure of Gracia et al. (2014); it needs two methods and three dimensions.
+    pub paper: Option<PaperAnalysis>,
+    /// The ranking that guards against that procedure's weaknesses.
+    pub guarded: GuardedAnalysis,
+    /// Where the time went.
+    pub time: Time,
+}
+
+/// Seconds, summed over the cells.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Time {
+    /// Fitting, by method.
+    pub methods: IndexMap<String, f64>,
+    /// Scoring, by measure, with the `shared_pass` apart.
+    pub measures: IndexMap<String, f64>,
+}
+
+impl Time {
+    pub(super) fn of(cells: &[Cell]) -> Self {
+        let mut time = Self::default();
+        for (cell, scored) in cells.iter().filter_map(|cell| Some((cell, cell.scored()?))) {
+            for (part, seconds) in &scored.seconds {
+                let (totals, name) = if part == "fit" {
+                    (&mut time.methods, &cell.method)
+                } else {
+                    (&mut time.measures, part)
+                };
+                *totals.entry(name.clone()).or_default() += seconds;
+            }
+        }
+        time
+    }
+}
+
+/// The first repeat of one method's map of one data set.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Map {
+    /// The data set's name.
+    pub dataset: String,
+    /// The method's spec, or a given map's name.
+    pub method: String,
+    /// One row for each row of the data.
+    pub coordinates: Matrix,
+}
