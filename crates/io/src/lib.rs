@@ -1,1 +1,27 @@
+//! Reads tables and maps, and writes maps and results. Internal to dimloss: nothing here is stable.
+//!
+//! A format's reader yields a `Grid` of cells. `roles` decides which of its columns are features, the
+//! label and the id, and the result is a [`Table`].
 
+mod error;
+mod folder;
+mod formats;
+mod grid;
+mod journal;
+mod maps;
+mod missing;
+mod options;
+mod roles;
+mod source;
+mod table;
+mod text;
+mod transpose;
+mod write;
+
+pub use error::{Error, Result};
+pub use folder::Folder;
+pub use maps::{MapOptions, read_map};
+pub use options::{Decimal, Missing, ReadOptions};
+pub use source::Source;
+pub use table::{Annotation, Rows, Table, read_table};
+pub use write::{check_writable, json, map_csv, write_map, write_pointwise};

@@ -148,10 +148,8 @@ impl Study {
 
     /// Runs the comparison. A cell that fails is recorded with its reason, and the rest go on.
     pub fn run(&self, datasets: &[Dataset], run: &Run) -> Result<Results> {
-        let by = self.by.clone().map_or_else(|| "q_nx".parse(), Ok)?;
-        if let Some(fault) = self.fault(datasets, &by) {
-            return Err(Error::Usage(fault));
-        }
+        self.check(datasets)?;
+        let by = self.deciding()?;
         let mut run = run.clone();
         run.cache /= datasets.len() as u64;
         let design = |data| Design::new(self, data, &by, &run).map_err(|error| error.about(data.name()));
@@ -179,6 +177,15 @@ impl Study {
             analysis,
             maps,
         })
+    }
+
+    /// Refuses settings that contradict one another. [`Self::run`] does this first.
+    pub fn check(&self, datasets: &[Dataset]) -> Result<()> {
+        self.fault(datasets, &self.deciding()?).map_or(Ok(()), |fault| Err(Error::Usage(fault)))
+    }
+
+    fn deciding(&self) -> Result<MeasureSpec> {
+        self.by.clone().map_or_else(|| "q_nx".parse(), Ok)
     }
 
     fn fault(&self, datasets: &[Dataset], by: &MeasureSpec) -> Option<String> {

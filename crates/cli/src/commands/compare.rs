@@ -1,0 +1,132 @@
+//! `dimloss compare`
+
+use crate::args::{Compare, flattened};
+use crate::console::{Console, printable};
+use crate::failure::{Failure, Result};
+use crate::input::names;
+use crate::print;
+use dimloss::Study;
+use dimloss::study::Results;
+use dimloss_io::{Folder, Rows, Source, json};
+use serde_json::json;
+
+pub(crate) fn run(args: &Compare) -> Result<()> {
+    let console = Console::new(&args.run);
+    if args.data.len() > 1 && !args.map.is_empty() {
+        return Err(Failure::Usage("--map needs a single data set".into()));
+    }
+    let sources: Vec<Source> = args.data.iter().map(|data| Source::new(data)).collect();
+    let (mut datasets, mut rows, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    for (source, name) in sources.iter().zip(names(&sources)) {
+        let loaded = args.input.load(source, &name, &args.run, &console)?;
+        datasets.push(loaded.data);
+        rows.push(loaded.rows);
+        notes.push([loaded.notes, loaded.warnings].concat());
+    }
+    let mut study = study(args);
+    let maps: Vec<Source> = args.map.iter().map(|map| Source::new(&map.1)).collect();
+    for ((name, _), source) in args.map.iter().zip(&maps) {
+        let (map, read) = args.scoring.load_map(source, &rows[0], &args.run)?;
+        console.notes(&source.to_string(), &read);
+        notes[0].extend(read.iter().map(|note| format!("{source}: {note}")));
+        study = study.map(name, map);
+    }
+    study.check(&datasets)?;
+
+    let folder = Folder::open(&args.output)?;
+    let mut results = study.store(folder.store()).run(&datasets, &console.run)?;
+    for (dataset, read) in results.datasets.iter_mut().zip(notes) {
+        console.notes(&dataset.name, &dataset.notes);
+        dataset.notes.splice(0..0, read);
+    }
+    record_input(args, &mut results);
+    folder.save(&results, &rows, &sources.iter().chain(&maps).map(Source::path).collect::<Vec<_>>())?;
+    for (subject, notes) in print::remarks::of_cells(&results) {
+        console.notes(&subject, &notes);
+    }
+    console.finish(if args.run.json {
+        json(&results)?
+    } else {
+        printable(&summary(args, &results, &rows))
+    })?;
+    if results.cells.iter().all(|cell| cell.scored().is_none()) {
+        let first = print::remarks::skipped(&results.cells[0]).unwrap_or_default();
+        return Err(Failure::Run(format!("no map could be made; {}: {first}", results.cells[0].method)));
+    }
+    Ok(())
+}
+
+fn study(args: &Compare) -> Study {
+    let mut study = Study::new()
+        .scoring(args.scoring.scoring())
+        .by(args.by.clone())
+        .max_loss(args.max_loss)
+        .repeats(args.repeats)
+        .paper(args.paper)
+        .threshold(args.threshold)
+        .clusters(args.clusters)
+        .trend(args.trend.0, args.trend.1);
+    if let Some(groups) = &args.methods {
+        study = study.methods(flattened(groups));
+    }
+    if let Some(ranges) = &args.dims {
+        study = study.dims(ranges.iter().cloned().flatten());
+    }
+    study
+}
+
+fn record_input(args: &Compare, results: &mut Results) {
+    let input = &mut results.settings.input;
+    input.insert("data".into(), json!(args.data));
+    input.extend(
+        args.input.spelt().into_iter().map(|(option, value)| {
+            (option.replace('-', "_"), value.map_or(json!(true), |value| json!(value)))
+        }),
+    );
+    if !args.map.is_empty() {
+        input.insert(
+            "maps".into(),
+            args.map.iter().map(|(name, file)| json!({"name": name, "file": file})).collect(),
+        );
+        input.insert("map_columns".into(), json!(args.scoring.map_columns));
+        input.insert("by_order".into(), json!(args.scoring.by_order));
+    }
+}
+
+/// The `embed` command that makes the very map that was scored.
+fn embed_command(args: &Compare, data: &str, spec: &str, dims: usize) -> String {
+    let mut words = vec![data.to_owned(), "-m".into(), spec.into(), "-d".into(), dims.to_string()];
+    for (option, value) in args.input.spelt() {
+        words.push(format!("--{option}"));
+        words.extend(value);
+    }
+    words.extend((args.run.seed != 0).then(|| format!("--seed={}", args.run.seed)));
+    words.extend(
+        (args.run.memory != bytesize::ByteSize::gb(2))
+            .then(|| format!("--memory={}", args.run.memory.as_u64())),
+    );
+    let plain = |word: &str| {
+        !word.is_empty()
+            && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=:,./".contains(letter))
+    };
+    let quoted = words
+        .iter()
+        .map(|word| if plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() });
+    format!("dimloss embed {} -o map.csv", quoted.collect::<Vec<_>>().join(" "))
+}
+
+fn summary(args: &Compare, results: &Results, rows: &[Rows]) -> String {
+    let command =
+        |dataset: usize, spec: &str, dims: usize| embed_command(args, &args.data[dataset], spec, dims);
+    let analysis = &results.analysis;
+    let mut sections = match &results.datasets[..] {
+        [only] => vec![print::verdict::full(results, only, &rows[0], &|spec, dims| command(0, spec, dims))],
+        _ => vec![print::study::guarded(&analysis.guarded), print::verdict::brief(results, &command)],
+    };
+    if args.paper || results.datasets.len() > 1 {
+        let paper = analysis.paper.as_ref().map(|paper| print::study::paper(paper, results));
+        sections.splice(if args.paper { 0..0 } else { 1..1 }, paper);
+    }
+    sections.push(format!("Results: {} (results.json, scores.csv, maps/)\n", args.output.display()));
+    sections.join("\n")
+}

@@ -1,0 +1,123 @@
+//! `dimloss list`: the registries as text, as JSON, or as the reference pages.
+
+use crate::args::List;
+use crate::console::print;
+use crate::failure::Result;
+use dimloss::{MeasureInfo, MethodInfo, Parameter, measures, methods};
+use dimloss_io::json;
+use serde_json::{Value, json};
+
+/// What is said about one method or measure.
+struct Entry {
+    id: &'static str,
+    sentence: &'static str,
+    facts: Vec<(&'static str, String)>,
+    parameters: Vec<Parameter>,
+}
+
+pub(crate) fn run(args: &List) -> Result<()> {
+    let of_methods = args.registry == "methods";
+    if args.json {
+        let with = |mut info: Value, more: Value| {
+            info.as_object_mut()
+                .into_iter()
+                .zip(more.as_object())
+                .for_each(|(info, more)| info.extend(more.clone()));
+            info
+        };
+        let entries: Vec<Value> = match of_methods {
+            true => {
+                methods().iter().map(|info| with(json!(info), json!({"params": info.parameters()}))).collect()
+            }
+            false => measures()
+                .iter()
+                .map(|info| with(json!(info), json!({"better": info.better(), "params": info.parameters()})))
+                .collect(),
+        };
+        return print(json(&json!({&args.registry: entries}))?);
+    }
+    let entries: Vec<Entry> = if of_methods {
+        methods().iter().map(method).collect()
+    } else {
+        measures().iter().map(measure).collect()
+    };
+    if !args.markdown {
+        return print(
+            entries
+                .iter()
+                .map(|entry| entry.render("", "    "))
+                .collect::<Vec<_>>()
+                .join("\n")
+                .replace('`', ""),
+        );
+    }
+    let (title, guide) = if of_methods { ("Methods", "methods.md") } else { ("Measures", "measures.md") };
+    let head = format!(
+        "# {title}: reference\n\nMade by `dimloss list {} --markdown`. n is the number of rows, D the data's columns, d the map's and\nk the neighbourhood size. [The guide]({guide}) has what holds for all of them.\n",
+        args.registry
+    );
+    print(entries.iter().fold(head, |page, entry| page + "\n" + &entry.render("## ", "- ")))
+}
+
+impl Entry {
+    fn render(&self, heading: &str, bullet: &str) -> String {
+        let (gap, indent) = if heading.is_empty() { ("", bullet) } else { ("\n", "") };
+        let mut text = format!("{heading}{}\n{gap}{indent}{}\n{gap}", self.id, self.sentence);
+        text.extend(self.facts.iter().map(|(name, fact)| format!("{bullet}{name}: {fact}\n")));
+        for Parameter { name, default, help, .. } in &self.parameters {
+            text += &format!(
+                "{bullet}`{name}{}`: {help}\n",
+                default.as_ref().map(|default| format!("={default}")).unwrap_or_default()
+            );
+        }
+        text
+    }
+}
+
+fn method(info: &MethodInfo) -> Entry {
+    let traits = [
+        (info.nested, "nested"),
+        (info.supervised, "sees the labels"),
+        (info.random, "varies with the seed or the repeat"),
+    ];
+    let traits: Vec<&str> = traits.into_iter().filter(|pair| pair.0).map(|pair| pair.1).collect();
+    let size = if info.default_up_to == usize::MAX {
+        "always".into()
+    } else {
+        format!("up to {} rows", info.default_up_to)
+    };
+    let facts = vec![
+        ("Source", info.source.into()),
+        ("Kind", traits.join(", ")),
+        ("Limits", info.limits.into()),
+        ("Compared by default", size),
+    ];
+    Entry { id: info.id, sentence: info.summary, facts, parameters: info.parameters() }
+}
+
+fn measure(info: &MeasureInfo) -> Entry {
+    let reading = if info.our_reading {
+        " (our reading: the source leaves gaps, so its own numbers may differ)"
+    } else {
+        ""
+    };
+    let facts = [
+        ("Also called", (!info.aliases.is_empty()).then(|| format!("`{}`", info.aliases.join("`, `")))),
+        (
+            "Range",
+            Some(format!(
+                "{}{}",
+                info.range,
+                info.better().map(|better| format!("; {better} is better")).unwrap_or_default()
+            )),
+        ),
+        ("Chance", info.chance.map(String::from)),
+        ("Needs", info.needs_labels.then(|| "class labels".into())),
+        ("Scale", info.scale_free.map(|free| format!("it judges the map's size too; `{free}` does not"))),
+        ("Cost", Some(info.cost.into())),
+        ("Source", Some(format!("{}{reading}", info.source))),
+        ("Other tools", info.peers.map(String::from)),
+    ];
+    let facts = facts.into_iter().filter_map(|(name, fact)| Some((name, fact?))).collect();
+    Entry { id: info.id, sentence: info.meaning, facts, parameters: info.parameters() }
+}

@@ -1,0 +1,107 @@
+//! Results go to standard output; progress, notes and warnings to standard error.
+
+use crate::args::RunArgs;
+use crate::failure::{Failure, Result};
+use dimloss::{Progress, Run};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Without a terminal to draw on, a stage that has run this long reports each tenth in a line.
+const LONG: Duration = Duration::from_secs(10);
+
+pub(crate) struct Console {
+    quiet: bool,
+    bar: Arc<Bar>,
+    pub run: Run,
+}
+
+struct Bar {
+    bar: ProgressBar,
+    in_lines: bool,
+}
+
+impl Progress for Bar {
+    fn begin(&self, stage: &str, total: u64) {
+        let template = if total == 0 {
+            "{spinner} {msg} {elapsed}"
+        } else {
+            "{msg} {wide_bar} {percent}% {elapsed}, {eta} left"
+        };
+        self.bar.set_style(
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
+        self.bar.set_message(stage.to_owned());
+        self.bar.set_length(total);
+        self.bar.reset();
+    }
+
+    fn advance(&self, units: u64) {
+        let tenths = || (10 * self.bar.position()).checked_div(self.bar.length()?);
+        let before = tenths();
+        self.bar.inc(units);
+        if let Some(tenths) =
+            tenths().filter(|&now| self.in_lines && Some(now) > before && self.bar.elapsed() > LONG)
+        {
+            let _ = writeln!(std::io::stderr(), "{}: {}%", self.bar.message(), 10 * tenths);
+        }
+    }
+}
+
+impl Console {
+    pub fn new(args: &RunArgs) -> Self {
+        let drawn = !args.quiet && std::io::stderr().is_terminal();
+        let bar = Arc::new(Bar {
+            bar: if drawn { ProgressBar::new(0) } else { ProgressBar::hidden() },
+            in_lines: !args.quiet && !drawn,
+        });
+        let run = Run::new().seed(args.seed).memory(args.memory.as_u64()).progress(bar.clone());
+        Self {
+            quiet: args.quiet,
+            bar,
+            run: args.threads.map_or(run.clone(), |threads| run.threads(threads.into())),
+        }
+    }
+
+    fn say(&self, line: String) {
+        if !self.quiet {
+            self.bar.bar.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(&line))));
+        }
+    }
+
+    pub fn notes(&self, subject: &str, notes: &[String]) {
+        notes.iter().for_each(|note| self.say(format!("{subject}: {note}")));
+    }
+
+    pub fn warnings(&self, subject: &str, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.say(format!("warning: {subject}: {warning}")));
+    }
+
+    /// Takes the bar away, and prints the result.
+    pub fn finish(&self, result: impl AsRef<[u8]>) -> Result<()> {
+        self.bar.bar.finish_and_clear();
+        print(result)
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.bar.bar.finish_and_clear();
+    }
+}
+
+pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(result.as_ref()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::Run(format!("the output could not be written: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Text without the control characters by which a file's contents could steer the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}

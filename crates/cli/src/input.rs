@@ -1,0 +1,106 @@
+//! Reads the data and the maps that a command names, and tells the user how.
+
+use crate::args::{Choices, DECIMALS, InputArgs, METRICS, MISSING, RunArgs, SCALES, ScoringArgs};
+use crate::console::Console;
+use crate::failure::{Failure, Result};
+use dimloss::{Dataset, Matrix};
+use dimloss_io::{MapOptions, ReadOptions, Rows, Source, Table, read_map, read_table};
+
+/// A data set, with what the library does not keep.
+pub(crate) struct Loaded {
+    pub data: Dataset,
+    pub rows: Rows,
+    pub missing_cells: usize,
+    /// How it was read and prepared.
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl InputArgs {
+    pub fn options(&self, run: &RunArgs) -> ReadOptions {
+        ReadOptions {
+            label: self.label.clone(),
+            id: self.id.clone(),
+            drop: self.drop.clone(),
+            label_file: self.label_file.clone(),
+            transpose: self.transpose,
+            missing: self.missing,
+            format: self.format.clone(),
+            separator: self.separator,
+            decimal: self.decimal,
+            encoding: self.encoding.clone(),
+            skip: self.skip,
+            header_rows: self.header_rows,
+            memory: run.memory.as_u64(),
+        }
+    }
+
+    pub fn prepare(&self, source: &Source, name: &str, table: Table) -> Result<Loaded> {
+        let Table { values, columns, rows, missing_cells, mut notes, mut warnings } = table;
+        let mut builder =
+            Dataset::builder(values).name(name).columns(columns).scale(self.scale).metric(self.metric);
+        if let Some(label) = &rows.label {
+            builder = builder.labels(label.cells.clone());
+        }
+        let data = builder.build().map_err(|error| Failure::Run(format!("{source}: {error}")))?;
+        notes.extend_from_slice(data.notes());
+        warnings.extend(data.warnings());
+        Ok(Loaded { data, rows, missing_cells, notes, warnings })
+    }
+
+    pub fn load(&self, source: &Source, name: &str, run: &RunArgs, console: &Console) -> Result<Loaded> {
+        let loaded = self.prepare(source, name, read_table(source, &self.options(run))?)?;
+        console.notes(name, &loaded.notes);
+        console.warnings(name, &loaded.warnings);
+        Ok(loaded)
+    }
+
+    /// The options that differ from their defaults, as they would be typed; a flag has no value.
+    pub fn spelt(&self) -> Vec<(&'static str, Option<String>)> {
+        fn name<T: PartialEq>(choices: Choices<T>, chosen: T, skip: usize) -> Option<String> {
+            choices.iter().skip(skip).find(|choice| choice.1 == chosen).map(|choice| choice.0.into())
+        }
+        let separator =
+            |separator: u8| if separator == b'\t' { "tab".into() } else { char::from(separator).to_string() };
+        let valued = [
+            ("label", self.label.clone()),
+            ("id", self.id.clone()),
+            ("drop", (!self.drop.is_empty()).then(|| self.drop.join(","))),
+            ("label-file", self.label_file.clone()),
+            ("missing", name(MISSING, self.missing, 1)),
+            ("scale", name(SCALES, self.scale, 1)),
+            ("metric", name(METRICS, self.metric, 1)),
+            ("format", self.format.clone()),
+            ("separator", self.separator.map(separator)),
+            ("decimal", self.decimal.and_then(|decimal| name(DECIMALS, decimal, 0))),
+            ("encoding", self.encoding.clone()),
+            ("skip", self.skip.map(|skip| skip.to_string())),
+            ("header-rows", self.header_rows.map(|rows| rows.to_string())),
+        ];
+        valued
+            .into_iter()
+            .filter(|option| option.1.is_some())
+            .chain(self.transpose.then_some(("transpose", None)))
+            .collect()
+    }
+}
+
+impl ScoringArgs {
+    /// A map in the data's row order, and how it was read.
+    pub fn load_map(&self, source: &Source, rows: &Rows, run: &RunArgs) -> Result<(Matrix, Vec<String>)> {
+        let options = MapOptions {
+            columns: self.map_columns.clone(),
+            by_order: self.by_order,
+            memory: run.memory.as_u64(),
+        };
+        let (map, mut notes) = read_map(source, rows, &options)?;
+        notes.retain(|note| !note.starts_with("read as text separated by commas"));
+        Ok((map, notes))
+    }
+}
+
+/// Each source's short name, or what was typed where two would share one.
+pub(crate) fn names(sources: &[Source]) -> Vec<String> {
+    let shared = |source: &Source| sources.iter().filter(|other| other.name() == source.name()).count() > 1;
+    sources.iter().map(|source| if shared(source) { source.to_string() } else { source.name() }).collect()
+}

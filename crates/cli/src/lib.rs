@@ -1,0 +1,36 @@
+//! The `dimloss` command: arguments, progress and terminal tables.
+
+mod args;
+mod commands;
+mod console;
+mod failure;
+mod input;
+mod print;
+
+use args::{Cli, Command};
+use clap::Parser;
+use failure::Failure;
+use std::ffi::OsString;
+
+/// Runs a command line, the program's name included, and returns its exit status.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => return error.print().map_or(1, |()| error.exit_code() as u8),
+    };
+    // A panic in a file reader or in a cell is caught and reported in plain words.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| ()));
+    }
+    let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match &cli.command {
+        Command::Compare(args) => commands::compare::run(args),
+        Command::Score(args) => commands::score::run(args),
+        Command::Embed(args) => commands::embed::run(args),
+        Command::Inspect(args) => commands::inspect::run(args),
+        Command::List(args) => commands::list::run(args),
+    }));
+    let bug = || {
+        Failure::Run("dimloss failed, which is a bug worth reporting; RUST_BACKTRACE=1 shows where".into())
+    };
+    done.unwrap_or_else(|_| Err(bug())).map_or_else(Failure::report, |()| 0)
+}

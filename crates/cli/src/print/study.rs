@@ -1,0 +1,84 @@
+//! What `compare` prints about the methods across the data sets.
+
+use super::{Table, number, percent};
+use dimloss::study::{GuardedAnalysis, PaperAnalysis, Results};
+
+pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
+    let mut table = Table::default();
+    table.row(
+        ["place", "method", "mean loss", "beats, after Holm", "beats, uncorrected", ""].map(String::from),
+    );
+    let descriptive = analysis.tests.iter().all(|test| test.descriptive);
+    for standing in &analysis.ranking {
+        let own = analysis
+            .tests
+            .iter()
+            .filter(|test| test.a == standing.method && (descriptive || !test.descriptive));
+        let shared = analysis.ranking.iter().filter(|other| other.place == standing.place).count() > 1;
+        let caveats = [
+            standing.supervised.then(|| "sees the labels".into()),
+            (standing.coverage < 1.0).then(|| format!("has {} of the cells", percent(standing.coverage))),
+        ];
+        table.row([
+            format!("{}{}", standing.place, if shared { " (tied)" } else { "" }),
+            standing.method.clone(),
+            number(standing.mean_loss, 3),
+            own.clone().filter(|test| test.p_holm <= 0.05).count().to_string(),
+            own.filter(|test| test.p <= 0.05).count().to_string(),
+            caveats.into_iter().flatten().collect::<Vec<String>>().join("; "),
+        ]);
+    }
+    let notes: String = analysis.notes.iter().map(|note| format!("Note: {note}.\n")).collect();
+    format!(
+        "Guarded ranking, on all curves at the key dimensions\nMeasures: {}\n\n{table}\n{notes}",
+        analysis.measures.join(", ")
+    )
+}
+
+pub(crate) fn paper(analysis: &PaperAnalysis, results: &Results) -> String {
+    let [from, to] = results.settings.trend;
+    let mut table = Table::default();
+    let titles = ["method", "wins", "curves kept", "loss at 2", "at 3", "at ID", "at top", "cluster"];
+    table.row(titles.map(String::from).into_iter().chain([format!("{from} to {to}"), "seconds".into()]));
+    let mut profiles: Vec<_> = analysis.mean_loss.iter().collect();
+    profiles.sort_by_key(|profile| std::cmp::Reverse(analysis.wins[&profile.method]));
+    for profile in profiles {
+        let method = &profile.method;
+        let curves = analysis.curves.iter().filter(|curve| &curve.method == method);
+        let cluster = analysis.clusters.iter().zip(1..).find(|(members, _)| members.contains(method));
+        let share = analysis.trend.iter().find(|trend| &trend.method == method).and_then(|trend| trend.share);
+        let mut row = vec![
+            method.clone(),
+            analysis.wins[method].to_string(),
+            format!("{} of {}", curves.clone().filter(|curve| curve.kept).count(), curves.count()),
+        ];
+        row.extend(profile.loss.map(|loss| loss.map_or("-".into(), |loss| number(loss, 3))));
+        row.push(cluster.map_or("-".into(), |(members, place)| {
+            if members.len() == 1 { "outlier".into() } else { place.to_string() }
+        }));
+        row.push(share.map_or("-".into(), percent));
+        row.push(results.analysis.time.methods.get(method).map_or("-".into(), |&seconds| number(seconds, 1)));
+        table.row(row);
+    }
+    let threshold = analysis
+        .threshold
+        .map_or("no stability threshold".into(), |threshold| format!("stability threshold {threshold:.4}"));
+    let mut text = format!("The procedure of Gracia et al. (2014), {threshold}\n\n{table}\n");
+    text += "Wins are rank-sum tests on each method's kept curves alone; their p-values are descriptive.\n";
+    let pairs: Vec<String> = analysis
+        .correlations
+        .iter()
+        .take(4)
+        .map(|pair| format!("{} with {} ({})", pair.a, pair.b, percent(pair.share)))
+        .collect();
+    if !pairs.is_empty() {
+        text += &format!("Most often correlated: {}.\n", pairs.join(", "));
+    }
+    if let Some(share) = analysis.overall_trend.as_ref().and_then(|trend| trend.share) {
+        text += &format!(
+            "The step from {from} to {to} dimensions is on average {} of all the loss.\n",
+            percent(share)
+        );
+    }
+    text
+}

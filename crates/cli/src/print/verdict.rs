@@ -1,0 +1,190 @@
+//! What `compare` prints about each data set.
+
+use super::{Table, counted, headline, number, percent};
+use dimloss::study::{DatasetResult, Reach, Results, Verdict};
+use dimloss_io::Rows;
+
+/// The most measures that the table shows.
+const COLUMNS: usize = 3;
+
+/// A measure's name in plain words.
+fn plain(measure: &str) -> &'static str {
+    match measure.split(':').next().unwrap_or_default() {
+        "q_nx" => "neighbours kept",
+        "auc_r_nx" => "all scales",
+        "spearman_rho" | "scale_normalized_stress" | "sammon_stress" | "kruskal_stress" => "distances",
+        "trustworthiness" => "no strangers",
+        "continuity" => "no tears",
+        "knn_accuracy" => "classes kept",
+        _ => "",
+    }
+}
+
+fn shown(measure: &str, value: f64) -> String {
+    if measure.starts_with("q_nx") { percent(value) } else { number(value, 3) }
+}
+
+/// What the loss budget asks for.
+fn goal(verdict: &Verdict) -> String {
+    let share = (1e4 * (1.0 - verdict.max_loss)).round() / 100.0;
+    if verdict.by.starts_with("q_nx") {
+        format!("keeps {share}% of neighbours")
+    } else {
+        format!("reaches a quality of {share}% by {}", verdict.by)
+    }
+}
+
+/// The table of methods at the lowest dimension, and the advice.
+pub(crate) fn full(
+    results: &Results,
+    dataset: &DatasetResult,
+    rows: &Rows,
+    command: &dyn Fn(&str, usize) -> String,
+) -> String {
+    let verdict = &dataset.verdict;
+    // The value and the quality at the lowest dimension, averaged over the repeats.
+    let at_lowest = |reach: &Reach, measure: &str| {
+        let cells =
+            results.cells.iter().filter(|cell| cell.method == reach.method && cell.dims == verdict.dims);
+        let scores: Vec<(f64, f64)> = cells
+            .filter_map(|cell| cell.score(measure))
+            .filter_map(|score| Some((score.value?, score.quality.unwrap_or(0.0))))
+            .collect();
+        let count = scores.len() as f64;
+        scores.into_iter().reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|sums| (sums.0 / count, sums.1 / count))
+    };
+    let asked = results.settings.measures.iter().map(String::as_str);
+    let scored =
+        asked.filter(|measure| verdict.methods.iter().any(|reach| at_lowest(reach, measure).is_some()));
+    let preferred = scored.clone().filter(|measure| ["q_nx", "auc_r_nx", "spearman_rho"].contains(measure));
+    let columns: indexmap::IndexSet<&str> =
+        [verdict.by.as_str()].into_iter().chain(preferred).chain(scored).collect();
+    let columns: Vec<&str> = columns.into_iter().take(COLUMNS).collect();
+
+    let mut table = Table::default();
+    let share = (1e4 * (1.0 - verdict.max_loss)).round() / 100.0;
+    let line = |first: String, cell: &dyn Fn(&str) -> String, last: String| {
+        [vec![first], columns.iter().map(|measure| cell(measure)).collect(), vec![last]].concat()
+    };
+    table.row(line(
+        format!("At {}", counted(verdict.dims, "dimension")),
+        &|measure| plain(measure).into(),
+        "dimensions for".into(),
+    ));
+    let with_k =
+        |measure: &str| if measure == "q_nx" { format!("q_nx, k={}", dataset.k) } else { measure.into() };
+    table.row(line(
+        String::new(),
+        &with_k,
+        format!("{share}% {}", if verdict.by.starts_with("q_nx") { "kept" } else { "quality" }),
+    ));
+    let mut methods: Vec<&Reach> = verdict.methods.iter().collect();
+    let quality =
+        |reach: &Reach, measure: &str| at_lowest(reach, measure).map_or(f64::NEG_INFINITY, |both| both.1);
+    methods.sort_by(|a, b| quality(b, &verdict.by).total_cmp(&quality(a, &verdict.by)));
+    for reach in &methods {
+        let never = reach.best_quality.map_or("skipped".into(), |best| {
+            format!("never ({} at best)", percent((100.0 * best).floor() / 100.0))
+        });
+        let value =
+            |measure: &str| at_lowest(reach, measure).map_or("-".into(), |both| shown(measure, both.0));
+        let name = format!("{}{}", reach.method, if reach.supervised { " *" } else { "" });
+        table.row(line(name, &value, reach.enough_dims.map_or(never, |dims| dims.to_string())));
+    }
+    table.row(line(
+        "chance".into(),
+        &|measure| dataset.chance.get(measure).map_or(String::new(), |&chance| shown(measure, chance)),
+        String::new(),
+    ));
+
+    let dimension = dataset
+        .intrinsic_dimension
+        .map(|dims| format!(", intrinsic dimension about {dims}"))
+        .unwrap_or_default();
+    let mut text = format!(
+        "{}{dimension}\n\n{table}",
+        headline(&dataset.name, dataset.rows, dataset.features, rows.label.as_ref())
+    );
+    if methods.iter().any(|reach| reach.supervised) {
+        text += "* sees the labels, so it cannot win\n";
+    }
+    let rivals = methods.iter().filter(|reach| {
+        !reach.supervised && at_lowest(reach, "spearman_rho").is_some() && verdict.by != "spearman_rho"
+    });
+    let for_distances =
+        rivals.rev().max_by(|a, b| quality(a, "spearman_rho").total_cmp(&quality(b, "spearman_rho")));
+    text + "\n" + &advice(verdict, for_distances.map(|reach| reach.method.as_str()), command)
+}
+
+/// The advice alone, for each data set of a study.
+pub(crate) fn brief(results: &Results, command: &dyn Fn(usize, &str, usize) -> String) -> String {
+    let each = results.datasets.iter().enumerate().map(|(at, dataset)| {
+        let dimension = dataset
+            .intrinsic_dimension
+            .map(|dims| format!(", intrinsic dimension about {dims}"))
+            .unwrap_or_default();
+        let advice = advice(&dataset.verdict, None, &|spec, dims| command(at, spec, dims));
+        format!("{}{dimension}\n{advice}", headline(&dataset.name, dataset.rows, dataset.features, None))
+    });
+    each.collect::<Vec<_>>().join("\n")
+}
+
+fn advice(verdict: &Verdict, for_distances: Option<&str>, command: &dyn Fn(&str, usize) -> String) -> String {
+    let make = |method: &str, dims: usize| {
+        let spec = verdict
+            .methods
+            .iter()
+            .find(|reach| reach.method == method)
+            .and_then(|reach| reach.spec.as_deref());
+        spec.map(|spec| format!("    {}\n", command(spec, dims))).unwrap_or_default()
+    };
+    let mut text = match &verdict.best {
+        Some(best) => {
+            let purpose = if verdict.by.starts_with("q_nx") {
+                "for neighbours".into()
+            } else {
+                format!("by {}", verdict.by)
+            };
+            let tied = if verdict.tied.is_empty() {
+                String::new()
+            } else {
+                format!(", tied with {}", verdict.tied.join(", "))
+            };
+            let other = for_distances.map(|method| format!(" For distances: {method}.")).unwrap_or_default();
+            let second = for_distances
+                .filter(|method| method != best)
+                .map(|method| make(method, verdict.dims))
+                .unwrap_or_default();
+            format!(
+                "Best {}-D map {purpose}: {best}{tied}.{other}\n{}{second}",
+                verdict.dims,
+                make(best, verdict.dims)
+            )
+        }
+        None => format!(
+            "No method that can win has a {} in {}.\n",
+            verdict.by,
+            counted(verdict.dims, "dimension")
+        ),
+    };
+    if let Some(choice) = &verdict.smallest {
+        text += &format!(
+            "Smallest that {}: {} in {}.\n{}",
+            goal(verdict),
+            choice.method,
+            counted(choice.dims, "dimension"),
+            make(&choice.method, choice.dims)
+        );
+    }
+    if let Some(choice) = &verdict.closest {
+        let (place, quality) =
+            (counted(choice.dims, "dimension"), percent((100.0 * choice.quality).floor() / 100.0));
+        text += &format!(
+            "Nothing tried {}. Closest: {} in {place}, at {quality}.\n{}",
+            goal(verdict),
+            choice.method,
+            make(&choice.method, choice.dims)
+        );
+    }
+    text
+}

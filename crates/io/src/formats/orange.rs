@@ -1,0 +1,47 @@
+//! Orange's `.tab`: a row of names, a row of types and a row of flags.
+
+use crate::grid::{Column, Declared};
+use crate::text::layout::Record;
+use crate::text::number::is_any_number;
+
+const NUMBERS: [&str; 2] = ["c", "continuous"];
+const TEXTS: [&str; 7] = ["d", "discrete", "s", "string", "text", "t", "time"];
+
+/// A row of flags that are all empty is no record.
+pub(crate) fn header_rows(records: &[Record]) -> usize {
+    2 + usize::from(records.get(2).is_some_and(|flags| {
+        flags.line == records[1].line + 1 && !flags.cells.iter().any(|cell| is_any_number(cell))
+    }))
+}
+
+/// The columns, if the records start with Orange's header.
+pub(crate) fn columns(records: &[Record]) -> Option<Vec<Column>> {
+    let [names, types, _, ..] = records else { return None };
+    let types: Vec<String> = types.cells.iter().map(|cell| cell.to_lowercase()).collect();
+    // A discrete column may list its values instead.
+    let is_type = |cell: &String| {
+        NUMBERS.contains(&&**cell) || TEXTS.contains(&&**cell) || cell.is_empty() || cell.contains(' ')
+    };
+    if !types.iter().all(is_type) || !types.iter().any(|cell| NUMBERS.contains(&&**cell)) {
+        return None;
+    }
+    let flags = if header_rows(records) == 3 { &records[2].cells[..] } else { &[] };
+    let column = |(at, name): (usize, &String)| {
+        let flagged = |words: &[&str]| {
+            flags
+                .get(at)
+                .is_some_and(|cell| cell.split(' ').any(|flag| words.contains(&&*flag.to_lowercase())))
+        };
+        let is_text = types.get(at).is_some_and(|cell| !cell.is_empty() && !NUMBERS.contains(&&**cell));
+        let declared = match () {
+            () if flagged(&["class", "c"]) => Declared::Label,
+            () if flagged(&["ignore", "i", "weight", "w"]) || flagged(&["meta", "m"]) && !is_text => {
+                Declared::Ignored
+            }
+            () if is_text => Declared::Text,
+            () => Declared::Nothing,
+        };
+        Column { name: Some(name.clone()), declared, ..Column::default() }
+    };
+    Some(names.cells.iter().enumerate().map(column).collect())
+}

@@ -1,0 +1,74 @@
+//! What becomes of missing cells.
+
+use crate::Missing;
+use crate::error::{Result, fail, listed};
+use crate::grid::Grid;
+
+/// The missing cells among the features, counted.
+pub(crate) struct Gaps {
+    pub total: usize,
+    /// The rows that were dropped, by their place in the file.
+    pub dropped_rows: Vec<usize>,
+    pub note: Option<String>,
+}
+
+/// Applies `policy`: it fills cells in `grid`, removes columns from `features`, or names rows to drop.
+pub(crate) fn resolve(grid: &mut Grid, features: &mut Vec<usize>, policy: Missing) -> Result<Gaps> {
+    let (mut by_column, mut rows, mut first) = (vec![0; grid.columns.len()], Vec::new(), None);
+    for (row, values) in grid.values.chunks_exact(grid.columns.len()).enumerate() {
+        for &at in features.iter().filter(|&&at| values[at].is_nan()) {
+            by_column[at] += 1;
+            rows.extend((rows.last() != Some(&row)).then_some(row));
+            first.get_or_insert((row, at));
+        }
+    }
+    let total: usize = by_column.iter().sum();
+    let Some((row, at)) = first else { return Ok(Gaps { total, dropped_rows: Vec::new(), note: None }) };
+    let names = |those: &dyn Fn(usize) -> bool| {
+        listed((0..by_column.len()).filter(|&at| those(by_column[at])).map(|at| grid.name_of(at)))
+    };
+    let empty = names(&|count| count == grid.rows);
+    let note = match policy {
+        Missing::DropColumns => {
+            features.retain(|&at| by_column[at] == 0);
+            format!("dropped the columns with missing cells: {}", names(&|count| count > 0))
+        }
+        _ if !empty.is_empty() && policy != Missing::Count => {
+            fail!("these columns hold no number at all: {empty}. Use --drop, or --missing drop-columns")
+        }
+        Missing::Error => fail!(
+            "{} is missing or not finite (missing cells in all: {total}). Use --missing drop-rows, drop-columns or mean",
+            grid.place(row, at)
+        ),
+        Missing::DropRows => format!("dropped the rows with missing cells: {} of {}", rows.len(), grid.rows),
+        Missing::Mean | Missing::Count => {
+            let first = grid.place(row, at);
+            let width = grid.columns.len();
+            for at in (0..width).filter(|&at| by_column[at] > 0) {
+                let known = (0..grid.rows).map(|row| grid.value(row, at)).filter(|value| !value.is_nan());
+                // Summed about one of them, so that a constant column stays constant.
+                let origin = known.clone().next().unwrap_or(0.0);
+                let mean = origin
+                    + known.map(|value| value - origin).sum::<f64>()
+                        / (grid.rows - by_column[at]).max(1) as f64;
+                grid.values
+                    .iter_mut()
+                    .skip(at)
+                    .step_by(width)
+                    .filter(|value| value.is_nan())
+                    .for_each(|value| *value = mean);
+            }
+            match policy {
+                Missing::Mean => format!("filled the missing cells with their column's mean: {total}"),
+                _ => format!(
+                    "the first missing cell is at {first}. These figures take a column's mean for each; other commands need --missing"
+                ),
+            }
+        }
+    };
+    Ok(Gaps {
+        total,
+        dropped_rows: if policy == Missing::DropRows { rows } else { Vec::new() },
+        note: Some(note),
+    })
+}

@@ -1,0 +1,172 @@
+//! Decides which columns are the features, the label and the id.
+
+use crate::ReadOptions;
+use crate::error::{Result, fail, listed, quoted};
+use crate::grid::{Declared, Grid};
+use crate::text::number::{Cell, Style, resembles_number};
+use std::collections::HashSet;
+
+/// Columns by their place in [`Grid::all`].
+pub(crate) struct Roles {
+    pub label: Option<usize>,
+    pub id: Option<usize>,
+    pub features: Vec<usize>,
+    pub notes: Vec<String>,
+}
+
+/// The column that an option names: by name, else in any letter case, else by position.
+pub(crate) fn find(grid: &Grid, wanted: &str, option: &str) -> Result<usize> {
+    let named = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        grid.all()
+            .enumerate()
+            .filter(|(_, column)| column.name.as_deref().is_some_and(same))
+            .map(|(at, _)| at)
+            .collect()
+    };
+    let exact = Some(named(&|name| name == wanted)).filter(|found| !found.is_empty());
+    match exact.unwrap_or_else(|| named(&|name| name.to_lowercase() == wanted.to_lowercase()))[..] {
+        [only] => return Ok(only),
+        [first, second, ..] => fail!(
+            "columns {} and {} are both named {}; give {option} a position",
+            first + 1,
+            second + 1,
+            quoted(wanted)
+        ),
+        [] => {}
+    }
+    let width = grid.columns.len();
+    if let Ok(position) = wanted.parse::<usize>() {
+        if !(1..=width).contains(&position) {
+            fail!("{option} {position} is not a column: they are numbered 1 to {width}");
+        }
+        return Ok(position - 1);
+    }
+    let mut names: Vec<&str> =
+        grid.side.iter().chain(&grid.columns).filter_map(|column| column.name.as_deref()).collect();
+    if names.is_empty() {
+        fail!("the columns have no names, so give {option} a position from 1 to {width}");
+    }
+    names.sort_by_cached_key(|name| std::cmp::Reverse((1e6 * strsim::jaro_winkler(name, wanted)) as u32));
+    fail!(
+        "{option} names no column: {}. Did you mean {}? There are {}",
+        quoted(wanted),
+        quoted(names[0]),
+        listed(&names)
+    )
+}
+
+fn numbers_in(grid: &Grid, at: usize) -> usize {
+    (0..grid.rows).filter(|&row| !grid.value(row, at).is_nan()).count()
+}
+
+fn distinct(grid: &Grid, at: usize) -> usize {
+    grid.column(at).text.iter().flatten().collect::<HashSet<_>>().len()
+}
+
+/// Whether a column holds text. One that mixes numbers with words is refused.
+pub(crate) fn is_text(grid: &Grid, at: usize) -> Result<bool> {
+    let column = grid.column(at);
+    if column.declared != Declared::Nothing || column.words == 0 {
+        return Ok(column.declared != Declared::Nothing);
+    }
+    let cells = column.text.iter().flatten().enumerate();
+    let words =
+        cells.filter(|&(row, text)| grid.value(row, at).is_nan() && Style::POINT.read(text) != Cell::Missing);
+    let numeric = numbers_in(grid, at) + words.clone().filter(|(_, word)| resembles_number(word)).count();
+    let Some((row, word)) =
+        words.clone().next().filter(|_| 2 * numeric >= numbers_in(grid, at) + column.words)
+    else {
+        return Ok(true);
+    };
+    let hint = if word.contains([',', '.']) && resembles_number(word) {
+        ", say which mark is the decimal one with --decimal"
+    } else {
+        ""
+    };
+    fail!(
+        "{} holds {}, which is not a plain number. Correct it{hint}, or give the column to --drop, --label or --id",
+        grid.place(row, at),
+        quoted(word)
+    )
+}
+
+pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
+    let (width, count) = (grid.columns.len(), grid.all().count());
+    let mut taken = vec![false; count];
+    for name in &options.drop {
+        taken[find(grid, name, "--drop")?] = true;
+    }
+    let chosen = |name: &Option<String>, option| match name.as_deref() {
+        Some("none") if !grid.all().any(|column| column.is_named(&["none"])) => Ok(None),
+        name => name.map(|name| find(grid, name, option)).transpose(),
+    };
+    let (mut label, mut id) = (chosen(&options.label, "--label")?, chosen(&options.id, "--id")?);
+    let (guess_label, guess_id) = (options.label.is_none(), options.id.is_none());
+    for at in label.into_iter().chain(id) {
+        if std::mem::replace(&mut taken[at], true) {
+            fail!("{} is given to two of --label, --id and --drop", grid.describe(at));
+        }
+    }
+    let mut claim = |test: &dyn Fn(usize) -> bool| {
+        (0..count).find(|&at| !taken[at] && test(at)).inspect(|&at| taken[at] = true)
+    };
+    let declared = |role: Declared| move |at: usize| grid.column(at).declared == role;
+    let named = |names: &'static [&'static str]| move |at: usize| grid.column(at).is_named(names);
+
+    // A column that would have had a role is no feature just because another was given that role.
+    let mut spare = Vec::new();
+    let mut offer =
+        |role: &mut Option<usize>, guessing: bool, refused: bool, test: &dyn Fn(usize) -> bool| {
+            if refused {
+                return;
+            }
+            while let Some(at) = claim(test) {
+                if guessing && role.is_none() { *role = Some(at) } else { spare.push(at) }
+            }
+        };
+    let (no_label, no_id) = (!guess_label && label.is_none(), !guess_id && id.is_none());
+    offer(&mut label, guess_label, no_label, &declared(Declared::Label));
+    offer(&mut label, guess_label, no_label, &named(&["class", "label"]));
+    offer(&mut id, guess_id, no_id, &named(&["id"]));
+    offer(&mut id, guess_id, no_id, &declared(Declared::Id));
+    offer(&mut id, guess_id, no_id, &|at| at == 0 && width > 1 && named(&["", "Unnamed: 0"])(at));
+
+    let (mut features, mut texts) = (Vec::new(), Vec::new());
+    for at in (0..width).filter(|&at| !taken[at]) {
+        match is_text(grid, at)? {
+            true if grid.column(at).declared == Declared::Ignored => spare.push(at),
+            true => texts.push((at, distinct(grid, at))),
+            false => features.push(at),
+        }
+    }
+    let mut pick = |test: &dyn Fn(usize) -> bool| {
+        texts.iter().position(|text| test(text.1)).map(|found| texts.remove(found).0)
+    };
+    if guess_id && id.is_none() {
+        id = pick(&|distinct| distinct == grid.rows);
+    }
+    if guess_label && label.is_none() {
+        label = pick(&|distinct| distinct > 1 && 2 * distinct <= grid.rows)
+            .or_else(|| pick(&|distinct| distinct < grid.rows));
+    }
+    spare.extend(texts.into_iter().map(|text| text.0));
+    spare.retain(|&at| at < width);
+
+    let mut notes = Vec::new();
+    notes.extend(
+        label
+            .filter(|_| guess_label)
+            .map(|at| format!("{} is taken as the label; --label overrides this", grid.describe(at))),
+    );
+    notes.extend(
+        id.filter(|_| guess_id)
+            .map(|at| format!("{} is taken as the id; --id overrides this", grid.describe(at))),
+    );
+    if !spare.is_empty() {
+        notes.push(format!(
+            "left out as not being features: {}",
+            listed(spare.iter().map(|&at| grid.name_of(at)))
+        ));
+    }
+    Ok(Roles { label, id, features, notes })
+}

@@ -1,0 +1,120 @@
+//! Where a table comes from: a file, a part of one, standard input or a built-in example.
+
+use crate::error::{Error, Result, fail};
+use crate::formats::{self, examples};
+use crate::grid::Grid;
+use crate::{ReadOptions, text};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// As it was typed.
+    given: String,
+    path: PathBuf,
+    /// The sheet, array or part after a colon.
+    part: Option<String>,
+}
+
+impl Source {
+    pub fn new(given: &str) -> Self {
+        let splits = given.match_indices(':').map(|(at, _)| (&given[..at], &given[at + 1..]));
+        let split = splits.rev().find(|(file, _)| *file == "example" || Path::new(file).is_file());
+        let (path, part) = split
+            .filter(|_| !Path::new(given).exists())
+            .map_or((given, None), |(file, part)| (file, Some(part.into())));
+        Self { given: given.into(), path: path.into(), part }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn example(&self) -> Option<&str> {
+        self.part.as_deref().filter(|_| self.path == Path::new("example"))
+    }
+
+    /// The file's name without `.gz`, split at its extension.
+    fn stem_and_extension(&self) -> (String, String) {
+        let gzipped = self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let plain = Path::new(
+            if gzipped { self.path.file_stem() } else { self.path.file_name() }.unwrap_or_default(),
+        );
+        let [stem, extension] =
+            [plain.file_stem(), plain.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+        (stem.into(), extension.to_lowercase())
+    }
+
+    /// The file's name without extensions, and the part that was picked.
+    pub fn name(&self) -> String {
+        match (self.example(), &self.part) {
+            (Some(example), _) => example.into(),
+            (_, Some(part)) => format!("{}:{part}", self.stem_and_extension().0),
+            _ if self.given == "-" => "stdin".into(),
+            _ => self.stem_and_extension().0,
+        }
+    }
+
+    /// Its bytes, unpacked if they are gzipped.
+    pub(crate) fn open(&self) -> Result<Box<dyn BufRead>> {
+        let raw: Box<dyn Read> =
+            if self.given == "-" { Box::new(std::io::stdin()) } else { Box::new(self.file()?) };
+        let mut reader = BufReader::with_capacity(1 << 16, raw);
+        if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+            return Ok(Box::new(BufReader::with_capacity(
+                1 << 16,
+                flate2::bufread::MultiGzDecoder::new(reader),
+            )));
+        }
+        Ok(Box::new(reader))
+    }
+
+    fn file(&self) -> Result<std::fs::File> {
+        if self.path.is_dir() {
+            fail!("this is a folder; name the files in it");
+        }
+        Ok(std::fs::File::open(&self.path)?)
+    }
+
+    pub(crate) fn read(&self, options: &ReadOptions) -> Result<Grid> {
+        // The libraries for binary formats can panic on a damaged file.
+        std::panic::catch_unwind(|| self.dispatch(options))
+            .unwrap_or_else(|_| Err(Error::damaged("it could not be parsed")))
+    }
+
+    fn dispatch(&self, options: &ReadOptions) -> Result<Grid> {
+        if let Some(example) = self.example() {
+            return examples::read(example, options);
+        }
+        let format = options
+            .format
+            .as_ref()
+            .map_or_else(|| self.stem_and_extension().1, |format| format.to_lowercase());
+        let part = self.part.as_deref();
+        match format.as_str() {
+            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => {
+                formats::spreadsheet::read(self.file()?, part, options)
+            }
+            "npz" => formats::numpy::read_archive(self.file()?, part, options),
+            "h5ad" => self.file().and_then(|_| formats::anndata::read(&self.path, part, options)),
+            #[cfg(feature = "parquet")]
+            "parquet" | "pq" => formats::parquet::read(self.file()?, part, options),
+            _ if part.is_some() => {
+                fail!("only spreadsheets, .npz, .parquet and .h5ad files have parts to pick after a colon")
+            }
+            _ => {
+                let mut bytes = self.open()?;
+                if format == "npy" || bytes.fill_buf()?.starts_with(b"\x93NUMPY") {
+                    return formats::numpy::read(bytes, options);
+                }
+                text::read(bytes, &format, options)
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(if self.given == "-" { "standard input" } else { &self.given })
+    }
+}

@@ -1,0 +1,68 @@
+//! Tables that hold their items in columns.
+
+use crate::Table;
+use crate::error::{Result, listed};
+use crate::grid::{Column, Declared, Grid};
+use crate::roles::is_text;
+
+/// Turns the columns of numbers into rows. The header gives their ids, and the first column of text
+/// names the features.
+pub(crate) fn transposed(mut grid: Grid) -> Result<Grid> {
+    let (mut items, mut texts) = (Vec::new(), Vec::new());
+    for at in 0..grid.columns.len() {
+        let naming = at == 0 && grid.columns[0].is_named(&["", "id", "gene", "gene_id"]);
+        if naming || is_text(&grid, at)? { &mut texts } else { &mut items }.push(at);
+    }
+    let side_ids =
+        grid.side.iter().position(|column| column.declared == Declared::Id).map(|at| at + grid.columns.len());
+    let names = texts.first().copied().or(side_ids).map(|at| grid.cells(at));
+    let values = items
+        .iter()
+        .flat_map(|&at| (0..grid.rows).map(move |row| (row, at)))
+        .map(|(row, at)| grid.value(row, at));
+    let mut turned = Grid::numbers(items.len(), grid.rows, values.collect());
+    for (column, name) in turned.columns.iter_mut().zip(names.into_iter().flatten()) {
+        *column = Column { name: Some(name).filter(|name| !name.is_empty()), ..Column::default() };
+    }
+    if let Some(ids) = items.iter().map(|&at| grid.columns[at].name.clone()).collect() {
+        turned.add_side("id", Declared::Id, ids);
+    }
+    for header in &grid.more_headers {
+        let name = if items.first() == Some(&0) || header[0].is_empty() { "label" } else { &header[0] };
+        let declared = if grid.more_headers.len() == 1 { Declared::Label } else { Declared::Text };
+        turned.add_side(name, declared, items.iter().map(|&at| header[at].clone()).collect());
+    }
+    turned.notes = std::mem::take(&mut grid.notes);
+    turned.notes.push(format!("transposed: the file's {} columns of numbers are the rows", items.len()));
+    if texts.len() > 1 {
+        turned.notes.push(format!(
+            "left out as not being items: {}",
+            listed(texts[1..].iter().map(|&at| grid.name_of(at)))
+        ));
+    }
+    Ok(turned)
+}
+
+/// A warning if the rows look like features and the columns like items.
+pub(crate) fn suspicion(table: &Table) -> Option<String> {
+    let (values, id) = (&table.values, table.rows.id.as_ref()?);
+    let name = id.name.to_lowercase();
+    let by_name = ["gene", "probe", "feature", "variable", "transcript", "protein", "id_ref"]
+        .iter()
+        .any(|word| name.starts_with(word));
+    let by_ids = id.cells.iter().take(20).all(|id| id.starts_with("ENS") || id.ends_with("_at"));
+
+    // Features differ in level and items do not, so it is the columns' means that should vary.
+    let (rows, columns) = (values.rows().min(2000), values.columns());
+    let mean = values.values()[..rows * columns].iter().sum::<f64>() / (rows * columns) as f64;
+    let total: f64 = values.values()[..rows * columns].iter().map(|value| (value - mean).powi(2)).sum();
+    let explained = |sum: f64, count: usize| count as f64 * (sum / count as f64 - mean).powi(2) / total;
+    let by_rows: f64 = (0..rows).map(|row| explained(values.row(row).iter().sum(), columns)).sum();
+    let by_columns: f64 =
+        (0..columns).map(|at| explained((0..rows).map(|row| values[(row, at)]).sum(), rows)).sum();
+    let by_levels = columns >= 8 && by_rows > 0.6 && by_columns < 0.05;
+
+    (table.rows.label.is_none() && (by_name || by_ids || by_levels)).then(|| {
+        "the rows look like features, such as genes; if the columns are the items, use --transpose".into()
+    })
+}

@@ -1,0 +1,189 @@
+//! Writes maps, scores and JSON. A file appears whole or not at all.
+
+use crate::Rows;
+use crate::error::{Error, Result, fail};
+use crate::text::number::{Cell, Style};
+use dimloss::study::{Outcome, Results};
+use dimloss::{MapScores, Matrix};
+use npyz::WriterBuilder;
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+fn starts_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !matches!(Style::POINT.read(text), Cell::Number(_))
+}
+
+/// Users' text, behind an apostrophe if a spreadsheet would take it for a formula.
+fn guarded(text: &str) -> Cow<'_, str> {
+    if starts_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// The inverse of [`guarded`].
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(text)
+}
+
+/// The shortest text that reads back as the same number.
+fn number(value: Option<f64>) -> String {
+    value.map(|value| format!("{value:?}")).unwrap_or_default()
+}
+
+fn csv<R: IntoIterator<Item: AsRef<str>>>(records: impl Iterator<Item = R>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for record in records {
+        for field in record {
+            writer.write_field(guarded(field.as_ref()).as_bytes())?;
+        }
+        writer.write_record(None::<&[u8]>)?;
+    }
+    writer.into_inner().map_err(|error| error.into_error().into())
+}
+
+/// One JSON object: the format's version, and then the fields of `body`.
+pub fn json(body: &impl serde::Serialize) -> Result<String> {
+    #[derive(serde::Serialize)]
+    struct Versioned<T> {
+        format: u32,
+        #[serde(flatten)]
+        body: T,
+    }
+    Ok(serde_json::to_string(&Versioned { format: dimloss::FORMAT, body }).map_err(std::io::Error::from)?
+        + "\n")
+}
+
+/// The id and label columns, if there are any, and then `dim1`, `dim2`, ...
+pub fn map_csv(map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
+    let annotations = || rows.id.iter().chain(&rows.label);
+    let header = annotations()
+        .map(|column| column.name.clone())
+        .chain((1..=map.columns()).map(|axis| format!("dim{axis}")));
+    let record = |row: usize| {
+        annotations()
+            .map(|column| column.cells[row].clone())
+            .chain(map.row(row).iter().map(|&value| number(Some(value))))
+            .collect()
+    };
+    csv(std::iter::once(header.collect::<Vec<_>>()).chain((0..map.rows()).map(record)))
+}
+
+/// Writes a map as `.npy` or as CSV, by the path's extension.
+pub fn write_map(path: &Path, map: &Matrix, rows: &Rows) -> Result<()> {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
+        return replace(path, &map_csv(map, rows)?);
+    }
+    let (mut bytes, shape) = (Vec::new(), [map.rows() as u64, map.columns() as u64]);
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
+    writer.extend(map.values().iter().copied())?;
+    writer.finish()?;
+    replace(path, &bytes)
+}
+
+/// One line for each map and scored row. Rows without ids go by their number in the file, from 1.
+pub fn write_pointwise(path: &Path, maps: &[MapScores], measures: &[String], rows: &Rows) -> Result<()> {
+    let numbers = rows.join_by_order(rows.count + rows.dropped.len())?;
+    let id = |row: usize| {
+        rows.id.as_ref().map_or_else(|| (numbers[row] + 1).to_string(), |id| id.cells[row].clone())
+    };
+    let ids = |those: &[usize]| {
+        those
+            .iter()
+            .map(|&row| id(row).replace('\\', "\\\\").replace('|', "\\|"))
+            .collect::<Vec<_>>()
+            .join("|")
+    };
+    let has_terms = |at: &usize| maps.iter().flat_map(|map| &map.rows).any(|row| row.terms[*at].is_some());
+    let shown: Vec<usize> = (0..measures.len()).filter(has_terms).collect();
+
+    let mut header = vec!["map".into(), rows.id.as_ref().map_or("row".into(), |id| id.name.clone())];
+    header.extend(
+        rows.label.iter().map(|label| label.name.clone()).chain(shown.iter().map(|&at| measures[at].clone())),
+    );
+    header.extend(["false_neighbors".into(), "missing_neighbors".into()]);
+    let records = maps.iter().flat_map(|map| map.rows.iter().map(move |row| (map, row))).map(|(map, row)| {
+        let mut record = vec![map.name.clone(), id(row.row)];
+        record.extend(
+            rows.label
+                .iter()
+                .map(|label| label.cells[row.row].clone())
+                .chain(shown.iter().map(|&at| number(row.terms[at]))),
+        );
+        record.extend([ids(&row.false_neighbors), ids(&row.missing_neighbors)]);
+        record
+    });
+    replace(path, &csv(std::iter::once(header).chain(records))?)
+}
+
+/// One line for each score, and one with no measure for each skipped cell.
+pub(crate) fn scores_csv(results: &Results) -> Result<Vec<u8>> {
+    let mut records = vec![
+        ["dataset", "method", "dims", "repeat", "measure", "value", "quality", "note"].map(String::from),
+    ];
+    for cell in &results.cells {
+        let mut add = |measure: &str, value, quality, note: String| {
+            let (dims, repeat) = (cell.dims.to_string(), cell.repeat.to_string());
+            records.push([
+                cell.dataset.clone(),
+                cell.method.clone(),
+                dims,
+                repeat,
+                measure.into(),
+                number(value),
+                number(quality),
+                note,
+            ]);
+        };
+        if let Outcome::Skipped { skipped } = &cell.outcome {
+            add("", None, None, skipped.clone());
+        }
+        for (scored, measure) in cell
+            .scored()
+            .into_iter()
+            .flat_map(|scored| results.settings.measures.iter().map(move |measure| (scored, measure)))
+        {
+            let Some(score) = scored.scores.get(measure) else { continue };
+            let estimate =
+                score.interval.map(|[low, high]| format!("estimated: 95% interval {low:.6} to {high:.6}"));
+            add(measure, score.value, score.quality, score.reason.clone().or(estimate).unwrap_or_default());
+        }
+    }
+    csv(records.into_iter())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Refuses, before any work, an output that could not be written or that is one of the `inputs`.
+pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let target = path.canonicalize().ok();
+    if target.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == target) {
+        fail!("{} is an input, and would be overwritten; choose another name", path.display());
+    }
+    if path.is_dir() || !folder_of(path).is_dir() {
+        fail!("{} must name a file in a folder that exists", path.display());
+    }
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["gz", "tsv", "xlsx", "xls", "ods", "npz", "parquet", "h5ad", "json"].contains(&extension.as_str()) {
+        fail!("{} would hold CSV, whatever its name; end it in .csv (or .npy, for a map)", path.display());
+    }
+    Ok(())
+}
+
+/// Writes beside `path` and then renames, so that a failure leaves what was there.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        // A device or a pipe must be written to, not replaced.
+        if path.exists() && !path.is_file() {
+            return std::fs::write(path, bytes);
+        }
+        let target = path.canonicalize().unwrap_or(path.into());
+        let mut file = tempfile::Builder::new()
+            .prefix(".dimloss-")
+            .make_in(folder_of(&target), |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(target).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|cause| Error(format!("{} could not be written: {cause}", path.display())))
+}
