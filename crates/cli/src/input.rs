@@ -10,7 +10,6 @@ use dimloss_io::{MapOptions, ReadOptions, Rows, Source, Table, read_map, read_ta
 pub(crate) struct Loaded {
     pub data: Dataset,
     pub rows: Rows,
-    pub missing_cells: usize,
     /// How it was read and prepared.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
@@ -36,7 +35,7 @@ impl InputArgs {
     }
 
     pub fn prepare(&self, source: &Source, name: &str, table: Table) -> Result<Loaded> {
-        let Table { values, columns, rows, missing_cells, mut notes, mut warnings } = table;
+        let Table { values, columns, rows, mut notes, mut warnings, .. } = table;
         let mut builder =
             Dataset::builder(values).name(name).columns(columns).scale(self.scale).metric(self.metric);
         if let Some(label) = &rows.label {
@@ -45,7 +44,7 @@ impl InputArgs {
         let data = builder.build().map_err(|error| Failure::Run(format!("{source}: {error}")))?;
         notes.extend_from_slice(data.notes());
         warnings.extend(data.warnings());
-        Ok(Loaded { data, rows, missing_cells, notes, warnings })
+        Ok(Loaded { data, rows, notes, warnings })
     }
 
     pub fn load(&self, source: &Source, name: &str, run: &RunArgs, console: &Console) -> Result<Loaded> {

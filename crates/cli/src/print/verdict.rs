@@ -24,6 +24,12 @@ fn shown(measure: &str, value: f64) -> String {
     if measure.starts_with("q_nx") { percent(value) } else { number(value, 3) }
 }
 
+/// A quality that misses the goal, with enough digits to show that it does.
+fn short_of(verdict: &Verdict, quality: f64) -> String {
+    let near = 1.0 - verdict.max_loss - quality < 0.01;
+    if near { format!("{}%", number((1e3 * quality).floor() / 10.0, 1)) } else { percent(quality) }
+}
+
 /// What the loss budget asks for.
 fn goal(verdict: &Verdict) -> String {
     let share = (1e4 * (1.0 - verdict.max_loss)).round() / 100.0;
@@ -83,9 +89,9 @@ pub(crate) fn full(
         |reach: &Reach, measure: &str| at_lowest(reach, measure).map_or(f64::NEG_INFINITY, |both| both.1);
     methods.sort_by(|a, b| quality(b, &verdict.by).total_cmp(&quality(a, &verdict.by)));
     for reach in &methods {
-        let never = reach.best_quality.map_or("skipped".into(), |best| {
-            format!("never ({} at best)", percent((100.0 * best).floor() / 100.0))
-        });
+        let never = reach
+            .best_quality
+            .map_or("skipped".into(), |best| format!("never ({} at best)", short_of(verdict, best)));
         let value =
             |measure: &str| at_lowest(reach, measure).map_or("-".into(), |both| shown(measure, both.0));
         let name = format!("{}{}", reach.method, if reach.supervised { " *" } else { "" });
@@ -177,8 +183,7 @@ fn advice(verdict: &Verdict, for_distances: Option<&str>, command: &dyn Fn(&str,
         );
     }
     if let Some(choice) = &verdict.closest {
-        let (place, quality) =
-            (counted(choice.dims, "dimension"), percent((100.0 * choice.quality).floor() / 100.0));
+        let (place, quality) = (counted(choice.dims, "dimension"), short_of(verdict, choice.quality));
         text += &format!(
             "Nothing tried {}. Closest: {} in {place}, at {quality}.\n{}",
             goal(verdict),

@@ -5,10 +5,9 @@
 
 use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::start;
-use crate::error::Because;
+use super::parts::{start, usual_reach};
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch};
-use crate::numeric::stats::median;
+
 use crate::space::Space;
 use crate::{Matrix, Result, Run};
 use pulp::{Simd, WithSimd};
@@ -31,8 +30,6 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 
 /// The share of its error that a distance loses in one step, at the start and at the end.
 const RATES: [f64; 2] = [0.5, 0.02];
-/// The neighbourhood ends at the usual distance to this neighbour.
-const LAST_NEIGHBOR: usize = 12;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -54,11 +51,8 @@ impl Method for Cca {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, distances, map) = (space.len(), space.distances(run)?, start(space, dims, run)?);
-        let k = LAST_NEIGHBOR.min(n - 1);
-        let neighbors = space.neighbors(k, run)?;
-        let mut reaches: Vec<f64> = (0..n).map(|row| neighbors.of(row)[k - 1].distance).collect();
         let widest = distances.max_abs();
-        let radii = [widest, median(&mut reaches).because("there are no rows")?.max(1e-9 * widest)];
+        let radii = [widest, usual_reach(space, run)?.max(1e-9 * widest)];
 
         let (width, epochs) = (map.columns(), usize::from(self.epochs.get()));
         let place = |row: usize, axis: usize| (row / GROUP * width + axis) * GROUP + row % GROUP;

@@ -2,10 +2,10 @@
 
 use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::{degenerate_kernel, kernel_matrix};
-use crate::error::{Because, Result};
+use super::parts::{degenerate_kernel, kernel_matrix, usual_reach};
+use crate::error::Result;
 use crate::numeric::eigen::largest;
-use crate::numeric::stats::median;
+
 use crate::params::{NonNegative, Positive, Share};
 use crate::prepare::ranges;
 use crate::space::Space;
@@ -26,7 +26,6 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     ..MethodInfo::of::<Diffusion>()
 };
 
-const WIDTH_NEIGHBOR: usize = 12;
 /// The kernel connects the data when no gap is wider than this many σ, where a weight is about 0.01.
 const WIDEST_GAP: f64 = 3.0;
 
@@ -90,10 +89,7 @@ impl Diffusion {
             );
             return Ok((sigma, (2.0 * sigma < least).then_some(note)));
         }
-        let k = WIDTH_NEIGHBOR.min(space.len() - 1);
-        let neighbors = space.neighbors(k, run)?;
-        let mut reaches: Vec<f64> = (0..space.len()).map(|row| neighbors.of(row)[k - 1].distance).collect();
-        let usual = median(&mut reaches).because("there are no rows")?;
+        let usual = usual_reach(space, run)?;
         Ok((
             usual.max(least),
             (usual < least).then(|| {

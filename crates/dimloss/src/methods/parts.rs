@@ -1,7 +1,8 @@
 //! What several methods share: the choice of neighbours, kernel matrices and the start of a descent.
 
-use crate::error::{Result, ensure};
-use crate::prepare::{mean_squares, update};
+use crate::error::{Because, Result, ensure};
+use crate::numeric::stats::median;
+use crate::prepare::mean_squares;
 use crate::space::Space;
 use crate::{Matrix, Run};
 use rand::RngExt;
@@ -76,23 +77,30 @@ pub(super) fn start(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
     let mut map = space.principal_coordinates(dims, run)?;
     ensure!(map.columns() > 0, "the rows are too close together to give a starting map");
     if run.repeat > 0 {
-        shake(&mut map, 0.1, run);
+        let sizes: Vec<f64> = mean_squares(&map).iter().map(|square| 0.1 * square.sqrt()).collect();
+        shake(&mut map, &sizes, run);
     }
     Ok(map)
 }
 
-/// Adds seeded noise: `share` of each axis's standard deviation.
-pub(super) fn shake(map: &mut Matrix, share: f64, run: &Run) {
-    let (sizes, mut rng) = (mean_squares(map), run.fit_rng());
-    let noise = Matrix::from_fn(map.rows(), map.columns(), |_, axis| {
-        share * sizes[axis].sqrt() * rng.sample::<f64, _>(StandardNormal)
-    });
-    map.values_mut().iter_mut().zip(noise.values()).for_each(|(value, noise)| *value += noise);
+/// Adds seeded normal noise, with a standard deviation for each axis.
+pub(super) fn shake(map: &mut Matrix, sizes: &[f64], run: &Run) {
+    let mut rng = run.fit_rng();
+    for (value, size) in map.values_mut().iter_mut().zip(sizes.iter().cycle()) {
+        *value += size * rng.sample::<f64, _>(StandardNormal);
+    }
 }
 
-/// The map with the standard deviation of its first axis set to `size`.
-pub(super) fn resized(mut map: Matrix, size: f64) -> Matrix {
-    let factor = size / mean_squares(&map)[0].sqrt();
-    update(&mut map, |_, value| value * factor);
+/// The map with the standard deviation of its first axis set to 1.
+pub(super) fn resized(mut map: Matrix) -> Matrix {
+    map.scale(1.0 / mean_squares(&map)[0].sqrt());
     map
+}
+
+/// The median distance from a point to its twelfth neighbour, or to its last if it has fewer.
+pub(super) fn usual_reach(space: &Space, run: &Run) -> Result<f64> {
+    let k = DEFAULT_NEIGHBORS.min(space.len() - 1);
+    let neighbors = space.neighbors(k, run)?;
+    let mut reaches: Vec<f64> = (0..space.len()).map(|row| neighbors.of(row)[k - 1].distance).collect();
+    median(&mut reaches).because("there are no rows")
 }

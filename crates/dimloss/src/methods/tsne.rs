@@ -6,6 +6,7 @@
 use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::{resized, shake, start};
+use crate::Run;
 use crate::error::{Result, ensure};
 use crate::numeric::forces::{Field, Law, Targets, from_layout, to_layout};
 use crate::numeric::lbfgs::{Descent, Stop, minimise};
@@ -13,7 +14,6 @@ use crate::numeric::simd::F32;
 use crate::numeric::softmax::{log_weights, sharpness};
 use crate::params::Positive;
 use crate::space::Space;
-use crate::{Matrix, Run};
 use pulp::Simd;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,9 +31,11 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 };
 
 const DEFAULT_PERPLEXITY: f64 = 30.0;
-fn env(name: &str, d: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(d)
-}
+/// The descent starts with attraction this many times too strong, which lets clusters pass one another.
+const EXAGGERATION: f64 = 2.0;
+const EARLY: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
+/// Noise on a start of unit size, which parts coinciding points and fills the axes that the data lacks.
+const JITTER: f64 = 1e-3;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -83,19 +85,12 @@ impl Method for Tsne {
         let affinities = space.cached(("affinities", perplexity.to_bits()), 2 * n * n, run, || {
             Affinities::new(space, perplexity, run)
         })?;
-        // Axes that the data lacks start as faint noise, since the map may have a use for them.
-        let mut map = resized(start(space, dims, run)?, env("SIZE", 1.0));
-        let mut noise = Matrix::from_fn(n, dims, |_, _| env("SIZE", 1.0));
-        shake(&mut noise, env("JIT", 1e-3), run);
-        map = map.with_width(dims);
-        map.values_mut()
-            .iter_mut()
-            .zip(noise.values())
-            .for_each(|(value, noise)| *value += noise - env("SIZE", 1.0));
+        let mut map = resized(start(space, dims, run)?).with_width(dims);
+        shake(&mut map, &vec![JITTER; dims], run);
 
         let (mut field, mut layout) = (Field::new(&affinities.targets, dims), to_layout(&map));
         let mut descend = |exaggeration: f64, stop: Stop| -> Descent {
-            minimise(&mut layout, 0.1 * env("SIZE", 1.0) * (n as f64).sqrt(), stop, |layout, gradient| {
+            minimise(&mut layout, 0.1 * (n as f64).sqrt(), stop, |layout, gradient| {
                 let [pull, push] = if dof == 1.0 {
                     field.evaluate(&Cauchy, layout, run)
                 } else {
@@ -108,14 +103,9 @@ impl Method for Tsne {
             })
         };
         run.begin("tsne", 0);
-        let early = descend(
-            env("EX", 2.0),
-            Stop { max_iterations: env("EXIT", 30.0) as usize, relative: 0.0, absolute: 1e-3 },
-        );
-        let mut descent = descend(
-            1.0,
-            Stop { max_iterations: self.max_iter, relative: env("REL", 1e-4), absolute: env("ABS", 1e-5) },
-        );
+        let early = descend(EXAGGERATION, EARLY);
+        let mut descent =
+            descend(1.0, Stop { max_iterations: self.max_iter, relative: 1e-4, absolute: 1e-5 });
         descent.evaluations += early.evaluations;
         Ok(Fit::new(from_layout(&layout, n).centred())
             .resolving("perplexity", perplexity)

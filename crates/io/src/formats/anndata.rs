@@ -20,6 +20,9 @@ struct Store<'a> {
 pub(crate) fn read(path: &Path, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
     let (store, part) =
         (Store { file: File::open_streaming(path)?, options }, part.unwrap_or("X").trim_matches('/'));
+    if store.file.superblock().eof_address > std::fs::metadata(path)?.len() {
+        return Err(Error::damaged("it ends before its stated size"));
+    }
     let mut grid = store.matrix(part)?;
     let variables = if part == "X" || part.starts_with("layers/") {
         Some("var")

@@ -60,7 +60,8 @@ impl<R: Read> Records<R> {
     /// lines, so this counts back from its end.
     pub fn line(&self) -> u64 {
         let inside = memchr::memchr_iter(b'\n', self.record.as_slice().as_bytes()).count() as u64;
-        self.skipped + self.reader.position().line().saturating_sub(inside + 1)
+        let earliest = self.record.position().map_or(1, csv::Position::line);
+        self.skipped + self.reader.position().line().saturating_sub(inside + 1).max(earliest)
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,6 @@
 //! Finds the header and the rows among the records of a text file or a sheet.
 
-use super::number::{Cell, Style, is_any_number};
+use super::number::{Cell, Style, is_any_number, resembles_number};
 use crate::error::{Result, fail};
 use crate::formats::orange;
 use crate::grid::{Column, Grid};
@@ -77,8 +77,7 @@ impl<'a> Body<'a> {
             |at: usize, test: fn(&str) -> bool| rows.iter().filter(|row| test(&row.cells[at])).count();
         let numeric = (0..width)
             .map(|at| {
-                count(at, |cell| is_any_number(cell) || super::number::resembles_number(cell))
-                    > rows.len() / 2
+                count(at, |cell| is_any_number(cell) || resembles_number(cell)) > rows.len() / 2
                     || count(at, is_word) == 0
             })
             .collect();
@@ -92,24 +91,17 @@ impl<'a> Body<'a> {
 
     /// Whether a record is a row, or a header made of numbers.
     fn is_numbers(&self, record: &Record) -> bool {
-        let numbers = self.over_numbers(record).filter(|cell| super::number::resembles_number(cell)).count();
-        let words = self
-            .over_numbers(record)
-            .filter(|cell| is_word(cell) && !super::number::resembles_number(cell))
-            .count();
-        let comment =
-            record.is_comment() && (self.numeric.first() == Some(&true) || record.extent() < self.width);
-        let title = record.extent() < self.width
-            && record.cells.iter().any(|cell| is_word(cell))
-            && 2 * record.filled() <= self.width + 1
-            && record.filled() <= 2;
-        let blank = words == 0
-            && record.cells.len() >= self.width
-            && record.filled() > 1
-            && self.over_numbers(record).any(|cell| !cell.is_empty());
-        !comment
-            && !(title && numbers < record.filled() && record.cells.len() < self.width)
-            && (numbers > words || blank)
+        let cells = self.over_numbers(record).filter(|cell| !cell.is_empty());
+        let numbers = cells.clone().filter(|cell| resembles_number(cell)).count();
+        let words = cells.clone().filter(|cell| is_word(cell) && !resembles_number(cell)).count();
+        // A row may have an id such as #12.
+        let could_be_id =
+            !self.numeric[0] && record.extent() >= self.width && !record.cells[0].starts_with("# ");
+        let is_comment = record.is_comment() && !could_be_id;
+        let is_title = 2 * record.filled() <= self.width
+            && (record.filled() == 1 || record.filled() == 2 && is_word(&record.cells[0]));
+        let all_missing = words == 0 && cells.count() > 0;
+        !is_comment && !is_title && (numbers > words || all_missing)
     }
 
     /// Whether the first column could be row names.
@@ -143,13 +135,17 @@ impl<'a> Body<'a> {
             && self.rows.iter().filter(|row| ordered(&numbers(row))).count() * 50 <= self.rows.len();
         let whole = own.iter().all(|value| value.fract() == 0.0);
         let nameless = first.cells[0].is_empty() && self.has_row_names();
-        if (named || words || nameless) && ordered(&own)
-            || named && !words
-            || counts && (fractions || own.len() >= 5)
-        {
+        let only_whole_row =
+            whole && self.rows.iter().all(|row| numbers(row).iter().any(|value| value.fract() != 0.0));
+        let plainly =
+            named && (!words || ordered(&own)) || nameless && ordered(&own) || words && whole && unlike_rows;
+        if plainly || counts && (fractions || own.len() >= 5) {
             return Ok(true);
         }
-        if words || unlike_rows && (own.len() >= 8 || whole && fractions || counts) {
+        if words
+            || unlike_rows && (own.len() >= 8 || counts)
+            || only_whole_row && own.len() >= 2 && ordered(&own)
+        {
             fail!("line {} could be a header or a row; say --header-rows 1 or --header-rows 0", first.line);
         }
         Ok(false)

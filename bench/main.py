@@ -1,0 +1,37 @@
+"""Prints one Markdown row for each benchmark. Arguments pick cases by name; the default is all."""
+
+import sys
+
+import fitting
+import scoring
+from harness import WORK
+
+CASES = [
+    fitting.sweep,
+    fitting.tsne,
+    fitting.mvu,
+    fitting.default_run,
+    scoring.near_ranks,
+    scoring.large_trustworthiness,
+    scoring.pairs,
+    scoring.procrustes,
+    scoring.curve,
+    scoring.reading,
+    scoring.million,
+]
+
+
+def main(names: list[str]) -> None:
+    known = {case.__name__: case for case in CASES}
+    if not set(names) <= set(known):
+        sys.exit(f"the cases are: {', '.join(known)}")
+    WORK.mkdir(exist_ok=True)
+    print("| work | peer | peer, s | dimloss, s | dimloss, MB | ratio | target | check |")
+    print("| --- " * 8 + "|")
+    for name in names or known:
+        for row in known[name]():
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

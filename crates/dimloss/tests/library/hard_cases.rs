@@ -1,0 +1,140 @@
+//! Small inputs that break other tools, where the right answer is particular to one method or check.
+
+use crate::support::*;
+use dimloss::{Dataset, Matrix, Metric, Run, Scale, Scoring};
+
+fn refusal<T>(result: dimloss::Result<T>) -> String {
+    result.err().expect("a refusal").to_string()
+}
+
+#[test]
+fn degenerate_data_is_refused_with_its_place() {
+    assert!(refusal(Dataset::new(Matrix::from_fn(30, 4, |_, _| 1.0))).contains("all rows are identical"));
+    assert!(
+        refusal(Dataset::new(changed(&normal(9, 4, 1), |i, j, value| if (i, j) == (4, 2) {
+            f64::NAN
+        } else {
+            value
+        })))
+        .contains("row 5, column 3")
+    );
+    assert!(
+        refusal(Dataset::new(changed(&normal(9, 4, 1), |_, _, value| value * 1e200)))
+            .contains("--scale standard")
+    );
+    let with_zeros = changed(&normal(9, 4, 1), |i, _, value| value * f64::from(i != 2));
+    assert!(
+        refusal(Dataset::builder(with_zeros).metric(Metric::Cosine).build()).contains("row 3 is all zeros")
+    );
+}
+
+#[test]
+fn standardising_leaves_out_a_constant_column_by_name() {
+    let values = changed(&normal(30, 3, 1), |_, j, value| if j == 1 { 0.1 } else { 1e200 * value });
+    let data = Dataset::builder(values)
+        .columns(["a", "b", "c"].map(String::from).into())
+        .scale(Scale::Standard)
+        .build()
+        .unwrap();
+    assert!(data.features() == 2 && noted(data.notes(), "left out: b"));
+    assert_near(
+        Some(data.values().values().iter().map(|value| value * value).sum()),
+        Some(60.0),
+        1e-12,
+        "unit variance",
+    );
+}
+
+#[test]
+fn what_is_not_a_distance_matrix_is_refused_with_the_cause() {
+    let points = normal(10, 3, 1);
+    let given = |cell: &dyn Fn(usize, usize) -> f64| {
+        refusal(Dataset::builder(Matrix::from_fn(10, 10, cell)).metric(Metric::Precomputed).build())
+    };
+    assert!(given(&|i, j| (-distance(&points, i, j)).exp()).contains("diagonal"));
+    assert!(given(&|i, j| -distance(&points, i, j)).contains("negative"));
+    assert!(given(&|i, j| distance(&points, i, j) + f64::from(i < j)).contains("not symmetric"));
+}
+
+#[test]
+fn tsne_adapts_its_default_and_refuses_the_impossible() {
+    let data = labelled(&normal(20, 50, 1));
+    assert_eq!(embed(&data, "tsne", 2).unwrap().params["perplexity"], 19.0 / 3.0);
+    assert!(refusal(embed(&data, "tsne:perplexity=30", 2)).contains("below 19"));
+    assert_eq!(embed(&labelled(&normal(100, 100, 1)), "tsne", 50).unwrap().coordinates.columns(), 50);
+}
+
+#[test]
+fn pca_keeps_its_variances_far_from_the_origin_and_rebuilds_what_it_keeps() {
+    let values = changed(&normal(500, 5, 1), |_, j, value| value * [5.0, 3.0, 1.0, 0.5, 0.1][j]);
+    let variances = |values: &Matrix| {
+        let map = embed(&labelled(values), "pca", 5).unwrap().coordinates;
+        [0, 1, 2, 3, 4].map(|axis| (0..500).map(|row| map[(row, axis)].powi(2)).sum::<f64>() / 500.0)
+    };
+    let plain = variances(&values);
+    for shifted in [
+        changed(&values, |_, _, value| value + 1e9),
+        changed(&values, |_, _, value| f64::from((value + 1e4) as f32)),
+    ] {
+        variances(&shifted)
+            .iter()
+            .zip(plain)
+            .for_each(|(found, plain)| assert!((found / plain - 1.0).abs() < 1e-3));
+    }
+    let study = dimloss::Study::new()
+        .methods(specs("pca"))
+        .dims([2, 4])
+        .scoring(Scoring::new().measures(specs("reconstruction_error")));
+    let cells = study.run(&[labelled(&values)], &Run::new()).unwrap().cells;
+    let left_out = plain[2..].iter().sum::<f64>() / plain.iter().sum::<f64>();
+    assert_near(
+        cells[0].score("reconstruction_error").unwrap().value,
+        Some(left_out),
+        1e-12,
+        "the variance left out",
+    );
+    assert!(embed(&labelled(&normal(20, 50, 1)), "pca", 19).unwrap().notes.is_empty());
+}
+
+#[test]
+fn lda_says_how_many_axes_discriminate_and_when_it_regularises() {
+    // Each class is the same cloud, moved along one line.
+    let cloud = normal(30, 4, 1);
+    let on_a_line = Matrix::from_fn(90, 4, |i, j| cloud[(i / 3, j)] + (i % 3) as f64);
+    assert!(noted(&embed(&labelled(&on_a_line), "lda", 2).unwrap().notes, "axes that discriminate: 1"));
+    assert!(noted(&embed(&labelled(&normal(20, 50, 1)), "lda", 2).unwrap().notes, "regularised"));
+    assert!(refusal(embed(&labelled(&cloud), "lda:complete=false", 3)).contains("at most 2 discriminants"));
+}
+
+#[test]
+fn isomap_pads_a_short_spectrum_and_reports_its_negative_mass() {
+    let circle =
+        Matrix::from_fn(30, 2, |i, j| (std::f64::consts::TAU * (i as f64 / 30.0 + j as f64 / 4.0)).sin());
+    let map = embed(&labelled(&circle), "isomap:n_neighbors=2", 20).unwrap();
+    assert!(noted(&map.notes, "only 15 of the axes are usable (negative eigenvalues"), "{:?}", map.notes);
+    assert!((0..30).all(|row| map.coordinates.row(row)[15..] == [0.0; 5]));
+}
+
+#[test]
+fn a_useless_kernel_is_detected() {
+    let data = labelled(&normal(40, 10, 1));
+    for id in ["kpca_gaussian", "diffusion"] {
+        assert!(noted(&embed(&data, &format!("{id}:sigma=0.01"), 2).unwrap().notes, "nearly the identity"));
+        assert!(noted(&embed(&data, &format!("{id}:sigma=1e4"), 2).unwrap().notes, "nearly constant"));
+    }
+}
+
+#[test]
+fn features_that_are_something_else_draw_a_warning() {
+    let values =
+        changed(&normal(60, 5, 1), |i, j, value| [(i + 1) as f64, value, value, value, (i % 3) as f64][j]);
+    let warnings = Dataset::new(values).unwrap().warnings();
+    for words in [
+        "column 1 looks like a row counter",
+        "column 5 looks like a class code",
+        "column 1 holds 99% of the variance",
+    ] {
+        assert!(noted(&warnings, words), "{warnings:?}");
+    }
+    assert!(Dataset::new(normal(60, 5, 1)).unwrap().warnings().is_empty());
+}

@@ -1,0 +1,11 @@
+//! The library through its public interface. One binary, so that it is linked once.
+
+mod hard_cases;
+mod measure_battery;
+mod method_battery;
+mod peers;
+mod ranks;
+mod reference;
+mod sampling;
+mod study;
+mod support;

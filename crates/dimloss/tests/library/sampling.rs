@@ -1,0 +1,60 @@
+//! Estimates from a sample against the exact values.
+
+use crate::support::*;
+use dimloss::{Matrix, MeasureSpec, Run, Sampling, Scoring};
+use std::collections::BTreeMap;
+
+fn clusters(rows: usize) -> (dimloss::Dataset, Matrix) {
+    let values = changed(&normal(rows, 6, 1), |i, j, value| value + 2.0 * f64::from(i % 3 == j));
+    (labelled(&values), first_columns(&values, 2))
+}
+
+#[test]
+fn intervals_cover_the_exact_values_as_often_as_they_claim() {
+    let (data, map) = clusters(600);
+    let slow = ["nieqa", "nieqa_global", "spearman_rho", "kruskal_stress"];
+    let measures = MeasureSpec::all()
+        .into_iter()
+        .filter(|measure| !measure.info().is_table() && !slow.contains(&measure.as_str()));
+    let scoring = Scoring::new().measures(measures.collect());
+    let exact = scored(&data, &map, scoring.clone(), &Run::new()).scores;
+    let mut covered = BTreeMap::<String, usize>::new();
+    for seed in 0..200 {
+        let sampled =
+            scored(&data, &map, scoring.clone().sampling(Sampling::Rows(150)), &Run::new().seed(seed));
+        assert!(noted(&sampled.notes, "sample of 150 rows"));
+        for (id, score) in sampled.scores {
+            match score.interval {
+                Some([low, high]) => {
+                    *covered.entry(id.clone()).or_default() +=
+                        usize::from((low..=high).contains(&exact[&id].value.unwrap()))
+                }
+                None => assert!(score == exact[&id] || score.reason.unwrap().contains("--exact"), "{id}"),
+            }
+        }
+    }
+    assert!(covered.len() > 30 && covered.values().all(|&count| count >= 175), "{covered:?}");
+    let share = covered.values().sum::<usize>() as f64 / (200 * covered.len()) as f64;
+    assert!((0.93..0.97).contains(&share), "{share}");
+}
+
+#[test]
+fn pairs_are_sampled_when_they_do_not_fit_and_refused_when_they_must_be_exact() {
+    let (data, map) = clusters(2500);
+    let scoring = Scoring::new().measures(specs("spearman_rho,kruskal_stress"));
+    let exact = scored(&data, &map, scoring.clone(), &Run::new()).scores;
+    let mut covered = 0;
+    for seed in 0..8 {
+        for (id, score) in
+            scored(&data, &map, scoring.clone(), &Run::new().memory(100_000_000).seed(seed)).scores
+        {
+            let [low, high] = score.interval.unwrap();
+            assert!(high - low < 0.004 && exact[&id].interval.is_none());
+            covered += usize::from((low..=high).contains(&exact[&id].value.unwrap()));
+        }
+    }
+    assert!(covered >= 13, "{covered}");
+    let refused =
+        scored(&data, &map, scoring.sampling(Sampling::Exact), &Run::new().memory(100_000_000)).scores;
+    assert!(refused["spearman_rho"].reason.as_ref().unwrap().contains("needs about 112"));
+}

@@ -1,0 +1,74 @@
+use dimloss::{Dataset, Embedding, MapScores, Matrix, MeasureSpec, Run, Scoring};
+use rand::{RngExt, SeedableRng};
+use serde_json::Value;
+
+pub fn normal(rows: usize, columns: usize, seed: u64) -> Matrix {
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+    Matrix::from_fn(rows, columns, |_, _| rng.sample(rand_distr::StandardNormal))
+}
+
+pub fn changed(matrix: &Matrix, change: impl Fn(usize, usize, f64) -> f64) -> Matrix {
+    Matrix::from_fn(matrix.rows(), matrix.columns(), |i, j| change(i, j, matrix[(i, j)]))
+}
+
+pub fn first_columns(matrix: &Matrix, count: usize) -> Matrix {
+    Matrix::from_fn(matrix.rows(), count, |i, j| matrix[(i, j)])
+}
+
+/// Labels 0, 1, 2, 0, ...
+pub fn labels(rows: usize) -> Vec<String> {
+    (0..rows).map(|row| (row % 3).to_string()).collect()
+}
+
+pub fn labelled(values: &Matrix) -> Dataset {
+    Dataset::builder(values.clone()).labels(labels(values.rows())).build().unwrap()
+}
+
+pub fn distance(points: &Matrix, i: usize, j: usize) -> f64 {
+    points.row(i).iter().zip(points.row(j)).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+}
+
+pub fn specs<T: std::str::FromStr<Err: std::fmt::Debug>>(list: &str) -> Vec<T> {
+    list.split(',').map(|spec| spec.parse().unwrap()).collect()
+}
+
+pub fn embed(data: &Dataset, spec: &str, dims: usize) -> dimloss::Result<Embedding> {
+    dimloss::embed(data, &spec.parse()?, dims, &Run::new())
+}
+
+pub fn scored(data: &Dataset, map: &Matrix, scoring: Scoring, run: &Run) -> MapScores {
+    scoring.run(data, &[("map", map)], run).unwrap().maps.remove(0)
+}
+
+pub fn every_measure(k: usize) -> Scoring {
+    Scoring::new().measures(MeasureSpec::all()).k(k)
+}
+
+pub fn value(data: &Dataset, map: &Matrix, measure: &str) -> f64 {
+    scored(data, map, Scoring::new().measures(specs(measure)), &Run::new()).scores[measure].value.unwrap()
+}
+
+pub fn noted(notes: &[String], words: &str) -> bool {
+    notes.iter().any(|note| note.contains(words))
+}
+
+pub fn fixture_text(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub fn fixture(name: &str) -> Value {
+    serde_json::from_str(&fixture_text(name)).unwrap()
+}
+
+pub fn matrix(rows: &Value) -> Matrix {
+    let rows = rows.as_array().unwrap();
+    Matrix::from_fn(rows.len(), rows[0].as_array().unwrap().len(), |i, j| rows[i][j].as_f64().unwrap())
+}
+
+#[track_caller]
+pub fn assert_near(found: Option<f64>, expected: Option<f64>, tolerance: f64, what: &str) {
+    match (found, expected) {
+        (Some(a), Some(b)) => assert!((a - b).abs() <= tolerance * b.abs().max(1.0), "{what}: {a}, not {b}"),
+        _ => assert_eq!(found, expected, "{what}"),
+    }
+}

@@ -1,0 +1,138 @@
+"""What each command prints and writes."""
+
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _data(dimloss, frame):
+    frame.to_csv("data.csv", index=False)
+
+
+def test_the_first_command_gives_a_verdict(dimloss):
+    text = dimloss("compare example:wdbc --scale standard")
+    assert text.startswith('wdbc: 569 rows x 30 features, label "class", intrinsic dimension about 8')
+    assert "Best 2-D map for neighbours: tsne. For distances: sammon." in text
+    assert "\nchance " in text
+
+
+def test_json_equals_the_stored_results_and_the_table_of_scores(dimloss):
+    results = dimloss.json("compare data.csv --methods pca,isomap:n_neighbors=5,lle:n_neighbors=99 --dims 2,3..4")
+    assert results == json.loads(Path("dimloss-out/results.json").read_text())
+    assert {"by", "max_loss", "best", "tied", "smallest", "closest"} <= set(results["datasets"][0]["verdict"])
+    assert set(results["cells"][-1]) == {"dataset", "method", "dims", "repeat", "skipped"}
+    table = pd.read_csv("dimloss-out/scores.csv", float_precision="round_trip")
+    assert list(table) == ["dataset", "method", "dims", "repeat", "measure", "value", "quality", "note"]
+    stored = {(row.method, row.dims, row.measure): row.value for row in table.dropna(subset="measure").itertuples()}
+    scores = [(cell, name, score) for cell in results["cells"] for name, score in cell.get("scores", {}).items()]
+    assert stored == {(cell["method"], cell["dims"], name): score["value"] for cell, name, score in scores}
+    assert len(stored) == 2 * 3 * 7
+
+
+@pytest.mark.parametrize("options", ["--methods tsne,cca --repeats 2", "--paper --methods diffusion,isomap"])
+def test_a_printed_command_makes_the_map_that_was_scored(dimloss, options):
+    text = dimloss(f"compare data.csv {options} --scale minmax --seed 3 --drop mass")
+    commands = [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("    dimloss embed")]
+    assert len(commands) >= 2
+    for command in commands:
+        dimloss(command)
+        kept = f"dimloss-out/maps/data-{command[3].split(':')[0]}-{command[5]}d.csv"
+        assert Path("map.csv").read_bytes() == Path(kept).read_bytes()
+
+
+def test_any_thread_count_writes_the_same_bytes(dimloss):
+    for threads in (1, 2, 8):
+        dimloss(f"compare data.csv --methods all --measures all --threads {threads} -o out{threads}")
+    written = [[path.read_bytes() for path in sorted(Path(f"out{threads}").glob("**/*.csv"))] for threads in (1, 2, 8)]
+    assert written[0] == written[1] == written[2]
+    assert len(written[0]) > 20
+
+
+def test_maps_from_elsewhere_join_a_comparison(dimloss, numbers):
+    np.save("two.npy", numbers[:, :2])
+    np.save("four.npy", numbers)
+    results = dimloss.json("compare data.csv --methods lle --map cut=two.npy --map cut=four.npy")
+    assert [cell["dims"] for cell in results["cells"] if cell["method"] == "cut"] == [2, 4]
+    assert results["datasets"][0]["verdict"]["smallest"]["method"] == "cut"
+
+
+def test_a_study_leads_with_the_guarded_ranking_unless_it_is_the_papers(dimloss, frame):
+    frame[5:].to_csv("other.csv", index=False)
+    assert dimloss("compare data.csv other.csv --methods pca,lle").startswith("Guarded ranking")
+    assert dimloss("compare data.csv other.csv --methods pca,lle --paper").startswith("The procedure of Gracia")
+
+
+def test_rows_are_joined_by_id_and_a_mismatch_is_an_error(dimloss):
+    dimloss("embed data.csv -m pca -o map.csv")
+    dimloss("embed data.csv -m pca -o map.npy")
+    table = pd.read_csv("map.csv", dtype=str)
+    table[::-1].to_csv("reversed.csv", index=False)
+    maps = dimloss.json("score data.csv map.csv map.npy reversed.csv")["maps"]
+    assert maps[0]["scores"] == maps[1]["scores"] == maps[2]["scores"]
+    assert len(maps[0]["curves"]["r_nx"]["value"]) == 38
+    table.replace("s7", "t7").to_csv("wrong.csv", index=False)
+    assert 'lacks these ids of the data: "s7"' in dimloss.error("score data.csv wrong.csv")
+    assert dimloss.json("score data.csv wrong.csv --by-order")["maps"][0]["scores"] == maps[0]["scores"]
+    np.save("short.npy", np.load("map.npy")[1:])
+    assert "it has 39 rows, and the data has 40" in dimloss.error("score data.csv short.npy")
+
+
+def test_rows_dropped_from_the_data_are_dropped_from_the_map(dimloss, frame, numbers):
+    frame.loc[3, "mass"] = np.nan
+    frame.to_csv("holed.csv", index=False)
+    np.save("map.npy", numbers)
+    for name in ["map.npy", "data.csv"]:
+        assert dimloss.json(f"score holed.csv {name} --missing drop-rows")["maps"][0]["scores"]["q_nx"]["value"] == 1
+
+
+def test_pointwise_names_the_false_and_missing_neighbours(dimloss):
+    Path("line.csv").write_text("id,x\na,0\nb,1\nc,3\nd,7\n")
+    Path("map.csv").write_text("id,dim1,cluster\na,0,1\nb,2,1\nc,3,2\nd,7,2\n")
+    dimloss("score line.csv map.csv -k 1 --measures q_nx,spearman_rho --pointwise rows.csv")
+    assert Path("rows.csv").read_text().splitlines() == [
+        "map,id,q_nx,false_neighbors,missing_neighbors",
+        "map,a,1.0,,",
+        "map,b,0.0,c,a",
+        "map,c,1.0,,",
+        "map,d,1.0,,",
+    ]
+
+
+def test_cosine_on_both_sides_ignores_the_rows_lengths(dimloss, numbers):
+    np.save("map.npy", numbers * np.arange(1, 41)[:, None])
+    found = dimloss.json("score data.csv map.npy --metric cosine --map-metric cosine")
+    assert found["maps"][0]["scores"]["q_nx"] == {"value": 1, "quality": 1}
+    assert found["chance"]["q_nx"] == 7 / 39
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("compare data.csv --methods isomp", 2, 'did you mean "isomap"'),
+        ("compare data.csv --measures trustworthyness", 2, 'did you mean "trustworthiness"'),
+        ("compare data.csv --by raw_stress", 2, "--by needs a measure with a quality"),
+        ("compare data.csv --max-loss 10", 2, "from 0 to 1"),
+        ("compare data.csv --dims 5..2", 2, "2,3,5..10"),
+        ("compare data.csv -k 40", 1, "k must be from 1 to 39"),
+        ("compare absent.csv", 1, "absent.csv"),
+        ("embed data.csv -m isomap:neighbors=3", 2, 'did you mean "n_neighbors"'),
+        ("embed data.csv -m isomap:n_neighbors=0", 2, "a whole number from 1"),
+        ("embed data.csv -m pca --json", 2, "--json needs -o"),
+        ("embed data.csv -m pca -o data.csv", 1, "would be overwritten"),
+        ("embed data.csv -m pca --metric manhattan", 1, "needs coordinates"),
+    ],
+)
+def test_mistakes_get_their_status_and_a_way_out(dimloss, line, status, words):
+    assert words in dimloss.error(line, status)
+
+
+@pytest.mark.parametrize("registry", ["methods", "measures"])
+def test_the_reference_pages_are_current(dimloss, registry):
+    page = (dimloss.root / "docs" / f"{registry}-reference.md").read_text(encoding="utf-8")
+    assert page == dimloss(f"list {registry} --markdown")
+    assert all(f"\n## {entry['id']}\n" in page for entry in dimloss.json(f"list {registry}")[registry])
