@@ -6,6 +6,7 @@
 
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 pub(crate) struct Cores {
     threads: usize,
@@ -80,16 +81,34 @@ impl Cores {
         let queue = Queue::new(items);
         let build = || rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
         match (helpers > 0).then(|| self.helpers.get_or_init(build).as_ref()).flatten() {
-            Some(pool) => pool.in_place_scope(|scope| {
-                for _ in 0..helpers {
-                    scope.spawn(|_| queue.drain(&scratch, &work));
-                }
-                queue.drain(&scratch, &work);
-            }),
+            Some(pool) => {
+                let busy = AtomicIsize::new(helpers as isize);
+                pool.in_place_scope(|scope| {
+                    for _ in 0..helpers {
+                        scope.spawn(|_| {
+                            queue.drain(&scratch, &work);
+                            rayon::spawn(|| {
+                                stay_awake(|| rayon::yield_now() == Some(rayon::Yield::Executed))
+                            });
+                            busy.fetch_sub(1, Relaxed);
+                        });
+                    }
+                    queue.drain(&scratch, &work);
+                    stay_awake(|| busy.load(Relaxed) == 0);
+                });
+            }
             None => queue.drain(&scratch, &work),
         }
         self.spare.fetch_add(helpers as isize, Relaxed);
         queue.finish()
+    }
+}
+
+/// Polls briefly before the thread is left to sleep. Waking one takes as long as a small gradient.
+fn stay_awake(done: impl Fn() -> bool) {
+    let since = Instant::now();
+    while !done() && since.elapsed() < Duration::from_micros(400) {
+        std::thread::yield_now();
     }
 }
 

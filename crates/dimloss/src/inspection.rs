@@ -60,7 +60,7 @@ pub(crate) fn examine(values: &crate::Matrix, names: &[String]) -> (Vec<String>,
         .filter(|&column| whole[column] && !is_constant(ranges[column]))
         .filter_map(|column| {
             let edge = column == 0 || column + 1 == values.columns();
-            let odd_one_out = 2 * whole_count <= values.columns() + 1;
+            let odd_one_out = whole_count <= 2 && 2 * whole_count <= values.columns() + 1;
             let name = &names[column];
             Some(match resemblance(values.column(column), values.rows(), name, edge, odd_one_out)? {
                 Looks::Counter => format!(

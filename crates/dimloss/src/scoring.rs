@@ -175,7 +175,10 @@ impl Plan {
         run: &Run,
     ) -> Result<Vec<MapScores>> {
         let own = Needs { depth: if self.pointwise { self.k } else { 0 }, ..Needs::NOTHING };
-        let needs = self.measures.iter().fold(own, |needs, measure| needs.and(measure.needs(self.k, self.n)));
+        let needs = self
+            .measures
+            .iter()
+            .fold(own, |needs, measure| needs.and(measure.needs(self.k, self.n, self.rows.len() < self.n)));
         let with_curves = self.curves && (needs.all_ranks || needs.curves);
         let extra = self.clone().with("rank_curves".parse().ok().filter(|_| with_curves));
         let started = Instant::now();

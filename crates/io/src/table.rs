@@ -41,7 +41,9 @@ pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
     let read = || {
         let grid = source.read(options)?;
         let turn = options.transpose || grid.items_in_columns;
-        let mut table = Table::new(if turn { transpose::transposed(grid)? } else { grid }, options)?;
+        let mut options = options.clone();
+        let grid = if turn { transpose::transposed(grid, &mut options.drop)? } else { grid };
+        let mut table = Table::new(grid, &options)?;
         table.warnings.extend(transpose::suspicion(&table).filter(|_| !turn));
         Ok(table)
     };
@@ -166,12 +168,12 @@ fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<An
             .iter()
             .chain(rows.dropped.iter().flat_map(|dropped| &dropped.1))
             .any(|id| *id == records[0][0]),
-        // One line too many is a header only if it could not be a label.
         None => {
-            rows.join_by_order(records.len()).is_err()
-                && !records[1..].iter().any(|record| {
-                    record[width - 1] == records[0][width - 1] && width == 1 && record[0] != "0"
-                })
+            // A header is a line too many or a usual name, and is not among the labels. pandas may write 0.
+            let first = &records[0][width - 1];
+            let usual = ["class", "label", "labels", "target"].contains(&first.to_lowercase().as_str());
+            let repeated = records[1..].iter().any(|record| record[width - 1] == *first);
+            (usual || rows.join_by_order(records.len()).is_err()) && (!repeated || first == "0")
         }
     };
     let name = if headed { records.remove(0).remove(width - 1) } else { "label".into() };

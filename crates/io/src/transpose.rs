@@ -6,10 +6,14 @@ use crate::grid::{Column, Declared, Grid};
 use crate::roles::is_text;
 
 /// Turns the columns of numbers into rows. The header gives their ids, and the first column of text
-/// names the features.
-pub(crate) fn transposed(mut grid: Grid) -> Result<Grid> {
+/// names the features. Names in `drop` that are the file's own columns are dropped here, and used up.
+pub(crate) fn transposed(mut grid: Grid, drop: &mut Vec<String>) -> Result<Grid> {
     let (mut items, mut texts) = (Vec::new(), Vec::new());
-    for at in 0..grid.columns.len() {
+    let dropped: Vec<String> =
+        drop.extract_if(.., |name| grid.columns.iter().any(|column| column.is_named(&[name]))).collect();
+    for at in
+        (0..grid.columns.len()).filter(|&at| !dropped.iter().any(|name| grid.columns[at].is_named(&[name])))
+    {
         let naming = at == 0 && grid.columns[0].is_named(&["", "id", "gene", "gene_id"]);
         if naming || is_text(&grid, at)? { &mut texts } else { &mut items }.push(at);
     }

@@ -4,6 +4,7 @@ use super::comparison::{Comparison, Finding};
 use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::neighborhood::{blend_of_trust, lcmc};
 use super::rank_errors::blend_of_rank_errors;
+use super::survey::Needs;
 use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::stats::{correlation, first_max, spearman};
@@ -19,6 +20,7 @@ pub(super) const RESIDUAL_VARIANCE: MeasureInfo = MeasureInfo {
     source: "Tenenbaum, de Silva & Langford 2000",
     peers: Some("scikit-learn's Isomap has the same path lengths on a connected graph."),
     reading: Reading::Loss,
+    needs: Needs::DATA_ONLY,
     formula: Plain(residual_variance),
     ..LOCAL
 };

@@ -15,6 +15,7 @@ mod pair_order;
 mod patches;
 mod procrustes;
 mod rank_errors;
+mod ranking;
 mod reconstruction;
 mod smoothed;
 mod spec;

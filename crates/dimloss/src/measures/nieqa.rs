@@ -3,6 +3,7 @@
 use super::comparison::{Comparison, Finding};
 use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::patches::{Batch, PatchFit, Products, mean_error, transposed};
+use super::survey::Needs;
 use crate::error::{Because, Result};
 use crate::numeric::asim::asim;
 use crate::numeric::jacobi::triangular_factor;
@@ -22,6 +23,7 @@ pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     source: "Zhang, Ren & Zhang 2012",
     our_reading: true,
     reading: Reading::Loss,
+    needs: Needs::DATA_ONLY,
     formula: Plain(local),
     ..LOCAL
 };

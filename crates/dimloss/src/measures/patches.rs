@@ -182,10 +182,16 @@ impl<F: PatchFit> WithSimd for Fitting<'_, F> {
 /// The mean error over the patches of the scored rows, and the worst bound on a patch's inaccuracy.
 pub(super) fn mean_error(pair: &Comparison, k: usize, fit: &impl PatchFit) -> Result<(Finding, f64)> {
     let (points, map, run, size) = (pair.data.coordinates()?, pair.map.values(), pair.run, k + 1);
-    let patches = pair.rows.iter().zip(&pair.survey.rows).flat_map(|(&index, row)| {
-        std::iter::once(index).chain(row.in_data[..k].iter().map(|link| link.index as usize))
-    });
-    let patches: Vec<usize> = patches.collect();
+    let surveyed = pair.survey.rows[0].in_data.len() >= k;
+    let neighbors = (!surveyed).then(|| pair.data.neighbors(k, run)).transpose()?;
+    let mut patches = Vec::with_capacity(pair.rows.len() * size);
+    for (&index, row) in pair.rows.iter().zip(&pair.survey.rows) {
+        patches.push(index);
+        match &neighbors {
+            Some(neighbors) => patches.extend(neighbors.of(index).iter().map(|near| near.index)),
+            None => patches.extend(row.in_data[..k].iter().map(|link| link.index as usize)),
+        }
+    }
     let rank = k.min(points.columns());
     let (bytes, reduced) = (8 * pair.rows.len() * size * rank, rank.min(map.columns()));
     run.afford("fitting patches this large", (bytes + 32 * reduced * reduced * map.columns()) as f64)?;

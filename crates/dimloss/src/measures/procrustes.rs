@@ -2,6 +2,7 @@
 
 use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
 use super::patches::{PatchFit, Products, mean_error, transposed};
+use super::survey::Needs;
 use crate::numeric::jacobi::orthogonalise;
 use crate::numeric::simd::F64;
 use pulp::Simd;
@@ -18,6 +19,7 @@ pub(super) const PROCRUSTES: MeasureInfo = MeasureInfo {
     ),
     scale_free: Some("procrustes_conformal"),
     reading: Reading::Loss,
+    needs: Needs::DATA_ONLY,
     formula: Plain(|pair, k| Ok(mean_error(pair, k, &Rotation { rescaled: false })?.0)),
     ..LOCAL
 };

@@ -3,7 +3,8 @@
 use super::comparison::{Comparison, Finding};
 use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
 use super::neighborhood::check_strangers;
-use super::survey::{Needs, Ranking};
+use super::ranking::Ranking;
+use super::survey::Needs;
 use crate::error::{Result, ensure};
 use crate::numeric::softmax::{log_weights, sharpness};
 use crate::numeric::sort::Order;

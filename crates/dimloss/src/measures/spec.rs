@@ -107,8 +107,9 @@ impl MeasureSpec {
         self.k.filter(|_| sibling.info.uses_k).map_or(Ok(sibling), |k| format!("{id}:k={k}").parse())
     }
 
-    pub(crate) fn needs(&self, k: usize, n: usize) -> Needs {
-        let own = Some(self.k.unwrap_or(k)).filter(|&k| self.info.uses_k && k < n);
+    pub(crate) fn needs(&self, k: usize, n: usize, sampled: bool) -> Needs {
+        let surveyed = self.info.uses_k && (sampled || !self.info.needs.data_only);
+        let own = Some(self.k.unwrap_or(k)).filter(|&k| surveyed && k < n);
         Needs { depth: own.unwrap_or(0).max(self.formula.depth().min(n - 1)), ..self.info.needs }
     }
 

@@ -1,10 +1,11 @@
 //! The one pass over the rows that the rank and stress measures share, for any number of maps.
 
 use super::coranking::Coranking;
+use super::ranking::{Ranking, auc_weights, inversions, rank_table};
 use super::sums::Sums;
 use crate::cores::lock;
 use crate::numeric::simd::Aligned;
-use crate::numeric::sort::{Order, index_of};
+use crate::numeric::sort::Order;
 use crate::space::Space;
 use crate::space::distances::{BLOCK, Rows, padded};
 use crate::space::near::{Neighbor, Scanner, Scratch, View};
@@ -19,6 +20,8 @@ const COUNTING_DEPTH: usize = 100;
 pub(crate) struct Needs {
     /// How many nearest neighbours, in each space.
     pub depth: usize,
+    /// Whether its k is only for the neighbours in the data, which are known without this pass.
+    pub data_only: bool,
     pub sums: bool,
     /// The ranks of whole rows, as `auc_r_nx` takes them.
     pub all_ranks: bool,
@@ -28,12 +31,22 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
-    pub const NOTHING: Self =
-        Self { depth: 0, sums: false, all_ranks: false, curves: false, triplets: false, coranking: false };
+    pub const NOTHING: Self = Self {
+        depth: 0,
+        data_only: false,
+        sums: false,
+        all_ranks: false,
+        curves: false,
+        triplets: false,
+        coranking: false,
+    };
+
+    pub const DATA_ONLY: Self = Self { data_only: true, ..Self::NOTHING };
 
     pub fn and(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
+            data_only: self.data_only && other.data_only,
             sums: self.sums || other.sums,
             all_ranks: self.all_ranks || other.all_ranks,
             curves: self.curves || other.curves,
@@ -158,47 +171,6 @@ impl Totals {
     }
 }
 
-/// A row's view in order: the points by rank, and the ranks by point. The row itself has rank 0.
-#[derive(Default)]
-pub(crate) struct Ranking {
-    pub order: Vec<u32>,
-    pub ranks: Vec<u32>,
-}
-
-impl Ranking {
-    pub fn set(&mut self, row: usize, distances: &[f64], sorter: &mut Order) {
-        sorter.sort(distances);
-        self.order.clear();
-        self.order.extend(sorter.items().iter().map(|&item| index_of(item) as u32));
-        let own = self.order.iter().position(|&point| point as usize == row).unwrap_or(0);
-        self.order[..=own].rotate_right(1);
-        self.ranks.resize(distances.len(), 0);
-        self.order.iter().zip(0..).for_each(|(&point, rank)| self.ranks[point as usize] = rank);
-    }
-}
-
-fn rank_table(data: &Space, run: &Run) -> Result<Arc<Vec<Ranking>>> {
-    data.cached(("ranks", 0), 8 * data.len().pow(2), run, || {
-        let distances = data.distances(run)?;
-        Ok(run.cores.map_with(0..data.len(), usize::MAX, Order::default, |sorter, row| {
-            let mut ranking = Ranking::default();
-            ranking.set(row, distances.row(row), sorter);
-            ranking
-        }))
-    })
-}
-
-/// What a pair adds to its row's `auc_r_nx`, by the larger of its two ranks.
-fn auc_weights(n: usize) -> Vec<f64> {
-    let harmonic: f64 = (1..n - 1).rev().map(|size| 1.0 / size as f64).sum();
-    let mut weights = vec![0.0; n];
-    for size in (1..n - 1).rev() {
-        weights[size] =
-            weights[size + 1] + (n - 1) as f64 / ((size as f64).powi(2) * (n - 1 - size) as f64 * harmonic);
-    }
-    weights
-}
-
 struct Side<'a> {
     exact: Option<Rows<'a>>,
     rough: Option<Scanner<'a>>,
@@ -253,22 +225,27 @@ impl Sight<'_> {
 
     /// Links to the other space's `nearest`. Those among `own` have a known rank.
     fn links(&self, nearest: &[Neighbor], own: &[Neighbor]) -> Vec<Link> {
-        let link = |near: &Neighbor| {
-            let (rank, there) = match self {
-                Self::Sorted(ranking, distances) => {
-                    (ranking.ranks[near.index] as usize, distances[near.index])
-                }
-                Self::Counted(view) => match own.iter().position(|own| own.index == near.index) {
-                    Some(place) => (place + 1, own[place].distance),
-                    None => {
-                        let other = view.neighbor(near.index);
-                        (view.rank(other), other.distance)
-                    }
-                },
-            };
-            Link { index: near.index as u32, rank: rank as u32, here: near.distance, there }
+        let points: Vec<usize> = nearest.iter().map(|near| near.index).collect();
+        let seen: Vec<(usize, f64)> = match self {
+            Self::Sorted(ranking, distances) => {
+                points.iter().map(|&point| (ranking.ranks[point] as usize, distances[point])).collect()
+            }
+            Self::Counted(view) => {
+                let rank = |other: Neighbor| {
+                    own.iter()
+                        .position(|own| own.index == other.index)
+                        .map_or_else(|| view.rank(other), |place| place + 1)
+                };
+                view.exactly(&points).into_iter().map(|other| (rank(other), other.distance)).collect()
+            }
         };
-        nearest.iter().map(link).collect()
+        let link = |(near, (rank, there)): (&Neighbor, (usize, f64))| Link {
+            index: near.index as u32,
+            rank: rank as u32,
+            here: near.distance,
+            there,
+        };
+        nearest.iter().zip(seen).map(link).collect()
     }
 }
 
@@ -368,22 +345,4 @@ impl Pass<'_> {
             lock(totals).coranking.add(pairs());
         }
     }
-}
-
-/// The pairs out of order in a permutation of 1..=len, counted with a Fenwick tree.
-fn inversions(ranks: &[u32]) -> u64 {
-    let (mut seen, mut count) = (vec![0u32; ranks.len() + 1], 0);
-    for &rank in ranks.iter().rev() {
-        let mut at = rank as usize;
-        while at > 0 {
-            count += u64::from(seen[at]);
-            at &= at - 1;
-        }
-        at = rank as usize;
-        while at < seen.len() {
-            seen[at] += 1;
-            at += at & at.wrapping_neg();
-        }
-    }
-    count
 }

@@ -75,7 +75,7 @@ impl Method for Sammon {
         run.begin("sammon", 0);
         let descent = minimise(&mut layout, 0.01 * (n as f64).sqrt(), stop, |layout, gradient| {
             let [cost] = field.evaluate(&Stress, layout, run);
-            field.gradient([2.0 / pairs], gradient);
+            field.gradient([2.0 / pairs], layout, gradient, run);
             run.advance(1);
             cost / pairs
         });
@@ -95,6 +95,6 @@ mod tests {
 
     #[test]
     fn the_kernel_gives_sammons_stress_and_its_gradient() {
-        check_against_plain(&Stress, [2.0], |target, distance| [(distance - target).powi(2) / target]);
+        check_against_plain(&Stress, [2.0], |target, distance| [(distance - target).powi(2) / target], 3);
     }
 }

@@ -8,7 +8,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::{resized, shake, start};
 use crate::Run;
 use crate::error::{Result, ensure};
-use crate::numeric::forces::{Field, Law, Targets, from_layout, to_layout};
+use crate::numeric::forces::{FEW_DIMS, Field, Law, Targets, from_layout, to_layout};
 use crate::numeric::lbfgs::{Descent, Stop, minimise};
 use crate::numeric::simd::F32;
 use crate::numeric::softmax::{log_weights, sharpness};
@@ -76,7 +76,8 @@ impl Method for Tsne {
     }
 
     fn memory(&self, space: &Space, dims: usize) -> f64 {
-        space.len() as f64 * (15.0 * space.len() as f64 + 600.0 * dims as f64)
+        let per_pair = if dims > FEW_DIMS { 19.0 } else { 15.0 };
+        space.len() as f64 * (per_pair * space.len() as f64 + 600.0 * dims as f64)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
@@ -97,7 +98,12 @@ impl Method for Tsne {
                     field.evaluate(&Student(dof as f32), layout, run)
                 };
                 let (power, strength) = ((dof + 1.0) / 2.0, exaggeration / n as f64);
-                field.gradient([strength, -1.0 / push].map(|weight| weight * 2.0 * power / dof), gradient);
+                field.gradient(
+                    [strength, -1.0 / push].map(|weight| weight * 2.0 * power / dof),
+                    layout,
+                    gradient,
+                    run,
+                );
                 run.advance(1);
                 strength * power * pull + push.ln() - affinities.entropy
             })
@@ -188,7 +194,7 @@ mod tests {
                 [target * base.ln(), base.powf(-(dof + 1.0) / 2.0)]
             }
         };
-        check_against_plain(&Cauchy, [2.0, -2.0], plain(1.0));
-        check_against_plain(&Student(4.0), [0.5, -1.25], plain(4.0));
+        check_against_plain(&Cauchy, [2.0, -2.0], plain(1.0), 3);
+        check_against_plain(&Student(4.0), [0.5, -1.25], plain(4.0), FEW_DIMS + 1);
     }
 }

@@ -12,6 +12,8 @@ const CELL: usize = STRIP * GROUP;
 const SPAN: usize = 32;
 const PAIRS_PER_PART: usize = 70_000;
 const MAX_PARTS: usize = 64;
+/// Up to this many dimensions, no force is kept.
+pub const FEW_DIMS: usize = 5;
 
 /// What a pair contributes, in `N` channels that are summed apart.
 pub trait Law<const N: usize>: Sync {
@@ -65,10 +67,19 @@ impl Targets {
 }
 
 /// Evaluates a [`Law`] again and again over the same targets.
+///
+/// The channels' weights are known only once all the costs are. In few dimensions each channel gets
+/// its own gradient meanwhile. In many, it is cheaper to keep the forces and spread their mix later.
 pub struct Field<'a, const N: usize> {
     targets: &'a Targets,
-    /// Runs of strips with about equal work, each with its own gradients.
-    parts: Vec<(std::ops::Range<usize>, [Aligned<f32>; N])>,
+    parts: Vec<Part<N>>,
+}
+
+/// A run of strips, with its own gradients.
+struct Part<const N: usize> {
+    strips: std::ops::Range<usize>,
+    gradients: [Aligned<f32>; N],
+    forces: Option<Aligned<f32>>,
 }
 
 impl<'a, const N: usize> Field<'a, N> {
@@ -76,131 +87,180 @@ impl<'a, const N: usize> Field<'a, N> {
         let total = targets.values.len();
         let count = (total / PAIRS_PER_PART).clamp(1, MAX_PARTS).next_power_of_two();
         let border = |part: usize| targets.starts.partition_point(|&start| start < part * total / count);
-        let gradients = || std::array::from_fn(|_| Aligned::zeros(axis_len(targets.n) * dims));
-        Self {
-            targets,
-            parts: (0..count).map(|part| (border(part)..border(part + 1), gradients())).collect(),
-        }
+        let part = |part: usize| {
+            let strips = border(part)..border(part + 1);
+            let pairs = targets.starts[strips.end] - targets.starts[strips.start];
+            let forces = (N > 1 && dims > FEW_DIMS).then(|| Aligned::zeros(N * pairs));
+            Part {
+                strips,
+                gradients: std::array::from_fn(|_| Aligned::zeros(axis_len(targets.n) * dims)),
+                forces,
+            }
+        };
+        Self { targets, parts: (0..count).map(part).collect() }
     }
 
     /// Each channel's cost at `layout`.
     pub fn evaluate(&mut self, law: &impl Law<N>, layout: &[f32], run: &Run) -> [f64; N] {
         let targets = self.targets;
-        let costs = run.cores.map(&mut self.parts, |(strips, gradients)| {
-            dispatch(Kernel { law, targets, layout, strips: strips.clone(), gradients })
-        });
+        let costs =
+            run.cores.map(&mut self.parts, |part| dispatch(Evaluation { law, targets, layout, part }));
         std::array::from_fn(|channel| costs.iter().map(|cost| cost[channel]).sum())
     }
 
-    /// The weighted sum of the channels' gradients at the layout last evaluated.
-    pub fn gradient(&self, weights: [f64; N], out: &mut [f32]) {
+    /// The weighted sum of the channels' gradients at `layout`, which was the last to be evaluated.
+    pub fn gradient(&mut self, weights: [f64; N], layout: &[f32], out: &mut [f32], run: &Run) {
+        let (targets, kept) = (self.targets, self.parts[0].forces.is_some());
+        if kept {
+            run.cores.map(&mut self.parts, |part| dispatch(Mixing { weights, targets, layout, part }));
+        }
         out.fill(0.0);
-        for (gradient, weight) in self.parts.iter().flat_map(|part| part.1.iter().zip(weights)) {
+        let weights = if kept { &[1.0][..] } else { &weights };
+        for (gradient, &weight) in self.parts.iter().flat_map(|part| part.gradients.iter().zip(weights)) {
             super::lbfgs::add_scaled(out, weight, gradient);
         }
     }
 }
 
-struct Kernel<'a, L, const N: usize> {
+impl Targets {
+    /// The pieces of the given strips: each one's first row, first column and targets.
+    fn spans(&self, strips: std::ops::Range<usize>) -> impl Iterator<Item = (usize, usize, &[f32])> {
+        strips.flat_map(move |strip| {
+            let spans =
+                self.values[self.starts[strip]..self.starts[strip + 1]].chunks(SPAN * CELL).enumerate();
+            spans.map(move |(span, cells)| {
+                (strip * STRIP, (strip * STRIP / GROUP + span * SPAN) * GROUP, cells)
+            })
+        })
+    }
+}
+
+struct Evaluation<'a, L, const N: usize> {
     law: &'a L,
     targets: &'a Targets,
     layout: &'a [f32],
-    strips: std::ops::Range<usize>,
-    gradients: &'a mut [Aligned<f32>; N],
+    part: &'a mut Part<N>,
 }
 
-impl<L: Law<N>, const N: usize> WithSimd for Kernel<'_, L, N> {
+impl<L: Law<N>, const N: usize> WithSimd for Evaluation<'_, L, N> {
     type Output = [f64; N];
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [f64; N] {
         let (len, lanes, zero) = (axis_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
-        let mut gradients = self.gradients.each_mut().map(|gradient| &mut gradient[..]);
-        gradients.iter_mut().for_each(|gradient| gradient.fill(0.0));
-        let mut forces = vec![[[zero; N]; STRIP]; SPAN * GROUP / lanes];
-        let mut own = vec![[0.0; STRIP]; self.layout.len() / len];
-        let mut totals = [0.0; N];
-        for strip in self.strips {
-            let first_row = strip * STRIP;
-            for (own, axis) in own.iter_mut().zip(self.layout.chunks_exact(len)) {
-                own.copy_from_slice(&axis[first_row..][..STRIP]);
-            }
-            let cells = &self.targets.values[self.targets.starts[strip]..self.targets.starts[strip + 1]];
-            for (span, cells) in cells.chunks(SPAN * CELL).enumerate() {
-                let first = (first_row / GROUP + span * SPAN) * GROUP;
-                let forces = &mut forces[..cells.len() / STRIP / lanes];
-                let mut costs = [zero; N];
-                for (vector, forces) in forces.iter_mut().enumerate() {
-                    let at = vector * lanes;
-                    let mut squared = [zero; STRIP];
-                    for (axis, own) in own.iter().enumerate() {
-                        let others = F32::load(simd, &self.layout[axis * len + first + at..]);
-                        for row in 0..STRIP {
-                            let difference = zero.all(own[row]) - others;
-                            squared[row] = squared[row].plus_product(difference, difference);
-                        }
-                    }
-                    let cell = &cells[at / GROUP * CELL..][..CELL];
+        let mut gradients = self.part.gradients.each_mut().map(|gradient| &mut gradient[..]);
+        let mut kept = self.part.forces.as_mut().map(|forces| forces.chunks_exact_mut(lanes));
+        gradients.iter_mut().filter(|_| kept.is_none()).for_each(|gradient| gradient.fill(0.0));
+        let (mut forces, mut totals) = (vec![[[zero; N]; STRIP]; SPAN * GROUP / lanes], [0.0; N]);
+        for (first_row, first, cells) in self.targets.spans(self.part.strips.clone()) {
+            let forces = &mut forces[..cells.len() / STRIP / lanes];
+            let mut costs = [zero; N];
+            for (vector, forces) in forces.iter_mut().enumerate() {
+                let (at, mut squared) = (vector * lanes, [zero; STRIP]);
+                for axis in self.layout.chunks_exact(len) {
+                    let (own, others) = (&axis[first_row..][..STRIP], F32::load(simd, &axis[first + at..]));
                     for row in 0..STRIP {
-                        let (cost, force) =
-                            self.law.pair(F32::load(simd, &cell[row * GROUP + at % GROUP..]), squared[row]);
-                        forces[row] = force;
-                        for channel in 0..N {
-                            costs[channel] += cost[channel];
-                        }
+                        let difference = zero.all(own[row]) - others;
+                        squared[row] = squared[row].plus_product(difference, difference);
                     }
                 }
-                for channel in 0..N {
-                    totals[channel] += f64::from(costs[channel].sum());
-                }
-                for (axis, own) in own.iter().enumerate() {
-                    let pulls = spread(simd, own, forces, self.layout, axis * len + first, &mut gradients);
-                    for (row, pulls) in pulls.iter().enumerate() {
-                        for channel in 0..N {
-                            gradients[channel][axis * len + first_row + row] += pulls[channel].sum();
-                        }
+                let cell = &cells[at / GROUP * CELL..][..CELL];
+                for row in 0..STRIP {
+                    let (cost, force) =
+                        self.law.pair(F32::load(simd, &cell[row * GROUP + at % GROUP..]), squared[row]);
+                    forces[row] = force;
+                    for channel in 0..N {
+                        costs[channel] += cost[channel];
                     }
                 }
+            }
+            for channel in 0..N {
+                totals[channel] += f64::from(costs[channel].sum());
+            }
+            let Some(kept) = &mut kept else {
+                spread(simd, forces, (first_row, first), self.layout, len, &mut gradients);
+                continue;
+            };
+            for (force, place) in forces.as_flattened().as_flattened().iter().zip(kept) {
+                force.store(place);
             }
         }
         totals
     }
 }
 
-/// Along one axis, adds the forces to the columns from `start` and returns their sums for the rows.
+/// Spreads the weighted sum of the kept forces into the first gradient.
+struct Mixing<'a, const N: usize> {
+    weights: [f64; N],
+    targets: &'a Targets,
+    layout: &'a [f32],
+    part: &'a mut Part<N>,
+}
+
+impl<const N: usize> WithSimd for Mixing<'_, N> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (len, lanes, zero) = (axis_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
+        let mut kept = self.part.forces.as_deref().unwrap_or_default().chunks_exact(N * lanes);
+        let mut gradient = [&mut self.part.gradients[0][..]];
+        gradient[0].fill(0.0);
+        let mut forces = vec![[[zero]; STRIP]; SPAN * GROUP / lanes];
+        for (first_row, first, cells) in self.targets.spans(self.part.strips.clone()) {
+            let forces = &mut forces[..cells.len() / STRIP / lanes];
+            for ([force], channels) in forces.as_flattened_mut().iter_mut().zip(&mut kept) {
+                *force = zero;
+                for (channel, &weight) in self.weights.iter().enumerate() {
+                    *force = force
+                        .plus_product(zero.all(weight as f32), F32::load(simd, &channels[channel * lanes..]));
+                }
+            }
+            spread(simd, forces, (first_row, first), self.layout, len, &mut gradient);
+        }
+    }
+}
+
+/// Adds the forces of one span to the gradients of its rows and of its columns.
 #[inline(always)]
 fn spread<S: Simd, const N: usize>(
     simd: S,
-    own: &[f32; STRIP],
     forces: &[[[F32<S>; N]; STRIP]],
+    (first_row, first_column): (usize, usize),
     layout: &[f32],
-    start: usize,
+    len: usize,
     gradients: &mut [&mut [f32]; N],
-) -> [[F32<S>; N]; STRIP] {
+) {
     let (lanes, zero) = (F32::<S>::LANES, F32::splat(simd, 0.0));
-    let mut pulls = [[zero; N]; STRIP];
-    let columns = start..start + forces.len() * lanes;
-    let mut gradients = gradients.each_mut().map(|gradient| &mut gradient[columns.clone()]);
-    for (vector, (forces, others)) in
-        forces.iter().zip(layout[columns.clone()].chunks_exact(lanes)).enumerate()
-    {
-        let others = F32::load(simd, others);
-        let mut differences = [zero; STRIP];
-        for row in 0..STRIP {
-            differences[row] = zero.all(own[row]) - others;
+    for axis in (0..layout.len()).step_by(len) {
+        let own: [f32; STRIP] = std::array::from_fn(|row| layout[axis + first_row + row]);
+        let columns = axis + first_column..axis + first_column + forces.len() * lanes;
+        let mut places = gradients.each_mut().map(|gradient| &mut gradient[columns.clone()]);
+        let mut pulls = [[zero; N]; STRIP];
+        for (vector, (forces, others)) in
+            forces.iter().zip(layout[columns.clone()].chunks_exact(lanes)).enumerate()
+        {
+            let (others, mut differences) = (F32::load(simd, others), [zero; STRIP]);
+            for row in 0..STRIP {
+                differences[row] = zero.all(own[row]) - others;
+            }
+            for (channel, places) in places.iter_mut().enumerate() {
+                let place = &mut places[vector * lanes..];
+                let mut sum = F32::load(simd, place);
+                for row in 0..STRIP {
+                    pulls[row][channel] =
+                        pulls[row][channel].plus_product(forces[row][channel], differences[row]);
+                    sum = sum.minus_product(forces[row][channel], differences[row]);
+                }
+                sum.store(place);
+            }
         }
         for (channel, gradient) in gradients.iter_mut().enumerate() {
-            let place = &mut gradient[vector * lanes..];
-            let mut sum = F32::load(simd, place);
-            for row in 0..STRIP {
-                pulls[row][channel] =
-                    pulls[row][channel].plus_product(forces[row][channel], differences[row]);
-                sum = sum.minus_product(forces[row][channel], differences[row]);
+            for (sum, pulls) in gradient[axis + first_row..][..STRIP].iter_mut().zip(&pulls) {
+                *sum += pulls[channel].sum();
             }
-            sum.store(place);
         }
     }
-    pulls
 }
 
 /// Checks a law, at every vector width, against a plain sum of `cost(target, distance)` and its
@@ -210,8 +270,9 @@ pub fn check_against_plain<const N: usize>(
     law: &impl Law<N>,
     factors: [f64; N],
     cost: impl Fn(f64, f64) -> [f64; N],
+    dims: usize,
 ) {
-    let (n, dims) = (601, 3);
+    let n = 601;
     let map = from_layout(&to_layout(&crate::testing::normal(n, dims, 4)), n);
     let target = |i: usize, j: usize| 0.25 + ((i + j) % 7) as f32;
     let pair = |map: &Matrix, i: usize, j: usize| {
@@ -224,17 +285,15 @@ pub fn check_against_plain<const N: usize>(
     super::simd::on_each_width(|| {
         let mut field = Field::new(&targets, dims);
         let costs = field.evaluate(law, &to_layout(&map), &Run::new().threads(1));
-        for channel in 0..N {
+        for (channel, found) in costs.into_iter().enumerate() {
             let plain: f64 = (0..n)
                 .flat_map(|i| (0..i).map(move |j| (i, j)))
                 .map(|(i, j)| pair(&map, i, j)[channel])
                 .sum();
-            assert!((costs[channel] / plain - 1.0).abs() < 1e-5, "{} for {plain}", costs[channel]);
+            assert!((found / plain - 1.0).abs() < 1e-5, "{found} for {plain}");
             let mut gradient = to_layout(&map);
-            field.gradient(
-                std::array::from_fn(|at| if at == channel { factors[at] } else { 0.0 }),
-                &mut gradient,
-            );
+            let weights = std::array::from_fn(|at| if at == channel { factors[at] } else { 0.0 });
+            field.gradient(weights, &to_layout(&map), &mut gradient, &Run::new().threads(1));
             for (row, axis) in [(0, 0), (3, 2), (300, 1), (515, 0), (600, 2)] {
                 let [ahead, behind] = [1e-5, -1e-5].map(|step| {
                     let mut moved = map.clone();

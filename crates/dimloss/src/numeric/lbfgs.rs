@@ -1,6 +1,6 @@
 //! Limited-memory BFGS (Liu & Nocedal 1989) in single precision, the precision of the pair kernels.
 
-use super::simd::{Aligned, GROUP, dispatch};
+use super::simd::{Aligned, GROUP, vectorised};
 use std::collections::VecDeque;
 
 const HISTORY: usize = 8;
@@ -111,7 +111,7 @@ fn newton_direction(history: &VecDeque<Secant>, gradient: &[f32], scale: f64, di
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f64 {
-    dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let ((a_groups, a_rest), (b_groups, b_rest)) =
@@ -127,7 +127,7 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
 }
 
 pub(super) fn add_scaled(to: &mut [f32], factor: f64, values: &[f32]) {
-    dispatch(
+    vectorised(
         #[inline(always)]
         || to.iter_mut().zip(values).for_each(|(to, value)| *to += factor as f32 * value),
     );

@@ -9,7 +9,13 @@ use std::ops::{Add, AddAssign, Div, Mul, Sub};
 /// A multiple of every vector width; padded arrays come in groups of this many numbers.
 pub const GROUP: usize = 16;
 
-/// Runs a kernel, or a closure for the compiler to vectorise, with the widest instructions at hand.
+/// Runs an `#[inline(always)]` closure, which the compiler vectorises for the widest instructions.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    dispatch(work)
+}
+
+/// Runs a kernel with the widest instructions at hand.
 #[inline(always)]
 pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
     #[cfg(test)]

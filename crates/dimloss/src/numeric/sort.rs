@@ -3,7 +3,7 @@
 //! Each value becomes a 32-bit key that never decreases with it, packed above its index. Bucket
 //! sorts order the packed words, and the few values that share a key are then compared in full.
 
-use super::simd::dispatch;
+use super::simd::vectorised;
 
 /// Past this many items, a first pass cuts the work into pieces that fit the cache.
 const IN_CACHE: usize = 1 << 16;
@@ -41,7 +41,7 @@ impl Order {
         }
         if values.len() <= IN_CACHE {
             let items = &mut self.items;
-            dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     items
@@ -62,8 +62,11 @@ impl Order {
                 start = end;
             }
         }
-        for shared in self.items.chunk_by_mut(|&a, &b| key_of(a) == key_of(b)).filter(|run| run.len() > 1) {
-            shared.sort_by(|&a, &b| values[index_of(a)].total_cmp(&values[index_of(b)]));
+        let mut from = 0;
+        while let Some(start) = next_pair(&self.items, from, |a, b| key_of(a) == key_of(b)) {
+            let key = key_of(self.items[start]);
+            from = start + self.items[start..].iter().take_while(|&&item| key_of(item) == key).count();
+            self.items[start..from].sort_by(|&a, &b| values[index_of(a)].total_cmp(&values[index_of(b)]));
         }
     }
 
@@ -81,7 +84,7 @@ impl Order {
 fn bounds(values: &[f64]) -> (f64, f64) {
     let (groups, rest) = values.as_chunks::<8>();
     let (mut low, mut high) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
-    dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for group in groups {
@@ -122,7 +125,7 @@ fn sort_by_key(items: &mut [u64], spare: &mut Vec<u64>, counts: &mut Vec<u32>) {
     if items.len() <= SMALL {
         return items.sort_unstable();
     }
-    let (low, high) = dispatch(
+    let (low, high) = vectorised(
         #[inline(always)]
         || {
             items
@@ -152,7 +155,7 @@ fn sort_by_key(items: &mut [u64], spare: &mut Vec<u64>, counts: &mut Vec<u32>) {
         }
     }
     // Most buckets hold three items or fewer, and branch-free exchanges put those in order.
-    dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for first in [0, 1, 0, 1] {
@@ -162,14 +165,32 @@ fn sort_by_key(items: &mut [u64], spare: &mut Vec<u64>, counts: &mut Vec<u32>) {
             }
         },
     );
-    for (end, &item) in spare.iter().enumerate() {
-        let mut place = end;
-        while place > 0 && items[place - 1] > item {
-            items[place] = items[place - 1];
-            place -= 1;
-        }
-        items[place] = item;
+    items.copy_from_slice(spare);
+    let mut from = 0;
+    while let Some(before) = next_pair(items, from, |a, b| a > b) {
+        let item = items[before + 1];
+        let place = items[..before].iter().rposition(|&earlier| earlier < item).map_or(0, |at| at + 1);
+        items[place..=before + 1].rotate_right(1);
+        from = before + 1;
     }
+}
+
+/// The first place, at `from` or later, where an item and the next one pass a test that few do.
+#[inline(always)]
+fn next_pair(items: &[u64], mut from: usize, test: impl Fn(u64, u64) -> bool) -> Option<usize> {
+    const STRIDE: usize = 16;
+    vectorised(
+        #[inline(always)]
+        || {
+            while let Some(window) = items[from..].first_chunk::<{ STRIDE + 1 }>() {
+                if (0..STRIDE).fold(false, |any, at| any | test(window[at], window[at + 1])) {
+                    break;
+                }
+                from += STRIDE;
+            }
+            items[from..].windows(2).position(|pair| test(pair[0], pair[1])).map(|at| from + at)
+        },
+    )
 }
 
 #[cfg(test)]

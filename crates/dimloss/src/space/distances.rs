@@ -74,6 +74,24 @@ impl Space {
         }
     }
 
+    /// The Euclidean distances from one point to a few, with the bits of [`Self::distance`]. Sums go
+    /// side by side, since each alone is a chain of dependent additions.
+    pub fn euclidean_distances(&self, from: usize, points: &[usize]) -> Vec<f64> {
+        let (own, mut distances) = (self.values.row(from), Vec::with_capacity(points.len()));
+        for points in points.chunks(STRIP) {
+            let others: [&[f64]; STRIP] =
+                std::array::from_fn(|at| &self.values.row(points[at % points.len()])[..own.len()]);
+            let mut sums = [0.0; STRIP];
+            for (column, own) in own.iter().enumerate() {
+                for (sum, other) in sums.iter_mut().zip(others) {
+                    *sum += (own - other[column]) * (own - other[column]);
+                }
+            }
+            distances.extend(sums[..points.len()].iter().map(|sum| sum.sqrt()));
+        }
+        distances
+    }
+
     /// Distances computed as they are needed.
     pub fn rows(&self, run: &Run) -> Rows<'_> {
         match self.geometry {

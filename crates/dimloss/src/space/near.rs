@@ -5,8 +5,9 @@
 
 use super::Space;
 use super::distances::{BLOCK, Rough, Rows, Slack, padded};
-use crate::numeric::simd::{Aligned, dispatch};
+use crate::numeric::simd::{Aligned, F32, dispatch, vectorised};
 use crate::{Result, Run};
+use pulp::{Simd, WithSimd};
 use std::sync::Arc;
 
 const CHUNK: usize = 32;
@@ -75,27 +76,21 @@ impl<'a> Scanner<'a> {
 }
 
 impl View<'_> {
-    pub fn neighbor(&self, index: usize) -> Neighbor {
-        Neighbor {
-            distance: self.exact.map_or_else(|| self.space.distance(self.row, index), |row| row[index]),
-            index,
-        }
+    /// The given points, with their exact distances.
+    pub fn exactly(&self, points: &[usize]) -> Vec<Neighbor> {
+        let distances = match self.exact {
+            Some(row) => points.iter().map(|&point| row[point]).collect(),
+            None => self.space.euclidean_distances(self.row, points),
+        };
+        points.iter().zip(distances).map(|(&index, distance)| Neighbor { distance, index }).collect()
     }
 
     /// The `count` nearest other points, in order.
     pub fn nearest(&self, count: usize) -> Vec<Neighbor> {
         // The minima of disjoint groups are distinct points, so their count-th bounds the count-th.
-        let mut minima = vec![f32::INFINITY; (4 * count).next_multiple_of(2 * CHUNK)];
-        dispatch(
-            #[inline(always)]
-            || {
-                for values in self.rough.chunks(minima.len()) {
-                    for (least, &value) in minima.iter_mut().zip(values) {
-                        *least = if value < *least { value } else { *least };
-                    }
-                }
-            },
-        );
+        let pieces = (4 * count).div_ceil(CHUNK);
+        let piece = (self.rough.len() / pieces).max(1).next_multiple_of(CHUNK);
+        let mut minima: Vec<f32> = self.rough.chunks(piece).flat_map(lane_minima).collect();
         let bound = *minima.select_nth_unstable_by_key(count - 1, |value| value.to_bits()).1;
         let mut found = self.within(f32::NEG_INFINITY, self.slack.widen(bound));
         let order = |a: &Neighbor| (a.distance.to_bits(), a.index);
@@ -108,22 +103,18 @@ impl View<'_> {
     /// The place of `other` among this point's neighbours, from 1.
     pub fn rank(&self, other: Neighbor) -> usize {
         let (low, high) = self.slack.band(other.distance);
-        let (surely, perhaps) = dispatch(
-            #[inline(always)]
-            || {
-                self.rough.iter().fold((0u32, 0u32), |(surely, perhaps), &value| {
-                    (surely + u32::from(value < low), perhaps + u32::from(value <= high))
-                })
-            },
-        );
-        let doubtful = if perhaps - surely > 1 { self.within(low, high) } else { Vec::new() };
-        1 + surely as usize + doubtful.iter().filter(|&&rival| rival < other).count()
+
+        let [surely, perhaps] = dispatch(Below(self.rough, [low, high.next_up()]));
+        // An infinite value is below no limit, so a band that reaches that far cannot be counted.
+        let doubtful =
+            if perhaps > surely + 1 || high >= f32::MAX { self.within(low, high) } else { Vec::new() };
+        1 + surely + doubtful.iter().filter(|&&rival| rival < other).count()
     }
 
     /// The points whose rough value is from `low` to `high`.
     fn within(&self, low: f32, high: f32) -> Vec<Neighbor> {
-        let mut found = Vec::new();
-        dispatch(
+        let mut found = Vec::with_capacity(CHUNK);
+        vectorised(
             #[inline(always)]
             || {
                 for (chunk, values) in self.rough.as_chunks::<CHUNK>().0.iter().enumerate() {
@@ -134,7 +125,51 @@ impl View<'_> {
                 }
             },
         );
-        found.into_iter().map(|index| self.neighbor(index)).collect()
+        self.exactly(&found)
+    }
+}
+
+/// The least of every [`CHUNK`]-th value, from each start.
+fn lane_minima(values: &[f32]) -> [f32; CHUNK] {
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut minima = [f32::INFINITY; CHUNK];
+            for chunk in values.as_chunks::<CHUNK>().0 {
+                for (least, &value) in minima.iter_mut().zip(chunk) {
+                    *least = if value < *least { value } else { *least };
+                }
+            }
+            minima
+        },
+    )
+}
+
+/// Counts the values below each of two limits.
+struct Below<'a>(&'a [f32], [f32; 2]);
+
+impl WithSimd for Below<'_> {
+    type Output = [usize; 2];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [usize; 2] {
+        let (lanes, one, mut totals) = (F32::<S>::LANES, F32::splat(simd, 1.0), [0; 2]);
+        // Single precision counts exactly within a piece this long.
+        for piece in self.0.chunks(1 << 20) {
+            let mut counts = [[one.all(0.0); 2]; 2];
+            for vectors in piece.chunks_exact(2 * lanes) {
+                for (half, counts) in counts.iter_mut().enumerate() {
+                    let values = F32::load(simd, &vectors[half * lanes..]);
+                    for (count, limit) in counts.iter_mut().zip(self.1) {
+                        *count = values.if_below(one.all(limit), *count + one, *count);
+                    }
+                }
+            }
+            for (limit, total) in totals.iter_mut().enumerate() {
+                *total += (counts[0][limit] + counts[1][limit]).sum() as usize;
+            }
+        }
+        totals
     }
 }
 
@@ -174,5 +209,32 @@ impl Space {
                 });
             Ok(Neighbors { count, all: blocks.concat() })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Matrix;
+    use crate::space::Geometry;
+
+    #[test]
+    fn every_width_gives_the_order_of_a_full_sort() {
+        let cloud = crate::testing::normal(150, 5, 1);
+        let tied = Matrix::from_fn(150, 5, |i, j| (2.0 * cloud[(i, j)]).round());
+        let past_single_precision = Matrix::from_fn(150, 5, |i, j| 1e38 * cloud[(i, j)]);
+        let spaces = [Space::euclidean(tied), Space::new(past_single_precision, Geometry::Manhattan, None)];
+        crate::numeric::simd::on_each_width(|| {
+            for space in &spaces {
+                let (scanner, mut scratch) = (Scanner::new(space, &Run::new()), Scratch::default());
+                let view = scanner.views(&[70], &mut scratch).remove(0);
+                let others = (0..150).filter(|&index| index != 70);
+                let mut sorted: Vec<_> =
+                    others.map(|index| Neighbor { distance: space.distance(70, index), index }).collect();
+                sorted.sort_by(|a, b| a.partial_cmp(b).unwrap());
+                assert!((1..150).all(|count| view.nearest(count) == sorted[..count]));
+                assert!(sorted.iter().zip(1..).all(|(&other, rank)| view.rank(other) == rank));
+            }
+        });
     }
 }

@@ -25,6 +25,9 @@ pub struct Correlation {
     pub pearson: f64,
 }
 
+/// The modified and the signed correlations of one pair of measures.
+type Group = (Vec<f64>, Vec<f64>);
+
 /// The modified correlation and Pearson's, of two curves' qualities at their common dimensions.
 fn modified(a: &[f64], b: &[f64]) -> Option<(f64, f64)> {
     let variation = |values: &[f64]| {
@@ -58,9 +61,9 @@ pub(super) fn correlate(curves: &[&Curve]) -> (Option<f64>, Vec<Correlation>) {
     }
     let quartile = quantile(&mut all.iter().map(|pair| pair.1.0).collect::<Vec<_>>(), 0.75);
     all.retain(|pair| Some(pair.1.0) > quartile);
-    let mut groups = BTreeMap::<_, (Vec<f64>, Vec<f64>)>::new();
+    let mut groups = BTreeMap::<_, Group>::new();
     all.iter().for_each(|&(measures, values)| groups.entry(measures).or_default().extend([values]));
-    let summary = |((a, b), (mut values, signed)): ((&str, &str), (Vec<f64>, Vec<f64>))| {
+    let summary = |((a, b), (mut values, signed)): ((&str, &str), Group)| {
         let (share, sd) = (values.len() as f64 / all.len() as f64, deviation(&values));
         Some(Correlation {
             a: a.into(),
