@@ -82,6 +82,24 @@ def test_rows_are_joined_by_id_and_a_mismatch_is_an_error(dimloss):
     assert "it has 39 rows, and the data has 40" in dimloss.error("score data.csv short.npy")
 
 
+def test_an_index_that_pandas_wrote_never_pairs_the_wrong_rows(dimloss, frame, numbers):
+    def kept(line):
+        return dimloss.json(f"score {line}")["maps"][0]["scores"]["q_nx"]["value"]
+
+    shuffled = pd.DataFrame(numbers).sample(frac=1, random_state=0)
+    shuffled.to_csv("shuffled.csv")
+    shuffled.reset_index(drop=True).to_csv("fresh.csv")
+    shuffled.sort_index().to_csv("sorted.csv")
+    assert "--by-order" in dimloss.error("score shuffled.csv fresh.csv")
+    assert kept("shuffled.csv fresh.csv --by-order") == kept("shuffled.csv sorted.csv --by-id") == 1
+    shuffled.set_axis(shuffled.index.astype(float)).rename_axis("id")[::-1].to_csv("floats.csv")
+    pd.DataFrame(numbers).to_csv("headerless.csv", header=False)
+    assert kept("shuffled.csv floats.csv") == kept("data.csv headerless.csv") == 1
+    frame.to_csv("indexed.csv")
+    frame[::-1].reset_index(drop=True).to_csv("named.csv")
+    assert kept("indexed.csv named.csv") == 1
+
+
 def test_rows_dropped_from_the_data_are_dropped_from_the_map(dimloss, frame, numbers):
     frame.loc[3, "mass"] = np.nan
     frame.to_csv("holed.csv", index=False)

@@ -109,18 +109,42 @@ ROWS = "".join(f"{row % 7}.5,{row * row % 11}.25,{row % 3}.75\n" for row in rang
         ("a,b,c\n" + ROWS.replace(".75", "%"), '"0%", which is not a plain number', "--drop c"),
         ('a,b,c,d\n1,2,3,"x\n' + ROWS.replace("\n", ",y\n"), "a quote that opens on line 2", None),
         ("a\n1,5\n1,7\n2,5\n1,1\n", "--separator", "--separator ;"),
+        ("x,y\n1.5,\n2,3\n4,1\n7,9\n8,2\n", "row 1 (line 2), column 2", "--missing mean"),
+        ("id,a,b\np,,\nq,2,3\nr,4,1\ns,7,9\n", "row 1 (line 2), column 2", "--missing mean"),
+        ("1.5,,\n" + ROWS, "row 1 (line 1), column 2", "--missing mean"),
+        ("#N/A,5\n1,2\n7,8\n2,9\n", "row 1 (line 1), column 1", "--missing mean"),
+        ("a,b,c\nGroup one,,\n" + ROWS, "Group one", None),
+        ("a;b\n621;2.334\n1.863;525\n369;1.338\n", "a thousands point", "--decimal comma"),
+        ("a,b,c\n1,2,ND\n3,1,ND\n4,1,0.52\n7,9,ND\n", '"ND", which is not a plain number', "--drop c"),
+        ("a,b,w\n1,2,7.5 kg\n3,1,8.1 kg\n4,1,9.2 kg\n", '"7.5 kg"', "--drop w"),
+        ("400.5,401.0,401.5\n" + ROWS, "a header or a row", "--header-rows 1"),
+        ("0,1,2\n1,2,3\n4,1,1\n2,3,4\n", "a header or a row", "--header-rows 0"),
         ("", "no table of numbers", None),
         ("a,b,c\n", "no table of numbers", None),
         ("a,b\n" + "1,1\n" * 9, "all rows are identical", None),
         ("\0\1\2\3" * 99, "not text", None),
     ],
-    ids=range(15),
+    ids=lambda value: str(value)[:12].replace("\0", ""),
 )
 def test_what_is_wrong_or_ambiguous_is_named(dimloss, text, words, way_out):
     Path("data.csv").write_text(text)
-    assert words in dimloss.error("inspect data.csv")
+    assert words in dimloss.error("embed data.csv -m pca -d 1")
     if way_out:
-        dimloss(f"inspect data.csv {way_out}")
+        dimloss(f"embed data.csv -m pca -d 1 {way_out}")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a,b\n1,2\n,\n4,1\n7,9\n,\n", "all empty: 1"),
+        ("name,a,b\np,1,2\nq,3,1\nr,4,7\nMean,2.7,3.3\n", "the last row looks like a total"),
+        ("a,b\n1,2\n3,1\n4,7\n8,10\n", "the last row looks like a total"),
+        ("class,a\nx,1\nX,2\nx,4\n", "differ only in letter case"),
+    ],
+)
+def test_what_may_not_be_meant_is_told(dimloss, text, words):
+    Path("data.csv").write_text(text)
+    assert any(words in note for note in dimloss.json("inspect data.csv")["notes"])
 
 
 def test_formulas_stay_text_and_still_join(dimloss, frame):

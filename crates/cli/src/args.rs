@@ -170,6 +170,9 @@ pub(crate) struct ScoringArgs {
     /// Pair a map's rows with the data's by their order, even if both have ids
     #[arg(long)]
     pub by_order: bool,
+    /// Join a map's rows by id, even if its ids only count them
+    #[arg(long, conflicts_with = "by_order")]
+    pub by_id: bool,
 }
 
 #[derive(Args)]

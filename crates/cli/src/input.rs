@@ -4,7 +4,7 @@ use crate::args::{Choices, DECIMALS, InputArgs, METRICS, MISSING, RunArgs, SCALE
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use dimloss::{Dataset, Matrix};
-use dimloss_io::{MapOptions, ReadOptions, Rows, Source, Table, read_map, read_table};
+use dimloss_io::{Join, MapOptions, ReadOptions, Rows, Source, Table, read_map, read_table};
 
 /// A data set, with what the library does not keep.
 pub(crate) struct Loaded {
@@ -87,11 +87,14 @@ impl InputArgs {
 impl ScoringArgs {
     /// A map in the data's row order, and how it was read.
     pub fn load_map(&self, source: &Source, rows: &Rows, run: &RunArgs) -> Result<(Matrix, Vec<String>)> {
-        let options = MapOptions {
-            columns: self.map_columns.clone(),
-            by_order: self.by_order,
-            memory: run.memory.as_u64(),
+        let join = if self.by_order {
+            Join::Order
+        } else if self.by_id {
+            Join::Id
+        } else {
+            Join::Auto
         };
+        let options = MapOptions { columns: self.map_columns.clone(), join, memory: run.memory.as_u64() };
         let (map, mut notes) = read_map(source, rows, &options)?;
         notes.retain(|note| !note.starts_with("read as text separated by commas"));
         Ok((map, notes))

@@ -62,15 +62,21 @@ pub(crate) fn examine(values: &crate::Matrix, names: &[String]) -> (Vec<String>,
             let edge = column == 0 || column + 1 == values.columns();
             let odd_one_out = whole_count <= 2 && 2 * whole_count <= values.columns() + 1;
             let name = &names[column];
+            let typed = if name.contains(|letter: char| !letter.is_alphanumeric() && !"_.-".contains(letter))
+            {
+                format!("{name:?}")
+            } else {
+                name.clone()
+            };
             Some(match resemblance(values.column(column), values.rows(), name, edge, odd_one_out)? {
                 Looks::Counter => format!(
-                    "column {name} looks like a row counter, not a feature; leave it out with --drop {name}"
+                    "column {name} looks like a row counter, not a feature; leave it out with --drop {typed}"
                 ),
                 Looks::Id => {
-                    format!("column {name} looks like an id, not a feature; name it with --id {name}")
+                    format!("column {name} looks like an id, not a feature; name it with --id {typed}")
                 }
                 Looks::Class => format!(
-                    "column {name} looks like a class code, not a feature; name it with --label {name}"
+                    "column {name} looks like a class code, not a feature; name it with --label {typed}"
                 ),
             })
         });

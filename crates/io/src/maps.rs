@@ -1,16 +1,24 @@
 //! Reads a map made by any tool, and puts its rows in the data's order.
 
 use crate::error::{Result, fail, listed};
-use crate::grid::Grid;
-use crate::{Error, ReadOptions, Rows, Source, Table, roles};
+use crate::grid::{Declared, Grid};
+use crate::{Annotation, Error, ReadOptions, Rows, Source, Table, roles};
 use dimloss::Matrix;
 
-#[derive(Clone, Debug, Default)]
+/// How a map's rows are paired with the data's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Join {
+    /// By id if both have ids, unless that is in doubt.
+    Auto,
+    Id,
+    Order,
+}
+
+#[derive(Clone, Debug)]
 pub struct MapOptions {
     /// The columns that hold coordinates; by default `dim1`, `dim2`, ... or else all the numbers.
     pub columns: Vec<String>,
-    /// Whether to pair rows by their order even if both files have ids.
-    pub by_order: bool,
+    pub join: Join,
     pub memory: u64,
 }
 
@@ -21,6 +29,7 @@ pub fn read_map(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(M
 
 fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, Vec<String>)> {
     let [id, label] = [&rows.id, &rows.label].map(|column| column.as_ref().map(|column| column.name.clone()));
+    let [id, label] = [id, label].map(|name| name.filter(|name| !is_axis_name(name)));
     let mut reading = ReadOptions { id, label, memory: options.memory, ..ReadOptions::default() };
     let mut grid = source.read(&reading)?;
     let has =
@@ -28,48 +37,16 @@ fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, V
     reading.id.take_if(|name| !has(name));
     reading.label.take_if(|name| !has(name));
     keep_coordinates(&mut grid, &options.columns)?;
-    if let Some(at) = grid
-        .values
-        .iter()
-        .enumerate()
-        .position(|(at, value)| value.is_nan() && grid.columns[at % grid.columns.len()].text.is_none())
-    {
-        fail!(
-            "{} is missing or not finite; a map must place every row",
-            grid.place(at / grid.columns.len(), at % grid.columns.len())
-        );
+    let width = grid.columns.len();
+    let is_gap = |(at, value): (usize, &f64)| value.is_nan() && grid.columns[at % width].text.is_none();
+    if let Some(at) = grid.values.iter().enumerate().position(is_gap) {
+        fail!("{} is missing or not finite; a map must place every row", grid.place(at / width, at % width));
     }
     let Table { values, columns, rows: own, mut notes, .. } = Table::new(grid, &reading)?;
     notes.retain(|note| !note.ends_with("overrides this"));
+    notes.extend(codes_as_axes(&values, &columns).filter(|_| options.columns.is_empty()));
 
-    let whole = |at: &usize| (0..values.rows()).all(|row| values[(row, *at)].fract() == 0.0);
-    let counted: Vec<&String> = (0..columns.len())
-        .filter(whole)
-        .filter(|&at| values[(0, at)] != 0.0 || (0..values.rows()).any(|row| values[(row, at)] != 0.0))
-        .map(|at| &columns[at])
-        .collect();
-    if options.columns.is_empty() && !counted.is_empty() && counted.len() < columns.len() {
-        notes.push(format!("whole numbers, such as cluster codes, are being scored as coordinates: {}. --map-columns picks the right columns", listed(counted)));
-    }
-    let order = match (&rows.id, &own.id) {
-        (Some(ours), Some(theirs)) if !options.by_order => {
-            let order = rows.join_by_id(&ours.cells, &theirs.cells);
-            let order = order.map_err(|error| {
-                Error(format!("{error}. If its rows are in the data's order, use --by-order"))
-            })?;
-            notes.extend(
-                (!order.is_sorted())
-                    .then(|| "its rows are in another order, and were joined to the data's by id".into()),
-            );
-            order
-        }
-        (ours, theirs) => {
-            notes.extend((ours.is_some() != theirs.is_some()).then(|| {
-                "only one of the data and the map has ids, so rows are paired by their order".into()
-            }));
-            rows.join_by_order(own.count)?
-        }
-    };
+    let order = pair_rows(rows, &own, options.join, &mut notes)?;
     if let (Some(ours), Some(theirs)) = (&rows.label, &own.label)
         && ours.name == theirs.name
     {
@@ -80,24 +57,85 @@ fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, V
     Ok((values.select_rows(&order), notes))
 }
 
+/// For each of the data's rows, its place in the map.
+fn pair_rows(data: &Rows, map: &Rows, join: Join, notes: &mut Vec<String>) -> Result<Vec<usize>> {
+    fn named(rows: &Rows) -> impl Iterator<Item = &Annotation> {
+        rows.id.iter().filter(|_| !rows.unnamed_id).chain(&rows.keys)
+    }
+    // A column that both files name says more than an index that was written along with it.
+    let shared =
+        named(data).find_map(|ours| Some((ours, named(map).find(|theirs| theirs.name == ours.name)?)));
+    let Some((ours, theirs)) =
+        shared.or(data.id.as_ref().zip(map.id.as_ref())).filter(|_| join != Join::Order)
+    else {
+        if join == Join::Id {
+            fail!("--by-id needs ids in both the data and the map");
+        }
+        let one_sided = join == Join::Auto && data.id.is_some() != map.id.is_some();
+        notes.extend(
+            one_sided.then(|| {
+                "only one of the data and the map has ids, so rows are paired by their order".into()
+            }),
+        );
+        return data.join_by_order(map.count);
+    };
+    let order = data.join_by_id(&ours.cells, &theirs.cells);
+    let order = order
+        .map_err(|error| Error(format!("{error}. If its rows are in the data's order, use --by-order")))?;
+    if !order.is_sorted() {
+        let numbers: Vec<f64> = theirs.cells.iter().map(|id| id.parse().unwrap_or(f64::NAN)).collect();
+        if join == Join::Auto && shared.is_none() && map.unnamed_id && counts_rows(&numbers) {
+            fail!(
+                "its ids only count its rows, and the data's are in another order. Use --by-order if it follows the data's file, or --by-id"
+            );
+        }
+        notes.push("its rows are in another order, and were joined to the data's by id".into());
+    }
+    Ok(order)
+}
+
+/// Whether the values run 0, 1, 2, ... or 1, 2, 3, ...
+fn counts_rows(values: &[f64]) -> bool {
+    (0..=1).any(|first| values.iter().zip(first..).all(|(&value, count)| value == f64::from(count)))
+}
+
+pub(crate) fn is_axis_name(name: &str) -> bool {
+    name.strip_prefix("dim").is_some_and(|rest| rest.parse::<u32>().is_ok())
+}
+
+/// A warning if some columns, but not all, hold only whole numbers.
+fn codes_as_axes(values: &Matrix, names: &[String]) -> Option<String> {
+    let column = |at: usize| (0..values.rows()).map(move |row| values[(row, at)]);
+    let whole: Vec<usize> =
+        (0..names.len()).filter(|&at| column(at).all(|value| value.fract() == 0.0)).collect();
+    let codes: Vec<&String> =
+        whole.iter().filter(|&&at| column(at).any(|value| value != 0.0)).map(|&at| &names[at]).collect();
+    (!codes.is_empty() && whole.len() < names.len()).then(|| {
+        format!("columns of whole numbers are being scored as coordinates: {}. If they are ids or cluster codes, use --map-columns", listed(codes))
+    })
+}
+
 /// Marks the columns of numbers that are not coordinates.
 fn keep_coordinates(grid: &mut Grid, chosen: &[String]) -> Result<()> {
-    let is_dim = |at: &usize| {
-        grid.columns[*at]
-            .name
-            .as_deref()
-            .and_then(|name| name.strip_prefix("dim"))
-            .is_some_and(|rest| rest.parse::<u32>().is_ok())
-    };
+    let width = grid.columns.len();
     let mut kept =
         chosen.iter().map(|name| roles::find(grid, name, "--map-columns")).collect::<Result<Vec<_>>>()?;
     if kept.is_empty() {
-        kept = (0..grid.columns.len()).filter(is_dim).collect();
+        kept = (0..width).filter(|&at| grid.columns[at].name.as_deref().is_some_and(is_axis_name)).collect();
     }
-    for at in (0..grid.columns.len()).filter(|at| !kept.is_empty() && !kept.contains(at)) {
+    // pandas writes its index even when told to write no header.
+    let headerless_text = width > 1 && !grid.lines.is_empty() && grid.columns[0].name.is_none();
+    if kept.is_empty()
+        && headerless_text
+        && grid.values.iter().any(|value| value.fract().abs() > 0.0)
+        && counts_rows(&(0..grid.rows).map(|row| grid.value(row, 0)).collect::<Vec<_>>())
+    {
+        kept = (1..width).collect();
+    }
+    for at in (0..width).filter(|at| !kept.is_empty() && !kept.contains(at)) {
         if grid.columns[at].words == 0 {
             let text = Some(grid.cells(at).into_iter().map(String::into_boxed_str).collect());
-            (grid.columns[at].declared, grid.columns[at].text) = (crate::grid::Declared::Ignored, text);
+            (grid.columns[at].declared, grid.columns[at].text) = (Declared::Ignored, text);
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use crate::ReadOptions;
 use crate::error::{Result, fail, listed, quoted};
 use crate::grid::{Declared, Grid};
-use crate::text::number::{Cell, Style, resembles_number};
+use crate::text::number::{Cell, Style, has_unit, resembles_number};
 use std::collections::HashSet;
 
 /// Columns by their place in [`Grid::all`].
@@ -11,6 +11,8 @@ pub(crate) struct Roles {
     pub label: Option<usize>,
     pub id: Option<usize>,
     pub features: Vec<usize>,
+    /// Other columns that could have been the id.
+    pub keys: Vec<usize>,
     pub notes: Vec<String>,
 }
 
@@ -72,10 +74,12 @@ pub(crate) fn is_text(grid: &Grid, at: usize) -> Result<bool> {
     let cells = column.text.iter().flatten().enumerate();
     let words =
         cells.filter(|&(row, text)| grid.value(row, at).is_nan() && Style::POINT.read(text) != Cell::Missing);
-    let numeric = numbers_in(grid, at) + words.clone().filter(|(_, word)| resembles_number(word)).count();
-    let Some((row, word)) =
-        words.clone().next().filter(|_| 2 * numeric >= numbers_in(grid, at) + column.words)
-    else {
+    let dressed = words.clone().filter(|(_, word)| resembles_number(word) || has_unit(word)).count();
+    let mostly_numbers = 2 * (numbers_in(grid, at) + dressed) >= numbers_in(grid, at) + column.words;
+    // Measurements stay measurements where most are spelt "ND", say.
+    let measured = (0..grid.rows).any(|row| grid.value(row, at).fract().abs() > 0.0)
+        && words.clone().map(|(_, word)| word).collect::<HashSet<_>>().len() <= 2;
+    let Some((row, word)) = words.clone().next().filter(|_| mostly_numbers || measured) else {
         return Ok(true);
     };
     let hint = if word.contains([',', '.']) && resembles_number(word) {
@@ -149,6 +153,7 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
         label = pick(&|distinct| distinct > 1 && 2 * distinct <= grid.rows)
             .or_else(|| pick(&|distinct| distinct < grid.rows));
     }
+    let keys = texts.iter().filter(|text| text.1 == grid.rows).map(|text| text.0).collect();
     spare.extend(texts.into_iter().map(|text| text.0));
     spare.retain(|&at| at < width);
 
@@ -168,5 +173,5 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
             listed(spare.iter().map(|&at| grid.name_of(at)))
         ));
     }
-    Ok(Roles { label, id, features, notes })
+    Ok(Roles { label, id, features, keys, notes })
 }

@@ -1,8 +1,9 @@
 //! Writes maps, scores and JSON. A file appears whole or not at all.
 
-use crate::Rows;
 use crate::error::{Error, Result, fail};
+use crate::maps::is_axis_name;
 use crate::text::number::{Cell, Style};
+use crate::{Annotation, Rows};
 use dimloss::study::{Outcome, Results};
 use dimloss::{MapScores, Matrix};
 use npyz::WriterBuilder;
@@ -55,8 +56,12 @@ pub fn json(body: &impl serde::Serialize) -> Result<String> {
 /// The id and label columns, if there are any, and then `dim1`, `dim2`, ...
 pub fn map_csv(map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
     let annotations = || rows.id.iter().chain(&rows.label);
-    let header = annotations()
-        .map(|column| column.name.clone())
+    let name = |column: &Option<Annotation>, role: &str| {
+        column.as_ref().map(|column| if is_axis_name(&column.name) { role } else { &column.name }.to_owned())
+    };
+    let header = name(&rows.id, "id")
+        .into_iter()
+        .chain(name(&rows.label, "label"))
         .chain((1..=map.columns()).map(|axis| format!("dim{axis}")));
     let record = |row: usize| {
         annotations()

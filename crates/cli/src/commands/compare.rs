@@ -90,6 +90,7 @@ fn record_input(args: &Compare, results: &mut Results) {
         );
         input.insert("map_columns".into(), json!(args.scoring.map_columns));
         input.insert("by_order".into(), json!(args.scoring.by_order));
+        input.insert("by_id".into(), json!(args.scoring.by_id));
     }
 }
 

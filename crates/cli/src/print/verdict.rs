@@ -88,10 +88,11 @@ pub(crate) fn full(
     let quality =
         |reach: &Reach, measure: &str| at_lowest(reach, measure).map_or(f64::NEG_INFINITY, |both| both.1);
     methods.sort_by(|a, b| quality(b, &verdict.by).total_cmp(&quality(a, &verdict.by)));
+    let missed = if results.settings.dims.is_some() { "none tried" } else { "never" };
     for reach in &methods {
         let never = reach
             .best_quality
-            .map_or("skipped".into(), |best| format!("never ({} at best)", short_of(verdict, best)));
+            .map_or("skipped".into(), |best| format!("{missed} ({} at best)", short_of(verdict, best)));
         let value =
             |measure: &str| at_lowest(reach, measure).map_or("-".into(), |both| shown(measure, both.0));
         let name = format!("{}{}", reach.method, if reach.supervised { " *" } else { "" });

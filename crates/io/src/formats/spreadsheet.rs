@@ -41,11 +41,12 @@ pub(crate) fn read(file: std::fs::File, part: Option<&str>, options: &ReadOption
         }
     }
     let Some((name, mut records)) = tables.pop() else { fail!("no sheet with a table of numbers was found") };
+    let empty: Vec<u64> = records.windows(2).flat_map(|pair| pair[0].line + 1..pair[1].line).collect();
     let rest = records.split_off(records.len().min(HEAD_RECORDS));
     let mut layout = Layout::new(records, options)?;
     rest.iter().try_for_each(|row| layout.push(row.line, row.cells.iter().map(String::as_str), options))?;
     layout.grid.notes.insert(0, format!("read the sheet {}", quoted(name)));
-    layout.finish()
+    layout.finish(&empty)
 }
 
 /// Refuses an archive that unpacks to more than the budget.

@@ -11,6 +11,8 @@ pub(super) struct Records<R> {
     record: csv::StringRecord,
     separator: u8,
     skipped: u64,
+    /// The lines that held separators and nothing else.
+    pub empty: Vec<u64>,
 }
 
 impl<R: Read> Records<R> {
@@ -27,7 +29,13 @@ impl<R: Read> Records<R> {
             .flexible(true)
             .buffer_capacity(1 << 16)
             .from_reader(text);
-        Ok(Self { reader, record: csv::StringRecord::new(), separator, skipped: skip as u64 })
+        Ok(Self {
+            reader,
+            record: csv::StringRecord::new(),
+            separator,
+            skipped: skip as u64,
+            empty: Vec::new(),
+        })
     }
 
     pub fn advance(&mut self) -> Result<bool> {
@@ -51,6 +59,9 @@ impl<R: Read> Records<R> {
             }
             if self.cells().any(|cell| !cell.is_empty()) {
                 return Ok(true);
+            }
+            if self.record.len() > 1 && self.separator != b' ' && self.empty.len() < 1 << 20 {
+                self.empty.push(self.line());
             }
         }
         Ok(false)

@@ -1,11 +1,12 @@
-//! Finds the header and the rows among the records of a text file or a sheet.
+//! Builds a grid from the records of a text file or a sheet.
 
-use super::number::{Cell, Style, is_any_number, resembles_number};
+use super::header::{Body, split_top};
+use super::number::{Style, is_any_number};
 use crate::error::{Result, fail};
 use crate::formats::orange;
 use crate::grid::{Column, Grid};
 use crate::{Decimal, ReadOptions};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 /// How many records are looked at before the rest stream past.
 pub(crate) const HEAD_RECORDS: usize = 1000;
@@ -23,13 +24,21 @@ impl Record {
     }
 
     /// Its width without any empty cells at its end.
-    fn extent(&self) -> usize {
+    pub(super) fn extent(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
-    fn is_comment(&self) -> bool {
-        self.cells[0].starts_with('#')
+    pub(super) fn is_comment(&self) -> bool {
+        starts_comment(&self.cells[0])
     }
+}
+
+/// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start no comment.
+fn starts_comment(cell: &str) -> bool {
+    let is_error = cell.eq_ignore_ascii_case("#n/a")
+        || cell.ends_with(['!', '?'])
+            && !cell.contains(|letter: char| letter == ' ' || letter.is_lowercase());
+    cell.starts_with('#') && !is_error
 }
 
 /// The commonest width of the later records, which are past any title.
@@ -52,104 +61,6 @@ pub(crate) struct Layout {
     comments: usize,
     /// The number of rows that the file announces.
     pub promised: Option<usize>,
-}
-
-/// What the rows of the table look like.
-struct Body<'a> {
-    rows: Vec<&'a Record>,
-    /// Without the separators that trail every row.
-    width: usize,
-    numeric: Vec<bool>,
-}
-
-fn is_word(cell: &str) -> bool {
-    Style::POINT.read(cell) == Cell::Word && !is_any_number(cell)
-}
-
-impl<'a> Body<'a> {
-    fn of(records: &'a [Record]) -> Self {
-        let full = usual_width(records);
-        let rows: Vec<&Record> =
-            records[records.len().div_ceil(3)..].iter().filter(|record| record.cells.len() == full).collect();
-        let width =
-            records.iter().filter(|record| record.cells.len() == full).map(Record::extent).max().unwrap_or(0);
-        let count =
-            |at: usize, test: fn(&str) -> bool| rows.iter().filter(|row| test(&row.cells[at])).count();
-        let numeric = (0..width)
-            .map(|at| {
-                count(at, |cell| is_any_number(cell) || resembles_number(cell)) > rows.len() / 2
-                    || count(at, is_word) == 0
-            })
-            .collect();
-        Self { rows, width, numeric }
-    }
-
-    /// The cells of `record` that stand above columns of numbers.
-    fn over_numbers<'r>(&self, record: &'r Record) -> impl Iterator<Item = &'r String> + Clone {
-        record.cells.iter().zip(&self.numeric).filter(|pair| *pair.1).map(|pair| pair.0)
-    }
-
-    /// Whether a record is a row, or a header made of numbers.
-    fn is_numbers(&self, record: &Record) -> bool {
-        let cells = self.over_numbers(record).filter(|cell| !cell.is_empty());
-        let numbers = cells.clone().filter(|cell| resembles_number(cell)).count();
-        let words = cells.clone().filter(|cell| is_word(cell) && !resembles_number(cell)).count();
-        // A row may have an id such as #12.
-        let could_be_id =
-            !self.numeric[0] && record.extent() >= self.width && !record.cells[0].starts_with("# ");
-        let is_comment = record.is_comment() && !could_be_id;
-        let is_title = 2 * record.filled() <= self.width
-            && (record.filled() == 1 || record.filled() == 2 && is_word(&record.cells[0]));
-        let all_missing = words == 0 && cells.count() > 0;
-        !is_comment && !is_title && (numbers > words || all_missing)
-    }
-
-    /// Whether the first column could be row names.
-    fn has_row_names(&self) -> bool {
-        let names: HashSet<&String> = self.rows.iter().map(|row| &row.cells[0]).collect();
-        names.len() == self.rows.len()
-            && names.iter().all(|name| !name.is_empty() && (name.parse::<u64>().is_ok() || !self.numeric[0]))
-    }
-
-    /// Whether a record of numbers at the top is a header, as pandas' `0,1,2` or a list of years is.
-    fn is_numeric_header(&self, first: &Record) -> Result<bool> {
-        let numbers = |record: &Record| -> Vec<f64> {
-            self.over_numbers(record).filter_map(|cell| cell.replace(',', ".").parse().ok()).collect()
-        };
-        let ordered = |values: &[f64]| values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b);
-        let own = numbers(first);
-        let counts = own.len() >= 2
-            && self
-                .over_numbers(first)
-                .filter(|cell| !cell.is_empty())
-                .skip_while(|cell| is_word(cell))
-                .zip(0..)
-                .all(|(cell, at)| *cell == at.to_string());
-        let named = first.cells.iter().any(|cell| {
-            ["id", "class", "label", "name", "sample", "gene"].contains(&cell.to_lowercase().as_str())
-        });
-        let words = self.over_numbers(first).any(|cell| is_word(cell));
-        let fractions = self.rows.iter().any(|row| numbers(row).iter().any(|value| value.fract() != 0.0));
-        let unlike_rows = own.len() >= 3
-            && ordered(&own)
-            && self.rows.iter().filter(|row| ordered(&numbers(row))).count() * 50 <= self.rows.len();
-        let whole = own.iter().all(|value| value.fract() == 0.0);
-        let nameless = first.cells[0].is_empty() && self.has_row_names();
-        let only_whole_row =
-            whole && self.rows.iter().all(|row| numbers(row).iter().any(|value| value.fract() != 0.0));
-        let plainly =
-            named && (!words || ordered(&own)) || nameless && ordered(&own) || words && whole && unlike_rows;
-        if plainly || counts && (fractions || own.len() >= 5) {
-            return Ok(true);
-        }
-        if words
-            || unlike_rows && (own.len() >= 8 || counts)
-            || only_whole_row && own.len() >= 2 && ordered(&own)
-        {
-            fail!("line {} could be a header or a row; say --header-rows 1 or --header-rows 0", first.line);
-        }
-        Ok(false)
-    }
 }
 
 impl Layout {
@@ -238,7 +149,7 @@ impl Layout {
         options: &ReadOptions,
     ) -> Result<()> {
         let (width, mut cells) = (self.grid.columns.len(), cells.peekable());
-        if cells.peek().is_some_and(|first| first.starts_with('#') && self.style.read(first) == Cell::Word) {
+        if cells.peek().is_some_and(|first| starts_comment(first)) {
             // A row may have an id such as #12, but a comment is not as wide as the table.
             let all: Vec<&str> = cells.collect();
             let numbers_first = self.grid.rows > 0 && self.grid.columns[0].words == 0;
@@ -280,7 +191,14 @@ impl Layout {
         self.grid.end_row(Some(line), options)
     }
 
-    pub fn finish(mut self) -> Result<Grid> {
+    /// `empty` are the lines that held separators and nothing else.
+    pub fn finish(mut self, empty: &[u64]) -> Result<Grid> {
+        let inside =
+            |line: &&u64| self.grid.lines.first() < Some(line) && Some(*line) < self.grid.lines.last();
+        let count = empty.iter().filter(inside).count();
+        self.grid
+            .notes
+            .extend((count > 0).then(|| format!("passed over the rows whose cells are all empty: {count}")));
         if let Some(promised) = self.promised.filter(|&promised| promised != self.grid.rows) {
             fail!("the file announces {promised} rows and holds {}; it may be cut short", self.grid.rows);
         }
@@ -290,43 +208,4 @@ impl Layout {
         );
         Ok(self.grid)
     }
-}
-
-/// The titles and the headers above the first row.
-fn split_top<'a>(
-    records: &'a [Record],
-    body: &Body,
-    options: &ReadOptions,
-) -> Result<(&'a [Record], Vec<Record>)> {
-    let first = records.iter().position(|record| body.is_numbers(record)).unwrap_or(0);
-    let is_header = |record: &Record| {
-        let wide = record.extent() + 1 >= body.width
-            && (2 * record.filled() >= body.width && record.filled() > 1
-                || body.width <= 2 && record.cells.len() == body.width && record.extent() == body.width);
-        let short = body.width == 2 && record.cells.len() == 1 && !record.cells[0].contains(' ');
-        (wide || short)
-            && (!record.is_comment()
-                || record.cells[0] == "#" && record.extent() == body.width && body.has_row_names())
-    };
-    let found = records[..first].iter().rev().take_while(|record| is_header(record)).count();
-    // Of several, only those exactly as wide as the last can be headers; the rest are titles.
-    let found = records[first - found..first]
-        .iter()
-        .rev()
-        .take_while(|record| record.cells.len() == records[first - 1].cells.len())
-        .count();
-    let top = if options.skip.is_some() && options.header_rows.is_some() { 0 } else { first - found };
-    let count = match options.header_rows {
-        Some(0) if options.skip.is_none() => return Ok((&records[..first], Vec::new())),
-        Some(count) => count.min(records.len() - top),
-        None if found == 0 => usize::from(body.is_numeric_header(&records[first])?),
-        None if found > 1 && !options.transpose => fail!(
-            "lines {} to {} all look like headers. If the first names the columns, use --header-rows {found}; if the last does, --skip {}",
-            records[top].line,
-            records[first - 1].line,
-            records[first - 1].line - 1
-        ),
-        None => found,
-    };
-    Ok((&records[..top], records[top..top + count].to_vec()))
 }

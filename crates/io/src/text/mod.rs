@@ -1,6 +1,7 @@
 //! Tables saved as text.
 
 mod dialect;
+mod header;
 pub(crate) mod layout;
 pub(crate) mod number;
 
@@ -124,13 +125,16 @@ fn delimited(head: &str, text: impl Read, is_gct: bool, options: &ReadOptions) -
         first.push(records.owned());
         cells += first[first.len() - 1].cells.len();
     }
+    if options.decimal.is_none() && b";\t".contains(&separator) {
+        number::check_thousands_points(first.iter().map(|record| &record.cells[..]))?;
+    }
     let mut layout =
         if is_gct { crate::formats::gct::layout(first, options)? } else { Layout::new(first, options)? };
     layout.grid.notes.insert(0, format!("read as text separated by {}", dialect::name(separator)));
     while records.advance()? {
         layout.push(records.line(), records.cells(), options)?;
     }
-    layout.finish()
+    layout.finish(&records.empty)
 }
 
 /// Every cell of a small file, as text.

@@ -86,6 +86,32 @@ fn ungrouped(text: &str, mark: char, decimal: char) -> Option<String> {
         .then(|| text.replace(mark, ""))
 }
 
+/// Refuses rows such as `621;2.334`, in which every point could group thousands and some column mixes
+/// such cells with whole numbers of three digits.
+pub(crate) fn check_thousands_points<'a>(rows: impl Iterator<Item = &'a [String]> + Clone) -> Result<()> {
+    let cells = rows.flat_map(|row| row.iter().enumerate());
+    let mut pointed = cells.clone().filter(|(_, cell)| cell.contains('.') && Style::POINT.is_number(cell));
+    if !pointed.clone().all(|(_, cell)| ungrouped(cell, '.', ',').is_some()) {
+        return Ok(());
+    }
+    let is_hundreds = |cell: &str| cell.parse::<u32>().is_ok_and(|whole| (100..1000).contains(&whole));
+    let with_hundreds: std::collections::HashSet<usize> =
+        cells.clone().filter(|(_, cell)| is_hundreds(cell)).map(|(at, _)| at).collect();
+    match pointed.find(|(at, _)| with_hundreds.contains(at)) {
+        Some((_, cell)) => fail!(
+            "{} may have a decimal point or a thousands point; say --decimal point or --decimal comma",
+            quoted(cell)
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Whether a word is a measurement with its unit, such as `7.5 kg`.
+pub(crate) fn has_unit(word: &str) -> bool {
+    let number = word.trim_end_matches(|letter: char| letter.is_alphabetic() || "°/ ".contains(letter));
+    number.contains(['.', ',']) && is_any_number(number)
+}
+
 /// Whether a cell is a number in either style.
 pub(crate) fn is_any_number(text: &str) -> bool {
     Style::POINT.is_number(text) || Style::COMMA.is_number(text)

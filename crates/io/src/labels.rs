@@ -1,0 +1,69 @@
+//! Class labels: from a file of their own, and tidied.
+
+use crate::error::{Result, fail, listed};
+use crate::rows::without_point_zero;
+use crate::{Annotation, ReadOptions, Rows, Source, text};
+use std::collections::HashMap;
+
+/// One label for each row: alone on its line, or after the row's id.
+pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<Annotation> {
+    let mut records = text::read_cells(source, options)?;
+    let width = records.first().map_or(0, Vec::len);
+    if !(1..=2).contains(&width) || records.iter().any(|record| record.len() != width) {
+        fail!("a label file must have one column, or two with the ids first");
+    }
+    let is_one_of = |cell: &String, names: &[&str]| names.contains(&cell.to_lowercase().as_str());
+    if width == 2 && (is_one_of(&records[0][0], &["class", "label"]) || is_one_of(&records[0][1], &["id"])) {
+        records.iter_mut().for_each(|record| record.reverse());
+    }
+    let ours = rows.id.as_ref().filter(|_| width == 2);
+    let headed = match ours {
+        Some(ours) => !ours
+            .cells
+            .iter()
+            .chain(rows.dropped.iter().flat_map(|dropped| &dropped.1))
+            .any(|id| *id == records[0][0]),
+        None => {
+            // A header is a line too many or a usual name, and is not among the labels. pandas may write 0.
+            let first = &records[0][width - 1];
+            let usual = is_one_of(first, &["class", "label", "labels", "target"]);
+            let repeated = records[1..].iter().any(|record| record[width - 1] == *first);
+            (usual || rows.join_by_order(records.len()).is_err()) && (!repeated || first == "0")
+        }
+    };
+    let name = if headed { records.remove(0).remove(width - 1) } else { "label".into() };
+    let order = match ours {
+        Some(ours) => {
+            rows.join_by_id(&ours.cells, &records.iter().map(|record| record[0].clone()).collect::<Vec<_>>())?
+        }
+        None => rows.join_by_order(records.len())?,
+    };
+    Ok(Annotation { name, cells: order.into_iter().map(|row| records[row][width - 1].clone()).collect() })
+}
+
+/// Gives one spelling to labels such as `7` and `7.0`, and warns of what may split a class.
+pub(crate) fn tidy_labels(labels: &mut [String]) -> Vec<String> {
+    let mut spellings = HashMap::new();
+    for label in labels.iter_mut().filter(|label| without_point_zero(label).parse::<i64>().is_ok()) {
+        label.clone_from(
+            spellings.entry(without_point_zero(label).to_owned()).or_insert_with(|| label.clone()),
+        );
+    }
+    let mut warnings = Vec::new();
+    let blank =
+        labels.iter().filter(|label| matches!(label.as_str(), "" | "?" | "NA" | "NaN" | "nan")).count();
+    if blank > 0 {
+        warnings.push(format!("rows without a label count as a class of their own: {blank}"));
+    }
+    let distinct: indexmap::IndexSet<&String> = labels.iter().collect();
+    let mut folded = HashMap::new();
+    if let Some((first, second)) =
+        distinct.iter().find_map(|label| Some((folded.insert(label.to_lowercase(), label)?, label)))
+    {
+        warnings.push(format!(
+            "the labels {} differ only in letter case, and count as different classes",
+            listed([first, second])
+        ));
+    }
+    warnings
+}
