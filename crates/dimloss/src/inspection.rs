@@ -59,16 +59,16 @@ pub(crate) fn examine(values: &crate::Matrix, names: &[String]) -> (Vec<String>,
     let suspects = (0..values.columns())
         .filter(|&column| whole[column] && !is_constant(ranges[column]))
         .filter_map(|column| {
-            let edge = column == 0 || column + 1 == values.columns();
+
             let odd_one_out = whole_count <= 2 && 2 * whole_count <= values.columns() + 1;
-            let name = &names[column];
+            let (name, first, last) = (&names[column], column == 0, column + 1 == values.columns());
             let typed = if name.contains(|letter: char| !letter.is_alphanumeric() && !"_.-".contains(letter))
             {
                 format!("{name:?}")
             } else {
                 name.clone()
             };
-            Some(match resemblance(values.column(column), values.rows(), name, edge, odd_one_out)? {
+            Some(match resemblance(values.column(column), values.rows(), name, odd_one_out && first, odd_one_out && last)? {
                 Looks::Counter => format!(
                     "column {name} looks like a row counter, not a feature; leave it out with --drop {typed}"
                 ),
@@ -89,12 +89,13 @@ enum Looks {
     Class,
 }
 
+/// `leads` and `trails` say that it is the first or the last column, among others that have fractions.
 fn resemblance(
     column: impl Iterator<Item = f64> + Clone,
     n: usize,
     name: &str,
-    edge: bool,
-    odd_one_out: bool,
+    leads: bool,
+    trails: bool,
 ) -> Option<Looks> {
     let head = n.min(5_000);
     let column = column.take(head);
@@ -110,11 +111,11 @@ fn resemblance(
         named(&["id", "index", "idx", "key"]),
         named(&["target", "type", "group", "cluster", "category", "species", "outcome", "diagnosis", "y"]),
     );
-    if !(is_id || is_class || edge && odd_one_out) {
+    if !(is_id || is_class || leads || trails) {
         return None;
     }
     let distinct = column.map(f64::to_bits).collect::<HashSet<_>>().len();
-    if 20 * distinct >= 19 * head && (is_id || !is_class) {
+    if 20 * distinct >= 19 * head && (is_id || leads && !is_class) {
         return Some(Looks::Id);
     }
     (distinct <= 20 && 4 * distinct <= head && !is_id).then_some(Looks::Class)
