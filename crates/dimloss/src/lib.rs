@@ -24,6 +24,8 @@
 
 mod cores;
 mod dataset;
+#[doc(hidden)]
+pub mod diagnosis;
 mod embedding;
 mod error;
 mod inspection;

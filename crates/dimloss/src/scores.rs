@@ -1,5 +1,7 @@
 //! The results of scoring, as plain data.
 
+use crate::diagnosis::Lead;
+use crate::diagnosis::leads::Groups;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -30,6 +32,9 @@ pub struct Scores {
     pub chance: BTreeMap<String, f64>,
     /// The maps, in the order given.
     pub maps: Vec<MapScores>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub leads: Vec<Lead>,
 }
 
 /// The scores of one map.
@@ -52,6 +57,8 @@ pub struct MapScores {
     /// Each scored row's own results, if they were asked for.
     #[serde(skip)]
     pub rows: Vec<RowScores>,
+    #[serde(skip)]
+    pub(crate) groups: Groups,
 }
 
 /// Where a map lies about one row.

@@ -1,5 +1,6 @@
 //! Scores maps against their data.
 
+use crate::diagnosis::leads::{self, Entrant};
 use crate::error::{Error, Result, ensure};
 use crate::measures::comparison::{Comparison, Finding};
 use crate::measures::survey::{Link, Needs, survey};
@@ -12,7 +13,7 @@ use std::time::Instant;
 
 const DEFAULT_K: usize = 7;
 /// Up to this many rows, all are scored by default.
-const EXACT_UP_TO: usize = 20_000;
+pub(crate) const EXACT_UP_TO: usize = 20_000;
 /// Enough that a share between 0 and 1 always has an interval under 0.03 wide.
 const DEFAULT_SAMPLE: usize = 5_000;
 /// Fewer rows than this give no trustworthy interval.
@@ -81,7 +82,10 @@ impl Scoring {
         let spaces = spaces.collect::<Result<Vec<_>>>()?;
         let mut scored = plan.score(&data.space, &spaces.iter().collect::<Vec<_>>(), None, run)?;
         scored.iter_mut().zip(maps).for_each(|(scores, (name, _))| scores.name = (*name).into());
-        Ok(Scores { k: plan.k, chance: plan.chance(&data.space), maps: scored })
+        let entrants: Vec<Entrant> =
+            scored.iter().map(|map| Entrant { name: &map.name, repeats: vec![(&map.scores, &map.groups)] }).collect();
+        let leads = plan.measures.iter().filter_map(|measure| leads::lead(measure, None, &entrants)).collect();
+        Ok(Scores { k: plan.k, chance: plan.chance(&data.space), maps: scored, leads })
     }
 
     pub(crate) fn plan(&self, data: &Dataset, run: &Run) -> Result<Plan> {
@@ -228,6 +232,7 @@ impl Plan {
             let interval = value.zip(margin).map(|(value, margin)| [value - margin, value + margin]);
             scores.scores.insert(measure.to_string(), Score { value, quality, interval, reason });
         }
+        scores.groups.extend(leads::groups(&terms).map(|groups| (measure.to_string(), groups)));
         for (id, table) in tables {
             scores.curves.insert(if id == measure.info().id { measure.as_str() } else { id }.into(), table);
         }

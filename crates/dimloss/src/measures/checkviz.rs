@@ -1,9 +1,10 @@
 //! Each point's share of false neighbourhoods and of tears.
 
-use super::comparison::{Comparison, Finding};
+use super::comparison::{Comparison, Finding, each_row};
 use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
-use super::survey::Needs;
-use crate::Result;
+use super::survey::{Needs, Survey};
+use crate::space::Space;
+use crate::{Result, Run};
 
 pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
     id: "checkviz_false",
@@ -14,37 +15,55 @@ pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
     peers: Some("ZADU's CheckViz colours any two pointwise scores that it is given."),
     reading: Reading::Unbounded,
     needs: Needs { sums: true, ..Needs::NOTHING },
-    formula: Plain(|pair, k| index(pair, k, |_, map| map)),
+    formula: Plain(|pair, k| index(pair, k, 0)),
     ..LOCAL
 };
 
 pub(super) const CHECKVIZ_TEAR: MeasureInfo = MeasureInfo {
     id: "checkviz_tear",
     meaning: "The squared error in the distances that are short in the data; high where the map tears it.",
-    formula: Plain(|pair, k| index(pair, k, |data, _| data)),
+    formula: Plain(|pair, k| index(pair, k, 1)),
     ..CHECKVIZ_FALSE
 };
 
-/// `judged` picks the distance that must be short for a pair to count.
-fn index(pair: &Comparison, k: usize, judged: impl Fn(f64, f64) -> f64 + Sync) -> Result<Finding> {
-    let parts = pair
-        .survey
-        .rows
-        .iter()
-        .map(|row| [row.sums.products, row.sums.map_squares, row.in_data[k - 1].here, 1.0]);
-    let constants = |[products, squares, reach, rows]: [f64; 4]| {
-        [if squares > 0.0 { products / squares } else { 0.0 }, reach / rows]
+/// What each row adds to the totals behind the [`constants`].
+fn parts(survey: &Survey, k: usize) -> Vec<[f64; 4]> {
+    let rows = survey.rows.iter();
+    rows.map(|row| [row.sums.products, row.sums.map_squares, row.in_data[k - 1].here, 1.0]).collect()
+}
+
+/// The scale that best fits the map to the data, and the distance up to which a pair is short.
+fn constants([products, squares, reach, rows]: [f64; 4]) -> [f64; 2] {
+    [if squares > 0.0 { products / squares } else { 0.0 }, reach / rows]
+}
+
+/// One row's squared error over the distances that are short in the map, and in the data.
+fn errors(data: &[f64], map: &[f64], [scale, radius]: [f64; 2]) -> [f64; 2] {
+    let pairs = data.iter().zip(map).map(|(&data, &map)| (data, scale * map));
+    pairs.filter(|&(data, map)| (map <= radius) | (data <= radius)).fold([0.0; 2], |sums, (data, map)| {
+        let error = |judged: f64| if judged <= radius { (data - map).powi(2) } else { 0.0 };
+        [sums[0] + error(map), sums[1] + error(data)]
+    })
+}
+
+fn index(pair: &Comparison, k: usize, side: usize) -> Result<Finding> {
+    let terms = |given| pair.each_row("checkviz", |_, data, map| Some(errors(data, map, given)[side]));
+    pair.mean_given(&parts(&pair.survey, k), constants, terms, "there are no rows")
+}
+
+/// For each map and row, the terms of `checkviz_false` and `checkviz_tear`, in one pass.
+pub(crate) fn both_indices(
+    data: &Space,
+    maps: &[&Space],
+    rows: &[usize],
+    surveys: &[Survey],
+    k: usize,
+    run: &Run,
+) -> Result<Vec<Vec<[f64; 2]>>> {
+    let fit = |survey| {
+        let parts = parts(survey, k);
+        constants(std::array::from_fn(|at| parts.iter().map(|part| part[at]).sum()))
     };
-    let terms = |[scale, radius]: [f64; 2]| {
-        pair.each_row("checkviz", |_, data, map| {
-            let pairs = data.iter().zip(map).map(|(&data, &map)| (data, scale * map));
-            Some(
-                pairs
-                    .filter(|&(data, map)| judged(data, map) <= radius)
-                    .map(|(data, map)| (data - map).powi(2))
-                    .sum(),
-            )
-        })
-    };
-    pair.mean_given(&parts.collect::<Vec<_>>(), constants, terms, "there are no rows")
+    let fitted: Vec<[f64; 2]> = surveys.iter().map(fit).collect();
+    each_row(data, maps, rows, run, "checkviz", |at, _, data, map| errors(data, map, fitted[at]))
 }

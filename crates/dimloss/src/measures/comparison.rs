@@ -107,24 +107,8 @@ impl Comparison<'_> {
         stage: &str,
         visit: impl Fn(usize, &[f64], &[f64]) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let (n, run) = (self.len(), self.run);
-        let sources = [self.data.kept_rows(run)?, self.map.rows(run)];
-        let block = if n > 200_000 { BLOCK / 4 } else { BLOCK };
-        let workers = (run.memory as usize / 4 / ((16 * block + 48) * n)).max(1);
-        let buffers = || [(); 2].map(|()| Aligned::zeros(block * padded(n)));
-        run.begin(stage, self.rows.len());
-        let blocks = run.cores.map_with(self.rows.chunks(block), workers, buffers, |buffers, rows| {
-            sources.iter().zip(buffers.iter_mut()).for_each(|(source, buffer)| source.fill(rows, 0, buffer));
-            let distances = buffers[0].chunks(padded(n)).zip(buffers[1].chunks(padded(n)));
-            let found: Vec<T> = rows
-                .iter()
-                .zip(distances)
-                .map(|(&row, (data, map))| visit(row, &data[..n], &map[..n]))
-                .collect();
-            run.advance(rows.len());
-            found
-        });
-        Ok(blocks.into_iter().flatten().collect())
+        let visit = |_, row, data: &[f64], map: &[f64]| visit(row, data, map);
+        Ok(each_row(self.data, &[self.map], self.rows, self.run, stage, visit)?.remove(0))
     }
 
     /// The mean of terms that depend on `P` positive constants, which are themselves functions of
@@ -159,4 +143,38 @@ impl Comparison<'_> {
         finding.margin = self.of_totals(joined.collect(), linearised, if_none)?.margin;
         Ok(finding)
     }
+}
+
+/// For each of `maps`, what `visit` makes of the map's place, a row's index and its distances in the
+/// data and in that map.
+pub(crate) fn each_row<T: Send>(
+    data: &Space,
+    maps: &[&Space],
+    rows: &[usize],
+    run: &Run,
+    stage: &str,
+    visit: impl Fn(usize, usize, &[f64], &[f64]) -> T + Sync,
+) -> Result<Vec<Vec<T>>> {
+    let n = data.len();
+    let (data, maps) = (data.kept_rows(run)?, maps.iter().map(|map| map.rows(run)).collect::<Vec<_>>());
+    let block = if n > 200_000 { BLOCK / 4 } else { BLOCK };
+    let workers = (run.memory as usize / 4 / ((16 * block + 48) * n)).max(1);
+    let buffers = || [(); 2].map(|()| Aligned::zeros(block * padded(n)));
+    run.begin(stage, rows.len());
+    let blocks = run.cores.map_with(rows.chunks(block), workers, buffers, |[in_data, in_map], rows| {
+        data.fill(rows, 0, in_data);
+        let mut found: Vec<Vec<T>> = Vec::new();
+        for (at, map) in maps.iter().enumerate() {
+            map.fill(rows, 0, in_map);
+            let distances = rows.iter().zip(in_data.chunks(padded(n)).zip(in_map.chunks(padded(n))));
+            found.push(distances.map(|(&row, (data, map))| visit(at, row, &data[..n], &map[..n])).collect());
+        }
+        run.advance(rows.len());
+        found
+    });
+    let mut found: Vec<Vec<T>> = maps.iter().map(|_| Vec::with_capacity(rows.len())).collect();
+    for block in blocks {
+        found.iter_mut().zip(block).for_each(|(all, more)| all.extend(more));
+    }
+    Ok(found)
 }

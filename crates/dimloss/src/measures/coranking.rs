@@ -31,9 +31,9 @@ pub(super) const CORANKING: MeasureInfo = MeasureInfo {
 
 pub(crate) struct Coranking {
     /// The highest rank in each bin.
-    last_ranks: Vec<usize>,
+    pub last_ranks: Vec<usize>,
     bin_of: Vec<u8>,
-    counts: Vec<u64>,
+    pub counts: Vec<u64>,
 }
 
 impl Coranking {

@@ -3,7 +3,7 @@
 use super::comparison::{Comparison, Finding};
 use super::info::{Definition::Plain, GLOBAL, LOCAL, MeasureInfo, Reading};
 use super::neighborhood::above_chance;
-use super::survey::Needs;
+use super::survey::{Needs, Survey};
 use crate::Result;
 use serde_json::json;
 
@@ -86,8 +86,8 @@ pub(super) const PRECISION_RECALL: MeasureInfo = MeasureInfo {
 };
 
 /// For K from 1: the pairs within K in both spaces, and their balance of later over earlier.
-fn overlaps(pair: &Comparison) -> Vec<[i64; 2]> {
-    let running = pair.survey.totals.overlaps[1..].iter().scan([0, 0], |totals, added| {
+fn overlaps(survey: &Survey) -> Vec<[i64; 2]> {
+    let running = survey.totals.overlaps[1..].iter().scan([0, 0], |totals, added| {
         *totals = [totals[0] + added[0], totals[1] + added[1]];
         Some(*totals)
     });
@@ -98,7 +98,7 @@ fn best_size(pair: &Comparison) -> Result<usize> {
     pair.check_all_rows()?;
     // lcmc(K) is this fraction over n(n − 1), compared exactly.
     let n = pair.len() as i128;
-    let fractions = overlaps(pair)
+    let fractions = overlaps(&pair.survey)
         .into_iter()
         .zip(1..)
         .map(|([count, _], size)| (i128::from(count) * (n - 1) - n * size * size, size));
@@ -107,13 +107,13 @@ fn best_size(pair: &Comparison) -> Result<usize> {
 }
 
 fn mean_kept(pair: &Comparison, sizes: std::ops::RangeInclusive<usize>) -> Result<Finding> {
-    let (overlaps, count) = (overlaps(pair), sizes.clone().count());
+    let (overlaps, count) = (overlaps(&pair.survey), sizes.clone().count());
     let total: f64 = sizes.map(|size| overlaps[size - 1][0] as f64 / (size * pair.len()) as f64).sum();
     Ok(Finding::of(total / count as f64))
 }
 
 fn rank_curves(pair: &Comparison) -> Finding {
-    let (n, overlaps) = (pair.len(), overlaps(pair));
+    let (n, overlaps) = (pair.len(), overlaps(&pair.survey));
     let share = |size: usize, part: usize| overlaps[size - 1][part] as f64 / (size * pair.rows.len()) as f64;
     let curve = |last: usize, value: &dyn Fn(usize) -> f64| {
         let step = |size: usize| if size < EVERY_SIZE_UP_TO { 1 } else { size / 100 };
@@ -128,6 +128,14 @@ fn rank_curves(pair: &Comparison) -> Finding {
         ("b_nx", curve(n - 1, &|size| share(size, 1))),
     ];
     Finding { tables, ..Finding::default() }
+}
+
+/// `r_nx` at sizes that grow by about a tenth, which is as fine as a log axis can show.
+pub(crate) fn r_nx_curve(survey: &Survey) -> Vec<(usize, f64)> {
+    let (overlaps, n) = (overlaps(survey), survey.totals.overlaps.len());
+    let next = |&size: &usize| (size < n - 2).then(|| (n - 2).min(size + 1 + size / 10));
+    let share = |size: usize| overlaps[size - 1][0] as f64 / (size * survey.rows.len()) as f64;
+    std::iter::successors(Some(1), next).map(|size| (size, above_chance(share(size), size, n))).collect()
 }
 
 fn precision_recall(pair: &Comparison, k: usize) -> Finding {

@@ -2,10 +2,10 @@
 //!
 //! δ and ρ are a pair's distance and rank in the data; ζ and r are those in the map.
 
-mod checkviz;
+pub(crate) mod checkviz;
 pub(crate) mod comparison;
-mod coranking;
-mod curves;
+pub(crate) mod coranking;
+pub(crate) mod curves;
 mod graph;
 mod info;
 mod labels;

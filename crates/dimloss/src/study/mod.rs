@@ -161,7 +161,8 @@ impl Study {
         for (design, records) in designs.iter().zip(&swept) {
             let verdict = verdict::decide(design, records, self.max_loss, &run.for_cell(0));
             maps.extend(sweep.maps(design, records, &verdict)?);
-            summaries.push(DatasetResult::new(design, verdict));
+            let leads = ties::leads(design, records, &verdict);
+            summaries.push(DatasetResult::new(design, verdict, leads));
         }
         let cells: Vec<Cell> = swept.into_iter().flatten().map(|record| record.cell).collect();
         let curves = curves::Curves::new(&designs, &cells);

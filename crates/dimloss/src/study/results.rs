@@ -2,6 +2,7 @@
 
 use super::design::Design;
 use super::{GuardedAnalysis, PaperAnalysis, Study, Threshold, Verdict};
+use crate::diagnosis::Lead;
 use crate::{Matrix, Metric, Run, Sampling, Scale, Score};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -119,10 +120,13 @@ pub struct DatasetResult {
     pub verdict: Verdict,
     /// What was changed or left out.
     pub notes: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub leads: Vec<Lead>,
 }
 
 impl DatasetResult {
-    pub(super) fn new(design: &Design, verdict: Verdict) -> Self {
+    pub(super) fn new(design: &Design, verdict: Verdict, leads: Vec<Lead>) -> Self {
         let (data, mut chance) = (design.data, design.plan.chance(&design.data.space));
         chance.retain(|id, _| design.asked().iter().any(|measure| measure.as_str() == id));
         Self {
@@ -137,6 +141,7 @@ impl DatasetResult {
             chance,
             verdict,
             notes: design.notes.clone(),
+            leads,
         }
     }
 }

@@ -5,6 +5,7 @@ use super::design::{Contestant, Design, Source, TOP};
 use super::store::remembered;
 use super::verdict::{Verdict, qualities, within};
 use super::{Cell, Map, Outcome, Scored, Study};
+use crate::diagnosis::leads::Groups;
 use crate::embedding::{self, Fitted};
 use crate::error::{Because, Error, Result};
 use crate::scoring::Plan;
@@ -20,12 +21,14 @@ const VISIBLE: usize = 3;
 pub(super) struct Record {
     pub cell: Cell,
     pub coordinates: Option<Matrix>,
+    pub groups: Groups,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
     outcome: Outcome,
     coordinates: Option<Vec<f64>>,
+    groups: Groups,
 }
 
 pub(super) struct Sweep<'a> {
@@ -98,7 +101,7 @@ impl Task<'_> {
         maps.iter().copied().find(|map| map.columns() == dims)
     }
 
-    fn score(&mut self, dims: usize, plan: &Plan, run: &Run) -> Result<(Scored, Matrix)> {
+    fn score(&mut self, dims: usize, plan: &Plan, run: &Run) -> Result<(Scored, Matrix, Groups)> {
         let (design, mut scored) = (self.design, Scored::default());
         let (coordinates, inverse) = match self.given(dims).cloned() {
             Some(map) => (map, None),
@@ -123,7 +126,7 @@ impl Task<'_> {
         scored.curves = found.curves;
         scored.seconds.extend(found.seconds);
         scored.notes.extend(found.notes);
-        Ok((scored, coordinates))
+        Ok((scored, coordinates, found.groups.into_iter().filter(|(id, _)| asked(id)).collect()))
     }
 }
 
@@ -272,15 +275,15 @@ impl<'a> Sweep<'a> {
             match attempt.unwrap_or_else(|_| {
                 Err(Error::Data("dimloss failed here, which is a bug worth reporting".into()))
             }) {
-                Ok((scored, map)) => {
-                    Saved { outcome: Outcome::Scored(scored), coordinates: keep.then(|| map.into_values()) }
+                Ok((scored, map, groups)) => {
+                    Saved { outcome: Outcome::Scored(scored), coordinates: keep.then(|| map.into_values()), groups }
                 }
                 Err(error) => {
-                    Saved { outcome: Outcome::Skipped { skipped: error.to_string() }, coordinates: None }
+                    Saved { outcome: Outcome::Skipped { skipped: error.to_string() }, coordinates: None, groups: Groups::new() }
                 }
             }
         });
-        let Saved { outcome, coordinates } =
+        let Saved { outcome, coordinates, groups } =
             saved.map_err(|error| self.failure.get_or_init(|| error).clone())?;
         let cell = Cell {
             dataset: design.data.name().into(),
@@ -292,13 +295,14 @@ impl<'a> Sweep<'a> {
         Ok(Record {
             cell,
             coordinates: coordinates.map(|values| Matrix::new(plan.n, dims, values)).transpose()?,
+            groups,
         })
     }
 
     /// The first repeat's visible maps, and those that the verdict recommends.
     pub fn maps(&self, design: &Design, records: &[Record], verdict: &Verdict) -> Result<Vec<Map>> {
         let mut maps = Vec::new();
-        for Record { cell, coordinates } in records.iter().filter(|record| record.cell.repeat == 0) {
+        for Record { cell, coordinates, .. } in records.iter().filter(|record| record.cell.repeat == 0) {
             let advised = verdict
                 .smallest
                 .iter()

@@ -3,11 +3,13 @@
 
 use super::design::Design;
 use super::sweep::Record;
-use super::verdict::Choice;
+use super::verdict::{Choice, Verdict};
+use crate::diagnosis::leads::{Entrant, Lead, lead};
 use crate::numeric::stats::{margin, mean};
 use crate::scoring::Plan;
 use crate::space::Space;
 use crate::{Matrix, Run};
+use std::collections::BTreeMap;
 
 /// A measure with no term for each row is scored on up to this many disjoint groups of rows.
 const GROUPS: usize = 10;
@@ -83,4 +85,26 @@ fn parts(map: &Matrix, design: &Design, run: &Run) -> Option<Vec<Option<f64>>> {
         score(&small, &data.subset(&rows), &map.subset(&rows))?.scores.get(design.by.as_str())?.value
     };
     Some((0..groups).map(group).collect())
+}
+
+/// The best and its ties by every measure in every dimension. Where the verdict speaks, it stands.
+pub(super) fn leads(design: &Design, records: &[Record], verdict: &Verdict) -> Vec<Lead> {
+    let mut by_dims = BTreeMap::<usize, Vec<Entrant>>::new();
+    for repeats in records.chunk_by(|a, b| a.cell.method == b.cell.method && a.cell.dims == b.cell.dims) {
+        let cell = &repeats[0].cell;
+        if !verdict.methods.iter().any(|reach| reach.method == cell.method && reach.supervised) {
+            let repeats = repeats.iter().filter_map(|record| Some((&record.cell.scored()?.scores, &record.groups)));
+            by_dims.entry(cell.dims).or_default().push(Entrant { name: &cell.method, repeats: repeats.collect() });
+        }
+    }
+    let contests = by_dims.iter().flat_map(|(&dims, entrants)| {
+        design.asked().iter().filter_map(move |measure| lead(measure, Some(dims), entrants))
+    });
+    let settle = |lead: Lead| match &verdict.best {
+        Some(best) if lead.dims == Some(verdict.dims) && lead.measure == verdict.by => {
+            Lead { best: best.clone(), tied: verdict.tied.clone(), paired: true, ..lead }
+        }
+        _ => lead,
+    };
+    contests.map(settle).collect()
 }
