@@ -34,6 +34,9 @@ pub(crate) enum Command {
     /// Make one map
     #[command(after_help = "Example: dimloss embed data.csv -m isomap:n_neighbors=8 -d 3 -o map.csv")]
     Embed(Embed),
+    /// Place new rows on a map that `embed --save` kept
+    #[command(after_help = "Example: dimloss transform map.model new.csv -o placed.csv")]
+    Transform(Transform),
     /// Show how a file is read, what is wrong with it, and its intrinsic dimension
     #[command(after_help = "Example: dimloss inspect data.xlsx:Sheet2")]
     Inspect(Inspect),
@@ -64,6 +67,9 @@ pub(crate) struct Compare {
     /// Runs of each method that has randomness
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub repeats: usize,
+    /// Fit on the other rows, and score how this share of them is then placed
+    #[arg(long, value_name = "SHARE")]
+    pub holdout: Option<f64>,
     /// The methods, parameters, measures and dimensions of Gracia et al. (2014)
     #[arg(long)]
     pub paper: bool,
@@ -118,6 +124,24 @@ pub(crate) struct Embed {
     /// A .csv or .npy file [default: CSV on standard output]
     #[arg(short, long, value_name = "MAP")]
     pub output: Option<PathBuf>,
+    /// Keep the fitted model in this file, for `dimloss transform`
+    #[arg(long, value_name = "MODEL")]
+    pub save: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Transform {
+    /// A file that `dimloss embed --save` wrote
+    pub model: PathBuf,
+    /// New rows with the model's columns, unscaled; under precomputed, distances to its training rows
+    pub data: String,
+    /// A .csv or .npy file [default: CSV on standard output]
+    #[arg(short, long, value_name = "MAP")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
@@ -158,7 +182,7 @@ pub(crate) struct ScoringArgs {
     /// Distance in the maps
     #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(&METRICS[..2]))]
     pub map_metric: Metric,
-    /// Score a seeded sample of this many rows [default: 5000, past 20000 rows]
+    /// Score a seeded sample of this many rows [default: 5000 past 20000 rows; in compare, 2000 past 5000]
     #[arg(long, value_name = "ROWS")]
     pub sample: Option<usize>,
     /// Score every row and pair, however many there are

@@ -31,6 +31,7 @@ impl InputArgs {
             skip: self.skip,
             header_rows: self.header_rows,
             memory: run.memory.as_u64(),
+            model: None,
         }
     }
 

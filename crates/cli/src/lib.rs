@@ -26,6 +26,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Compare(args) => commands::compare::run(args),
         Command::Score(args) => commands::score::run(args),
         Command::Embed(args) => commands::embed::run(args),
+        Command::Transform(args) => commands::transform::run(args),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::List(args) => commands::list::run(args),
     }));

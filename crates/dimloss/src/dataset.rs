@@ -1,6 +1,7 @@
 //! A table checked and prepared for analysis.
 
 use crate::error::{Result, ensure};
+use crate::prepare::Scaling;
 use crate::space::{Geometry, Labels, Space};
 use crate::{Matrix, inspection, prepare};
 use serde::{Deserialize, Serialize};
@@ -48,6 +49,9 @@ pub struct Dataset {
     pub(crate) columns: Vec<String>,
     pub(crate) constant: Vec<String>,
     pub(crate) suspects: Vec<String>,
+    /// The columns' means before any scaling.
+    pub(crate) means: Vec<f64>,
+    pub(crate) scaling: Scaling,
     pub(crate) scale: Scale,
     pub(crate) metric: Metric,
     pub(crate) space: Arc<Space>,
@@ -117,7 +121,7 @@ impl DatasetBuilder {
         Self { name: name.into(), ..self }
     }
 
-    /// Names the columns, for messages.
+    /// Names the columns, for messages and so that a model can find them in new data.
     pub fn columns(self, names: Vec<String>) -> Self {
         Self { columns: Some(names), ..self }
     }
@@ -161,7 +165,8 @@ impl DatasetBuilder {
             prepare::spread(&values) > 0.0,
             "all rows are identical, so there is nothing to keep or lose"
         );
-        notes.extend(prepare::scale_columns(&mut values, scale, &columns));
+        let (means, scaling) = (values.means(), Scaling::fit(&mut values, scale));
+        notes.extend(scaling.note(&columns));
         ensure!(values.columns() > 0, "all rows are identical but for rounding");
         prepare::prepare_rows(&mut values, metric)?;
         let by_direction = matches!(metric, Metric::Cosine | Metric::Correlation);
@@ -177,6 +182,17 @@ impl DatasetBuilder {
             _ => Geometry::Euclidean,
         };
         let space = Space::new(values, geometry, labels.as_deref().map(Labels::from_names));
-        Ok(Dataset { name, notes, columns, constant, suspects, scale, metric, space: Arc::new(space) })
+        Ok(Dataset {
+            name,
+            notes,
+            columns,
+            constant,
+            suspects,
+            means,
+            scaling,
+            scale,
+            metric,
+            space: Arc::new(space),
+        })
     }
 }

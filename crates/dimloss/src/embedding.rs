@@ -1,10 +1,13 @@
 //! Makes a map, by the rules that hold for every method.
 
 use crate::error::{Result, ensure};
-use crate::methods::Fit;
+use crate::methods::{Fit, Size};
+use crate::numeric::stats::first_max;
 use crate::params::Params;
+use crate::placement::relative::{Anchors, Source};
+use crate::placement::{Placer, Rule};
 use crate::space::Space;
-use crate::{Dataset, Matrix, MethodSpec, Run};
+use crate::{Dataset, Matrix, MethodSpec, Run, landmarks, prepare};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -36,29 +39,48 @@ pub fn embed(data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Res
     Ok(fitted.cut(dims))
 }
 
-/// The space that `method` is fitted on.
-fn fitted_space<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
+/// The rows that `method` takes notice of, as a space.
+fn noticed<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
     if method.info().fits_copies { data } else { data.distinct() }
 }
 
 /// Refuses, before any work, a fit that cannot be made.
 pub(crate) fn check(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<()> {
-    let (n, space) = (data.len(), fitted_space(data, method));
+    let (n, space) = (data.len(), noticed(data, method));
     ensure!(dims > 0, "a map needs at least one dimension");
     ensure!(dims < n, "{n} rows span at most {} dimensions, not {dims}", n - 1);
     ensure!(space.len() >= 3, "{} needs at least 3 distinct rows", method.info().id);
     method.method.check(space, dims)?;
-    run.afford(&format!("{} on {n} rows", method.info().id), memory(data, method, dims))
+    landmarks::count(space, method, dims, run)?;
+    let bytes = Size::of(data, dims).table() + memory(data, method, dims, run);
+    run.afford(&format!("{} on {n} rows", method.info().id), bytes)
 }
 
-/// About the most bytes that a fit holds at once.
-pub(crate) fn memory(data: &Space, method: &MethodSpec, dims: usize) -> f64 {
-    method.method.memory(fitted_space(data, method), dims) + 32.0 * (data.len() * dims) as f64
+/// The size of what is fitted: the landmarks, if there will be any.
+fn fitted_size(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Size {
+    let space = noticed(data, method);
+    let rows = landmarks::count(space, method, dims, run).ok().flatten().unwrap_or(space.len());
+    Size { rows: rows as f64, ..Size::of(space, dims) }
+}
+
+/// About the most bytes that a fit holds at once, beside the table and the map.
+pub(crate) fn memory(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> f64 {
+    method.method.memory(fitted_size(data, method, dims, run))
+}
+
+/// Rough nanoseconds of one core for a fit.
+pub(crate) fn cost(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> f64 {
+    let (info, size) = (method.info(), fitted_size(data, method, dims, run));
+    let others = noticed(data, method).len() as f64 - size.rows;
+    let passes = if info.nested { 1.0 } else { 20.0 };
+    (info.time)(size.rows, size.dims)
+        + others * size.rows * (size.columns / 4.0 + passes * (10.0 + size.dims) / 4.0)
 }
 
 /// A finished fit on all the rows. If the method is nested, it can be cut to fewer dimensions.
 pub(crate) struct Fitted {
-    pub fit: Fit,
+    fit: Fit,
+    pub placer: Placer,
     pub dims: usize,
     method: MethodSpec,
     seconds: f64,
@@ -67,22 +89,46 @@ pub(crate) struct Fitted {
 impl Fitted {
     pub fn new(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
         check(data, method, dims, run)?;
-        let (started, info) = (Instant::now(), method.info());
-        let space = fitted_space(data, method);
+        let (started, info, whole) = (Instant::now(), method.info(), noticed(data, method));
+        let count = landmarks::count(whole, method, dims, run)?;
+        let landmarks = count.map(|count| landmarks::choose(whole, count, run)).transpose()?;
+        let space = landmarks.as_ref().map_or(whole, |landmarks| &landmarks.space);
+        method.method.check(space, dims).map_err(|error| error.about("among the landmarks"))?;
         let mut fit = method.method.fit(space, dims.min(space.len() - 1), run)?;
-        ensure!(
-            fit.coordinates.values().iter().all(|value| value.is_finite()),
-            "{} overflowed on this data; try --scale standard",
-            info.id
-        );
-        if info.nested && fit.inverse.is_none() {
-            fit.orient();
-        }
+        check_finite(&fit.coordinates, info.id)?;
+
         let copies = data.copies();
+        let placer = match std::mem::take(&mut fit.rule) {
+            Rule::Formula(formula) => Placer::Formula(formula),
+            Rule::Relative(rule) => {
+                let rows = landmarks
+                    .as_ref()
+                    .map_or_else(|| (0..space.len()).collect(), |landmarks| landmarks.rows.clone());
+                let columns = || {
+                    rows.iter()
+                        .map(|&row| if info.fits_copies { row } else { copies.distinct[row] })
+                        .collect()
+                };
+                let source = space.points().map_or_else(
+                    || Source::Columns(columns()),
+                    |(points, geometry)| Source::Points(points, geometry),
+                );
+                Placer::Relative(rule, Anchors { source, map: fit.coordinates.clone() })
+            }
+        };
         let repeated = data.len() - copies.distinct.len();
-        if repeated > 0 {
+        if let Some(count) = count {
+            fit.coordinates = placer.place(data.values(), run)?;
+            check_finite(&fit.coordinates, info.id)?;
+            let why =
+                if method.landmarks.is_some() { "" } else { "all the rows would not fit --memory, so " };
+            fit.notes.push((0, format!("{why}the method was fitted on {count} landmarks, and the other rows were placed on that map")));
+        } else if repeated > 0 {
             let source = |&kind: &usize| if info.fits_copies { copies.distinct[kind] } else { kind };
             fit.coordinates = fit.coordinates.select_rows(&copies.of.iter().map(source).collect::<Vec<_>>());
+        }
+        fit.resolved.extend(count.or(method.landmarks).map(|count| ("landmarks".into(), count.into())));
+        if repeated > 0 {
             fit.notes
                 .push((0, format!("repeated rows share the coordinates of their first copy: {repeated}")));
         }
@@ -92,12 +138,27 @@ impl Fitted {
             fit.notes
                 .push((axes + 1, format!("only {axes} of the axes are usable{cause}; the others are zero")));
         }
-        Ok(Self { fit, dims, method: method.clone(), seconds: started.elapsed().as_secs_f64() })
+        let mut fitted = Self { fit, placer, dims, method: method.clone(), seconds: 0.0 };
+        if info.oriented {
+            fitted.orient();
+        }
+        Ok(Self { seconds: started.elapsed().as_secs_f64(), ..fitted })
+    }
+
+    /// Flips each axis so that its entry of largest magnitude is positive.
+    fn orient(&mut self) {
+        let map = &mut self.fit.coordinates;
+        let sign =
+            |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
+        let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
+        prepare::update(map, |axis, value| value * signs[axis] + 0.0);
+        self.placer.flip(&signs);
     }
 
     pub fn cut(&self, dims: usize) -> Embedding {
         let mut params: Params = self.method.resolved.clone();
         params.extend(self.fit.resolved.clone());
+        params.retain(|_, value| !value.is_null());
         Embedding {
             coordinates: self.fit.coordinates.with_width(dims),
             method: self.method.to_string(),
@@ -108,4 +169,12 @@ impl Fitted {
             seconds: self.seconds,
         }
     }
+}
+
+fn check_finite(map: &Matrix, id: &str) -> Result<()> {
+    ensure!(
+        map.values().iter().all(|value| value.is_finite()),
+        "{id} overflowed on this data; try --scale standard"
+    );
+    Ok(())
 }

@@ -1,14 +1,32 @@
 //! A dense table of numbers.
 
+use crate::Run;
 use crate::error::{Result, ensure};
+use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};
 
 /// A row-major matrix of `f64`, one row for each item.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Matrix {
     rows: usize,
     columns: usize,
     values: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    rows: usize,
+    columns: usize,
+    values: Vec<f64>,
+}
+
+impl TryFrom<Unchecked> for Matrix {
+    type Error = crate::Error;
+
+    fn try_from(Unchecked { rows, columns, values }: Unchecked) -> Result<Self> {
+        Self::new(rows, columns, values)
+    }
 }
 
 impl Matrix {
@@ -33,6 +51,40 @@ impl Matrix {
 
     pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
         Self { rows, columns, values: vec![0.0; rows * columns] }
+    }
+
+    /// Fills the rows on every core. `fill` gets a thread's scratch space, a row's index and the row.
+    pub(crate) fn by_rows<S>(
+        rows: usize,
+        columns: usize,
+        run: &Run,
+        scratch: impl Fn() -> S + Sync,
+        fill: impl Fn(&mut S, usize, &mut [f64]) + Sync,
+    ) -> Self {
+        const TASK: usize = 64;
+        let mut matrix = Self::zeros(rows, columns);
+        let tasks = matrix.values.chunks_mut((TASK * columns).max(1)).zip((0..).step_by(TASK));
+        run.cores.map_with(tasks, usize::MAX, scratch, |scratch, (values, first)| {
+            values.chunks_mut(columns).zip(first..).for_each(|(out, row)| fill(scratch, row, out));
+        });
+        matrix
+    }
+
+    /// A function of each value.
+    pub(crate) fn mapped(&self, run: &Run, change: impl Fn(f64) -> f64 + Sync) -> Self {
+        Self::by_rows(
+            self.rows,
+            self.columns,
+            run,
+            || (),
+            |(), row, out| {
+                out.iter_mut().zip(self.row(row)).for_each(|(out, &value)| *out = change(value));
+            },
+        )
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        Self::from_fn(self.columns, self.rows, |row, column| self[(column, row)])
     }
 
     /// The number of rows.
@@ -62,7 +114,9 @@ impl Matrix {
 
     /// A copy of the given rows, in the given order. Panics if one is out of range.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
-        Self::from_fn(rows.len(), self.columns, |row, column| self[(rows[row], column)])
+        let mut values = Vec::with_capacity(rows.len() * self.columns);
+        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
+        Self { rows: rows.len(), columns: self.columns, values }
     }
 
     /// Keeps the columns for which `keep` is true, without making a copy.

@@ -86,10 +86,14 @@ pub(crate) fn check_names(id: &str, params: &Params, known: &[Parameter]) -> Res
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(id: &str, params: &Params) -> Result<T> {
-    serde_path_to_error::deserialize(Value::Object(params.clone())).map_err(|error| {
-        let cause = error.inner().to_string();
-        let cause = cause.replace("a nonzero usize", "a whole number from 1").replace("f64", "a number");
-        Error::Usage(format!("bad {} for {id}: {cause}", error.path()))
+    let attempt = |params: Params| serde_json::from_value::<T>(Value::Object(params));
+    attempt(params.clone()).map_err(|error| {
+        let fails_alone =
+            |name: &&String| attempt(Params::from_iter([((*name).clone(), params[*name].clone())])).is_err();
+        let name = params.keys().find(fails_alone).map_or("parameters", String::as_str);
+        let cause =
+            error.to_string().replace("a nonzero usize", "a whole number from 1").replace("f64", "a number");
+        Error::Usage(format!("bad {name} for {id}: {cause}"))
     })
 }
 

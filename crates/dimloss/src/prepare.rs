@@ -2,6 +2,7 @@
 
 use crate::error::{Result, ensure};
 use crate::{Matrix, Metric, Scale};
+use serde::{Deserialize, Serialize};
 
 /// Fourth powers of distances must neither overflow nor vanish.
 const LARGEST: f64 = 1e60;
@@ -15,9 +16,15 @@ pub(crate) fn check_finite(values: &Matrix) -> Result<()> {
     Err(crate::Error::Data(format!("row {row}, column {column} is {}, not a number", values.values()[at])))
 }
 
-pub(crate) fn check_magnitude(values: &Matrix, way_out: &str) -> Result<()> {
-    let (largest, spread) = (values.max_abs(), spread(values));
+pub(crate) fn check_largest(values: &Matrix, way_out: &str) -> Result<()> {
+    let largest = values.max_abs();
     ensure!(largest <= LARGEST, "a value of size {largest:e} is past the limit of {LARGEST:e}{way_out}");
+    Ok(())
+}
+
+pub(crate) fn check_magnitude(values: &Matrix, way_out: &str) -> Result<()> {
+    check_largest(values, way_out)?;
+    let spread = spread(values);
     ensure!(
         spread == 0.0 || spread >= SMALLEST_SPREAD,
         "the rows differ by at most {spread:e}, under the limit of {SMALLEST_SPREAD:e}{way_out}"
@@ -46,31 +53,63 @@ pub(crate) fn is_constant((low, high): (f64, f64)) -> bool {
     high - low <= 4.0 * f64::EPSILON * low.abs().max(high.abs())
 }
 
-/// Rescales the columns, and names the constant ones that had to be left out.
-pub(crate) fn scale_columns(values: &mut Matrix, scale: Scale, names: &[String]) -> Option<String> {
-    if scale == Scale::None {
-        return None;
+/// The rescaling of a table's columns, kept so that new rows can get the same.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Scaling {
+    /// The columns that are left out.
+    constant: Vec<bool>,
+    /// Steps that take `value·before − shift` over `size`, with a shift and a size for each column.
+    steps: Vec<(f64, Vec<[f64; 2]>)>,
+}
+
+impl Scaling {
+    /// Rescales the columns.
+    pub fn fit(values: &mut Matrix, scale: Scale) -> Self {
+        if scale == Scale::None {
+            return Self { constant: vec![false; values.columns()], steps: Vec::new() };
+        }
+        let mut scaling =
+            Self { constant: ranges(values).into_iter().map(is_constant).collect(), steps: Vec::new() };
+        scaling.apply(values);
+        // Halving first keeps the widest ranges finite.
+        let halves = ranges(values).into_iter().map(|(low, high)| [low / 2.0, high / 2.0 - low / 2.0]);
+        scaling.add(values, (0.5, halves.collect()));
+        if scale == Scale::Standard {
+            scaling.add(values, (1.0, values.means().into_iter().map(|mean| [mean, 1.0]).collect()));
+            scaling.add(
+                values,
+                (1.0, mean_squares(values).into_iter().map(|square| [0.0, square.sqrt()]).collect()),
+            );
+        }
+        scaling
     }
-    let constant: Vec<bool> = ranges(values).into_iter().map(is_constant).collect();
-    values.retain_columns(|column| !constant[column]);
-    // Halving first keeps the widest ranges finite.
-    let ranges = ranges(values);
-    update(values, |column, value| {
-        let (low, high) = ranges[column];
-        (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)
-    });
-    if scale == Scale::Standard {
-        let means = values.means();
-        update(values, |column, value| value - means[column]);
-        let deviations: Vec<f64> = mean_squares(values).into_iter().map(f64::sqrt).collect();
-        update(values, |column, value| value / deviations[column]);
+
+    fn add(&mut self, values: &mut Matrix, step: (f64, Vec<[f64; 2]>)) {
+        Self::step(values, &step);
+        self.steps.push(step);
     }
-    let dropped: Vec<&str> = names.iter().zip(constant).filter(|pair| pair.1).map(|pair| &**pair.0).collect();
-    let more = dropped.len().checked_sub(8).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    (!dropped.is_empty()).then(|| {
-        let shown = dropped[..dropped.len().min(8)].join(", ");
-        format!("constant columns cannot be scaled and are left out: {shown}{}", more.unwrap_or_default())
-    })
+
+    fn step(values: &mut Matrix, (before, columns): &(f64, Vec<[f64; 2]>)) {
+        update(values, |column, value| (value * before - columns[column][0]) / columns[column][1]);
+    }
+
+    pub fn apply(&self, values: &mut Matrix) {
+        values.retain_columns(|column| !self.constant[column]);
+        self.steps.iter().for_each(|step| Self::step(values, step));
+    }
+
+    /// Names the columns that had to be left out.
+    pub fn note(&self, names: &[String]) -> Option<String> {
+        let dropped: Vec<&str> =
+            names.iter().zip(&self.constant).filter(|pair| *pair.1).map(|pair| &**pair.0).collect();
+        (!dropped.is_empty())
+            .then(|| format!("constant columns cannot be scaled and are left out: {}", first_few(&dropped)))
+    }
+}
+
+pub(crate) fn first_few(names: &[&str]) -> String {
+    let more = names.len().checked_sub(8).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    names[..names.len().min(8)].join(", ") + &more.unwrap_or_default()
 }
 
 /// Each column's mean square: its population variance, if it is centred.

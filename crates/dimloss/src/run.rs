@@ -101,6 +101,11 @@ impl Run {
     pub(crate) fn sample_rng(&self) -> ChaCha8Rng {
         stream(self.seed, 0)
     }
+
+    /// The random stream that holds rows out.
+    pub(crate) fn split_rng(&self) -> ChaCha8Rng {
+        stream(self.seed, u64::MAX)
+    }
 }
 
 pub(crate) fn stream(seed: u64, stream: u64) -> ChaCha8Rng {

@@ -2,13 +2,15 @@
 
 use crate::diagnosis::leads::{self, Entrant};
 use crate::error::{Error, Result, ensure};
+use crate::holdout::Holdout;
 use crate::measures::comparison::{Comparison, Finding};
 use crate::measures::survey::{Link, Needs, survey};
-use crate::methods::Inverse;
+use crate::placement::formula::Formula;
 use crate::space::Space;
 use crate::{Dataset, MapScores, Matrix, MeasureSpec, Metric, RowScores, Run, Score, Scores, prepare};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 const DEFAULT_K: usize = 7;
@@ -16,6 +18,8 @@ const DEFAULT_K: usize = 7;
 pub(crate) const EXACT_UP_TO: usize = 20_000;
 /// Enough that a share between 0 and 1 always has an interval under 0.03 wide.
 const DEFAULT_SAMPLE: usize = 5_000;
+/// The same two sizes for a study.
+const IN_A_STUDY: [usize; 2] = [5_000, 2_000];
 /// Fewer rows than this give no trustworthy interval.
 const LEAST_SAMPLE: usize = 30;
 
@@ -24,7 +28,8 @@ const LEAST_SAMPLE: usize = 30;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sampling {
-    /// All rows up to 20,000, and 5,000 of a larger table.
+    /// All rows up to 20,000, and 5,000 of a larger table. A study, which scores many maps, takes all
+    /// rows up to 5,000, and 2,000 of more.
     #[default]
     Auto,
     /// All rows and all pairs; what would need too much memory is refused.
@@ -82,33 +87,59 @@ impl Scoring {
         let spaces = spaces.collect::<Result<Vec<_>>>()?;
         let mut scored = plan.score(&data.space, &spaces.iter().collect::<Vec<_>>(), None, run)?;
         scored.iter_mut().zip(maps).for_each(|(scores, (name, _))| scores.name = (*name).into());
-        let entrants: Vec<Entrant> =
-            scored.iter().map(|map| Entrant { name: &map.name, repeats: vec![(&map.scores, &map.groups)] }).collect();
-        let leads = plan.measures.iter().filter_map(|measure| leads::lead(measure, None, &entrants)).collect();
+        let entrants: Vec<Entrant> = scored
+            .iter()
+            .map(|map| Entrant { name: &map.name, repeats: vec![(&map.scores, &map.groups)] })
+            .collect();
+        let leads =
+            plan.measures.iter().filter_map(|measure| leads::lead(measure, None, &entrants)).collect();
         Ok(Scores { k: plan.k, chance: plan.chance(&data.space), maps: scored, leads })
     }
 
     pub(crate) fn plan(&self, data: &Dataset, run: &Run) -> Result<Plan> {
-        let n = data.rows();
+        self.settle(data, [EXACT_UP_TO, DEFAULT_SAMPLE], None, run)
+    }
+
+    /// The plan of a study, which may hold out a `share` of the rows.
+    pub(crate) fn study_plan(&self, data: &Dataset, share: Option<f64>, run: &Run) -> Result<Plan> {
+        self.settle(
+            data,
+            IN_A_STUDY,
+            share.map(|share| Holdout::new(&data.space, share, run)).transpose()?,
+            run,
+        )
+    }
+
+    fn settle(
+        &self,
+        data: &Dataset,
+        [exact_up_to, sample]: [usize; 2],
+        holdout: Option<Holdout>,
+        run: &Run,
+    ) -> Result<Plan> {
+        let scored = holdout.as_ref().map_or(0..data.rows(), Holdout::held);
+        let n = holdout.as_ref().map_or(data.rows(), |holdout| holdout.training.len() + 1);
         let k = self.k.unwrap_or(DEFAULT_K.min(n - 2));
-        ensure!((1..n).contains(&k), "k must be from 1 to {} for {n} rows, not {k}", n - 1);
+        ensure!((1..n).contains(&k), "k must be from 1 to {} here, not {k}", n - 1);
         if !matches!(self.map_metric, Metric::Euclidean | Metric::Cosine) {
             return Err(Error::Usage("a map's metric must be euclidean or cosine".into()));
         }
         let count = match self.sampling {
-            Sampling::Auto if n > EXACT_UP_TO => DEFAULT_SAMPLE,
-            Sampling::Rows(count) if count < LEAST_SAMPLE.min(n) => {
+            Sampling::Auto if data.rows() > exact_up_to => sample,
+            Sampling::Rows(count) if count < LEAST_SAMPLE.min(scored.len()) => {
                 return Err(Error::Usage(format!(
                     "--sample needs at least {LEAST_SAMPLE} rows to give an interval"
                 )));
             }
-            Sampling::Rows(count) => count.min(n),
-            _ => n,
+            Sampling::Rows(count) => count,
+            _ => scored.len(),
         };
-        let mut rows = rand::seq::index::sample(&mut run.sample_rng(), n, count).into_vec();
+        let sample = rand::seq::index::sample(&mut run.sample_rng(), scored.len(), count.min(scored.len()));
+        let mut rows: Vec<usize> = sample.into_iter().map(|at| scored.start + at).collect();
         rows.sort_unstable();
         let plan = Plan {
-            n,
+            n: data.rows(),
+            holdout: holdout.map(Arc::new),
             measures: Vec::new(),
             k,
             shrunk_k: self.k.is_none() && k < DEFAULT_K,
@@ -127,6 +158,8 @@ impl Scoring {
 #[derive(Clone)]
 pub(crate) struct Plan {
     pub n: usize,
+    /// If there is one, `rows` are places in its order.
+    pub holdout: Option<Arc<Holdout>>,
     pub measures: Vec<MeasureSpec>,
     pub k: usize,
     pub shrunk_k: bool,
@@ -154,9 +187,21 @@ impl Plan {
         Self { measures: vec![measure.clone()], ..self.clone() }
     }
 
+    /// How many points a row is ranked among, itself included.
+    fn field(&self) -> usize {
+        self.holdout.as_ref().map_or(self.n, |holdout| holdout.training.len() + 1)
+    }
+
+    fn can_apply(&self, measure: &MeasureSpec) -> bool {
+        self.holdout.is_none() || measure.info().on_ranks
+    }
+
     pub fn chance(&self, data: &Space) -> BTreeMap<String, f64> {
+        let field = self.holdout.as_ref().map(|holdout| holdout.field());
+        let data = field.as_ref().unwrap_or(data);
         self.measures
             .iter()
+            .filter(|measure| self.can_apply(measure))
             .filter_map(|measure| Some((measure.to_string(), measure.chance(data, self.k)?)))
             .collect()
     }
@@ -175,14 +220,21 @@ impl Plan {
         &self,
         data: &Space,
         maps: &[&Space],
-        inverse: Option<&Inverse>,
+        formula: Option<&Formula>,
         run: &Run,
     ) -> Result<Vec<MapScores>> {
-        let own = Needs { depth: if self.pointwise { self.k } else { 0 }, ..Needs::NOTHING };
-        let needs = self
-            .measures
-            .iter()
-            .fold(own, |needs, measure| needs.and(measure.needs(self.k, self.n, self.rows.len() < self.n)));
+        let sorted: Vec<Space> =
+            self.holdout.iter().flat_map(|holdout| maps.iter().map(|map| holdout.sort(map))).collect();
+        let (data, maps) = match &self.holdout {
+            Some(holdout) => (&holdout.sorted, &sorted.iter().collect::<Vec<_>>()[..]),
+            None => (data, maps),
+        };
+        let training = self.holdout.as_ref().map(|holdout| holdout.training.len());
+        let own = Needs { depth: if self.pointwise { self.k } else { 0 }, training, ..Needs::NOTHING };
+        let applied = self.measures.iter().filter(|measure| self.can_apply(measure));
+        let needs = applied.fold(own, |needs, measure| {
+            needs.and(measure.needs(self.k, self.field(), self.rows.len() < self.n))
+        });
         let with_curves = self.curves && (needs.all_ranks || needs.curves);
         let extra = self.clone().with("rank_curves".parse().ok().filter(|_| with_curves));
         let started = Instant::now();
@@ -190,14 +242,14 @@ impl Plan {
             survey(data, maps, &self.rows, Needs { curves: needs.curves || with_curves, ..needs }, run)?;
         let shared = started.elapsed().as_secs_f64() / maps.len() as f64;
 
-        let inverse = inverse.filter(|_| self.map_metric == Metric::Euclidean);
+        let formula = formula.filter(|_| self.map_metric == Metric::Euclidean);
         let scored = maps.iter().zip(surveys).map(|(map, survey)| {
             let pair = Comparison {
                 data,
                 map,
                 rows: &self.rows,
                 survey,
-                inverse,
+                formula,
                 exact: self.exact,
                 gap: self.gap,
                 run,
@@ -219,7 +271,8 @@ impl Plan {
     fn apply(&self, measure: &MeasureSpec, pair: &Comparison, scores: &mut MapScores) {
         let (started, k) = (Instant::now(), measure.k().unwrap_or(self.k));
         let attempt = || {
-            ensure!(k < self.n, "k must be from 1 to {}, not {k}", self.n - 1);
+            ensure!(self.can_apply(measure), "it is not built on ranks, so it cannot judge held-out rows");
+            ensure!(k < self.field(), "k must be from 1 to {}, not {k}", self.field() - 1);
             let finding = measure.formula.score(pair, k)?;
             ensure!(finding.value.is_none_or(f64::is_finite), "its value is past the range of a number");
             Ok(finding)
@@ -273,7 +326,12 @@ impl Plan {
         if self.shrunk_k {
             notes.push(format!("k is {k}, since there are only {} rows", self.n));
         }
-        if pair.sampled() {
+        if let Some(training) = pair.survey.training {
+            notes.push(format!(
+                "scored on {} held-out rows, each ranked against the {training} that were fitted",
+                self.rows.len()
+            ));
+        } else if pair.sampled() {
             notes.push(format!(
                 "estimated from a seeded sample of {} rows, each ranked against all {}; --exact scores every row",
                 self.rows.len(),

@@ -25,3 +25,18 @@ pub fn assert_close(found: Option<f64>, expected: &Value) {
         (found, expected) => assert_eq!(found, expected),
     }
 }
+
+/// Checks a cost and its gradient at a point against a `plain` cost and its finite differences.
+#[track_caller]
+pub fn assert_gradient(plain: impl Fn(&Matrix) -> f64, at: &Matrix, cost: f64, gradient: &Matrix) {
+    assert!((cost / plain(at) - 1.0).abs() < 1e-4, "{cost} for {}", plain(at));
+    for entry in (0..at.values().len()).step_by(at.values().len() / 80 * 10 + 1) {
+        let [ahead, behind] = [1e-6, -1e-6].map(|step| {
+            let mut moved = at.clone();
+            moved.values_mut()[entry] += step;
+            plain(&moved)
+        });
+        let (found, slope) = (gradient.values()[entry], (ahead - behind) / 2e-6);
+        assert!((found - slope).abs() < 1e-3 * gradient.max_abs(), "{found} for {slope}");
+    }
+}

@@ -13,7 +13,13 @@ pub(crate) struct Gaps {
 }
 
 /// Applies `policy`: it fills cells in `grid`, removes columns from `features`, or names rows to drop.
-pub(crate) fn resolve(grid: &mut Grid, features: &mut Vec<usize>, policy: Missing) -> Result<Gaps> {
+/// Rows that are new to a model come with its `means`, so that no row depends on another.
+pub(crate) fn resolve(
+    grid: &mut Grid,
+    features: &mut Vec<usize>,
+    policy: Missing,
+    means: Option<&[Option<f64>]>,
+) -> Result<Gaps> {
     let (mut by_column, mut rows, mut first) = (vec![0; grid.columns.len()], Vec::new(), None);
     for (row, values) in grid.values.chunks_exact(grid.columns.len()).enumerate() {
         for &at in features.iter().filter(|&&at| values[at].is_nan()) {
@@ -29,11 +35,15 @@ pub(crate) fn resolve(grid: &mut Grid, features: &mut Vec<usize>, policy: Missin
     };
     let empty = names(&|count| count == grid.rows);
     let note = match policy {
+        Missing::DropColumns | Missing::Error if means.is_some() => fail!(
+            "{} is missing or not finite, and the model needs it (missing cells in all: {total}). Use --missing drop-rows or mean",
+            grid.place(row, at)
+        ),
         Missing::DropColumns => {
             features.retain(|&at| by_column[at] == 0);
             format!("dropped the columns with missing cells: {}", names(&|count| count > 0))
         }
-        _ if !empty.is_empty() && policy != Missing::Count => {
+        _ if !empty.is_empty() && policy != Missing::Count && means.is_none() => {
             fail!("these columns hold no number at all: {empty}. Use --drop, or --missing drop-columns")
         }
         Missing::Error => fail!(
@@ -56,9 +66,12 @@ pub(crate) fn resolve(grid: &mut Grid, features: &mut Vec<usize>, policy: Missin
                     .skip(at)
                     .step_by(width)
                     .filter(|value| value.is_nan())
-                    .for_each(|value| *value = mean);
+                    .for_each(|value| *value = means.and_then(|means| means[at]).unwrap_or(mean));
             }
             match policy {
+                Missing::Mean if means.is_some() => {
+                    format!("filled the missing cells with their column's mean in training: {total}")
+                }
                 Missing::Mean => format!("filled the missing cells with their column's mean: {total}"),
                 _ => format!(
                     "the first missing cell is at {first}. These figures take a column's mean for each; other commands need --missing"

@@ -24,6 +24,8 @@ pub struct ReadOptions {
     pub header_rows: Option<usize>,
     /// The memory budget, of which a table's numbers may take half.
     pub memory: u64,
+    /// If the rows are new to a model: it picks the columns, and has the means for missing cells.
+    pub model: Option<std::sync::Arc<dimloss::Model>>,
 }
 
 impl Default for ReadOptions {
@@ -45,6 +47,7 @@ impl Default for ReadOptions {
             skip,
             header_rows,
             memory,
+            model: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::{Result, fail};
 use crate::grid::Grid;
 use crate::labels::{read_labels, tidy_labels};
-use crate::{Annotation, ReadOptions, Rows, Source, missing, roles, transpose};
+use crate::{Annotation, ReadOptions, Rows, Source, missing, models, roles, transpose};
 use dimloss::Matrix;
 
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
         let grid = if turn { transpose::transposed(grid, &mut options.drop)? } else { grid };
         let mut table = Table::new(grid, &options)?;
         table.warnings.extend(table.summary_row());
-        table.warnings.extend(transpose::suspicion(&table).filter(|_| !turn));
+        table.warnings.extend(transpose::suspicion(&table).filter(|_| !turn && options.model.is_none()));
         Ok(table)
     };
     let mut table = read().map_err(|error: crate::Error| error.within(source))?;
@@ -67,7 +67,12 @@ impl Table {
             fail!("there are no rows of numbers");
         }
         let roles::Roles { label, id, mut features, keys, notes: guesses } = roles::assign(&grid, options)?;
-        let gaps = missing::resolve(&mut grid, &mut features, options.missing)?;
+        let means = options
+            .model
+            .as_ref()
+            .map(|model| models::keep_known(&mut grid, &mut features, model))
+            .transpose()?;
+        let gaps = missing::resolve(&mut grid, &mut features, options.missing, means.as_deref())?;
         if features.is_empty() {
             fail!(
                 "no column of numbers is left; if the separator or the decimal mark was misread, set --separator or --decimal"

@@ -160,7 +160,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// Refuses, before any work, an output that could not be written or that is one of the `inputs`.
-pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+pub fn check_target<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let target = path.canonicalize().ok();
     if target.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == target) {
         fail!("{} is an input, and would be overwritten; choose another name", path.display());
@@ -168,6 +168,12 @@ pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path
     if path.is_dir() || !folder_of(path).is_dir() {
         fail!("{} must name a file in a folder that exists", path.display());
     }
+    Ok(())
+}
+
+/// The same for a table, whose name must not promise another format.
+pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    check_target(path, inputs)?;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if ["gz", "tsv", "xlsx", "xls", "ods", "npz", "parquet", "h5ad", "json"].contains(&extension.as_str()) {
         fail!("{} would hold CSV, whatever its name; end it in .csv (or .npy, for a map)", path.display());

@@ -69,6 +69,9 @@ fn study(args: &Compare) -> Study {
     if let Some(groups) = &args.methods {
         study = study.methods(flattened(groups));
     }
+    if let Some(share) = args.holdout {
+        study = study.holdout(share);
+    }
     if let Some(ranges) = &args.dims {
         study = study.dims(ranges.iter().cloned().flatten());
     }

@@ -76,20 +76,28 @@ impl Entry {
 
 fn method(info: &MethodInfo) -> Entry {
     let traits = [
+        (true, if info.linear { "linear" } else { "nonlinear" }),
+        (true, info.solver),
+        (info.parametric, "parametric"),
+        (info.inverse, "has an inverse"),
         (info.nested, "nested"),
-        (info.supervised, "sees the labels"),
+        (info.supervised, "supervised (sees the labels)"),
         (info.random, "varies with the seed or the repeat"),
     ];
     let traits: Vec<&str> = traits.into_iter().filter(|pair| pair.0).map(|pair| pair.1).collect();
-    let size = if info.default_up_to == usize::MAX {
-        "always".into()
-    } else {
-        format!("up to {} rows", info.default_up_to)
+    let size = match info.default_up_to {
+        0 => "no".into(),
+        _ if info.for_directions => "under the cosine and correlation metrics".into(),
+        usize::MAX => "always".into(),
+        rows => format!("up to {rows} rows"),
     };
     let facts = vec![
         ("Source", info.source.into()),
         ("Kind", traits.join(", ")),
+        ("Preserves", info.preserves.into()),
         ("Limits", info.limits.into()),
+        ("Cost", info.cost.into()),
+        ("A new row", info.new_rows.into()),
         ("Compared by default", size),
     ];
     Entry { id: info.id, sentence: info.summary, facts, parameters: info.parameters() }

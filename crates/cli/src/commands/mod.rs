@@ -5,3 +5,4 @@ pub(crate) mod embed;
 pub(crate) mod inspect;
 pub(crate) mod list;
 pub(crate) mod score;
+pub(crate) mod transform;

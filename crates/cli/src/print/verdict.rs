@@ -88,8 +88,9 @@ pub(crate) fn full(
     let quality =
         |reach: &Reach, measure: &str| at_lowest(reach, measure).map_or(f64::NEG_INFINITY, |both| both.1);
     methods.sort_by(|a, b| quality(b, &verdict.by).total_cmp(&quality(a, &verdict.by)));
-    let missed = if results.settings.dims.is_some() { "none tried" } else { "never" };
     for reach in &methods {
+        let untried = results.cells.iter().any(|cell| cell.method == reach.method && cell.scored().is_none());
+        let missed = if results.settings.dims.is_some() || untried { "none tried" } else { "never" };
         let never = reach
             .best_quality
             .map_or("skipped".into(), |best| format!("{missed} ({} at best)", short_of(verdict, best)));
@@ -113,7 +114,14 @@ pub(crate) fn full(
         headline(&dataset.name, dataset.rows, dataset.features, rows.label.as_ref())
     );
     if methods.iter().any(|reach| reach.supervised) {
-        text += "* sees the labels, so it cannot win\n";
+        text += if results.settings.holdout.is_some() {
+            "* sees the labels of the fitted rows\n"
+        } else {
+            "* sees the labels, so it cannot win\n"
+        };
+    }
+    if let Some(share) = results.settings.holdout {
+        text += &format!("Scored on the {} of rows that the methods never saw.\n", percent(share));
     }
     let rivals = methods.iter().filter(|reach| {
         !reach.supervised && at_lowest(reach, "spearman_rho").is_some() && verdict.by != "spearman_rho"

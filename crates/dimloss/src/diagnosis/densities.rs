@@ -57,7 +57,8 @@ pub(super) fn coranking(matrix: &Coranking, rows: usize) -> Density {
     }
     let width = |bin: usize| edges[bin + 1] - edges[bin];
     let by_chance = |at: usize| rows as f64 * width(at / side) * width(at % side) / top;
-    let values = counts.iter().enumerate().map(|(at, &count)| (count as f64 / by_chance(at)) as f32).collect();
+    let values =
+        counts.iter().enumerate().map(|(at, &count)| (count as f64 / by_chance(at)) as f32).collect();
     Density { x: edges.clone(), y: edges, values }
 }
 
@@ -76,20 +77,25 @@ impl Pairs {
         } else {
             (0..MOST_PAIRS).map(draw).collect()
         };
-        let measure =
-            |pairs: &[(usize, usize)]| pairs.iter().map(|&(i, j)| (i, j, data.distance(i, j))).collect::<Vec<_>>();
+        let measure = |pairs: &[(usize, usize)]| {
+            pairs.iter().map(|&(i, j)| (i, j, data.distance(i, j))).collect::<Vec<_>>()
+        };
         let mut measured = run.cores.map(pairs.chunks(1024), measure).concat();
         measured.sort_by(|a, b| a.2.total_cmp(&b.2));
         Self(measured)
     }
 
     pub fn shepard(&self, map: &Space) -> Shepard {
-        let mut pairs: Vec<[f64; 2]> = self.0.iter().map(|&(i, j, data)| [data, map.distance(i, j)]).collect();
+        let mut pairs: Vec<[f64; 2]> =
+            self.0.iter().map(|&(i, j, data)| [data, map.distance(i, j)]).collect();
         pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(|tied| tied.sort_by(|a, b| a[1].total_cmp(&b[1])));
         let tops = [0, 1].map(|side| {
-            Some(pairs.iter().map(|pair| pair[side]).fold(0.0, f64::max)).filter(|&top| top > 0.0).unwrap_or(1.0)
+            Some(pairs.iter().map(|pair| pair[side]).fold(0.0, f64::max))
+                .filter(|&top| top > 0.0)
+                .unwrap_or(1.0)
         });
-        let bin = |pair: &[f64; 2], side: usize| ((pair[side] / tops[side] * BINS as f64) as usize).min(BINS - 1);
+        let bin =
+            |pair: &[f64; 2], side: usize| ((pair[side] / tops[side] * BINS as f64) as usize).min(BINS - 1);
         let (mut values, mut rising) = (vec![0.0; BINS * BINS], Isotonic::default());
         for pair in &pairs {
             values[bin(pair, 1) * BINS + bin(pair, 0)] += 1.0;

@@ -30,7 +30,8 @@ pub struct Lead {
 /// `None` unless every group has a term.
 pub(crate) fn groups(terms: &[Option<f64>]) -> Option<Vec<f32>> {
     let count = Some(GROUPS.min(terms.len())).filter(|&count| count > 1)?;
-    let group = |first: usize| mean(&terms[first..].iter().step_by(count).flatten().copied().collect::<Vec<_>>());
+    let group =
+        |first: usize| mean(&terms[first..].iter().step_by(count).flatten().copied().collect::<Vec<_>>());
     (0..count).map(|first| group(first).map(|mean| mean as f32).filter(|mean| mean.is_finite())).collect()
 }
 
@@ -53,9 +54,12 @@ impl<'a> Entrant<'a> {
     fn by(&self, measure: &str) -> Option<Standing<'a>> {
         let scores = || self.repeats.iter().filter_map(|repeat| repeat.0.get(measure));
         let values: Vec<f64> = scores().filter_map(|score| score.value).collect();
-        let margins: Vec<f64> = scores().filter_map(|score| score.interval).map(|ends| (ends[1] - ends[0]) / 2.0).collect();
+        let margins: Vec<f64> =
+            scores().filter_map(|score| score.interval).map(|ends| (ends[1] - ends[0]) / 2.0).collect();
         let all: Vec<&Vec<f32>> = self.repeats.iter().filter_map(|repeat| repeat.1.get(measure)).collect();
-        let average = |at: usize| mean(&all.iter().filter_map(|own| own.get(at)).map(|&term| term.into()).collect::<Vec<_>>());
+        let average = |at: usize| {
+            mean(&all.iter().filter_map(|own| own.get(at)).map(|&term| term.into()).collect::<Vec<_>>())
+        };
         Some(Standing {
             name: self.name,
             value: mean(&values)?,
@@ -69,8 +73,10 @@ impl<'a> Entrant<'a> {
 /// `None` if there is no contest, or the measure does not judge.
 pub(crate) fn lead(measure: &MeasureSpec, dims: Option<usize>, entrants: &[Entrant]) -> Option<Lead> {
     let sign = if measure.info().better()? == "higher" { 1.0 } else { -1.0 };
-    let standings: Vec<Standing> = entrants.iter().filter_map(|entrant| entrant.by(measure.as_str())).collect();
-    let first = first_max(standings.iter().map(|standing| sign * standing.value)).filter(|_| standings.len() > 1)?;
+    let standings: Vec<Standing> =
+        entrants.iter().filter_map(|entrant| entrant.by(measure.as_str())).collect();
+    let first =
+        first_max(standings.iter().map(|standing| sign * standing.value)).filter(|_| standings.len() > 1)?;
     let best = &standings[first];
     let is_tied = |rival: &&Standing| {
         let differences: Vec<f64> = best.groups.iter().zip(&rival.groups).map(|(a, b)| a - b).collect();

@@ -114,28 +114,29 @@ impl Scoring {
         let in_maps: Vec<Vec<u32>> = surveys.iter().map(|survey| points(&links(survey).1)).collect();
         let placed = Vec::from_iter(placed);
 
-        let maps = run.cores.map(in_maps.into_iter().zip(shades).enumerate(), |(at, (neighbors, checkviz))| {
-            let ((name, map), survey) = (maps[at], &surveys[at]);
-            let ranks = |links: Vec<&Link>| links.iter().map(|link| link.rank).collect::<Vec<_>>();
-            let (in_data, in_map) = links(survey);
-            let map_ranks = ranks(in_data);
-            let count = |ranks: &[u32]| ranks.iter().filter(|&&rank| rank as usize <= k).count();
-            let kept: Vec<usize> = map_ranks.chunks(k).map(count).collect();
-            MapDiagnosis {
-                name: name.into(),
-                dims: map.columns(),
-                axes: axes(map, &placed),
-                neighbors,
-                data_ranks: ranks(in_map),
-                map_ranks,
-                classes: classes(data, &rows, &kept, k),
-                kept,
-                checkviz,
-                r_nx: r_nx_curve(survey),
-                coranking: densities::coranking(&survey.totals.coranking, rows.len()),
-                shepard: pairs.shepard(spaces[at]),
-            }
-        });
+        let maps =
+            run.cores.map(in_maps.into_iter().zip(shades).enumerate(), |(at, (neighbors, checkviz))| {
+                let ((name, map), survey) = (maps[at], &surveys[at]);
+                let ranks = |links: Vec<&Link>| links.iter().map(|link| link.rank).collect::<Vec<_>>();
+                let (in_data, in_map) = links(survey);
+                let map_ranks = ranks(in_data);
+                let count = |ranks: &[u32]| ranks.iter().filter(|&&rank| rank as usize <= k).count();
+                let kept: Vec<usize> = map_ranks.chunks(k).map(count).collect();
+                MapDiagnosis {
+                    name: name.into(),
+                    dims: map.columns(),
+                    axes: axes(map, &placed),
+                    neighbors,
+                    data_ranks: ranks(in_map),
+                    map_ranks,
+                    classes: classes(data, &rows, &kept, k),
+                    kept,
+                    checkviz,
+                    r_nx: r_nx_curve(survey),
+                    coranking: densities::coranking(&survey.totals.coranking, rows.len()),
+                    shepard: pairs.shepard(spaces[at]),
+                }
+            });
         Ok(Diagnosis { k, placed, drawn, examined, neighbors, maps })
     }
 }
@@ -145,7 +146,8 @@ impl Diagnosis {
     pub fn is_whole(&self) -> bool {
         let (points, examined) = (self.placed.len(), self.examined.len());
         let links = examined.saturating_mul(self.k);
-        let known = |list: &[u32], len: usize| list.len() == len && list.iter().all(|&at| (at as usize) < points);
+        let known =
+            |list: &[u32], len: usize| list.len() == len && list.iter().all(|&at| (at as usize) < points);
         let fits = |map: &MapDiagnosis| {
             known(&map.neighbors, links)
                 && [map.data_ranks.len(), map.map_ranks.len()] == [links; 2]
@@ -211,7 +213,8 @@ fn shades(indices: &[Vec<[f64; 2]>], survey: &Survey, k: usize) -> Vec<Vec<[u8; 
     // Maps that are all nearly perfect must not have their rounding magnified.
     let least = (k as f64 * (reach.unwrap_or(0.0) / 4.0).powi(2)).max(f64::MIN_POSITIVE);
     let full = [0, 1].map(|side| {
-        let high = |rows: &Vec<[f64; 2]>| quantile(&mut rows.iter().map(|row| row[side]).collect::<Vec<_>>(), 0.9);
+        let high =
+            |rows: &Vec<[f64; 2]>| quantile(&mut rows.iter().map(|row| row[side]).collect::<Vec<_>>(), 0.9);
         median(&mut indices.iter().filter_map(high).collect::<Vec<_>>()).unwrap_or(0.0).max(least)
     });
     let shade = |row: &[f64; 2]| [0, 1].map(|side| (255.0 * (row[side] / full[side]).sqrt()).round() as u8);

@@ -16,6 +16,7 @@ pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
     reading: Reading::Unbounded,
     needs: Needs { sums: true, ..Needs::NOTHING },
     formula: Plain(|pair, k| index(pair, k, 0)),
+    on_ranks: false,
     ..LOCAL
 };
 

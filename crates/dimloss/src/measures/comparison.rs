@@ -3,9 +3,9 @@
 use super::survey::{Row, Survey};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
-use crate::methods::Inverse;
 use crate::numeric::simd::Aligned;
 use crate::numeric::stats::margin;
+use crate::placement::formula::Formula;
 use crate::space::Space;
 use crate::space::distances::{BLOCK, padded};
 
@@ -15,7 +15,8 @@ pub(crate) struct Comparison<'a> {
     /// The rows that are scored, in order: all, or a sample.
     pub rows: &'a [usize],
     pub survey: Survey,
-    pub inverse: Option<&'a Inverse>,
+    /// The function that made the map, if there is one.
+    pub formula: Option<&'a Formula>,
     /// Whether an estimate is refused where the exact value needs too much memory.
     pub exact: bool,
     /// The proven accuracy of the patch measures that iterate.
@@ -52,16 +53,20 @@ impl Finding {
 }
 
 impl Comparison<'_> {
+    /// How many points a row is ranked among, itself included.
     pub fn len(&self) -> usize {
-        self.data.len()
+        self.survey.training.map_or(self.data.len(), |training| training + 1)
     }
 
     pub fn sampled(&self) -> bool {
-        self.rows.len() < self.len()
+        self.rows.len() < self.data.len()
     }
 
     pub fn check_all_rows(&self) -> Result<()> {
-        ensure!(!self.sampled(), "it cannot be estimated from a sample of rows; --exact scores them all");
+        ensure!(
+            self.rows.len() + self.survey.training.unwrap_or(0) == self.data.len(),
+            "it cannot be estimated from a sample of rows; --exact scores them all"
+        );
         Ok(())
     }
 
@@ -98,7 +103,9 @@ impl Comparison<'_> {
             parts.iter().map(|part| Some((m - 1.0) * (without(part)? - value))).collect();
         let margin =
             shifts.as_deref().and_then(margin).because("too few sampled rows define it; raise --sample")?;
-        Ok(Finding { margin: Some(margin * (1.0 - m / n).sqrt()), ..Finding::of(value) })
+        // Held-out rows stand for rows to come, of which there is no end.
+        let unseen = if self.survey.training.is_some() { 1.0 } else { 1.0 - m / n };
+        Ok(Finding { margin: Some(margin * unseen.sqrt()), ..Finding::of(value) })
     }
 
     /// A further pass: `visit` gets each scored row's index and its distances in data and map.

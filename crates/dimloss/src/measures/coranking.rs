@@ -1,7 +1,7 @@
 //! The co-ranking matrix, binned when it is large.
 
 use super::comparison::Finding;
-use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use super::info::{Definition::Plain, MeasureInfo, RANKED, Reading};
 use super::survey::Needs;
 use serde_json::json;
 
@@ -26,7 +26,7 @@ pub(super) const CORANKING: MeasureInfo = MeasureInfo {
         });
         Ok(Finding::table("coranking", table).noting(note))
     }),
-    ..GLOBAL
+    ..RANKED
 };
 
 pub(crate) struct Coranking {

@@ -1,7 +1,7 @@
 //! Measures that look at every neighbourhood size at once.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, GLOBAL, LOCAL, MeasureInfo, Reading};
+use super::info::{Definition::Plain, LOCAL, MeasureInfo, RANKED, Reading};
 use super::neighborhood::above_chance;
 use super::survey::{Needs, Survey};
 use crate::Result;
@@ -20,7 +20,7 @@ pub(super) const AUC_R_NX: MeasureInfo = MeasureInfo {
     expected: |_, _| Some(0.0),
     needs: Needs { all_ranks: true, ..Needs::NOTHING },
     formula: Plain(|pair, _| pair.mean(|_, row| row.auc)),
-    ..GLOBAL
+    ..RANKED
 };
 
 pub(super) const TRIPLET_ACCURACY: MeasureInfo = MeasureInfo {
@@ -33,7 +33,7 @@ pub(super) const TRIPLET_ACCURACY: MeasureInfo = MeasureInfo {
     expected: |_, _| Some(0.5),
     needs: Needs { triplets: true, ..Needs::NOTHING },
     formula: Plain(|pair, _| pair.mean(|_, row| row.triplets)),
-    ..GLOBAL
+    ..RANKED
 };
 
 pub(super) const Q_LOCAL: MeasureInfo = MeasureInfo {
@@ -43,7 +43,7 @@ pub(super) const Q_LOCAL: MeasureInfo = MeasureInfo {
     peers: Some("dimRed agrees. coRanking averages lcmc instead of q_nx."),
     needs: Needs { curves: true, ..Needs::NOTHING },
     formula: Plain(|pair, _| mean_kept(pair, 1..=best_size(pair)?)),
-    ..GLOBAL
+    ..RANKED
 };
 
 pub(super) const Q_GLOBAL: MeasureInfo = MeasureInfo {
@@ -96,19 +96,19 @@ fn overlaps(survey: &Survey) -> Vec<[i64; 2]> {
 
 fn best_size(pair: &Comparison) -> Result<usize> {
     pair.check_all_rows()?;
-    // lcmc(K) is this fraction over n(n − 1), compared exactly.
-    let n = pair.len() as i128;
+    // lcmc(K) is this fraction over (n − 1) times the rows, compared exactly.
+    let (n, rows) = (pair.len() as i128, pair.rows.len() as i128);
     let fractions = overlaps(&pair.survey)
         .into_iter()
         .zip(1..)
-        .map(|([count, _], size)| (i128::from(count) * (n - 1) - n * size * size, size));
+        .map(|([count, _], size)| (i128::from(count) * (n - 1) - rows * size * size, size));
     let best = fractions.reduce(|best, next| if next.0 * best.1 > best.0 * next.1 { next } else { best });
     Ok(best.map_or(1, |best| best.1 as usize))
 }
 
 fn mean_kept(pair: &Comparison, sizes: std::ops::RangeInclusive<usize>) -> Result<Finding> {
     let (overlaps, count) = (overlaps(&pair.survey), sizes.clone().count());
-    let total: f64 = sizes.map(|size| overlaps[size - 1][0] as f64 / (size * pair.len()) as f64).sum();
+    let total: f64 = sizes.map(|size| overlaps[size - 1][0] as f64 / (size * pair.rows.len()) as f64).sum();
     Ok(Finding::of(total / count as f64))
 }
 

@@ -9,7 +9,9 @@ use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::stats::{correlation, first_max, spearman};
 use crate::params::Share;
+use crate::space::approximate::EXACT_UP_TO;
 use crate::space::graph::{Graph, Tree};
+use crate::space::near::Locality;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +24,7 @@ pub(super) const RESIDUAL_VARIANCE: MeasureInfo = MeasureInfo {
     reading: Reading::Loss,
     needs: Needs::DATA_ONLY,
     formula: Plain(residual_variance),
+    on_ranks: false,
     ..LOCAL
 };
 
@@ -44,6 +47,7 @@ pub(super) const Q_GB: MeasureInfo = MeasureInfo {
     source: "Meng, Leung & Xu 2011",
     peers: Some("gbquality agrees on a connected graph."),
     formula: Plain(branch_order),
+    on_ranks: false,
     ..LOCAL
 };
 
@@ -66,7 +70,12 @@ fn over_paths<const N: usize>(
     pair.check_all_rows()?;
     let (n, run) = (pair.len(), pair.run);
     let graph = pair.data.graph(k, run)?;
-    let kept = if (16 * n * n) as u64 <= run.cache { Some(pair.data.geodesics(k, run)?) } else { None };
+    let small = n <= EXACT_UP_TO && (16 * n * n) as u64 <= run.cache;
+    let kept = if small {
+        Some(pair.data.geodesics(&pair.data.linked(Locality::Nearest(k), run)?, run)?)
+    } else {
+        None
+    };
     let add = |sums: [f64; N], more: [f64; N]| std::array::from_fn(|at| sums[at] + more[at]);
     run.begin("shortest paths", n);
     let rows = run.cores.map_with(0..n, usize::MAX, Tree::default, |tree, row| {
@@ -77,7 +86,7 @@ fn over_paths<const N: usize>(
         let lengths = kept.as_ref().map_or(&tree.lengths[..], |kept| kept.row(row));
         (row + 1..n).map(|other| visit(lengths[other], pair.map.distance(row, other))).fold([0.0; N], add)
     });
-    Ok((rows.into_iter().fold([0.0; N], add), graph.note()))
+    Ok((rows.into_iter().fold([0.0; N], add), graph.note.clone()))
 }
 
 fn residual_variance(pair: &Comparison, k: usize) -> Result<Finding> {
@@ -167,7 +176,7 @@ fn branch_order(pair: &Comparison, k: usize) -> Result<Finding> {
     let straight: Vec<f64> = branches.tips.iter().map(|&tip| pair.map.distance(branches.root, tip)).collect();
     let order = spearman(&branches.lengths, &straight)
         .because("the branches are all equally long, in the data or in the map")?;
-    Ok(Finding::of(1f64.midpoint(order)).noting(graph.note()))
+    Ok(Finding::of(1f64.midpoint(order)).noting(graph.note.clone()))
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -38,6 +38,8 @@ pub struct MeasureInfo {
     pub needs_labels: bool,
     /// Whether it depends on the neighbourhood size k.
     pub uses_k: bool,
+    /// Whether it needs only each row's ranks, and so can judge held-out rows.
+    pub on_ranks: bool,
     #[serde(skip)]
     pub(crate) reading: Reading,
     /// The chance level, given the data and k.
@@ -118,6 +120,7 @@ pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
     scale_free: None,
     needs_labels: false,
     uses_k: true,
+    on_ranks: true,
     reading: Reading::Quality,
     expected: |_, _| None,
     needs: Needs::NOTHING,
@@ -125,7 +128,10 @@ pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
 };
 
 /// The start of an entry for a measure that has no k.
-pub(crate) const GLOBAL: MeasureInfo = MeasureInfo { uses_k: false, ..LOCAL };
+pub(crate) const GLOBAL: MeasureInfo = MeasureInfo { uses_k: false, on_ranks: false, ..LOCAL };
+
+/// The same, for a measure of ranks.
+pub(crate) const RANKED: MeasureInfo = MeasureInfo { uses_k: false, ..LOCAL };
 
 impl MeasureInfo {
     /// Its parameters, `k` among them if it has one.

@@ -64,6 +64,7 @@ pub(super) const DISTANCE_CONSISTENCY: MeasureInfo = MeasureInfo {
     source: "Sips et al. 2009",
     peers: Some("ZADU agrees."),
     uses_k: false,
+    on_ranks: false,
     formula: Plain(distance_consistency),
     ..KNN_ACCURACY
 };

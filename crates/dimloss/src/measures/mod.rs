@@ -22,6 +22,7 @@ mod spec;
 mod stress;
 mod sums;
 pub(crate) mod survey;
+mod topographic;
 
 pub use info::MeasureInfo;
 pub use spec::MeasureSpec;
@@ -55,6 +56,7 @@ pub fn measures() -> &'static [MeasureInfo] {
         pair_order::KRUSKAL_STRESS,
         pair_order::SPEARMAN_RHO,
         rank_errors::TOPOGRAPHIC_PRODUCT,
+        topographic::TOPOGRAPHIC_FUNCTION,
         checkviz::CHECKVIZ_FALSE,
         checkviz::CHECKVIZ_TEAR,
         smoothed::SMOOTHED_PRECISION,

@@ -25,6 +25,7 @@ pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     reading: Reading::Loss,
     needs: Needs::DATA_ONLY,
     formula: Plain(local),
+    on_ranks: false,
     ..LOCAL
 };
 
@@ -119,14 +120,12 @@ fn global(pair: &Comparison, k: usize) -> Result<Finding> {
                 graph.paths_from(source, tree);
                 landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
             });
-            Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?
-                .scaled(f64::sqrt)
-                .with_width(dims))
+            Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?.with_width(dims))
         })?;
     let batch = Batch::new(&skeleton, &(0..count).collect::<Vec<_>>(), count);
     let fit = batch.fit(&Stretch { gap: pair.gap }, map, map.max_abs(), &landmarks, count)[0];
     let [error, gap] = fit.because("the landmarks are all one repeated row")?;
-    Ok(Finding::of(error).noting(graph.note()).noting(unproven(pair, gap)))
+    Ok(Finding::of(error).noting(graph.note.clone()).noting(unproven(pair, gap)))
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

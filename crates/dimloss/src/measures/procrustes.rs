@@ -21,6 +21,7 @@ pub(super) const PROCRUSTES: MeasureInfo = MeasureInfo {
     reading: Reading::Loss,
     needs: Needs::DATA_ONLY,
     formula: Plain(|pair, k| Ok(mean_error(pair, k, &Rotation { rescaled: false })?.0)),
+    on_ranks: false,
     ..LOCAL
 };
 

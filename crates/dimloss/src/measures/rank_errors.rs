@@ -1,7 +1,7 @@
 //! Measures of how far each point's near neighbours move in its order.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, Formula, GLOBAL, LOCAL, MeasureInfo, Reading, tunable};
+use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, RANKED, Reading, tunable};
 use super::survey::Link;
 use crate::error::{Result, ensure};
 use crate::params::Share;
@@ -46,7 +46,7 @@ pub(super) const KONIG: MeasureInfo = MeasureInfo {
     source: "König 2000",
     our_reading: true,
     formula: tunable::<Konig>(),
-    ..GLOBAL
+    ..RANKED
 };
 
 pub(super) const Q_ND: MeasureInfo = MeasureInfo {
@@ -67,6 +67,7 @@ pub(super) const TOPOGRAPHIC_PRODUCT: MeasureInfo = MeasureInfo {
     source: "Bauer & Pawelzik 1992",
     peers: Some("ZADU agrees. k = n − 1 gives the original."),
     reading: Reading::Descriptive,
+    on_ranks: false,
     formula: Plain(topographic_product),
     ..LOCAL
 };

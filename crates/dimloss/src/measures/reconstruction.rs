@@ -3,9 +3,8 @@
 use super::comparison::{Comparison, Finding};
 use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
 use crate::error::{Because, Result};
-use crate::numeric::linalg::{product, svd, view};
+use crate::numeric::linalg::{product, squared_distance, svd, view};
 use crate::prepare::{mean_squares, update};
-use faer::MatRef;
 
 pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     id: "reconstruction_error",
@@ -16,11 +15,12 @@ pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     peers: Some("dimRed reports a root mean square error for each cell."),
     reading: Reading::Loss,
     formula: Plain(|pair, _| {
-        let inverse = pair
-            .inverse
-            .because("the map comes with no inverse; linear_reconstruction_error suits any map")?;
-        let (centred, map) = (pair.data.coordinates()?.centred(), pair.map.values());
-        Ok(left_out(view(&centred), inverse(map, pair.run).as_ref()))
+        let inverted =
+            pair.formula.and_then(|formula| Some((formula, formula.rebuild(pair.map.values(), pair.run)?)));
+        let (formula, rebuilt) =
+            inverted.because("the map comes with no inverse; linear_reconstruction_error suits any map")?;
+        let seen = formula.frame.view(pair.data.coordinates()?, pair.run);
+        Ok(Finding::of(squared_distance(seen.values(), rebuilt.values()) / seen.centred().squared_norm()))
     }),
     ..GLOBAL
 };
@@ -33,13 +33,6 @@ pub(super) const LINEAR_RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     formula: Plain(linear),
     ..RECONSTRUCTION_ERROR
 };
-
-fn left_out(centred: MatRef<f64>, rebuilt: MatRef<f64>) -> Finding {
-    let missed = |column| {
-        centred.col(column).iter().zip(rebuilt.col(column).iter()).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
-    };
-    Finding::of((0..centred.ncols()).map(missed).sum::<f64>() / centred.squared_norm_l2())
-}
 
 fn linear(pair: &Comparison, _: usize) -> Result<Finding> {
     let (data, run) = (pair.data.coordinates()?, pair.run);

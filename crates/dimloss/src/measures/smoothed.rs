@@ -18,6 +18,7 @@ pub(super) const SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
     reading: Reading::Unbounded,
     needs: Needs { sums: true, ..Needs::NOTHING },
     formula: Plain(|pair, k| by_distance(pair, k, PRECISION)),
+    on_ranks: false,
     ..LOCAL
 };
 

@@ -28,6 +28,8 @@ pub(crate) struct Needs {
     pub curves: bool,
     pub triplets: bool,
     pub coranking: bool,
+    /// If the scored rows are held out: each is ranked among this many first rows alone.
+    pub training: Option<usize>,
 }
 
 impl Needs {
@@ -39,6 +41,7 @@ impl Needs {
         curves: false,
         triplets: false,
         coranking: false,
+        training: None,
     };
 
     pub const DATA_ONLY: Self = Self { data_only: true, ..Self::NOTHING };
@@ -52,6 +55,7 @@ impl Needs {
             curves: self.curves || other.curves,
             triplets: self.triplets || other.triplets,
             coranking: self.coranking || other.coranking,
+            training: self.training.or(other.training),
         }
     }
 
@@ -89,6 +93,7 @@ pub(crate) struct Row {
 pub(crate) struct Survey {
     pub rows: Vec<Row>,
     pub totals: Totals,
+    pub training: Option<usize>,
 }
 
 pub(crate) struct Totals {
@@ -124,9 +129,15 @@ pub(crate) fn survey(
 
     let exact = sorts || needs.sums;
     let counts = !sorts && needs.depth > 0;
-    let known = if data.is_small(run) && (sorts || counts) { Some(rank_table(data, run)?) } else { None };
+    let field = needs.training.map_or(n, |training| training + 1);
+    let known = if needs.training.is_none() && data.is_small(run) && (sorts || counts) {
+        Some(rank_table(data, run)?)
+    } else {
+        None
+    };
     let pass = Pass {
         n,
+        field,
         needs,
         sampled: rows.len() < n,
         data: Side {
@@ -141,8 +152,8 @@ pub(crate) fn survey(
             })
             .collect(),
         known,
-        weights: if needs.all_ranks { auc_weights(n) } else { Vec::new() },
-        totals: maps.iter().map(|_| Mutex::new(Totals::new(n, needs))).collect(),
+        weights: if needs.all_ranks { auc_weights(field) } else { Vec::new() },
+        totals: maps.iter().map(|_| Mutex::new(Totals::new(field, needs))).collect(),
     };
     run.begin("ranks and distances", rows.len());
     let blocks = run.cores.map_with(rows.chunks(block), workers, Work::default, |work, rows| {
@@ -154,8 +165,9 @@ pub(crate) fn survey(
         .totals
         .iter()
         .map(|totals| std::mem::replace(&mut *lock(totals), Totals::new(0, Needs::NOTHING)));
-    let mut surveys: Vec<Survey> =
-        totals.map(|totals| Survey { rows: Vec::with_capacity(rows.len()), totals }).collect();
+    let mut surveys: Vec<Survey> = totals
+        .map(|totals| Survey { rows: Vec::with_capacity(rows.len()), totals, training: needs.training })
+        .collect();
     for block in blocks {
         surveys.iter_mut().zip(block).for_each(|(survey, rows)| survey.rows.extend(rows));
     }
@@ -178,6 +190,8 @@ struct Side<'a> {
 
 struct Pass<'a> {
     n: usize,
+    /// How many points a row is ranked among, itself included.
+    field: usize,
     needs: Needs,
     sampled: bool,
     data: Side<'a>,
@@ -254,15 +268,21 @@ impl Side<'_> {
         &'s self,
         rows: &[usize],
         from: usize,
-        n: usize,
+        pass: &Pass,
         buffers: &'s mut Buffers,
     ) -> (Vec<&'s [f64]>, Vec<View<'s>>) {
+        let (n, training) = (pass.n, pass.needs.training);
         let exact = self.exact.as_ref().map(|source| {
             let buffer = buffers.exact.get_or_insert_with(|| Aligned::zeros(rows.len() * padded(n)));
             source.fill(rows, from, buffer);
-            buffer.chunks(padded(n)).map(|row| &row[..n]).collect()
+            // A held-out row stands just past the training rows.
+            training.into_iter().for_each(|own| buffer.chunks_mut(padded(n)).for_each(|row| row[own] = 0.0));
+            buffer.chunks(padded(n)).map(|row| &row[..pass.field]).collect()
         });
-        let views = self.rough.as_ref().map(|scanner| scanner.views(rows, &mut buffers.rough));
+        let views = self
+            .rough
+            .as_ref()
+            .map(|scanner| scanner.views_of_first(training.unwrap_or(n), rows, &mut buffers.rough));
         (exact.unwrap_or_default(), views.unwrap_or_default())
     }
 }
@@ -272,11 +292,11 @@ impl Pass<'_> {
     fn block(&self, rows: &[usize], work: &mut Work) -> Vec<Vec<Row>> {
         let (needs, sorts) = (self.needs, self.needs.sorts());
         let from = if sorts || self.sampled || self.known.is_some() { 0 } else { rows[0] };
-        let (data_rows, data_views) = self.data.look(rows, from, self.n, &mut work.data);
+        let (data_rows, data_views) = self.data.look(rows, from, self, &mut work.data);
         if sorts && self.known.is_none() {
             work.data_rankings.resize_with(rows.len(), Ranking::default);
             for (at, ranking) in work.data_rankings.iter_mut().enumerate() {
-                ranking.set(rows[at], data_rows[at], &mut work.sorter);
+                ranking.set(needs.training.unwrap_or(rows[at]), data_rows[at], &mut work.sorter);
             }
         }
         let data_sight = |at: usize| match (&self.known, data_views.get(at)) {
@@ -284,13 +304,13 @@ impl Pass<'_> {
             (None, Some(view)) => Sight::Counted(view),
             (None, None) => Sight::Sorted(&work.data_rankings[at], data_rows[at]),
         };
-        let (depth, reach) = (needs.depth, (needs.depth + 1).min(self.n - 1));
+        let (depth, reach) = (needs.depth, (needs.depth + 1).min(self.field - 1));
         let truth: Vec<_> =
             (0..rows.len()).filter(|_| depth > 0).map(|at| data_sight(at).nearest(reach)).collect();
 
         let mut found = Vec::new();
         for (map, totals) in self.maps.iter().zip(&self.totals) {
-            let (map_rows, map_views) = map.look(rows, from, self.n, &mut work.map);
+            let (map_rows, map_views) = map.look(rows, from, self, &mut work.map);
             let examine = |(at, &index): (usize, &usize)| {
                 let mut row = Row::default();
                 if needs.sums {
@@ -298,7 +318,7 @@ impl Pass<'_> {
                     row.sums = Sums::over(&data_rows[at][first..], &map_rows[at][first..]);
                 }
                 if sorts && let Sight::Sorted(data, _) = data_sight(at) {
-                    work.map_ranking.set(index, map_rows[at], &mut work.sorter);
+                    work.map_ranking.set(needs.training.unwrap_or(index), map_rows[at], &mut work.sorter);
                     work.crossed.clear();
                     work.crossed
                         .extend(data.order.iter().map(|&point| work.map_ranking.ranks[point as usize]));
@@ -331,7 +351,8 @@ impl Pass<'_> {
                 - pairs().map(|(data, map)| self.weights[data] - self.weights[data.max(map)]).sum::<f64>();
         }
         if self.needs.triplets {
-            row.triplets = 1.0 - inversions(&crossed[1..]) as f64 / ((self.n - 1) * (self.n - 2) / 2) as f64;
+            row.triplets =
+                1.0 - inversions(&crossed[1..]) as f64 / ((self.field - 1) * (self.field - 2) / 2) as f64;
         }
         // Integer totals, so the order in which threads add to them does not matter.
         if self.needs.curves {

@@ -2,11 +2,12 @@
 
 use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::{degenerate_kernel, kernel_matrix, usual_reach};
+use super::parts::degenerate_kernel;
+use super::parts::nearby::usual_reach;
 use crate::error::Result;
 use crate::numeric::eigen::largest;
-
 use crate::params::{NonNegative, Positive, Share};
+use crate::placement::relative::Way;
 use crate::prepare::ranges;
 use crate::space::Space;
 use crate::{Matrix, Run};
@@ -23,7 +24,9 @@ pub(super) const INFO: MethodInfo = MethodInfo {
             .fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
         format!(":sigma={}:t=0", high - low)
     }),
-    ..MethodInfo::of::<Diffusion>()
+    preserves: "diffusion distances",
+    default_up_to: 5_000,
+    ..MethodInfo::dense::<Diffusion>()
 };
 
 /// The kernel connects the data when no gap is wider than this many σ, where a weight is about 0.01.
@@ -48,16 +51,12 @@ impl Default for Diffusion {
 }
 
 impl Method for Diffusion {
-    fn check(&self, _: &Space, _: usize) -> Result<()> {
-        Ok(())
-    }
-
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, distances) = (space.len(), space.distances(run)?);
         let gap = space.graph(1, run)?.edges.iter().fold(0.0, |widest, edge| edge.2.max(widest));
         let (sigma, note) = self.width(space, gap, run)?;
         let weight = |distance: f64| (-0.5 * (distance / sigma).powi(2)).exp();
-        let mut walk = kernel_matrix(&distances, run, weight);
+        let mut walk = distances.mapped(run, weight);
         let density: Vec<f64> =
             (0..n).map(|row| walk.row(row).iter().sum::<f64>().powf(-self.alpha.0)).collect();
         let degree =
@@ -75,7 +74,11 @@ impl Method for Diffusion {
         spectrum.keep_above(1e-14);
         let modes = spectrum.scaled(|value| value.min(1.0).powf(self.t.0) * volume.sqrt());
         let map = Matrix::from_fn(n, modes.columns(), |row, axis| modes[(row, axis)] / roots[row]);
-        Ok(Fit::new(map).resolving("sigma", sigma).noting(degenerate_kernel(&distances, weight).or(note)))
+        let way = Way::Walk { locality: None, sigma, weights: density, eigenvalues: spectrum.values };
+        Ok(Fit::new(map)
+            .placing(way)
+            .resolving("sigma", sigma)
+            .noting(degenerate_kernel(&distances, weight).or(note)))
     }
 }
 

@@ -2,13 +2,15 @@
 
 use crate::numeric::eigen::Spectrum;
 use crate::numeric::lbfgs::Descent;
-use crate::numeric::stats::first_max;
 use crate::params::Params;
-use crate::{Matrix, Run, prepare};
+use crate::placement::Rule;
+use crate::placement::formula::Formula;
+use crate::placement::relative::{Kernel, Relative, Way};
+use crate::space::Space;
+use crate::space::graph::Linked;
+use crate::space::near::Locality;
+use crate::{Matrix, Run};
 use std::collections::BTreeMap;
-
-/// Rebuilds the centred data from a map, or from its first columns.
-pub(crate) type Inverse = Box<dyn Fn(&Matrix, &Run) -> faer::Mat<f64> + Send + Sync>;
 
 #[derive(Default)]
 pub(crate) struct Fit {
@@ -20,20 +22,52 @@ pub(crate) struct Fit {
     pub notes: Vec<(usize, String)>,
     /// Why there are fewer axes than were asked for, as the end of a sentence.
     pub shortfall: Option<String>,
-    pub inverse: Option<Inverse>,
+    pub rule: Rule,
 }
 
 impl Fit {
+    /// New rows are interpolated, unless [`Self::placing`] says otherwise.
     pub fn new(coordinates: Matrix) -> Self {
         Self { coordinates, ..Self::default() }
     }
 
-    /// The coordinates whose Gram matrix has this spectrum.
-    pub fn from_gram(spectrum: &Spectrum) -> Self {
+    /// The map that a formula makes of the rows.
+    pub fn of(formula: Formula, space: &Space, run: &Run) -> Self {
+        Self {
+            coordinates: formula.place(space.values(), run),
+            rule: Rule::Formula(formula),
+            ..Self::default()
+        }
+    }
+
+    /// The coordinates whose Gram matrix is a centred kernel, given its spectrum and its rows' means.
+    pub fn of_kernel(kernel: Kernel, (spectrum, means): (Spectrum, Vec<f64>)) -> Self {
         let negative = |share: f64| {
             format!(" (negative eigenvalues, {:.2}% of the spectrum's mass, are left out)", 100.0 * share)
         };
         Self { shortfall: spectrum.negative_share.map(negative), ..Self::new(spectrum.scaled(f64::sqrt)) }
+            .placing(Way::Nystrom { kernel, means })
+    }
+
+    pub fn placing(self, way: Way) -> Self {
+        Self { rule: Rule::Relative(Relative { paths: None, way }), ..self }
+    }
+
+    /// Records the neighbourhoods that were used, and their repairs.
+    pub fn on(mut self, linked: &Linked) -> Self {
+        self.notes.extend(linked.notes().map(|note| (0, note)));
+        match linked.locality {
+            Locality::Nearest(count) => self.resolving("n_neighbors", count),
+            Locality::Within { .. } => self,
+        }
+    }
+
+    /// Like [`Self::on`], for a map of path lengths, which new rows then measure too.
+    pub fn along(mut self, linked: &Linked) -> Self {
+        if let Rule::Relative(rule) = &mut self.rule {
+            rule.paths = Some((linked.locality, linked.edges()));
+        }
+        self.on(linked)
     }
 
     pub fn resolving(mut self, parameter: &str, value: impl Into<serde_json::Value>) -> Self {
@@ -58,20 +92,13 @@ impl Fit {
 
     /// Records how a descent ended.
     pub fn after(self, descent: &Descent) -> Self {
-        let unfinished =
-            format!("the descent had not converged after {} iterations; raise max_iter", descent.iterations);
-        self.reporting("iterations", descent.iterations as f64)
+        self.iterated(descent.iterations, descent.converged)
             .reporting("evaluations", descent.evaluations as f64)
-            .noting((!descent.converged).then_some(unfinished))
     }
 
-    /// Flips each axis so that its entry of largest magnitude is positive, and returns the signs.
-    pub fn orient(&mut self) -> Vec<f64> {
-        let map = &mut self.coordinates;
-        let sign =
-            |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
-        let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
-        prepare::update(map, |axis, value| value * signs[axis] + 0.0);
-        signs
+    pub fn iterated(self, iterations: usize, converged: bool) -> Self {
+        let unfinished =
+            format!("the descent had not converged after {iterations} iterations; raise max_iter");
+        self.reporting("iterations", iterations as f64).noting((!converged).then_some(unfinished))
     }
 }

@@ -3,6 +3,7 @@
 use super::Fit;
 use crate::params::{self, Parameter, Params};
 use crate::space::Space;
+use crate::space::principal::Principal;
 use crate::{Result, Run};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,15 +13,53 @@ use std::sync::Arc;
 /// A method with its parameters set; they are the fields of the type.
 pub(crate) trait Method: Send + Sync {
     /// Refuses what is known to be impossible from the data's shape and the parameters.
-    fn check(&self, space: &Space, dims: usize) -> Result<()>;
+    fn check(&self, _space: &Space, _dims: usize) -> Result<()> {
+        Ok(())
+    }
 
     /// About the most bytes that a fit holds at once: by default, two n × n matrices.
-    fn memory(&self, space: &Space, _dims: usize) -> f64 {
-        18.0 * (space.len() as f64).powi(2)
+    fn memory(&self, size: Size) -> f64 {
+        size.per_pair(18.0)
     }
 
     /// Returns `dims` axes, or fewer if no more are usable.
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit>;
+}
+
+/// The shape of a fit, from which its memory is reckoned.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    pub rows: f64,
+    pub columns: f64,
+    pub dims: f64,
+    pub euclidean: bool,
+}
+
+impl Size {
+    pub fn of(space: &Space, dims: usize) -> Self {
+        let [rows, columns, dims] = [space.len(), space.values().columns(), dims].map(|count| count as f64);
+        Self { rows, columns, dims, euclidean: space.is_euclidean() }
+    }
+
+    /// The bytes of the table, and of the map with its copies.
+    pub fn table(self) -> f64 {
+        self.rows * (8.0 * self.columns + 32.0 * self.dims)
+    }
+
+    /// So many bytes for each entry of an n × n matrix, and the history of a descent or an eigensolver.
+    pub fn per_pair(self, bytes: f64) -> f64 {
+        self.rows * (bytes * self.rows + 200.0 * self.dims.min(self.rows))
+    }
+
+    /// The bytes that finding the principal coordinates takes.
+    pub fn principal(self) -> f64 {
+        if self.euclidean { Principal::memory(self.rows, self.columns) } else { self.per_pair(18.0) }
+    }
+
+    /// The bytes of the search for `count` neighbours of each row, and of their graph.
+    pub fn neighbors(self, count: f64) -> f64 {
+        self.rows * (20.0 * self.columns + 100.0 * count)
+    }
 }
 
 /// A method, and the values of all its parameters.
@@ -36,22 +75,44 @@ pub struct MethodInfo {
     pub summary: &'static str,
     /// Where it was published.
     pub source: &'static str,
+    /// Whether the map is a linear function of the rows.
+    pub linear: bool,
+    /// What it tries to keep.
+    pub preserves: &'static str,
+    /// How the map is found: "direct", "dense spectral", "sparse spectral" or "descent".
+    pub solver: &'static str,
+    /// Whether it learns a function, so that its model holds no training rows.
+    pub parametric: bool,
+    /// Whether it can rebuild rows from the map, which `reconstruction_error` needs.
+    pub inverse: bool,
     /// Whether a map with fewer dimensions is the first columns of one with more.
     pub nested: bool,
     /// Whether it sees the class labels.
     pub supervised: bool,
     /// Whether its repeats differ.
     pub random: bool,
+    /// How it places new rows.
+    pub new_rows: &'static str,
     /// What it needs, and how many dimensions it can give.
     pub limits: &'static str,
+    /// How its time grows with n rows, D columns, d dimensions and k neighbours.
+    pub cost: &'static str,
     /// A comparison includes it by default up to this many rows.
     pub default_up_to: usize,
+    /// Whether a comparison includes it by default under the cosine and correlation metrics alone.
+    pub for_directions: bool,
+    /// Whether its axes are eigenvectors, and so follow the sign rule.
+    #[serde(skip)]
+    pub(crate) oriented: bool,
     /// Whether repeated rows take part in the fit, instead of being copied afterwards.
     #[serde(skip)]
     pub(crate) fits_copies: bool,
-    /// Rough nanoseconds for n rows and d dimensions, by which costly fits are started first.
+    /// The most landmarks that it takes unasked; 0 if it never takes any.
     #[serde(skip)]
-    pub(crate) cost: fn(f64, f64) -> f64,
+    pub(crate) most_landmarks: usize,
+    /// Rough nanoseconds of one core for n rows and d dimensions.
+    #[serde(skip)]
+    pub(crate) time: fn(f64, f64) -> f64,
     /// Its settings in Gracia et al. (2014), as a spec spells them; `None` if they did not use it.
     #[serde(skip)]
     pub(crate) paper: Option<fn(&Space) -> String>,
@@ -61,21 +122,38 @@ pub struct MethodInfo {
     pub(crate) describe: fn() -> Vec<Parameter>,
 }
 
+/// A method whose parameters can be parsed, stored and described.
+pub(crate) trait Registered: Method + Serialize + DeserializeOwned + JsonSchema + 'static {}
+impl<M: Method + Serialize + DeserializeOwned + JsonSchema + 'static> Registered for M {}
+
+pub(super) const BY_INTERPOLATION: &str = "interpolates among its neighbours";
+
+/// The starts of entries, one for each family. The parameters are the fields of `M`.
 impl MethodInfo {
-    /// The start of the entry of a nested method of the paper, whose parameters are the fields of `M`.
-    pub(crate) const fn of<M: Method + Serialize + DeserializeOwned + JsonSchema + 'static>() -> Self {
+    /// The leading eigenvectors of an n × n matrix.
+    pub(crate) const fn dense<M: Registered>() -> Self {
         Self {
             id: "",
             summary: "",
             source: "",
+            linear: false,
+            preserves: "distances",
+            solver: "dense spectral",
+            parametric: false,
+            inverse: false,
             nested: true,
             supervised: false,
             random: false,
+            new_rows: "Nyström's formula",
             limits: "Up to n − 1 dimensions.",
-            default_up_to: 5_000,
+            cost: "n² (D + d)",
+            default_up_to: 0,
+            for_directions: false,
+            oriented: true,
             fits_copies: false,
-            cost: |n, d| n * n * (100.0 + 4.0 * d),
-            paper: Some(|_| String::new()),
+            most_landmarks: 2000,
+            time: |n, d| n * n * (40.0 + 3.0 * d),
+            paper: None,
             parse: |id, given| {
                 let method: M = params::parse(id, given)?;
                 let values = params::values(&method);
@@ -85,8 +163,70 @@ impl MethodInfo {
         }
     }
 
+    /// The last eigenvectors of a matrix on the neighbour graph.
+    pub(crate) const fn sparse<M: Registered>() -> Self {
+        Self {
+            preserves: "local linear structure",
+            solver: "sparse spectral",
+            new_rows: BY_INTERPOLATION,
+            limits: "Needs coordinates. Up to n − 1 dimensions.",
+            cost: "n² D, and a sparse factorisation",
+            ..Self::dense::<M>()
+        }
+    }
+
+    /// Coordinates that are moved until a cost over all pairs is least.
+    pub(crate) const fn descent<M: Registered>() -> Self {
+        Self {
+            solver: "descent",
+            nested: false,
+            random: true,
+            oriented: false,
+            new_rows: "minimises the row's own cost",
+            cost: "n² d a step",
+            time: |n, d| n * n * (60.0 + 6.0 * d),
+            ..Self::dense::<M>()
+        }
+    }
+
+    /// A linear map of the columns.
+    pub(crate) const fn projection<M: Registered>() -> Self {
+        Self {
+            linear: true,
+            preserves: "variance",
+            parametric: true,
+            new_rows: "projects",
+            limits: "Needs coordinates. Up to min(D, n − 1) dimensions.",
+            cost: "n D min(n, D)",
+            fits_copies: true,
+            most_landmarks: 0,
+            time: |n, d| n * (500.0 + 20.0 * d),
+            ..Self::dense::<M>()
+        }
+    }
+
+    /// A curved function that is trained on the rows.
+    pub(crate) const fn learnt<M: Registered>() -> Self {
+        Self {
+            preserves: "the rows themselves",
+            parametric: true,
+            inverse: true,
+            most_landmarks: 0,
+            ..Self::descent::<M>()
+        }
+    }
+
     /// Its parameters.
     pub fn parameters(&self) -> Vec<Parameter> {
-        (self.describe)()
+        let mut parameters = (self.describe)();
+        parameters.extend(
+            (self.most_landmarks > 0).then(|| Parameter {
+                name: "landmarks".into(),
+                default: None,
+                help: "Fits this many rows and places the others; by default all, unless they pass --memory."
+                    .into(),
+            }),
+        );
+        parameters
     }
 }

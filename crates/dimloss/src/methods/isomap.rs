@@ -2,9 +2,10 @@
 
 use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::{Neighbors, seven_neighbors};
+use super::parts::nearby::{Nearby, seven_neighbors};
+use crate::placement::relative::Kernel;
 use crate::space::Space;
-use crate::space::principal::classical_scaling;
+use crate::space::principal::kernel_axes;
 use crate::{Result, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,26 +14,28 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     id: "isomap",
     summary: "Keeps the lengths of paths through the neighbour graph.",
     source: "Tenenbaum, de Silva & Langford 2000",
-    cost: |n, d| n * n * (200.0 + 4.0 * d),
+    preserves: "path lengths",
+    cost: "n² (k + log n + d)",
+    default_up_to: 5_000,
+    time: |n, d| n * n * (100.0 + 3.0 * d),
     paper: Some(seven_neighbors),
-    ..MethodInfo::of::<Isomap>()
+    ..MethodInfo::dense::<Isomap>()
 };
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Isomap {
-    /// How many neighbours each point is joined to; by default 12.
-    n_neighbors: Neighbors,
+    #[serde(flatten)]
+    nearby: Nearby,
 }
 
 impl Method for Isomap {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.n_neighbors.resolve(space).map(drop)
+        self.nearby.resolve(space).map(drop)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let k = self.n_neighbors.resolve(space)?;
-        let axes = classical_scaling(&*space.geodesics(k, run)?, dims, run)?;
-        Ok(Fit::from_gram(&axes).resolving("n_neighbors", k).noting(space.graph(k, run)?.note()))
+        let linked = self.nearby.linked(space, run)?;
+        let kernel = space.geodesics(&linked, run)?.mapped(run, |length| Kernel::Scaling.at(length));
+        Ok(Fit::of_kernel(Kernel::Scaling, kernel_axes(kernel, dims, run)?).along(&linked))
     }
 }

@@ -2,11 +2,12 @@
 
 use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::{degenerate_kernel, kernel_matrix};
+use super::parts::degenerate_kernel;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::linalg::{outer, view};
 use crate::numeric::stats::median;
 use crate::params::{NonNegative, Positive};
+use crate::placement::relative::Kernel;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
 use crate::{Matrix, Run};
@@ -20,7 +21,9 @@ pub(super) const GAUSSIAN: MethodInfo = MethodInfo {
     source: "Schölkopf, Smola & Müller 1998",
     fits_copies: true,
     paper: Some(|_| ":sigma=1".into()),
-    ..MethodInfo::of::<Gaussian>()
+    preserves: "variance in the kernel's space",
+    default_up_to: 5_000,
+    ..MethodInfo::dense::<Gaussian>()
 };
 
 pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
@@ -29,7 +32,9 @@ pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
     source: GAUSSIAN.source,
     limits: "Needs coordinates. Up to n − 1 dimensions.",
     fits_copies: true,
-    ..MethodInfo::of::<Polynomial>()
+    preserves: GAUSSIAN.preserves,
+    paper: Some(|_| String::new()),
+    ..MethodInfo::dense::<Polynomial>()
 };
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -40,23 +45,21 @@ struct Gaussian {
 }
 
 impl Method for Gaussian {
-    fn check(&self, _: &Space, _: usize) -> Result<()> {
-        Ok(())
-    }
-
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let distances = space.distances(run)?;
         let (sigma, grown) = match self.sigma {
             Some(Positive(sigma)) => (sigma, None),
             None => default_width(&distances)?,
         };
-        // Centring removes the constant 1, and leaving it out keeps a wide kernel's digits.
-        let kernel = kernel_matrix(&distances, run, |distance| (-(distance / sigma).powi(2)).exp_m1());
+        let kernel = Kernel::Gaussian { sigma };
         let warning = degenerate_kernel(&distances, |distance| (-(distance / sigma).powi(2)).exp());
-        Ok(Fit::from_gram(&kernel_axes(kernel, dims, run)?)
-            .resolving("sigma", sigma)
-            .noting(grown)
-            .noting(warning))
+        Ok(Fit::of_kernel(
+            kernel,
+            kernel_axes(distances.mapped(run, |distance| kernel.at(distance)), dims, run)?,
+        )
+        .resolving("sigma", sigma)
+        .noting(grown)
+        .noting(warning))
     }
 }
 
@@ -94,19 +97,19 @@ impl Method for Polynomial {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, products) = (space.len(), outer(view(space.coordinates()?), run));
-        let kernel =
-            Matrix::from_fn(n, n, |i, j| (products[(j, i)] + self.coef0.0).powi(self.degree.get().into()));
+        let kernel = Kernel::Polynomial { degree: self.degree.get().into(), constant: self.coef0.0 };
+        let values = Matrix::from_fn(n, n, |i, j| kernel.at(products[(j, i)]));
         drop(products);
-        let size = kernel.max_abs();
+        let size = values.max_abs();
         ensure!(
             (1e-120..1e120).contains(&size),
             "the kernel is past the range of a number; lower degree, or use --scale standard"
         );
-        let mut spectrum = kernel_axes(kernel, dims, run)?;
+        let (mut spectrum, means) = kernel_axes(values, dims, run)?;
         // Centring a kernel far from the origin leaves rounding of this size.
         spectrum.keep_above(n as f64 * f64::EPSILON * size);
         let faint = spectrum.values.first().is_none_or(|&first| first < 1e-8 * n as f64 * size);
-        Ok(Fit::from_gram(&spectrum).noting(faint.then(|| {
+        Ok(Fit::of_kernel(kernel, (spectrum, means)).noting(faint.then(|| {
             "the kernel is nearly constant, so the map has few correct digits; use --scale standard".into()
         })))
     }

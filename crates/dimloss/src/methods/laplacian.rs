@@ -1,12 +1,18 @@
-//! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`.
+//! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. Locality preserving
+//! projections solve the same problem among the linear maps.
 
-use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::{Neighbors, seven_neighbors};
+use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
+use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
+use super::{Fit, Size};
 use crate::numeric::eigen::smallest;
+use crate::numeric::linalg::{eigen, mix, view};
 use crate::params::Positive;
+use crate::placement::relative::Way;
 use crate::space::Space;
+use crate::space::graph::{Edge, Linked};
 use crate::{Matrix, Result, Run};
+use faer::Mat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,9 +20,23 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     id: "laplacian",
     summary: "Keeps neighbours close, by the smoothest functions on the neighbour graph.",
     source: "Belkin & Niyogi 2003",
+    preserves: "closeness of neighbours",
+    new_rows: "Nyström's formula",
+    limits: "Up to n − 1 dimensions.",
     default_up_to: 10_000,
     paper: Some(seven_neighbors),
-    ..MethodInfo::of::<Laplacian>()
+    ..MethodInfo::sparse::<Laplacian>()
+};
+
+pub(super) const LINEAR: MethodInfo = MethodInfo {
+    id: "lpp",
+    summary: "The linear map that best keeps neighbours close. Its axes have unit length.",
+    source: "He & Niyogi 2003",
+    preserves: INFO.preserves,
+    cost: "n² D + n k D²",
+    fits_copies: false,
+    time: |n, _| 4.0 * n * n.min(2e4),
+    ..MethodInfo::projection::<Lpp>()
 };
 
 /// A lighter edge would no longer hold the graph together in floating point.
@@ -25,52 +45,107 @@ const LEAST_WEIGHT: f64 = 1e-12;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Laplacian {
-    /// How many neighbours each point is joined to; by default 12.
-    n_neighbors: Neighbors,
+    #[serde(flatten)]
+    nearby: Nearby,
     /// The width of the weights exp(−δ²/2σ²), in units of the graph's longest edge.
     sigma: Positive,
 }
 
 impl Default for Laplacian {
     fn default() -> Self {
-        Self { n_neighbors: Neighbors::default(), sigma: Positive(1.0) }
+        Self { nearby: Nearby::default(), sigma: Positive(1.0) }
+    }
+}
+
+/// The graph with heat weights in place of its lengths.
+struct Heat {
+    linked: Linked,
+    width: f64,
+    edges: Vec<Edge>,
+    degrees: Vec<f64>,
+}
+
+impl Heat {
+    fn new(method: &Laplacian, space: &Space, run: &Run) -> Result<Self> {
+        let linked = method.nearby.linked(space, run)?;
+        let (mut edges, mut degrees) = (linked.edges(), vec![0.0; space.len()]);
+        let width =
+            method.sigma.0 * edges.iter().fold(f64::MIN_POSITIVE, |longest, edge| edge.2.max(longest));
+        for (i, j, value) in &mut edges {
+            *value = (-0.5 * (*value / width).powi(2)).exp().max(LEAST_WEIGHT);
+            (degrees[*i], degrees[*j]) = (degrees[*i] + *value, degrees[*j] + *value);
+        }
+        Ok(Self { linked, width, edges, degrees })
+    }
+
+    fn record(&self, fit: Fit) -> Fit {
+        let faint = self.edges.iter().filter(|edge| edge.2 == LEAST_WEIGHT).count();
+        let note =
+            format!("the weights of {faint} edges vanished and were set to {LEAST_WEIGHT:e}; raise sigma");
+        fit.on(&self.linked).noting((faint > 0).then_some(note))
     }
 }
 
 impl Method for Laplacian {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.n_neighbors.resolve(space).map(drop)
+        self.nearby.resolve(space).map(drop)
     }
 
-    fn memory(&self, space: &Space, dims: usize) -> f64 {
-        self.n_neighbors.sparse_memory(space, dims)
+    fn memory(&self, size: Size) -> f64 {
+        self.nearby.sparse_memory(size, DEFAULT_NEIGHBORS)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (n, k) = (space.len(), self.n_neighbors.resolve(space)?);
-        let graph = space.graph(k, run)?;
-        let width =
-            self.sigma.0 * graph.edges.iter().fold(f64::MIN_POSITIVE, |longest, edge| edge.2.max(longest));
-        let weight = |length: f64| (-0.5 * (length / width).powi(2)).exp().max(LEAST_WEIGHT);
-        let mut degrees = vec![0.0; n];
-        for &(i, j, length) in &graph.edges {
-            (degrees[i], degrees[j]) = (degrees[i] + weight(length), degrees[j] + weight(length));
-        }
-        let roots: Vec<f64> = degrees.iter().map(|degree| degree.sqrt()).collect();
-        let between =
-            graph.edges.iter().map(|&(i, j, length)| (j, i, -weight(length) / (roots[i] * roots[j])));
+        let (n, heat) = (space.len(), Heat::new(self, space, run)?);
+        let roots: Vec<f64> = heat.degrees.iter().map(|degree| degree.sqrt()).collect();
+        let between = heat.edges.iter().map(|&(i, j, weight)| (j, i, -weight / (roots[i] * roots[j])));
         let normalised: Vec<_> = between.chain((0..n).map(|i| (i, i, 1.0))).collect();
-        let volume = degrees.iter().sum::<f64>().sqrt();
-        let axes =
-            smallest(&normalised, &roots.iter().map(|root| root / volume).collect::<Vec<_>>(), dims, run)?
-                .vectors;
+        let volume = heat.degrees.iter().sum::<f64>().sqrt();
+        let modes =
+            smallest(&normalised, &roots.iter().map(|root| root / volume).collect::<Vec<_>>(), dims, run)?;
+        let map = Matrix::from_fn(n, modes.values.len(), |row, axis| modes.vectors[(row, axis)] / roots[row]);
+        let eigenvalues = modes.values.iter().map(|value| 1.0 - value).collect();
+        let way = Way::Walk {
+            locality: Some(heat.linked.locality),
+            sigma: heat.width,
+            weights: Vec::new(),
+            eigenvalues,
+        };
+        Ok(heat.record(Fit::new(map).placing(way)))
+    }
+}
 
-        let faint = graph.edges.iter().filter(|edge| weight(edge.2) == LEAST_WEIGHT).count();
-        Ok(Fit::new(Matrix::from_fn(n, axes.columns(), |row, axis| axes[(row, axis)] / roots[row]))
-            .resolving("n_neighbors", k)
-            .noting(graph.note())
-            .noting((faint > 0).then(|| {
-                format!("the weights of {faint} edges vanished and were set to {LEAST_WEIGHT:e}; raise sigma")
-            })))
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Lpp(Laplacian);
+
+impl Method for Lpp {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_linear(space, dims).and(self.0.check(space, dims))
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        2.0 * size.principal() + 2.0 * size.neighbors(self.0.nearby.count(size, DEFAULT_NEIGHBORS))
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (heat, principal) = (Heat::new(&self.0, space, run)?, space.principal(run)?);
+        let (rank, volume) = (principal.rank(), heat.degrees.iter().sum::<f64>());
+        let white = principal.whitened(space.values(), rank, run);
+        // The variance is taken about the mean by degree, as the constant eigenvector demands.
+        let mut mean = Matrix::zeros(1, rank);
+        mix(&white, heat.degrees.iter().map(|degree| degree / volume.sqrt()).enumerate(), mean.row_mut(0));
+        let masses: Vec<Terms> =
+            heat.degrees.iter().enumerate().map(|(i, degree)| vec![(i, degree.sqrt())]).collect();
+        let (sizes, turn) =
+            eigen((scatter(&white, &masses, run) - view(&mean).transpose() * view(&mean)).as_ref())?;
+        let sphering = Mat::from_fn(rank, rank, |row, axis| {
+            turn[(row, axis)] / sizes[axis].max(1e-14 * sizes[0]).sqrt()
+        });
+
+        let steps: Vec<Terms> =
+            heat.edges.iter().map(|&(i, j, weight)| vec![(i, weight.sqrt()), (j, -weight.sqrt())]).collect();
+        let axes =
+            &sphering * cheapest((sphering.transpose() * scatter(&white, &steps, run) * &sphering).as_ref())?;
+        Ok(heat.record(projected(&principal, axes.as_ref(), (space, dims), run)))
     }
 }

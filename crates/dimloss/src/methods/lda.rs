@@ -1,11 +1,12 @@
 //! Fisher's linear discriminants, solved among the principal axes so that D may exceed n.
 
-use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::check_linear;
+use super::parts::linear::check_linear;
+use super::{Fit, Size};
 use crate::error::{Result, ensure};
-use crate::numeric::linalg::{eigen, outer, project, svd, view};
-use crate::prepare::update;
+use crate::numeric::linalg::{eigen, outer, svd, view};
+use crate::placement::formula::{Formula, Inverse};
+
 use crate::space::Space;
 use crate::{Matrix, Run};
 use faer::{Col, Mat, MatRef};
@@ -18,11 +19,10 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "Fisher 1936; Rao 1948",
     supervised: true,
     limits: "Needs coordinates and labels. Up to min(D, n − 1) dimensions, or classes − 1 with complete=false.",
-    default_up_to: 100_000,
-    fits_copies: true,
-    cost: |n, d| 300.0 * n * d,
+    preserves: "the separation of classes",
+    default_up_to: usize::MAX,
     paper: Some(|_| ":complete=false".into()),
-    ..MethodInfo::of::<Lda>()
+    ..MethodInfo::projection::<Lda>()
 };
 
 /// The ridge on a singular within-class scatter, as a share of the data's mean variance.
@@ -54,16 +54,15 @@ impl Method for Lda {
         check_linear(space, dims)
     }
 
-    fn memory(&self, space: &Space, _: usize) -> f64 {
-        40.0 * space.values().values().len() as f64
+    fn memory(&self, size: Size) -> f64 {
+        size.principal() + 16.0 * size.rows * size.columns.min(size.rows)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (labels, principal) = (space.labels()?, space.principal(run)?);
         let (lengths, rank, classes) = (&principal.singular, principal.singular.len(), labels.sizes.len());
         // In whitened coordinates the total scatter is the identity, whatever the columns' units.
-        let mut white = space.principal_coordinates(rank, run)?;
-        update(&mut white, |axis, value| value / lengths[axis]);
+        let white = principal.whitened(space.values(), rank, run);
         let centroids = labels.centroids(&white);
         let residuals = Matrix::from_fn(space.len(), rank, |row, axis| {
             white[(row, axis)] - centroids[(labels.of[row], axis)]
@@ -86,25 +85,23 @@ impl Method for Lda {
             .take_while(|&&value| value > 1e-8 * separations[0].max(1.0))
             .count();
         ensure!(found > 0, "the classes all have the same mean, so nothing discriminates them");
-        let mut axes = &sphering * directions.subcols(0, found) * ((space.len() - classes) as f64).sqrt();
+        let discriminants =
+            &sphering * directions.subcols(0, found) * ((space.len() - classes) as f64).sqrt();
 
-        let completed = self.complete && found < rank;
+        // The two blocks are turned back apart, so that the discriminants' bytes do not depend on dims.
+        let (mut axes, completed) =
+            (principal.unwhitened(discriminants.as_ref(), run), self.complete && found < rank);
         if completed && dims > found {
-            axes = completion(axes.as_ref(), lengths)?;
+            let rest = principal.unwhitened(completion(discriminants.as_ref(), lengths)?.as_ref(), run);
+            axes.resize_with(rest.nrows(), rank, |row, axis| rest[(row, axis - found)]);
         }
-        // The two blocks are projected apart, so that the discriminants' bytes do not depend on dims.
-        let first = project(view(&white), axes.subcols(0, found), found, run);
-        let rest = project(
-            view(&white),
-            axes.subcols(found, axes.ncols() - found),
-            dims.min(axes.ncols()).saturating_sub(found),
-            run,
+        let formula = Formula::projection(
+            principal.frame.clone(),
+            axes.subcols(0, dims.min(axes.ncols())),
+            Inverse::None,
         );
-        let map = Matrix::from_fn(space.len(), dims.min(axes.ncols()), |row, axis| {
-            if axis < found { first[(row, axis)] } else { rest[(row, axis - found)] }
-        });
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
-        Ok(Fit::new(map)
+        Ok(Fit::of(formula, space, run)
             .noting(singular.then(|| regularised.into()))
             .noting(Some(discrimination(&separations[..found])))
             .noting_from(
@@ -128,7 +125,7 @@ fn discrimination(separations: &[f64]) -> String {
     )
 }
 
-/// Appends the principal axes of the directions at right angles to the discriminants, in the scale
+/// The principal axes of the directions at right angles to the discriminants, in the scale
 /// of the first. `lengths` turn whitened coordinates back into the data's.
 fn completion(discriminants: MatRef<f64>, lengths: &[f64]) -> Result<Mat<f64>> {
     let (rank, found) = discriminants.shape();
@@ -137,11 +134,5 @@ fn completion(discriminants: MatRef<f64>, lengths: &[f64]) -> Result<Mat<f64>> {
     let left = Col::from_fn(rank, |row| lengths[row]).as_diagonal() * basis.subcols(found, rank - found);
     let (sizes, rest, _) = svd(left.as_ref())?;
     let scale = directions.col(0).norm_l2();
-    Ok(Mat::from_fn(rank, rank, |row, axis| {
-        if axis < found {
-            discriminants[(row, axis)]
-        } else {
-            rest[(row, axis - found)] * sizes[axis - found] * scale
-        }
-    }))
+    Ok(Mat::from_fn(rank, rank - found, |row, axis| rest[(row, axis)] * sizes[axis] * scale))
 }

@@ -1,17 +1,20 @@
-//! Locally linear embedding.
+//! Locally linear embedding, and its restriction to linear maps.
 //!
 //! The pieces of a broken graph can move for free, and the textbook map then shrinks each to a dot.
 //! Here the points at each end of a bridge are also rebuilt from those at the other.
 
-use super::Fit;
 use super::info::{Method, MethodInfo};
-use super::parts::{Neighbors, seven_neighbors};
-use crate::Run;
-use crate::error::{Result, ensure};
-use crate::numeric::eigen::smallest;
-use crate::numeric::linalg::{cholesky, solve};
+use super::parts::alignment::{Patch, align};
+use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
+use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
+use super::{Fit, Size};
+use crate::error::{Because, Result};
+use crate::numeric::linalg::barycentre;
 use crate::params::Positive;
+use crate::placement::relative::Way;
 use crate::space::Space;
+use crate::space::graph::Linked;
+use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,89 +23,107 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     id: "lle",
     summary: "Keeps the weights that rebuild each point from its neighbours.",
     source: "Roweis & Saul 2000",
-    limits: "Needs coordinates. Up to n − 1 dimensions.",
+    new_rows: "its own weights, which is Nyström's formula",
     default_up_to: 10_000,
     paper: Some(seven_neighbors),
-    ..MethodInfo::of::<Lle>()
+    ..MethodInfo::sparse::<Lle>()
+};
+
+pub(super) const LINEAR: MethodInfo = MethodInfo {
+    id: "npe",
+    summary: "The linear map that best keeps LLE's weights. Its axes have unit length.",
+    source: "He, Cai, Yan & Zhang 2005",
+    preserves: INFO.preserves,
+    cost: "n² D + n D²",
+    fits_copies: false,
+    time: super::laplacian::LINEAR.time,
+    ..MethodInfo::projection::<Npe>()
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Lle {
-    /// How many neighbours rebuild each point; by default 12.
-    n_neighbors: Neighbors,
+pub(super) struct Lle {
+    #[serde(flatten)]
+    nearby: Nearby,
     /// The ridge on each local fit, as a share of its trace.
     reg: Positive,
 }
 
 impl Default for Lle {
     fn default() -> Self {
-        Self { n_neighbors: Neighbors::default(), reg: Positive(1e-3) }
+        Self { nearby: Nearby::default(), reg: Positive(1e-3) }
     }
 }
 
 impl Method for Lle {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        space.coordinates().and(self.n_neighbors.resolve(space)).map(drop)
+        space.coordinates().and(self.nearby.resolve(space)).map(drop)
     }
 
-    fn memory(&self, space: &Space, dims: usize) -> f64 {
-        self.n_neighbors.sparse_memory(space, dims)
+    fn memory(&self, size: Size) -> f64 {
+        self.nearby.sparse_memory(size, DEFAULT_NEIGHBORS)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (n, k) = (space.len(), self.n_neighbors.resolve(space)?);
-        let (neighbors, graph) = (space.neighbors(k, run)?, space.graph(k, run)?);
-        let own = |point: usize| neighbors.of(point).iter().map(|near| near.index);
-        let mut patches: Vec<(usize, Vec<usize>)> =
-            (0..n).map(|point| (point, own(point).collect())).collect();
-        // A bridge rebuilds each end, and its neighbours, from the patch at the other end.
-        for (near, far) in graph.bridges.iter().flat_map(|&(i, j, _)| [(i, j), (j, i)]) {
-            let across: Vec<usize> = own(far).chain([far]).collect();
-            patches.extend(own(near).chain([near]).map(|point| (point, across.clone())));
-        }
-        let rows = run.cores.map(&patches, |(point, others)| self.residual(space, *point, others, run));
-        let mut cost = Vec::new();
-        for row in rows {
-            let row = row?;
-            cost.extend(row.iter().flat_map(|&(i, a)| {
-                row.iter().filter(move |term| term.0 <= i).map(move |&(j, b)| (i, j, a * b))
-            }));
-        }
-        let axes = smallest(&cost, &vec![1.0 / (n as f64).sqrt(); n], dims, run)?;
-        Ok(Fit::new(axes.vectors).resolving("n_neighbors", k).noting(graph.note()))
+        let (linked, residuals) = self.residuals(space, run)?;
+        let patch = |terms: Terms| Patch {
+            members: terms.iter().map(|term| term.0).collect(),
+            factor: Matrix::from_fn(terms.len(), 1, |at, _| terms[at].1),
+            complement: false,
+        };
+        let patches: Vec<Patch> = residuals.into_iter().map(patch).collect();
+        let way = Way::Interpolation { locality: linked.locality, ridge: self.reg.0 };
+        Ok(Fit::new(align(space.len(), &patches, dims, run)?).placing(way).on(&linked))
     }
 }
 
 impl Lle {
-    /// The coefficients of `point` less its best mix of `others`, whose weights sum to 1.
-    fn residual(
-        &self,
-        space: &Space,
-        point: usize,
-        others: &[usize],
-        run: &Run,
-    ) -> Result<Vec<(usize, f64)>> {
-        let points = space.values();
-        let steps = Mat::from_fn(points.columns(), others.len(), |column, other| {
-            points[(others[other], column)] - points[(point, column)]
+    /// Each point less its best mix of its neighbours.
+    fn residuals(&self, space: &Space, run: &Run) -> Result<(Linked, Vec<Terms>)> {
+        let (points, linked) = (space.values(), self.nearby.linked(space, run)?);
+        let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index);
+        let mut patches: Vec<(usize, Vec<usize>)> =
+            (0..space.len()).map(|point| (point, own(point).collect())).collect();
+        // A bridge rebuilds each end, and its neighbours, from the patch at the other end.
+        for (near, far) in linked.bridges.iter().flat_map(|&(i, j, _)| [(i, j), (j, i)]) {
+            let across: Vec<usize> = own(far).chain([far]).collect();
+            patches.extend(own(near).chain([near]).map(|point| (point, across.clone())));
+        }
+        let residuals = run.cores.map(patches, |(point, others)| {
+            let weights = barycentre(points.row(point), points, &others, self.reg.0)
+                .because("some neighbours give no weights; raise reg")?;
+            Ok(others.into_iter().zip(weights).chain([(point, -1.0)]).collect())
         });
-        let unit = &steps / steps.norm_l2();
-        let mut gram =
-            unit.transpose() * &unit + Mat::<f64>::identity(others.len(), others.len()) * self.reg.0;
-        ensure!(
-            cholesky(gram.as_mut(), run),
-            "the neighbours of row {} give no weights; raise reg",
-            point + 1
-        );
-        let mut weights = Mat::ones(others.len(), 1);
-        solve(gram.as_ref(), weights.as_mut(), run);
-        let total = weights.sum();
-        Ok(others
-            .iter()
-            .zip(weights.col(0).iter())
-            .map(|(&other, weight)| (other, -weight / total))
-            .chain([(point, 1.0)])
-            .collect())
+        Ok((linked, residuals.into_iter().collect::<Result<_>>()?))
+    }
+
+    /// The mixes of some whitened `features` of the rows, from the one that best keeps the weights.
+    pub fn best_mixes(&self, features: &Matrix, space: &Space, run: &Run) -> Result<(Linked, Mat<f64>)> {
+        let (linked, residuals) = self.residuals(space, run)?;
+        Ok((linked, cheapest(scatter(features, &residuals, run).as_ref())?))
+    }
+
+    pub fn weights_memory(&self, size: Size) -> f64 {
+        size.neighbors(self.nearby.count(size, DEFAULT_NEIGHBORS))
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Npe(Lle);
+
+impl Method for Npe {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_linear(space, dims).and(self.0.check(space, dims))
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        2.0 * size.principal() + self.0.weights_memory(size)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let principal = space.principal(run)?;
+        let (linked, axes) =
+            self.0.best_mixes(&principal.whitened(space.values(), principal.rank(), run), space, run)?;
+        Ok(projected(&principal, axes.as_ref(), (space, dims), run).on(&linked))
     }
 }

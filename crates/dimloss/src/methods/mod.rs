@@ -1,23 +1,40 @@
 //! The reduction methods and their registry. A new method is one file and one line here.
 
+mod autoencoder;
 mod cca;
 mod diffusion;
 mod fit;
+mod gtm;
+mod ica;
 mod info;
 mod isomap;
+mod isotop;
 mod kernel_pca;
 mod laplacian;
 mod lda;
+mod llc;
 mod lle;
+mod local_mds;
+mod ltsa;
+mod mds;
+mod ms_tsne;
 mod mvu;
+mod nmf;
+mod nonmetric;
 mod parts;
 mod pca;
+mod principal_curve;
+mod projections;
 mod sammon;
+mod sne;
+mod som;
 mod spec;
 mod tsne;
+mod umap;
 
-pub(crate) use fit::{Fit, Inverse};
+pub(crate) use fit::Fit;
 pub use info::MethodInfo;
+pub(crate) use info::Size;
 pub use spec::MethodSpec;
 
 /// Every method, in the order in which they are listed.
@@ -35,6 +52,31 @@ pub fn methods() -> &'static [MethodInfo] {
         sammon::INFO,
         cca::INFO,
         tsne::INFO,
+        mds::CLASSICAL,
+        mds::METRIC,
+        nonmetric::INFO,
+        local_mds::INFO,
+        sammon::GEODESIC,
+        cca::GEODESIC,
+        ltsa::HESSIAN,
+        ltsa::INFO,
+        llc::INFO,
+        sne::INFO,
+        sne::NERV,
+        ms_tsne::INFO,
+        umap::INFO,
+        som::INFO,
+        isotop::INFO,
+        gtm::INFO,
+        principal_curve::INFO,
+        autoencoder::INFO,
+        projections::SVD,
+        projections::TRUNCATE,
+        projections::RANDOM,
+        ica::INFO,
+        nmf::INFO,
+        laplacian::LINEAR,
+        lle::LINEAR,
     ];
     METHODS
 }

@@ -16,6 +16,13 @@ pub struct MethodSpec {
     /// Every parameter; those that depend on the data are null.
     pub(crate) resolved: Params,
     pub(crate) method: Arc<dyn Method>,
+    pub(crate) landmarks: Option<usize>,
+}
+
+/// The parameter that any costly method may have beside its own.
+#[derive(serde::Deserialize)]
+struct Landmarks {
+    landmarks: std::num::NonZeroUsize,
 }
 
 impl std::str::FromStr for MethodSpec {
@@ -32,8 +39,13 @@ impl std::str::FromStr for MethodSpec {
 impl MethodSpec {
     fn new(info: &'static MethodInfo, given: Params) -> Result<Self> {
         params::check_names(info.id, &given, &info.parameters())?;
-        let (method, resolved) = (info.parse)(info.id, &given)?;
-        Ok(Self { text: params::join(info.id, &given), info, given, resolved, method })
+        let mut own = given.clone();
+        let landmarks =
+            own.shift_remove("landmarks").map(|count| Params::from_iter([("landmarks".into(), count)]));
+        let landmarks = landmarks.map(|given| params::parse::<Landmarks>(info.id, &given)).transpose()?;
+        let (method, resolved) = (info.parse)(info.id, &own)?;
+        let landmarks = landmarks.map(|given| given.landmarks.get());
+        Ok(Self { text: params::join(info.id, &given), info, given, resolved, method, landmarks })
     }
 
     pub(crate) fn those(chosen: impl Fn(&MethodInfo) -> bool) -> Vec<Self> {
@@ -68,6 +80,7 @@ impl MethodSpec {
     pub(crate) fn as_published(&self, space: &Space) -> Result<Self> {
         let settings = self.info.paper.map(|settings| settings(space)).unwrap_or_default();
         let mut given = params::split(&settings)?.1;
+        given.retain(|name, _| name != "n_neighbors" || !self.given.contains_key("radius"));
         given.extend(self.given.clone());
         Self::new(self.info, given)
     }

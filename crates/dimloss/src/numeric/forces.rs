@@ -24,7 +24,7 @@ pub trait Law<const N: usize>: Sync {
 
 /// A number for each pair, such as its distance or affinity in the data, laid out for the kernel.
 pub struct Targets {
-    n: usize,
+    pub n: usize,
     values: Aligned<f32>,
     /// Where each strip starts in `values`.
     starts: Vec<usize>,
@@ -63,6 +63,11 @@ impl Targets {
             }
         }
         Self { n, values, starts }
+    }
+
+    /// Every target, and the negative padding.
+    pub fn values(&self) -> impl Iterator<Item = f32> {
+        self.values.iter().copied()
     }
 }
 

@@ -1,10 +1,12 @@
 //! Dense algebra on faer, cut into fixed tiles so that any number of threads gives the same bytes.
 
+use super::simd::{GROUP, vectorised};
 use crate::error::{Because, Result};
 use crate::{Matrix, Run};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::matmul::matmul;
+use faer::linalg::solvers::Solve;
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
@@ -116,18 +118,60 @@ pub fn eigen(a: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
     Ok((values, parts.U().reverse_cols().to_owned()))
 }
 
-/// `a` times the first `count` columns of `axes`. Whole panels are multiplied, so that a column's
-/// bytes do not depend on `count`.
-pub fn project(a: MatRef<f64>, axes: MatRef<f64>, count: usize, run: &Run) -> Matrix {
-    const PANEL: usize = 16;
-    let mut out = Matrix::zeros(a.nrows(), count);
-    for first in (0..count.min(axes.ncols())).step_by(PANEL) {
-        let panel = product(a, axes.subcols(first, PANEL.min(axes.ncols() - first)), run);
-        for row in 0..a.nrows() {
-            (0..panel.ncols().min(count - first)).for_each(|at| out[(row, first + at)] = panel[(row, at)]);
-        }
+/// The sum of `term` over pairs of entries, in an order that no vector width changes.
+#[inline(always)]
+fn sum_over(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+    let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<GROUP>(), b.as_chunks::<GROUP>());
+    let rest = a_rest.iter().zip(b_rest).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
+    if a_groups.is_empty() {
+        return rest;
     }
-    out
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; GROUP];
+            for (a, b) in a_groups.iter().zip(b_groups) {
+                (0..GROUP).for_each(|lane| sums[lane] += term(a[lane], b[lane]));
+            }
+            let folded: [f64; 4] =
+                std::array::from_fn(|at| (sums[at] + sums[at + 8]) + (sums[at + 4] + sums[at + 12]));
+            rest + ((folded[0] + folded[2]) + (folded[1] + folded[3]))
+        },
+    )
+}
+
+#[inline]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_over(a, b, |a, b| a * b)
+}
+
+#[inline]
+pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    sum_over(a, b, |a, b| (a - b) * (a - b))
+}
+
+/// Writes a weighted sum of some of the `rows`.
+pub fn mix(rows: &Matrix, weights: impl IntoIterator<Item = (usize, f64)>, out: &mut [f64]) {
+    out.fill(0.0);
+    for (row, weight) in weights {
+        out.iter_mut().zip(rows.row(row)).for_each(|(sum, value)| *sum += weight * value);
+    }
+}
+
+/// The weights, which sum to 1, of the mix of `others` that is nearest to `point`. The `ridge` is a
+/// share of their squared distances.
+pub fn barycentre(point: &[f64], points: &Matrix, others: &[usize], ridge: f64) -> Option<Vec<f64>> {
+    let steps = Mat::from_fn(point.len(), others.len(), |at, other| points[(others[other], at)] - point[at]);
+    let unit = &steps / steps.norm_l2();
+    let mut gram = unit.transpose() * &unit;
+    (0..others.len()).for_each(|at| gram[(at, at)] += ridge);
+    let weights = gram.llt(faer::Side::Lower).ok()?.solve(Mat::<f64>::ones(others.len(), 1));
+    let total = weights.sum();
+    (total.is_finite() && total > 0.0).then(|| weights.col(0).iter().map(|weight| weight / total).collect())
+}
+
+pub fn to_matrix(values: MatRef<f64>) -> Matrix {
+    Matrix::from_fn(values.nrows(), values.ncols(), |row, column| values[(row, column)])
 }
 
 #[cfg(test)]

@@ -177,7 +177,18 @@ impl<S: Simd> F32<S> {
         (s * series).plus_product(exponent - self.all(ROUNDER + 127.0), self.all(std::f32::consts::LN_2))
     }
 
-    /// `e^self` for arguments up to 0. Those below −60 count as −60, which keeps products normal.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0, self.0.min_f32s(self.1, other.1))
+    }
+
+    /// `e^−self`, or 0 once that is under the rounding of any sum that holds a 1.
+    #[inline(always)]
+    pub fn decay(self) -> Self {
+        self.if_below(self.all(40.0), (self.all(0.0) - self.max(self.all(0.0))).exp(), self.all(0.0))
+    }
+
+    /// `e^self` for arguments up to 80. Those below −60 count as −60, which keeps products normal.
     #[inline(always)]
     pub fn exp(self) -> Self {
         let (simd, x) = (self.0, self.max(self.all(-60.0)));

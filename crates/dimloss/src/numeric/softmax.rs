@@ -18,7 +18,7 @@ pub fn log_weights(squares: &[f64], beta: f64) -> impl Iterator<Item = f64> {
 }
 
 /// The β at which the weights' entropy is `ln(perplexity)`. There is none if that many points, or
-/// more, tie as the nearest. Newton's method on ln β, kept inside a shrinking bracket.
+/// more, tie as the nearest.
 pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
     let nearest = least(squares);
     let mut excesses: Vec<f64> = squares.iter().map(|square| square - nearest).collect();
@@ -26,22 +26,30 @@ pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
         return None;
     }
     let edge = (perplexity as usize).min(excesses.len() - 1);
-    let mut log_beta = (2.0 / *excesses.select_nth_unstable_by(edge, f64::total_cmp).1).ln();
+    let guess = (2.0 / *excesses.select_nth_unstable_by(edge, f64::total_cmp).1).ln();
+    Some(solve(guess, perplexity, 1e-13, |beta| {
+        let exponents = excesses.iter().map(|excess| beta * excess).filter(|&exponent| exponent < NEGLIGIBLE);
+        exponents.fold([0.0; 3], |sums, exponent| {
+            let weight = (-exponent).exp();
+            [sums[0] + weight, sums[1] + weight * exponent, sums[2] + weight * exponent * exponent]
+        })
+    }))
+}
+
+/// Newton's method on ln β, kept inside a shrinking bracket. `moments` sums the weights at a β, times
+/// the powers 0, 1 and 2 of their exponents.
+pub(super) fn solve(
+    mut log_beta: f64,
+    perplexity: f64,
+    tolerance: f64,
+    mut moments: impl FnMut(f64) -> [f64; 3],
+) -> f64 {
     let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
     for _ in 0..200 {
-        let (beta, mut moments) = (log_beta.exp(), [0.0; 3]);
-        for exponent in excesses.iter().map(|excess| beta * excess).filter(|&exponent| exponent < NEGLIGIBLE)
-        {
-            let weight = (-exponent).exp();
-            moments = [
-                moments[0] + weight,
-                moments[1] + weight * exponent,
-                moments[2] + weight * exponent * exponent,
-            ];
-        }
+        let moments = moments(log_beta.exp());
         let mean = moments[1] / moments[0];
         let surplus = moments[0].ln() + mean - perplexity.ln();
-        if surplus.abs() < 1e-13 || high - low < 1e-14 {
+        if surplus.abs() < tolerance || high - low < tolerance / 10.0 {
             break;
         }
         *(if surplus > 0.0 { &mut low } else { &mut high }) = log_beta;
@@ -49,5 +57,5 @@ pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
             log_beta + (surplus / (moments[2] / moments[0] - mean * mean).max(1e-300)).clamp(-3.0, 3.0);
         log_beta = if low < next && next < high { next } else { low.midpoint(high) };
     }
-    Some(log_beta.exp())
+    log_beta.exp()
 }

@@ -95,7 +95,12 @@ impl Isotonic {
         self.pools.push((sum, count));
     }
 
-    pub fn fitted(&self) -> impl Iterator<Item = f64> {
+    pub fn clear(&mut self) {
+        self.pools.clear();
+        self.error = 0.0;
+    }
+
+    pub fn fitted(&self) -> impl Iterator<Item = f64> + Clone {
         self.pools.iter().flat_map(|&(sum, count)| std::iter::repeat_n(sum / count, count as usize))
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 /// Rows whose distances are computed together.
 pub(crate) const BLOCK: usize = 16;
 /// Points are stored in panels of this many, coordinate by coordinate.
-const PANEL: usize = 2 * GROUP;
+pub(super) const PANEL: usize = 2 * GROUP;
 const STRIP: usize = 4;
 
 /// The length of a row of distances in a buffer.
@@ -54,12 +54,22 @@ impl Rows<'_> {
                     out[from..matrix.rows()].copy_from_slice(&matrix.row(row)[from..]);
                 }
             }
+            Self::Computed(space, _) => self.compute(&space.values, rows, from, out),
+        }
+    }
+
+    /// The same for `rows` of other `points`, if the distances are computed.
+    pub fn fill_from(&self, points: &Matrix, rows: &[usize], out: &mut [f64]) {
+        self.compute(points, rows, 0, out);
+    }
+
+    fn compute(&self, points: &Matrix, rows: &[usize], from: usize, out: &mut [f64]) {
+        match self {
+            Self::Stored(_) => {}
             Self::Computed(space, panels) if space.is_euclidean() => {
-                dispatch(Exact::<false> { points: &space.values, panels, rows, from, out });
+                dispatch(Exact::<false> { points, panels, rows, from, out })
             }
-            Self::Computed(space, panels) => {
-                dispatch(Exact::<true> { points: &space.values, panels, rows, from, out })
-            }
+            Self::Computed(_, panels) => dispatch(Exact::<true> { points, panels, rows, from, out }),
         }
     }
 }
@@ -302,12 +312,19 @@ impl Rough {
 
     /// Writes each of `rows`' values to a [`padded`] row of `out`.
     pub fn fill(&self, rows: &[usize], out: &mut [f32]) {
-        dispatch(RoughKernel { rough: self, rows, out });
+        self.fill_part(rows, 0..self.panels.len() / self.width, out);
+    }
+
+    /// The same for only some whole panels of points, which make the rows of `out`.
+    pub fn fill_part(&self, rows: &[usize], points: std::ops::Range<usize>, out: &mut [f32]) {
+        let panels = &self.panels[points.start * self.width..points.end * self.width];
+        dispatch(RoughKernel { rough: self, panels, rows, out });
     }
 }
 
 struct RoughKernel<'a> {
     rough: &'a Rough,
+    panels: &'a [f32],
     rows: &'a [usize],
     out: &'a mut [f32],
 }
@@ -317,7 +334,7 @@ impl WithSimd for RoughKernel<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (width, panels) = (self.rough.width, &self.rough.panels[..]);
+        let (width, panels) = (self.rough.width, self.panels);
         let strips = strips(self.rows, width, |row, column| self.rough.coordinate(row, column));
         sweep_panels!(
             F32,

@@ -2,20 +2,60 @@
 
 use super::Space;
 use super::distances::{BLOCK, padded};
+use super::near::{Locality, Neighbors};
 use crate::numeric::simd::Aligned;
 use crate::{Matrix, Result, Run};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+/// In a large table, bridges are sought among about this many rows.
+const BRIDGE_SAMPLE: usize = 4000;
+
 /// Two points, the lower first, and their distance.
 pub(crate) type Edge = (usize, usize, f64);
+
+/// Each point's neighbours, and the edges that join them into one piece.
+pub(crate) struct Linked {
+    pub locality: Locality,
+    pub neighbors: Arc<Neighbors>,
+    pub bridges: Vec<Edge>,
+    sampled: bool,
+}
+
+impl Linked {
+    /// Every edge once, in order of its ends.
+    pub fn edges(&self) -> Vec<Edge> {
+        let mut edges = links(&self.neighbors);
+        edges.extend(&self.bridges);
+        edges.sort_unstable_by_key(|&(i, j, _)| (i, j));
+        edges.dedup_by_key(|&mut (i, j, _)| (i, j));
+        edges
+    }
+
+    /// What to tell the user of the search and of any repair.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.neighbors.note.clone().into_iter().chain(repair(&self.bridges, self.sampled))
+    }
+}
+
+fn links(neighbors: &Neighbors) -> Vec<Edge> {
+    let from =
+        |i: usize| neighbors.of(i).iter().map(move |to| (i.min(to.index), i.max(to.index), to.distance));
+    (0..neighbors.len()).flat_map(from).collect()
+}
+
+fn repair(bridges: &[Edge], sampled: bool) -> Option<String> {
+    let links = if sampled { "the shortest links in a sample of rows" } else { "their shortest links" };
+    let pieces = bridges.len() + 1;
+    (pieces > 1).then(|| format!("the neighbour graph was in {pieces} pieces, which were joined by {links}"))
+}
 
 pub(crate) struct Graph {
     /// Every edge once, in order of its ends.
     pub edges: Vec<Edge>,
-    /// The edges added to join the pieces.
-    pub bridges: Vec<Edge>,
+    /// What to tell the user, if the graph had to be repaired.
+    pub note: Option<String>,
     starts: Vec<usize>,
     arcs: Vec<(usize, f64)>,
 }
@@ -31,27 +71,22 @@ pub(crate) struct Tree {
 }
 
 impl Graph {
-    fn new(n: usize, mut edges: Vec<Edge>, bridges: Vec<Edge>) -> Self {
-        edges.extend(&bridges);
-        edges.sort_unstable_by_key(|&(i, j, _)| (i, j));
-        edges.dedup_by_key(|&mut (i, j, _)| (i, j));
+    /// The graph of edges that are already in one piece.
+    pub fn of(n: usize, edges: Vec<Edge>) -> Self {
         let mut arcs: Vec<Edge> =
             edges.iter().flat_map(|&(i, j, length)| [(i, j, length), (j, i, length)]).collect();
         arcs.sort_unstable_by_key(|&(i, j, _)| (i, j));
         let starts = (0..=n).map(|point| arcs.partition_point(|arc| arc.0 < point)).collect();
-        Self { edges, bridges, starts, arcs: arcs.into_iter().map(|(_, to, length)| (to, length)).collect() }
+        Self {
+            edges,
+            note: None,
+            starts,
+            arcs: arcs.into_iter().map(|(_, to, length)| (to, length)).collect(),
+        }
     }
 
     pub fn len(&self) -> usize {
         self.starts.len() - 1
-    }
-
-    /// What to tell the user, if the graph had to be repaired.
-    pub fn note(&self) -> Option<String> {
-        let pieces = self.bridges.len() + 1;
-        (pieces > 1).then(|| {
-            format!("the neighbour graph was in {pieces} pieces, which were joined by their shortest links")
-        })
     }
 
     /// Dijkstra's algorithm: the lowest (length, index) is settled first.
@@ -100,18 +135,46 @@ impl Pieces {
 }
 
 impl Space {
-    /// Joins each point to its `k` nearest, and bridges any pieces.
+    /// Joins each point to its exact `k` nearest, and bridges any pieces.
     pub fn graph(&self, k: usize, run: &Run) -> Result<Arc<Graph>> {
         run.afford("the neighbour graph", 160.0 * (self.len() * k) as f64)?;
         self.cached(("graph", k as u64), 56 * self.len() * k, run, || {
-            let neighbors = self.neighbors(k, run)?;
-            let from = |i: usize| {
-                neighbors.of(i).iter().map(move |to| (i.min(to.index), i.max(to.index), to.distance))
-            };
-            let edges: Vec<Edge> = (0..self.len()).flat_map(from).collect();
-            let bridges = self.bridges(&edges, run)?;
-            Ok(Graph::new(self.len(), edges, bridges))
+            let linked = self.link(Locality::Nearest(k), self.neighbors(k, run)?, false, run)?;
+            Ok(Graph { note: repair(&linked.bridges, false), ..Graph::of(self.len(), linked.edges()) })
         })
+    }
+
+    /// The neighbours that a method works with; see [`Self::neighborhoods`].
+    pub fn linked(&self, locality: Locality, run: &Run) -> Result<Linked> {
+        self.link(locality, self.neighborhoods(locality, run)?, self.is_searched_roughly(), run)
+    }
+
+    fn link(
+        &self,
+        locality: Locality,
+        neighbors: Arc<Neighbors>,
+        sampled: bool,
+        run: &Run,
+    ) -> Result<Linked> {
+        let edges = links(&neighbors);
+        let bridges = if sampled { self.sampled_bridges(&edges, run)? } else { self.bridges(&edges, run)? };
+        Ok(Linked { locality, neighbors, bridges, sampled })
+    }
+
+    /// The bridges among every few rows and the first of each piece.
+    fn sampled_bridges(&self, edges: &[Edge], run: &Run) -> Result<Vec<Edge>> {
+        let (n, mut pieces) = (self.len(), Pieces((0..self.len()).collect()));
+        edges.iter().for_each(|edge| _ = pieces.join(edge));
+        let rows: Vec<usize> =
+            (0..n).filter(|&row| row % n.div_ceil(BRIDGE_SAMPLE) == 0 || pieces.of(row) == row).collect();
+        let place = |row: usize| rows.partition_point(|&other| other < row);
+        let within: Vec<Edge> = rows.iter().map(|&row| (place(pieces.of(row)), place(row), 0.0)).collect();
+        Ok(self
+            .subset(&rows)
+            .bridges(&within, run)?
+            .into_iter()
+            .map(|(i, j, length)| (rows[i], rows[j], length))
+            .collect())
     }
 
     /// The shortest edges that make `edges` one piece, by Borůvka's rounds.
@@ -146,12 +209,12 @@ impl Space {
         Ok(bridges)
     }
 
-    /// The n × n matrix of path lengths in the graph of `k` neighbours.
-    pub fn geodesics(&self, k: usize, run: &Run) -> Result<Arc<Matrix>> {
+    /// The n × n matrix of path lengths in the neighbour graph.
+    pub fn geodesics(&self, linked: &Linked, run: &Run) -> Result<Arc<Matrix>> {
         let n = self.len();
         run.afford("the matrix of path lengths", 8.0 * (n * n) as f64)?;
-        self.cached(("geodesics", k as u64), 8 * n * n, run, || {
-            let (graph, mut lengths) = (self.graph(k, run)?, Matrix::zeros(n, n));
+        self.cached(("geodesics", linked.locality.key()), 8 * n * n, run, || {
+            let (graph, mut lengths) = (Graph::of(n, linked.edges()), Matrix::zeros(n, n));
             run.begin("shortest paths", n);
             run.cores.map_with(
                 lengths.values_mut().chunks_mut(n).enumerate(),

@@ -1,5 +1,6 @@
 //! A set of points, with everything that depends on it alone computed once.
 
+pub(crate) mod approximate;
 mod cache;
 pub(crate) mod distances;
 pub(crate) mod graph;
@@ -13,7 +14,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 /// What the numbers of a [`Space`] mean.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Geometry {
     Euclidean,
     Manhattan,
@@ -96,6 +97,15 @@ impl Space {
     pub fn new(values: Matrix, geometry: Geometry, labels: Option<Labels>) -> Self {
         let (copies, distinct, cache) = Default::default();
         Self { values: Arc::new(values), geometry, labels, copies, distinct, cache }
+    }
+
+    pub fn shared(values: Arc<Matrix>, geometry: Geometry) -> Self {
+        Self { values, ..Self::new(Matrix::default(), geometry, None) }
+    }
+
+    /// The points and how their distances are measured, unless the distances were given.
+    pub fn points(&self) -> Option<(Arc<Matrix>, Geometry)> {
+        self.width().map(|_| (self.values.clone(), self.geometry))
     }
 
     pub fn euclidean(points: Matrix) -> Self {

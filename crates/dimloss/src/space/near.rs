@@ -8,7 +8,9 @@ use super::distances::{BLOCK, Rough, Rows, Slack, padded};
 use crate::numeric::simd::{Aligned, F32, dispatch, vectorised};
 use crate::{Result, Run};
 use pulp::{Simd, WithSimd};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const CHUNK: usize = 32;
 
@@ -50,6 +52,16 @@ impl<'a> Scanner<'a> {
 
     /// The views from `rows`, of which no later call has more than the first.
     pub fn views<'s>(&'s self, rows: &[usize], scratch: &'s mut Scratch) -> Vec<View<'s>> {
+        self.views_of_first(usize::MAX, rows, scratch)
+    }
+
+    /// The same, with only the first `count` points in sight.
+    pub fn views_of_first<'s>(
+        &'s self,
+        count: usize,
+        rows: &[usize],
+        scratch: &'s mut Scratch,
+    ) -> Vec<View<'s>> {
         let (Self::Rough(space, _) | Self::Exact(space, _)) = *self;
         let (n, stride) = (space.len(), padded(space.len()));
         let rough = scratch.rough.get_or_insert_with(|| Aligned::zeros(rows.len() * stride));
@@ -67,7 +79,7 @@ impl<'a> Scanner<'a> {
         };
         let views = rows.iter().zip(rough.chunks_mut(stride)).enumerate().map(|(at, (&row, rough))| {
             rough[row] = f32::NAN;
-            rough[n..].fill(f32::NAN);
+            rough[n.min(count)..].fill(f32::NAN);
             let slack = if let Self::Rough(_, source) = self { source.slack(row) } else { Slack::Rounded };
             View { space, row, rough, exact: exact.map(|exact| &exact[at * stride..][..n]), slack }
         });
@@ -173,15 +185,81 @@ impl WithSimd for Below<'_> {
     }
 }
 
+/// Which points are a point's neighbours.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Locality {
+    Nearest(usize),
+    /// Those within `radius`, or the `least` nearest if there are fewer.
+    Within {
+        radius: f64,
+        least: usize,
+    },
+}
+
+impl Locality {
+    /// The neighbours, in order, of the point with these `distances`, less itself.
+    pub fn among(self, distances: &[f64], own: Option<usize>) -> Vec<Neighbor> {
+        let all = distances.iter().zip(0..).filter(|other| Some(other.1) != own);
+        let count = match self {
+            Self::Nearest(count) => count,
+            Self::Within { radius, least } => {
+                all.clone().filter(|other| *other.0 <= radius).count().max(least)
+            }
+        };
+        let order = |near: &Neighbor| (near.distance.to_bits(), near.index);
+        let (mut found, mut bound) = (Vec::new(), f64::INFINITY);
+        for (&distance, index) in all {
+            if distance < bound || found.len() < count {
+                found.push(Neighbor { distance, index });
+            }
+            if found.len() == 2 * count {
+                bound = found.select_nth_unstable_by_key(count - 1, order).1.distance;
+                found.truncate(count);
+            }
+        }
+        found.sort_unstable_by_key(order);
+        found.truncate(count);
+        found
+    }
+
+    /// What tells it from others in a cache.
+    pub(super) fn key(self) -> u64 {
+        match self {
+            Self::Nearest(count) => count as u64,
+            Self::Within { radius, least } => {
+                let hash = blake3::hash(bytemuck::cast_slice(&[radius, least as f64]));
+                bytemuck::pod_read_unaligned(&hash.as_bytes()[..8])
+            }
+        }
+    }
+}
+
 /// Each point's nearest others, in order.
 pub(crate) struct Neighbors {
-    count: usize,
+    starts: Vec<usize>,
     all: Vec<Neighbor>,
+    /// What to tell the user, if they are not just those that were asked for.
+    pub note: Option<String>,
 }
 
 impl Neighbors {
+    pub(super) fn new(lists: Vec<Vec<Neighbor>>, note: Option<String>) -> Self {
+        let mut starts = vec![0];
+        lists.iter().enumerate().for_each(|(row, list)| starts.push(starts[row] + list.len()));
+        Self { starts, all: lists.concat(), note }
+    }
+
     pub fn of(&self, row: usize) -> &[Neighbor] {
-        &self.all[row * self.count..][..self.count]
+        &self.all[self.starts[row]..self.starts[row + 1]]
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The length of all the lists together.
+    pub fn total(&self) -> usize {
+        self.all.len()
     }
 }
 
@@ -207,8 +285,55 @@ impl Space {
                         .flat_map(|view| view.nearest(count))
                         .collect::<Vec<_>>()
                 });
-            Ok(Neighbors { count, all: blocks.concat() })
+            let starts = (0..=rows.len()).map(|row| row * count).collect();
+            Ok(Neighbors { starts, all: blocks.concat(), note: None })
         })
+    }
+
+    /// The neighbours that a method works with. In a large table the nearest are approximate.
+    pub fn neighborhoods(&self, locality: Locality, run: &Run) -> Result<Arc<Neighbors>> {
+        match locality {
+            Locality::Nearest(count) if self.is_searched_roughly() => {
+                let bytes = self.len() * count * size_of::<Neighbor>();
+                run.afford(
+                    "the search for neighbours",
+                    (2 * bytes + 20 * self.values.values().len()) as f64,
+                )?;
+                self.cached(("rough neighbors", locality.key()), bytes, run, || {
+                    self.approximate_neighbors(count, run)
+                })
+            }
+            Locality::Nearest(count) => self.neighbors(count, run),
+            Locality::Within { radius, least } => self.balls(radius, least, run).map(Arc::new),
+        }
+    }
+
+    pub(super) fn is_searched_roughly(&self) -> bool {
+        self.len() > super::approximate::EXACT_UP_TO && self.is_euclidean()
+    }
+
+    fn balls(&self, radius: f64, least: usize, run: &Run) -> Result<Neighbors> {
+        /// What an edge comes to cost in lists and graphs.
+        const BYTES: usize = 160;
+        let (n, source, held) = (self.len(), self.kept_rows(run)?, AtomicUsize::new(0));
+        let (rows, buffer) = ((0..n).collect::<Vec<_>>(), || Aligned::zeros(BLOCK * padded(n)));
+        let blocks = run.cores.map_with(rows.chunks(BLOCK), usize::MAX, buffer, |buffer, rows| {
+            source.fill(rows, 0, buffer);
+            let ball = |(&row, distances): (&usize, &[f64])| {
+                let list = Locality::Within { radius, least }.among(&distances[..n], Some(row));
+                // Past the budget they are only counted, so that the refusal can name the size.
+                let fits = held.fetch_add(BYTES * list.len(), Relaxed) as u64 <= run.memory;
+                if fits { list } else { Vec::new() }
+            };
+            rows.iter().zip(buffer.chunks(padded(n))).map(ball).collect::<Vec<_>>()
+        });
+        run.afford("the graph of this radius", held.into_inner() as f64)?;
+        let lists: Vec<_> = blocks.into_iter().flatten().collect();
+        let lonely = lists.iter().filter(|list| list.iter().any(|near| near.distance > radius)).count();
+        let note = format!(
+            "rows with too few others within the radius took their {least} nearest instead: {lonely}"
+        );
+        Ok(Neighbors::new(lists, (lonely > 0).then_some(note)))
     }
 }
 

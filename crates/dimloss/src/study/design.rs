@@ -3,7 +3,8 @@
 use super::Study;
 use crate::error::{Error, Result, ensure};
 use crate::scoring::Plan;
-use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Run, intrinsic};
+use crate::space::Space;
+use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Metric, Run, intrinsic};
 use std::collections::BTreeSet;
 
 /// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
@@ -67,7 +68,16 @@ impl<'a> Design<'a> {
         if study.paper {
             scoring.measures.get_or_insert_with(MeasureSpec::paper);
         }
-        let plan = Plan { gap: GAP, ..scoring.plan(data, run)? }.with([by.clone()]);
+        if study.holdout.is_some() {
+            let on_ranks = || {
+                MeasureSpec::defaults(data.has_labels())
+                    .into_iter()
+                    .filter(|measure| measure.info().on_ranks)
+                    .collect()
+            };
+            scoring.measures.get_or_insert_with(on_ranks);
+        }
+        let plan = Plan { gap: GAP, ..scoring.study_plan(data, study.holdout, run)? }.with([by.clone()]);
         ensure!(
             data.has_labels() || !by.info().needs_labels,
             "--by {by} needs class labels; name their column with --label"
@@ -81,7 +91,8 @@ impl<'a> Design<'a> {
             let (estimate, note) = intrinsic::estimate(data, run);
             (estimate, Vec::from_iter(note))
         };
-        let widest = data.space.width().unwrap_or(TOP).min(data.rows() - 1);
+        let fitted = plan.holdout.as_ref().map_or(data.rows(), |holdout| holdout.training.len());
+        let widest = data.space.width().unwrap_or(TOP).min(fitted - 1);
         let top = widest.min(TOP);
         let ladder = match &study.dims {
             Some(dims) => dims.clone(),
@@ -112,6 +123,16 @@ impl<'a> Design<'a> {
 
     pub fn asked(&self) -> &[MeasureSpec] {
         &self.plan.measures[..self.asked]
+    }
+
+    /// The rows that the methods are fitted on.
+    pub fn training(&self) -> &Space {
+        self.plan.holdout.as_ref().map_or(&self.data.space, |holdout| &holdout.training)
+    }
+
+    /// A method that sees the labels can win only on rows whose labels it has not seen.
+    pub fn can_win(&self, contestant: &Contestant) -> bool {
+        self.plan.holdout.is_some() || !contestant.is_supervised()
     }
 
     pub fn lowest(&self) -> usize {
@@ -161,7 +182,12 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
         Some(methods) => methods.clone(),
         None if study.paper => MethodSpec::paper(),
         None => {
-            let usable = |info: &crate::MethodInfo| data.has_labels() || !info.supervised;
+            let by_direction = matches!(data.metric, Metric::Cosine | Metric::Correlation);
+            let usable = |info: &crate::MethodInfo| {
+                info.default_up_to > 0
+                    && (data.has_labels() || !info.supervised)
+                    && (by_direction || !info.for_directions)
+            };
             let slow = MethodSpec::those(|info| usable(info) && data.rows() > info.default_up_to);
             if !slow.is_empty() {
                 let names: Vec<&str> = slow.iter().map(MethodSpec::as_str).collect();

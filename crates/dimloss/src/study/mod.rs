@@ -9,6 +9,7 @@ mod paper;
 mod results;
 mod store;
 mod sweep;
+mod task;
 mod ties;
 mod verdict;
 
@@ -50,6 +51,7 @@ pub struct Study {
     by: Option<MeasureSpec>,
     max_loss: f64,
     repeats: usize,
+    holdout: Option<f64>,
     paper: bool,
     maps: Vec<(String, Matrix)>,
     threshold: Threshold,
@@ -67,6 +69,7 @@ impl Default for Study {
             by: None,
             max_loss: 0.1,
             repeats: 1,
+            holdout: None,
             paper: false,
             maps: Vec::new(),
             threshold: Threshold::Median,
@@ -112,6 +115,12 @@ impl Study {
     /// Runs each method that has randomness this many times.
     pub fn repeats(self, repeats: usize) -> Self {
         Self { repeats, ..self }
+    }
+
+    /// Holds out this share of the rows. The methods are fitted on the others and then place them, and
+    /// each is ranked against the fitted rows alone.
+    pub fn holdout(self, share: f64) -> Self {
+        Self { holdout: Some(share), ..self }
     }
 
     /// Takes whatever is not set otherwise from Gracia et al. (2014): their methods and parameters,
@@ -215,6 +224,14 @@ impl Study {
             ),
             (!(0.0..=1.0).contains(&self.max_loss), "--max-loss must be from 0 to 1, such as 0.1 for 10%"),
             (!(1..=MAX_REPEATS).contains(&self.repeats), "--repeats must be from 1 to 1000"),
+            (
+                self.holdout.is_some_and(|share| !(share > 0.0 && share < 1.0)),
+                "--holdout must be between 0 and 1, such as 0.2",
+            ),
+            (
+                self.holdout.is_some() && !by.info().on_ranks,
+                "under --holdout, --by needs a measure built on ranks, such as q_nx",
+            ),
             (self.clusters == 0, "--clusters must be at least 1"),
             (
                 self.trend[0] <= self.trend[1] || self.trend[1] == 0,

@@ -45,6 +45,9 @@ pub struct Settings {
     pub max_loss: f64,
     /// The runs of each method that has randomness.
     pub repeats: usize,
+    /// The share of the rows that was held out.
+    #[serde(default)]
+    pub holdout: Option<f64>,
     /// Whether the published settings were used.
     pub paper: bool,
     /// The seed.
@@ -81,6 +84,7 @@ impl Settings {
             by: designs[0].by.to_string(),
             max_loss: study.max_loss,
             repeats: study.repeats,
+            holdout: study.holdout,
             paper: study.paper,
             seed: run.seed,
             memory: run.memory,

@@ -1,21 +1,19 @@
 //! Runs the cells of a study: the costly ones first, each saved as soon as it is done.
 
 use super::admission::Admission;
-use super::design::{Contestant, Design, Source, TOP};
+use super::design::{Contestant, Design, TOP};
 use super::store::remembered;
+use super::task::Task;
 use super::verdict::{Verdict, qualities, within};
-use super::{Cell, Map, Outcome, Scored, Study};
+use super::{Cell, Map, Outcome, Study};
 use crate::diagnosis::leads::Groups;
-use crate::embedding::{self, Fitted};
-use crate::error::{Because, Error, Result};
-use crate::scoring::Plan;
-use crate::{Embedding, Matrix, Run};
+use crate::{Error, Matrix, Result, Run};
 use serde::{Deserialize, Serialize};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 /// Maps up to this many dimensions are kept, to be looked at.
-const VISIBLE: usize = 3;
+pub(super) const VISIBLE: usize = 3;
 
 /// A cell, with its map if that is kept.
 pub(super) struct Record {
@@ -39,97 +37,6 @@ pub(super) struct Sweep<'a> {
     failure: OnceLock<Error>,
 }
 
-/// Some cells of one contestant on one data set, which one thread runs in turn.
-struct Task<'a> {
-    dataset: usize,
-    design: &'a Design<'a>,
-    contestant: &'a Contestant<'a>,
-    dims: Vec<usize>,
-    repeat: usize,
-    /// A nested method's one fit, made when a cell first needs it.
-    fitted: Option<Result<Fitted>>,
-}
-
-impl Task<'_> {
-    fn fit_cost(&self, dims: usize) -> f64 {
-        self.contestant
-            .method()
-            .map_or(0.0, |method| (method.info().cost)(self.design.data.rows() as f64, dims as f64))
-    }
-
-    /// Rough nanoseconds for one of its cells.
-    fn cell_cost(&self, dims: usize) -> f64 {
-        let (plan, most) = (&self.design.plan, self.dims[self.dims.len() - 1]);
-        let scoring = plan.rows.len() as f64
-            * (20.0 * plan.n as f64 + 100.0 * (dims.min(TOP) * plan.measures.len()) as f64);
-        scoring + self.fit_cost(most) / self.dims.len() as f64
-    }
-
-    fn memory(&self, run: &Run) -> f64 {
-        let (data, most) = (self.design.data, self.dims[self.dims.len() - 1].min(self.design.data.rows()));
-        let fit = self.contestant.method().map_or(0.0, |method| embedding::memory(&data.space, method, most));
-        let n = data.rows() as f64;
-        let scoring =
-            (18.0 * n * n).min(run.memory as f64 / 2.0) + 32.0 * n * (data.features() + most) as f64;
-        if fit > run.memory as f64 { 0.0 } else { fit.max(scoring) }
-    }
-
-    /// The map in `dims` dimensions, and the fit that it was cut from.
-    fn embed(&mut self, dims: usize, run: &Run) -> Result<(Embedding, &Fitted)> {
-        let (space, method) =
-            (&self.design.data.space, self.contestant.method().because("there is no method")?);
-        embedding::check(space, method, dims, run)?;
-        let fresh = !method.info().nested || !matches!(&self.fitted, Some(Ok(fitted)) if fitted.dims >= dims);
-        if fresh {
-            let reachable = self
-                .dims
-                .iter()
-                .rev()
-                .copied()
-                .find(|&most| embedding::check(space, method, most, run).is_ok());
-            let most = reachable.filter(|&most| method.info().nested && self.fitted.is_none() && most > dims);
-            let whole = most.and_then(|most| Fitted::new(space, method, most, run).ok());
-            self.fitted = Some(whole.map_or_else(|| Fitted::new(space, method, dims, run), Ok));
-        }
-        let fitted = self.fitted.as_ref().because("there is no fit")?.as_ref().map_err(Error::clone)?;
-        let embedding = fitted.cut(dims);
-        Ok((Embedding { seconds: if fresh { embedding.seconds } else { 0.0 }, ..embedding }, fitted))
-    }
-
-    fn given(&self, dims: usize) -> Option<&Matrix> {
-        let Source::Given(maps) = &self.contestant.source else { return None };
-        maps.iter().copied().find(|map| map.columns() == dims)
-    }
-
-    fn score(&mut self, dims: usize, plan: &Plan, run: &Run) -> Result<(Scored, Matrix, Groups)> {
-        let (design, mut scored) = (self.design, Scored::default());
-        let (coordinates, inverse) = match self.given(dims).cloned() {
-            Some(map) => (map, None),
-            None => {
-                let (Embedding { coordinates, params, diagnostics, notes, seconds, .. }, fitted) =
-                    self.embed(dims, run)?;
-                scored = Scored {
-                    params,
-                    diagnostics,
-                    notes,
-                    seconds: [("fit".into(), seconds)].into(),
-                    ..scored
-                };
-                (coordinates, fitted.fit.inverse.as_ref())
-            }
-        };
-        let map = plan.space_of(coordinates.clone())?;
-        let found =
-            plan.score(&design.data.space, &[&map], inverse, run)?.pop().because("the map was not scored")?;
-        let asked = |id: &str| design.asked().iter().any(|measure| measure.as_str() == id);
-        (scored.scores, scored.stand_ins) = found.scores.into_iter().partition(|(id, _)| asked(id));
-        scored.curves = found.curves;
-        scored.seconds.extend(found.seconds);
-        scored.notes.extend(found.notes);
-        Ok((scored, coordinates, found.groups.into_iter().filter(|(id, _)| asked(id)).collect()))
-    }
-}
-
 impl<'a> Sweep<'a> {
     pub fn new(study: &'a Study, run: &'a Run) -> Self {
         Self { study, run, admission: Admission::default(), failure: OnceLock::new() }
@@ -151,13 +58,11 @@ impl<'a> Sweep<'a> {
         for (dataset, design, contestant) in contestants() {
             let dims = design.dims_of(contestant);
             for dims in dims.chunks(if contestant.is_nested() { dims.len() } else { 1 }) {
-                let task =
-                    |repeat| Task { dataset, design, contestant, dims: dims.to_vec(), repeat, fitted: None };
+                let task = |repeat| Task::new(dataset, design, contestant, dims.to_vec()).repeating(repeat);
                 tasks.extend((0..self.repeats(contestant)).map(task));
             }
         }
-        let units =
-            |task: &Task, dims: usize| (task.cell_cost(dims.min(task.design.data.rows())) / 1e5) as usize + 1;
+        let units = |task: &Task, dims: usize| (task.cell_cost(dims, self.run) / 1e5) as usize + 1;
         let cost = |task: &Task| task.dims.iter().map(|&dims| units(task, dims)).sum::<usize>();
         tasks.sort_by_cached_key(|task| std::cmp::Reverse(cost(task)));
         self.run.begin("comparing", tasks.iter().map(cost).sum());
@@ -178,13 +83,8 @@ impl<'a> Sweep<'a> {
         let open = contestants()
             .filter(|(_, design, one)| design.narrows && one.method().is_some() && !one.is_nested());
         let tasks: Vec<Task> = open
-            .map(|(dataset, design, contestant)| Task {
-                dataset,
-                design,
-                contestant,
-                dims: design.ladder.clone(),
-                repeat: 0,
-                fitted: None,
+            .map(|(dataset, design, contestant)| {
+                Task::new(dataset, design, contestant, design.ladder.clone())
             })
             .collect();
         let mut narrowed: Vec<Vec<Record>> = designs.iter().map(|_| Vec::new()).collect();
@@ -210,13 +110,10 @@ impl<'a> Sweep<'a> {
         into: &mut [Vec<Record>],
         work: impl Fn(&mut Task) -> Result<Vec<Record>> + Sync,
     ) -> Result<()> {
-        let done = self.run.cores.tasks(tasks, |mut task| {
-            let records = self.admission.with(task.memory(self.run), self.run, || {
-                let records = work(&mut task);
-                task.fitted = None;
-                records
-            });
-            records.map(|records| (task.dataset, records))
+        let done = self.run.cores.tasks(tasks, |task| {
+            let (dataset, bytes) = (task.dataset, task.memory(self.run));
+            // The task, with its fit, is gone before its memory is given back.
+            self.admission.with(bytes, self.run, || work(&mut { task })).map(|records| (dataset, records))
         });
         done.into_iter().try_for_each(|done| done.map(|(dataset, records)| into[dataset].extend(records)))
     }
@@ -268,6 +165,8 @@ impl<'a> Sweep<'a> {
             plan.rows.len(),
             plan.exact,
             plan.map_metric,
+            self.study.holdout,
+            task.is_too_slow(dims, &run),
         );
         let inputs = (design.fingerprint, source, dims, task.repeat, run.seed, run.memory, scoring, keep);
         let saved = remembered(self.study.store.as_deref(), inputs, || {
@@ -275,12 +174,16 @@ impl<'a> Sweep<'a> {
             match attempt.unwrap_or_else(|_| {
                 Err(Error::Data("dimloss failed here, which is a bug worth reporting".into()))
             }) {
-                Ok((scored, map, groups)) => {
-                    Saved { outcome: Outcome::Scored(scored), coordinates: keep.then(|| map.into_values()), groups }
-                }
-                Err(error) => {
-                    Saved { outcome: Outcome::Skipped { skipped: error.to_string() }, coordinates: None, groups: Groups::new() }
-                }
+                Ok((scored, map, groups)) => Saved {
+                    outcome: Outcome::Scored(scored),
+                    coordinates: keep.then(|| map.into_values()),
+                    groups,
+                },
+                Err(error) => Saved {
+                    outcome: Outcome::Skipped { skipped: error.to_string() },
+                    coordinates: None,
+                    groups: Groups::new(),
+                },
             }
         });
         let Saved { outcome, coordinates, groups } =
@@ -312,12 +215,12 @@ impl<'a> Sweep<'a> {
             let Some(contestant) = design.contestants.iter().find(|one| one.name == cell.method) else {
                 continue;
             };
-            let mut task =
-                Task { dataset: 0, design, contestant, dims: vec![cell.dims], repeat: 0, fitted: None };
+            let mut task = Task::new(0, design, contestant, vec![cell.dims]);
             let coordinates = match coordinates.as_ref().or(task.given(cell.dims)) {
                 Some(kept) if advised || best || cell.dims <= VISIBLE => kept.clone(),
                 None if advised => {
-                    let inputs = ("map", design.fingerprint, contestant.method(), cell.dims, self.run.seed);
+                    let settings = (self.run.seed, self.run.memory, self.study.holdout);
+                    let inputs = ("map", design.fingerprint, contestant.method(), cell.dims, settings);
                     let refit = || {
                         task.embed(cell.dims, &self.run.for_cell(0))
                             .map(|made| made.0.coordinates.into_values())

@@ -79,6 +79,9 @@ fn parts(map: &Matrix, design: &Design, run: &Run) -> Option<Vec<Option<f64>>> {
     let groups = (plan.rows.len() / LEAST_GROUP).clamp(2, GROUPS);
     let group = |first: usize| {
         let rows: Vec<usize> = plan.rows.iter().copied().skip(first).step_by(groups).collect();
+        if plan.holdout.is_some() {
+            return score(&Plan { rows, ..plan.clone() }, data, &map)?.scores.get(design.by.as_str())?.value;
+        }
         let n = Some(rows.len()).filter(|&n| n >= 3)?;
         let small =
             Plan { n, k: plan.k.min(n - 2), rows: (0..n).collect(), pointwise: false, ..plan.clone() };
@@ -92,9 +95,13 @@ pub(super) fn leads(design: &Design, records: &[Record], verdict: &Verdict) -> V
     let mut by_dims = BTreeMap::<usize, Vec<Entrant>>::new();
     for repeats in records.chunk_by(|a, b| a.cell.method == b.cell.method && a.cell.dims == b.cell.dims) {
         let cell = &repeats[0].cell;
-        if !verdict.methods.iter().any(|reach| reach.method == cell.method && reach.supervised) {
-            let repeats = repeats.iter().filter_map(|record| Some((&record.cell.scored()?.scores, &record.groups)));
-            by_dims.entry(cell.dims).or_default().push(Entrant { name: &cell.method, repeats: repeats.collect() });
+        if design.contestants.iter().any(|one| one.name == cell.method && design.can_win(one)) {
+            let repeats =
+                repeats.iter().filter_map(|record| Some((&record.cell.scored()?.scores, &record.groups)));
+            by_dims
+                .entry(cell.dims)
+                .or_default()
+                .push(Entrant { name: &cell.method, repeats: repeats.collect() });
         }
     }
     let contests = by_dims.iter().flat_map(|(&dims, entrants)| {

@@ -7,7 +7,7 @@ use crate::numeric::stats::first_max;
 use crate::{MeasureSpec, Run};
 use serde::{Deserialize, Serialize};
 
-/// The advice for one data set. A method that sees the labels never wins it.
+/// The advice for one data set. A method that sees the labels wins it only on held-out rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -81,7 +81,7 @@ pub(super) fn decide(design: &Design, records: &[Record], max_loss: f64, run: &R
             enough_dims: points.iter().find(|point| within(point.1, max_loss)).map(|point| point.0),
             best_quality: points.iter().map(|point| point.1).reduce(f64::max),
         });
-        let eligible = points.into_iter().filter(|_| !contestant.is_supervised());
+        let eligible = points.into_iter().filter(|_| design.can_win(contestant));
         choices.extend(eligible.map(|(dims, quality)| Choice {
             method: contestant.name.clone(),
             dims,

@@ -1,0 +1,65 @@
+//! Fits a costly method on some of the rows, and leaves the others to be placed (de Silva &
+//! Tenenbaum 2003).
+
+use crate::error::{Result, ensure};
+use crate::methods::Size;
+use crate::space::Space;
+use crate::{MethodSpec, Run};
+use std::sync::Arc;
+
+/// Landmarks are picked from a seeded pool of at most this many rows, or of as many as are wanted.
+const POOL: usize = 6000;
+/// Fewer landmarks than this are never chosen unasked.
+const FEWEST: usize = 100;
+/// A nested method's need for landmarks is judged at this dimension, so that all its cuts agree.
+const NESTED_DIMS: usize = 100;
+
+/// Some rows of a space, in order, as a space of their own.
+pub(crate) struct Landmarks {
+    pub rows: Vec<usize>,
+    pub space: Space,
+}
+
+/// How many landmarks `method` is fitted on, unless it is fitted on all of `space`.
+pub(crate) fn count(space: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Option<usize>> {
+    let (n, info) = (space.len(), method.info());
+    if let Some(given) = method.landmarks {
+        let least = 3.max(dims + 1);
+        ensure!((least..=n).contains(&given), "landmarks must be from {least} to {n} here, not {given}");
+        return Ok((given < n).then_some(given));
+    }
+    let size = Size::of(space, if info.nested { NESTED_DIMS } else { dims });
+    let bytes = |rows: usize| method.method.memory(Size { rows: rows as f64, ..size });
+    let spare = run.memory as f64 - size.table();
+    if bytes(n) <= spare {
+        return Ok(None);
+    }
+    Ok((FEWEST.max(dims + 1)..=info.most_landmarks.min(n - 1)).rev().find(|&rows| 2.0 * bytes(rows) <= spare))
+}
+
+/// Each landmark in turn is the row of the pool that is farthest from those before it.
+pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landmarks>> {
+    let affordable = (run.memory as f64 / 32.0).sqrt() as usize;
+    let size = POOL.min(affordable).max(count).min(space.len());
+    let bytes = 8 * count * space.width().unwrap_or(count);
+    let variant = blake3::hash(bytemuck::cast_slice(&[count as u64, size as u64, run.seed]));
+    space.cached(("landmarks", bytemuck::pod_read_unaligned(&variant.as_bytes()[..8])), bytes, run, || {
+        let mut rows = rand::seq::index::sample(&mut run.sample_rng(), space.len(), size).into_vec();
+        if size > count {
+            let distances = space.subset(&rows).distances(run)?;
+            let (mut gaps, mut chosen) = (vec![f64::INFINITY; size], Vec::new());
+            while let Some(next) =
+                crate::numeric::stats::first_max(gaps.iter().copied()).filter(|_| chosen.len() < count)
+            {
+                gaps.iter_mut()
+                    .zip(distances.row(next))
+                    .for_each(|(gap, distance)| *gap = distance.min(*gap));
+                gaps[next] = -1.0;
+                chosen.push(rows[next]);
+            }
+            rows = chosen;
+        }
+        rows.sort_unstable();
+        Ok(Landmarks { space: space.subset(&rows), rows })
+    })
+}

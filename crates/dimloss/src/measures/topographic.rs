@@ -1,0 +1,95 @@
+//! The topographic function of a self-organising map.
+
+use super::comparison::{Comparison, Finding};
+use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use crate::Matrix;
+use crate::error::{Because, Result};
+use crate::placement::formula::Function;
+use crate::placement::lattice::Lattice;
+use crate::space::near::Locality;
+use std::collections::{BTreeSet, VecDeque};
+
+pub(super) const TOPOGRAPHIC_FUNCTION: MeasureInfo = MeasureInfo {
+    id: "topographic_function",
+    meaning: "A self-organising map's folds (s > 0) and tears (s < 0) longer than s; its value is at s = 0.",
+    range: "from 0",
+    cost: "n D · units",
+    source: "Villmann, Der, Herrmann & Martinetz 1997",
+    our_reading: true,
+    reading: Reading::Unbounded,
+    formula: Plain(score),
+    ..GLOBAL
+};
+
+fn score(pair: &Comparison, _: usize) -> Result<Finding> {
+    let map = pair.formula.and_then(|formula| match &formula.function {
+        Function::Lattice(lattice) => Some((&formula.frame, lattice)),
+        _ => None,
+    });
+    let (frame, lattice) = map.because("it needs the prototypes of a self-organising map: the method som")?;
+    let values = function(lattice, &frame.view(pair.data.coordinates()?, pair.run), pair.run);
+    let most = values.len() as i64 / 2;
+    let table = serde_json::json!({"s": (-most..=most).collect::<Vec<_>>(), "value": values});
+    Ok(Finding { value: Some(values[most as usize]), ..Finding::table(TOPOGRAPHIC_FUNCTION.id, table) })
+}
+
+/// Φ(s) for s from minus to plus the grid's longest extent.
+fn function(lattice: &Lattice, points: &Matrix, run: &crate::Run) -> Vec<f64> {
+    let (grid, axes) = (&lattice.grid, 0..lattice.grid.sides.len());
+    let mut links = vec![BTreeSet::new(); grid.len()];
+    for best in run
+        .cores
+        .map(0..points.rows(), |row| Locality::Nearest(2).among(&lattice.squares(points.row(row)), None))
+    {
+        links[best[0].index].insert(best[1].index);
+        links[best[1].index].insert(best[0].index);
+    }
+    let (mut folds, mut tears) = (Vec::new(), Vec::new());
+    for (unit, own) in links.iter().enumerate() {
+        let apart = |&other: &usize| {
+            axes.clone().map(|axis| grid.position(unit, axis).abs_diff(grid.position(other, axis))).max()
+        };
+        folds.extend(own.iter().filter_map(apart));
+        let hops = hops_from(unit, &links);
+        tears
+            .extend(axes.clone().flat_map(|axis| grid.beside(unit, axis)).flatten().map(|other| hops[other]));
+    }
+    let longer = |lengths: &[usize], s: usize| {
+        lengths.iter().filter(|&&length| length > s).count() as f64 / grid.len() as f64
+    };
+    let sizes = 1..grid.sides.iter().copied().max().unwrap_or(0);
+    let torn = sizes.clone().rev().map(|s| longer(&tears, s));
+    torn.chain([longer(&folds, 1) + longer(&tears, 1)]).chain(sizes.map(|s| longer(&folds, s))).collect()
+}
+
+fn hops_from(source: usize, links: &[BTreeSet<usize>]) -> Vec<usize> {
+    let (mut hops, mut frontier) = (vec![usize::MAX; links.len()], VecDeque::from([source]));
+    hops[source] = 0;
+    while let Some(unit) = frontier.pop_front() {
+        for &next in &links[unit] {
+            if hops[next] == usize::MAX {
+                hops[next] = hops[unit] + 1;
+                frontier.push_back(next);
+            }
+        }
+    }
+    hops
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::placement::lattice::Grid;
+    use crate::testing::{fixture, numbers};
+
+    #[test]
+    fn a_folded_chain_has_the_values_worked_by_hand() {
+        let case = &fixture("reference/worked.json")["topographic_function"];
+        let column = |name: &str| {
+            let values: Vec<f64> = case[name].as_array().unwrap().iter().flat_map(numbers).collect();
+            Matrix::new(values.len(), 1, values).unwrap()
+        };
+        let lattice = Lattice { grid: Grid { sides: vec![4] }, prototypes: column("prototypes") };
+        assert_eq!(function(&lattice, &column("X"), &crate::Run::new())[1..6], numbers(&case["value"]));
+    }
+}

@@ -1,0 +1,164 @@
+//! Isotop: a self-organising map in reverse, whose lattice is the data's neighbour graph.
+//!
+//! A random point is drawn around each row's place in turn. The row nearest to it wins, and the
+//! winner's neighbours along the graph move toward it.
+
+use super::info::{Method, MethodInfo};
+use super::parts::decaying;
+use super::parts::nearby::Nearby;
+use super::parts::start;
+use super::{Fit, Size};
+use crate::numeric::forces::{axis_len, from_layout, to_layout};
+use crate::numeric::simd::{F32, dispatch};
+use crate::numeric::spokes::Spokes;
+use crate::space::Space;
+use crate::{Result, Run};
+use pulp::{Simd, WithSimd};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand_distr::StandardNormal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroU16;
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "isotop",
+    summary: "Unfolds the neighbour graph by competitive learning, with no grid.",
+    source: "Lee, Archambeau & Verleysen 2003",
+    preserves: "topology",
+    new_rows: super::info::BY_INTERPOLATION,
+    cost: "n² d an epoch",
+    ..MethodInfo::descent::<Isotop>()
+};
+
+const RATES: [f64; 2] = [0.3, 0.02];
+/// The neighbourhood's last width, in units of the winner's mean edge.
+const LAST_WIDTH: f64 = 0.5;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Isotop {
+    #[serde(flatten)]
+    nearby: Nearby,
+    /// How many times a point is drawn around each row.
+    epochs: NonZeroU16,
+}
+
+impl Default for Isotop {
+    fn default() -> Self {
+        Self { nearby: Nearby::default(), epochs: const { NonZeroU16::new(50).unwrap() } }
+    }
+}
+
+impl Method for Isotop {
+    fn check(&self, space: &Space, _: usize) -> Result<()> {
+        self.nearby.resolve(space).map(drop)
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        size.per_pair(22.0)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (n, linked, epochs) = (space.len(), self.nearby.linked(space, run)?, self.epochs.get());
+        let paths = space.geodesics(&linked, run)?;
+        // Half the square of each path, in units of its first point's mean edge.
+        let exponents = run.cores.map(0..n, |row| {
+            let near = linked.neighbors.of(row);
+            let edge = (near.iter().map(|near| near.distance).sum::<f64>() / near.len() as f64).max(1e-200);
+            let mut own: Vec<f32> =
+                paths.row(row).iter().map(|path| (0.5 * (path / edge).powi(2)).min(1e30) as f32).collect();
+            own.resize(axis_len(n), 1e30);
+            own
+        });
+        let mut typical: Vec<f64> = exponents
+            .iter()
+            .map(|own| own[..n].iter().map(|&half| f64::from(2.0 * half).sqrt()).sum::<f64>() / n as f64)
+            .collect();
+        let widths = [
+            crate::numeric::stats::median(&mut typical).unwrap_or(0.0).clamp(3.0 * LAST_WIDTH, n as f64)
+                / 3.0,
+            LAST_WIDTH,
+        ];
+
+        let mut layout = to_layout(&start::unit_sized(start::classical(&paths, dims, run)?, dims, run));
+        let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.fit_rng());
+        let (mut spokes, mut drawn) = (Spokes::<0>::new(n), vec![0.0; dims]);
+        run.begin("isotop", epochs.into());
+        for epoch in 1..=epochs {
+            let [rate, width] =
+                [RATES, widths].map(|range| decaying(range, f64::from(epoch) / f64::from(epochs)) as f32);
+            order.shuffle(&mut rng);
+            for &row in &order {
+                for (drawn, axis) in drawn.iter_mut().zip(layout.chunks(axis_len(n))) {
+                    *drawn = axis[row] + rng.sample::<f32, _>(StandardNormal);
+                }
+                spokes.measure(&drawn, &layout);
+                let nearest = spokes.nearest(&exponents[row]);
+                let winner = spokes.squares[..n].iter().position(|&square| square == nearest).unwrap_or(row);
+                dispatch(Approach {
+                    layout: &mut layout,
+                    drawn: &drawn,
+                    exponents: &exponents[winner],
+                    rate,
+                    width,
+                });
+            }
+            run.advance(1);
+        }
+        Ok(Fit::new(from_layout(&layout, n).centred()).on(&linked))
+    }
+}
+
+/// Moves every point toward the drawn one, by a Gaussian of its path from the winner.
+struct Approach<'a> {
+    layout: &'a mut [f32],
+    drawn: &'a [f32],
+    exponents: &'a [f32],
+    rate: f32,
+    width: f32,
+}
+
+impl WithSimd for Approach<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (len, rate) = (self.exponents.len(), F32::splat(simd, self.rate));
+        for at in (0..len).step_by(F32::<S>::LANES) {
+            let share = rate
+                * (F32::load(simd, &self.exponents[at..]) * rate.all(1.0 / (self.width * self.width)))
+                    .decay();
+            for (axis, &drawn) in self.drawn.iter().enumerate() {
+                let place = &mut self.layout[axis * len + at..];
+                let own = F32::load(simd, place);
+                own.plus_product(share, rate.all(drawn) - own).store(place);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_width_moves_a_point_by_the_gaussian_of_its_path() {
+        crate::numeric::simd::on_each_width(|| {
+            let (mut layout, exponents) = ([1.0; 16], std::array::from_fn::<f32, 16, _>(|at| at as f32));
+            dispatch(Approach {
+                layout: &mut layout,
+                drawn: &[3.0],
+                exponents: &exponents,
+                rate: 0.5,
+                width: 2.0,
+            });
+            assert!(
+                layout
+                    .iter()
+                    .zip(exponents)
+                    .all(|(place, half)| (place - 1.0 - (-half / 4.0).exp()).abs() < 1e-6)
+            );
+        });
+    }
+}

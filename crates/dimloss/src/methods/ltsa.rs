@@ -1,0 +1,96 @@
+//! Local tangent space alignment and Hessian eigenmaps. Both find each patch's tangent coordinates, and
+//! seek the functions that are linear in them.
+//!
+//! A patch holds its own point, so that no row is left out of every patch. A bridge adds the union of
+//! the patches at its ends.
+
+use super::info::{Method, MethodInfo};
+use super::parts::alignment::{Patch, align};
+use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby};
+use super::{Fit, Size};
+use crate::numeric::linalg::{eigen, to_matrix, view};
+use crate::placement::relative::Way;
+use crate::space::Space;
+use crate::space::near::Locality;
+use crate::{Matrix, Result, Run};
+use faer::Mat;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "ltsa",
+    summary: "Lines up the planes that are tangent to the data.",
+    source: "Zhang & Zha 2004",
+    nested: false,
+    limits: "Needs coordinates, and more than d neighbours; by default it takes 2d if that is over 12.",
+    time: |n, d| n * (20.0 * n + 100.0 * (6.0 + d).powi(3)),
+    ..MethodInfo::sparse::<Tangents<false>>()
+};
+
+pub(super) const HESSIAN: MethodInfo = MethodInfo {
+    id: "hessian_lle",
+    summary: "Finds the coordinates that curve least along the data.",
+    source: "Donoho & Grimes 2003",
+    nested: false,
+    limits: "Needs coordinates, and more than d(d+3)/2 neighbours; by default it takes d(d+7)/2 if that is over 12.",
+    cost: "n² D + n d⁶, and a sparse factorisation",
+    time: |n, d| n * (20.0 * n + 3e4 + 0.1 * (3.0 + d).powi(6)),
+    ..MethodInfo::sparse::<Tangents<true>>()
+};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Tangents<const HESSIAN: bool>(Nearby);
+
+impl<const HESSIAN: bool> Tangents<HESSIAN> {
+    /// The number of polynomials in the tangent coordinates that a patch fits, the constant aside.
+    fn terms(dims: usize) -> usize {
+        if HESSIAN { dims * (dims + 3) / 2 } else { dims }
+    }
+
+    fn usual(dims: usize) -> usize {
+        DEFAULT_NEIGHBORS.max(Self::terms(dims) + if HESSIAN { 2 * dims } else { dims })
+    }
+
+    fn locality(&self, space: &Space, dims: usize) -> Result<Locality> {
+        self.0.resolve_from(space, Self::terms(dims) + 1, Self::usual(dims))
+    }
+
+    fn patch(points: &Matrix, members: Vec<usize>, dims: usize) -> Result<Patch> {
+        let (size, local) = (members.len(), points.select_rows(&members).centred());
+        let (spreads, tangents) = eigen((view(&local) * view(&local).transpose()).as_ref())?;
+        let dims = spreads.iter().take(dims).take_while(|&&spread| spread > 1e-13 * spreads[0]).count();
+        let products: Vec<_> = (0..dims).flat_map(|a| (a..dims).map(move |b| (a, b))).collect();
+        let polynomials = Mat::from_fn(size, 1 + Self::terms(dims), |row, term| match term {
+            0 => 1.0,
+            _ if term <= dims => tangents[(row, term - 1)],
+            _ => tangents[(row, products[term - 1 - dims].0)] * tangents[(row, products[term - 1 - dims].1)],
+        });
+        let basis = polynomials.qr().compute_thin_Q();
+        // LTSA counts all that is not linear, and the Hessian only what is quadratic.
+        let counted = if HESSIAN { basis.subcols(1 + dims, products.len()) } else { basis.as_ref() };
+        Ok(Patch { members, factor: to_matrix(counted), complement: !HESSIAN })
+    }
+}
+
+impl<const HESSIAN: bool> Method for Tangents<HESSIAN> {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        space.coordinates().and(self.locality(space, dims)).map(drop)
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        let (usual, terms) = (Self::usual(size.dims as usize), Self::terms(size.dims as usize) as f64);
+        self.0.sparse_memory(size, usual) + 8.0 * size.rows * self.0.count(size, usual) * terms
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let linked = space.linked(self.locality(space, dims)?, run)?;
+        run.afford("these patches", (8 * linked.neighbors.total() * (Self::terms(dims) + 4)) as f64)?;
+        let dims = dims.min(space.values().columns());
+        let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index).chain([point]);
+        let unions = linked.bridges.iter().map(|&(i, j, _)| own(i).chain(own(j)).collect());
+        let members = (0..space.len()).map(|point| own(point).collect()).chain(unions);
+        let patches = run.cores.map(members, |members| Self::patch(space.values(), members, dims));
+        let map = align(space.len(), &patches.into_iter().collect::<Result<Vec<_>>>()?, dims, run)?;
+        Ok(Fit::new(map).placing(Way::Interpolation { locality: linked.locality, ridge: 1e-3 }).on(&linked))
+    }
+}

@@ -1,0 +1,67 @@
+//! Classical and metric multidimensional scaling.
+
+use super::info::{Method, MethodInfo};
+use super::parts::start;
+use super::parts::stress::{Patience, descend};
+use super::{Fit, Size};
+use crate::numeric::laws::Stress;
+use crate::placement::relative::Kernel;
+use crate::space::Space;
+use crate::space::principal::kernel_axes;
+use crate::{Result, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const CLASSICAL: MethodInfo = MethodInfo {
+    id: "mds_classical",
+    summary: "Keeps the inner products that the distances imply. On Euclidean distances it is PCA.",
+    source: "Torgerson 1952; Gower 1966",
+    linear: true,
+    preserves: "inner products",
+    inverse: true,
+    new_rows: "projects, or Nyström's formula without coordinates",
+    limits: "Up to n − 1 dimensions. Its inverse needs coordinates.",
+    fits_copies: true,
+    ..MethodInfo::dense::<Classical>()
+};
+
+pub(super) const METRIC: MethodInfo = MethodInfo {
+    id: "mds",
+    summary: "Keeps all distances alike.",
+    source: "Kruskal 1964; Takane, Young & de Leeuw 1977",
+    default_up_to: 3_000,
+    ..MethodInfo::descent::<Metric>()
+};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Classical {}
+
+impl Method for Classical {
+    fn memory(&self, size: Size) -> f64 {
+        size.principal()
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        if space.is_euclidean() {
+            return Ok(Fit::of(space.principal(run)?.projection(dims), space, run));
+        }
+        let kernel = space.distances(run)?.mapped(run, |distance| Kernel::Scaling.at(distance));
+        Ok(Fit::of_kernel(Kernel::Scaling, kernel_axes(kernel, dims, run)?))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Metric {
+    /// Whether squared distances are compared (S-stress).
+    squared: bool,
+    #[serde(flatten)]
+    patience: Patience,
+}
+
+impl Method for Metric {
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let law = if self.squared { Stress::Squared } else { Stress::Raw };
+        Ok(descend(law, &*space.distances(run)?, start::principal(space, dims, run)?, self.patience, run))
+    }
+}

@@ -1,0 +1,120 @@
+//! Non-negative matrix factorisation by coordinate descent on the squared error (Cichocki & Phan 2009),
+//! from the non-negative halves of the singular vectors (Boutsidis & Gallopoulos 2008).
+
+use super::info::{Method, MethodInfo};
+use super::parts::linear::check_linear;
+use super::parts::start::for_repeat;
+use super::{Fit, Size};
+use crate::error::{Result, ensure};
+use crate::numeric::linalg::{dot, outer, product, to_matrix, view};
+use crate::placement::formula::{Formula, Frame, Function};
+use crate::placement::parts::{Parts, sweep};
+use crate::space::Space;
+use crate::space::principal::Principal;
+use crate::{Matrix, Run};
+use faer::MatRef;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "nmf",
+    summary: "Writes each row as a non-negative mix of non-negative parts of unit length.",
+    source: "Lee & Seung 1999",
+    preserves: "the rows themselves",
+    solver: "descent",
+    inverse: true,
+    nested: false,
+    random: true,
+    oriented: false,
+    new_rows: "non-negative least squares",
+    limits: "Needs coordinates, none negative. Up to min(D, n − 1) dimensions.",
+    cost: "n D d a step",
+    time: |n, d| 1e3 * n * d * (10.0 + d),
+    ..MethodInfo::projection::<Nmf>()
+};
+
+/// Sweeps are cheap beside the products that they need, so each factor gets a few at a time.
+const SWEEPS: usize = 3;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Nmf {
+    /// The most iterations.
+    max_iter: usize,
+}
+
+impl Default for Nmf {
+    fn default() -> Self {
+        Self { max_iter: 1000 }
+    }
+}
+
+impl Method for Nmf {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_linear(space, dims)?;
+        let positive = space.values().values().iter().all(|&value| value >= 0.0);
+        ensure!(positive, "nmf needs data without negative values; --scale minmax gives such data");
+        Ok(())
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        size.principal()
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (points, whole) = (space.values(), space.values().squared_norm());
+        let frame = Frame::identity(points.columns());
+        let (mut mixes, mut parts) = start(points, &Principal::new(points, frame.clone(), dims, run)?, run)?;
+        let (mut error, mut iterations, mut converged) = (f64::INFINITY, 0, false);
+        while !converged && iterations < self.max_iter {
+            improve(&mut mixes, view(points), &parts, run);
+            let left = whole - improve(&mut parts, view(points).transpose(), &mixes, run);
+            (converged, error, iterations) =
+                (error - left <= 1e-5 * left + 1e-9 * whole, left, iterations + 1);
+        }
+
+        let parts = parts.transposed();
+        let length = |part: usize| dot(parts.row(part), parts.row(part)).sqrt();
+        let kept: Vec<usize> = (0..parts.rows()).filter(|&part| length(part) > 0.0).collect();
+        let lengths: Vec<f64> = kept.iter().map(|&part| length(part)).collect();
+        let unit = Matrix::from_fn(kept.len(), parts.columns(), |at, column| {
+            parts[(kept[at], column)] / lengths[at]
+        });
+        Ok(Fit::of(Formula { frame, function: Function::Parts(Parts::new(unit)) }, space, run)
+            .iterated(iterations, converged))
+    }
+}
+
+/// Both factors, with a column for each part.
+fn start(points: &Matrix, singular: &Principal, run: &Run) -> Result<(Matrix, Matrix)> {
+    let left = for_repeat(singular.projection(singular.rank()).place(points, run), run)?;
+    let right = to_matrix(singular.axes.as_ref());
+    let half = |factor: &Matrix, axis: usize, sign: f64| {
+        factor.column(axis).map(|value| (sign * value).max(0.0).powi(2)).sum::<f64>()
+    };
+    let weight = |axis: usize, sign: f64| half(&left, axis, sign) * half(&right, axis, sign);
+    let signs: Vec<f64> = (0..right.columns())
+        .map(|axis| if weight(axis, 1.0) >= weight(axis, -1.0) { 1.0 } else { -1.0 })
+        .collect();
+    let kept = |factor: &Matrix| {
+        Matrix::from_fn(factor.rows(), signs.len(), |row, axis| (signs[axis] * factor[(row, axis)]).max(0.0))
+    };
+    Ok((kept(&left), kept(&right)))
+}
+
+/// Brings `factor·otherᵀ` nearer to `table`, and returns the part of its squared norm that is explained.
+fn improve(factor: &mut Matrix, table: MatRef<f64>, other: &Matrix, run: &Run) -> f64 {
+    let overlaps = to_matrix(outer(view(other).transpose(), run).as_ref());
+    let (matches, width) = (to_matrix(product(table, view(other), run).as_ref()), other.columns());
+    let blocks = factor.values_mut().chunks_mut(256 * width).zip(matches.values().chunks(256 * width));
+    let explained = run.cores.map(blocks, |(weights, matches)| {
+        let row = |(weights, matches): (&mut [f64], &[f64])| {
+            (0..SWEEPS).for_each(|_| _ = sweep(&overlaps, matches, weights));
+            (0..width)
+                .map(|part| weights[part] * (2.0 * matches[part] - dot(overlaps.row(part), weights)))
+                .sum::<f64>()
+        };
+        weights.chunks_mut(width).zip(matches.chunks(width)).map(row).sum::<f64>()
+    });
+    explained.iter().sum()
+}

@@ -1,0 +1,168 @@
+//! Kruskal's non-metric scaling. The monotone regression is made anew at every evaluation, and tied
+//! distances share one disparity. The descent starts from the metric map.
+
+use super::info::{Method, MethodInfo};
+use super::parts::start;
+use super::parts::stress::{Patience, descend, mean_over_pairs};
+use super::{Fit, Size};
+use crate::numeric::laws::Stress;
+use crate::numeric::lbfgs::{Stop, minimise};
+use crate::numeric::stats::Isotonic;
+use crate::placement::own_cost::OwnCost;
+use crate::placement::relative::Way;
+use crate::space::Space;
+use crate::{Matrix, Result, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "mds_nonmetric",
+    summary: "Keeps the order of the distances.",
+    source: "Shepard 1962; Kruskal 1964",
+    preserves: "the order of distances",
+    time: |n, d| n * n * (600.0 + 60.0 * d),
+    ..MethodInfo::descent::<Nonmetric>()
+};
+
+/// The monotone curve is kept for new rows at about this many points.
+const KNOTS: usize = 256;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Nonmetric(Patience);
+
+impl Method for Nonmetric {
+    fn memory(&self, size: Size) -> f64 {
+        size.per_pair(28.0)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (n, distances) = (space.len(), space.distances(run)?);
+        let metric =
+            descend(Stress::Raw, &distances, start::principal(space, dims, run)?, self.0, run).coordinates;
+        let (width, unit) =
+            (metric.columns(), mean_over_pairs(&distances, |distance| distance * distance).sqrt());
+        let mut points: Vec<f32> = metric.values().iter().map(|value| (value / unit) as f32).collect();
+        let mut kruskal = Kruskal::new(&distances, width);
+        let stop = Stop { max_iterations: self.0.max_iter, relative: 2e-4, absolute: 1e-8 };
+        run.begin("mds_nonmetric", 0);
+        let descent = minimise(&mut points, 0.01 * (n as f64).sqrt(), stop, |points, gradient| {
+            run.advance(1);
+            kruskal.stress(points, gradient)
+        });
+
+        // The stress has no scale, so the map is given the data's.
+        let total = kruskal.regress(&points);
+        let scale = unit * (kruskal.pairs.len() as f64 / total).sqrt();
+        let knot = |(pair, fitted): (&Pair, f64)| {
+            [distances[(pair.first as usize, pair.second as usize)], scale * fitted]
+        };
+        let knots =
+            kruskal.pairs.iter().zip(kruskal.monotone.fitted()).map(knot).filter(|knot| knot[0] > 0.0);
+        let shrunk = knots.clone().filter(|[distance, fitted]| *fitted < 0.02 * distance).count();
+        let mut disparities: Vec<_> = knots.step_by(kruskal.pairs.len().div_ceil(KNOTS)).collect();
+        disparities.dedup_by_key(|knot| knot[0]);
+        let degenerate = "groups of rows have shrunk to points, which the order of distances allows; try mds";
+        Ok(Fit::new(
+            Matrix::from_fn(n, width, |row, axis| scale * f64::from(points[row * width + axis])).centred(),
+        )
+        .placing(Way::Descent(OwnCost::Stress { law: Stress::Raw, unit, disparities, around: None }))
+        .reporting("stress", descent.cost.sqrt())
+        .noting((10 * shrunk > kruskal.pairs.len()).then(|| degenerate.into()))
+        .after(&descent))
+    }
+}
+
+struct Pair {
+    first: u32,
+    second: u32,
+    /// Whether the next pair is as far apart in the data.
+    tied: bool,
+    /// Its distance in the map.
+    length: f32,
+}
+
+struct Kruskal {
+    /// In the order of their distances in the data.
+    pairs: Vec<Pair>,
+    width: usize,
+    monotone: Isotonic,
+}
+
+impl Kruskal {
+    fn new(distances: &Matrix, width: usize) -> Self {
+        let n = distances.rows() as u32;
+        let keyed = |i: u32| (i + 1..n).map(move |j| (distances[(i as usize, j as usize)].to_bits(), i, j));
+        let mut sorted: Vec<_> = (0..n).flat_map(keyed).collect();
+        sorted.sort_unstable();
+        let pair = |(at, &(key, first, second)): (usize, &(u64, u32, u32))| Pair {
+            first,
+            second,
+            tied: sorted.get(at + 1).is_some_and(|next| next.0 == key),
+            length: 0.0,
+        };
+        Self { pairs: sorted.iter().enumerate().map(pair).collect(), width, monotone: Isotonic::default() }
+    }
+
+    /// Fits the disparities to the row-major `points`, and returns the sum of the squared distances.
+    fn regress(&mut self, points: &[f32]) -> f64 {
+        let point = |row: u32| &points[row as usize * self.width..][..self.width];
+        let (mut total, mut tie) = (0.0, (0.0, 0.0));
+        self.monotone.clear();
+        for pair in &mut self.pairs {
+            let squared: f32 =
+                point(pair.first).iter().zip(point(pair.second)).map(|(a, b)| (a - b) * (a - b)).sum();
+            pair.length = squared.sqrt();
+            (total, tie) = (total + f64::from(squared), (tie.0 + f64::from(pair.length), tie.1 + 1.0));
+            if !pair.tied {
+                self.monotone.push(tie.0, tie.1);
+                tie = (0.0, 0.0);
+            }
+        }
+        total
+    }
+
+    /// The square of Stress-1. The disparities are optimal, so the gradient may hold them still.
+    fn stress(&mut self, points: &[f32], gradient: &mut [f32]) -> f64 {
+        let (total, width) = (self.regress(points), self.width);
+        let errors = || {
+            self.pairs
+                .iter()
+                .zip(self.monotone.fitted())
+                .map(|(pair, fitted)| (pair, f64::from(pair.length) - fitted))
+        };
+        let stress = errors().map(|(_, error)| error * error).sum::<f64>() / total;
+        gradient.fill(0.0);
+        for (pair, error) in errors() {
+            let force = (error as f32 / pair.length.max(1e-9) - stress as f32) * (2.0 / total) as f32;
+            for (a, b) in (pair.first as usize * width..).zip(pair.second as usize * width..).take(width) {
+                let push = force * (points[a] - points[b]);
+                (gradient[a], gradient[b]) = (gradient[a] + push, gradient[b] - push);
+            }
+        }
+        stress
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_gradient, normal};
+    use crate::{Dataset, Scoring};
+
+    #[test]
+    fn the_stress_and_its_gradient_are_those_of_the_measure() {
+        let (cloud, map, run) = (normal(40, 4, 1), normal(40, 2, 2), Run::new());
+        let data = Dataset::new(Matrix::from_fn(40, 4, |i, j| (3.0 * cloud[(i, j)]).round())).unwrap();
+        let scoring = Scoring::new().measures(vec!["kruskal_stress".parse().unwrap()]);
+        let measured = |map: &Matrix| {
+            scoring.run(&data, &[("", map)], &run).unwrap().maps[0].scores["kruskal_stress"]
+                .value
+                .unwrap()
+                .powi(2)
+        };
+        let (points, mut gradient) =
+            (map.values().iter().map(|&value| value as f32).collect::<Vec<_>>(), [0.0; 80]);
+        let stress = Kruskal::new(&data.space.distances(&run).unwrap(), 2).stress(&points, &mut gradient);
+        assert_gradient(measured, &map, stress, &Matrix::from_fn(40, 2, |i, j| gradient[2 * i + j].into()));
+    }
+}

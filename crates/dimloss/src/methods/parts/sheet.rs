@@ -1,0 +1,58 @@
+//! A grid laid on the principal plane, from which the self-organising methods start.
+
+use super::start::for_repeat;
+use crate::error::{Result, ensure};
+use crate::numeric::linalg::{product, to_matrix, view};
+use crate::placement::formula::Frame;
+use crate::placement::lattice::Grid;
+use crate::space::Space;
+use crate::{Matrix, Run};
+
+/// No side of a grid is more than this many times another.
+const MOST_STRETCH: f64 = 3.0;
+
+pub struct Sheet {
+    pub frame: Frame,
+    /// The rows as the frame sees them.
+    pub points: Matrix,
+    pub grid: Grid,
+    /// Where each node starts.
+    pub nodes: Matrix,
+    /// The variance along each principal axis.
+    pub variances: Vec<f64>,
+}
+
+/// Refuses what no grid of `units` nodes can do.
+pub fn check_grid(space: &Space, dims: usize, units: usize) -> Result<()> {
+    space.coordinates()?;
+    ensure!(dims <= 3, "a grid has at most 3 dimensions, not {dims}");
+    ensure!(units >= 1 << dims, "units must be at least {} in {dims} dimensions", 1 << dims);
+    Ok(())
+}
+
+impl Sheet {
+    /// About `units` nodes, with sides in proportion to the principal deviations.
+    pub fn new(space: &Space, dims: usize, units: usize, run: &Run) -> Result<Self> {
+        let (principal, frame) = (space.principal(run)?, Frame::standard(space.values(), run));
+        let variances: Vec<f64> = principal
+            .singular
+            .iter()
+            .map(|length| (length / frame.unit).powi(2) / space.len() as f64)
+            .collect();
+        let dims = dims.min(variances.len());
+        let shares: Vec<f64> = variances[..dims]
+            .iter()
+            .map(|variance| (variance / variances[0]).sqrt().max(1.0 / MOST_STRETCH))
+            .collect();
+        let longest = (units as f64 / shares.iter().product::<f64>()).powf(1.0 / dims as f64);
+        let grid =
+            Grid { sides: shares.iter().map(|share| ((share * longest).round() as usize).max(2)).collect() };
+        let places = for_repeat(grid.places(), run)?;
+        let places = Matrix::from_fn(grid.len(), dims, |node, axis| {
+            places[(node, axis)] * (3.0 * variances[axis]).sqrt()
+        });
+        let nodes =
+            to_matrix(product(view(&places), principal.axes.subcols(0, dims).transpose(), run).as_ref());
+        Ok(Self { points: frame.view(space.values(), run), frame, grid, nodes, variances })
+    }
+}

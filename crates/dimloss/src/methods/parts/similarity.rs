@@ -1,0 +1,131 @@
+//! What the neighbour embeddings share: perplexity, and the exact descent of a Student kernel.
+
+use crate::error::{Result, ensure};
+use crate::methods::Size;
+use crate::numeric::affinity::Candidates;
+use crate::numeric::forces::{FEW_DIMS, Field, Targets, axis_len};
+use crate::numeric::laws::Student;
+use crate::numeric::lbfgs::{Descent, Stop, minimise};
+use crate::params::Positive;
+use crate::space::Space;
+use crate::{Matrix, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_PERPLEXITY: f64 = 30.0;
+/// The end of a stage that only prepares the next.
+pub const EARLY: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
+
+pub fn until_converged(max_iterations: usize) -> Stop {
+    Stop { max_iterations, relative: 1e-4, absolute: 1e-5 }
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Perplexity {
+    /// The effective number of neighbours, above 1 and below n − 1; by default 30, or (n − 1)/3 if
+    /// that is less.
+    perplexity: Option<Positive>,
+}
+
+impl Perplexity {
+    pub fn given(self) -> f64 {
+        self.perplexity.map_or(DEFAULT_PERPLEXITY, |given| given.0)
+    }
+
+    pub fn resolve(self, space: &Space) -> Result<f64> {
+        let others = (space.len() - 1) as f64;
+        let perplexity =
+            self.perplexity.map_or((others / 3.0).clamp(1.5, DEFAULT_PERPLEXITY), |given| given.0);
+        ensure!(
+            1.0 < perplexity && perplexity < others,
+            "perplexity must be above 1 and below {others} for {} distinct rows, not {perplexity}",
+            space.len()
+        );
+        Ok(perplexity)
+    }
+}
+
+/// A note on the rows for which no width gives the perplexity.
+pub fn tied_note(rows: usize) -> Option<String> {
+    (rows > 0).then(|| {
+        format!("rows with more tied nearest neighbours than the perplexity weigh them equally: {rows}")
+    })
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Tails {
+    /// The degrees of freedom of the map's kernel, from 0.1 to 10,000; by default max(1, d − 1).
+    dof: Option<Positive>,
+}
+
+impl Tails {
+    pub fn resolve(self, dims: usize) -> Result<f64> {
+        let dof = self.dof.map_or((dims as f64 - 1.0).clamp(1.0, 1e4), |given| given.0);
+        ensure!((0.1..=1e4).contains(&dof), "dof must be from 0.1 to 10,000");
+        Ok(dof)
+    }
+}
+
+/// Each row's chance of picking each other row, summed over some perplexities.
+pub struct Chances {
+    rows: Vec<Vec<f32>>,
+    scales: usize,
+}
+
+impl Chances {
+    pub fn memory(size: Size) -> f64 {
+        size.per_pair(if size.dims > FEW_DIMS as f64 { 19.0 } else { 15.0 }) + 400.0 * size.rows * size.dims
+    }
+
+    pub fn new(n: usize) -> Self {
+        Self { rows: vec![vec![0.0; axis_len(n)]; n], scales: 0 }
+    }
+
+    /// Returns how many rows have too many ties for this perplexity.
+    pub fn add(&mut self, distances: &Matrix, perplexity: f64, run: &Run) -> usize {
+        self.scales += 1;
+        let tied = run.cores.map(self.rows.iter_mut().enumerate(), |(row, chances)| {
+            let candidates = Candidates::new(distances.row(row), Some(row));
+            let neighborhood = candidates.neighborhood(perplexity);
+            candidates.add_chances(neighborhood, 1.0, chances);
+            usize::from(neighborhood.tied)
+        });
+        tied.iter().sum()
+    }
+
+    pub fn joint(&self) -> Affinities {
+        let (n, share) = (self.rows.len(), 1.0 / self.scales as f32);
+        let targets = Targets::new(n, |i, j| share * (self.rows[i][j] + self.rows[j][i]));
+        let terms = targets.values().filter(|&value| value > 0.0).map(|value| f64::from(value * value.ln()));
+        Affinities { entropy: (n as f64).ln() - terms.sum::<f64>() / n as f64, targets }
+    }
+}
+
+/// The joint probabilities of the pairs i < j, times n.
+pub struct Affinities {
+    targets: Targets,
+    entropy: f64,
+}
+
+impl Affinities {
+    /// Lowers the divergence by L-BFGS, with attraction `exaggeration` times too strong.
+    pub fn descend(
+        &self,
+        layout: &mut [f32],
+        law: Student,
+        exaggeration: f64,
+        stop: Stop,
+        run: &Run,
+    ) -> Descent {
+        let n = self.targets.n;
+        let mut field = Field::new(&self.targets, layout.len() / axis_len(n));
+        minimise(layout, 0.1 * (n as f64).sqrt(), stop, |layout, gradient| {
+            let (cost, weights) = law.divergence(field.evaluate(&law, layout, run), exaggeration / n as f64);
+            field.gradient(weights, layout, gradient, run);
+            run.advance(1);
+            cost - self.entropy
+        })
+    }
+}

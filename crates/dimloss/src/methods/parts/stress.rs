@@ -1,0 +1,68 @@
+//! Minimises a weighted stress by L-BFGS.
+
+use crate::methods::Fit;
+use crate::numeric::forces::{Field, Targets, from_layout, to_layout};
+use crate::numeric::laws::{CLOSEST, Stress};
+use crate::numeric::lbfgs::{Stop, minimise};
+use crate::placement::own_cost::OwnCost;
+use crate::placement::relative::Way;
+use crate::{Matrix, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Patience {
+    /// The most iterations; the descent usually converges well before.
+    pub max_iter: usize,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self { max_iter: 3000 }
+    }
+}
+
+/// The mean of `term` over the pairs' distances.
+pub fn mean_over_pairs(distances: &Matrix, term: impl Fn(f64) -> f64) -> f64 {
+    let n = distances.rows();
+    let row = |i: usize| distances.row(i)[i + 1..].iter().map(|&distance| term(distance)).sum::<f64>();
+    (0..n).map(row).sum::<f64>() / (n * (n - 1) / 2) as f64
+}
+
+/// Descends from `map`. The stress is reported as a share of that of a map shrunk to a point.
+pub fn descend(law: Stress, distances: &Matrix, mut map: Matrix, patience: Patience, run: &Run) -> Fit {
+    let (n, unit) = (distances.rows(), mean_over_pairs(distances, |distance| distance));
+    let power = match law {
+        Stress::Sammon => 1,
+        Stress::Raw => 2,
+        Stress::Squared => 4,
+    };
+    let whole =
+        (n * (n - 1) / 2) as f64 * mean_over_pairs(distances, |distance| (distance / unit).powi(power));
+    let targets = Targets::new(n, |i, j| ((distances[(i, j)] / unit) as f32).max(CLOSEST));
+    map.scale(1.0 / unit);
+    let (mut field, mut layout) = (Field::new(&targets, map.columns()), to_layout(&map));
+    let before = from_layout(&layout, n);
+
+    // A start that is exact but for rounding is left as it is.
+    let exact = field.evaluate(&law, &layout, run)[0] / whole < 1e-12;
+    let absolute = if exact { f64::INFINITY } else { 1e-12 };
+    let stop = Stop { max_iterations: patience.max_iter, relative: 1e-5, absolute };
+    run.begin("stress", 0);
+    let descent = minimise(&mut layout, 0.01 * (n as f64).sqrt(), stop, |layout, gradient| {
+        let [cost] = field.evaluate(&law, layout, run);
+        field.gradient([2.0 / whole], layout, gradient, run);
+        run.advance(1);
+        cost / whole
+    });
+    // Only the displacement passed through single precision.
+    let after = from_layout(&layout, n);
+    let map = Matrix::from_fn(n, map.columns(), |i, axis| {
+        unit * (map[(i, axis)] + (after[(i, axis)] - before[(i, axis)]))
+    });
+    Fit::new(map)
+        .placing(Way::Descent(OwnCost::Stress { law, unit, disparities: Vec::new(), around: None }))
+        .reporting("stress", descent.cost)
+        .after(&descent)
+}

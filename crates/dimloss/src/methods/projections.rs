@@ -1,0 +1,109 @@
+//! Linear maps that leave the origin where it is, and so suit the cosine metric.
+
+use super::info::{Method, MethodInfo};
+use super::parts::linear::check_linear;
+use super::parts::start::shake;
+use super::{Fit, Size};
+use crate::numeric::linalg::view;
+use crate::placement::formula::{Formula, Frame, Function, Inverse};
+use crate::space::Space;
+use crate::space::principal::Principal;
+use crate::{Matrix, Result, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const SVD: MethodInfo = MethodInfo {
+    id: "svd",
+    summary: "PCA without centring, which keeps angles and so suits cosine search.",
+    source: "Deerwester et al. 1990",
+    preserves: "inner products",
+    inverse: true,
+    default_up_to: usize::MAX,
+    for_directions: true,
+    ..MethodInfo::projection::<Svd>()
+};
+
+pub(super) const TRUNCATE: MethodInfo = MethodInfo {
+    id: "truncate",
+    summary: "Keeps the first columns, for embeddings that were trained to be cut.",
+    source: "Kusupati et al. 2022",
+    preserves: "the first columns",
+    solver: "direct",
+    cost: "n D",
+    oriented: false,
+    default_up_to: usize::MAX,
+    for_directions: true,
+    ..MethodInfo::projection::<Truncate>()
+};
+
+pub(super) const RANDOM: MethodInfo = MethodInfo {
+    id: "random_projection",
+    summary: "Projects on random normal axes, which keeps squared distances on average.",
+    source: "Johnson & Lindenstrauss 1984",
+    preserves: "distances",
+    solver: "direct",
+    cost: "n D d",
+    nested: false,
+    random: true,
+    oriented: false,
+    ..MethodInfo::projection::<Random>()
+};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Svd {}
+
+impl Method for Svd {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_linear(space, dims)
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        size.principal()
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let points = space.values();
+        Ok(Fit::of(
+            Principal::new(points, Frame::identity(points.columns()), dims, run)?.projection(dims),
+            space,
+            run,
+        ))
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Truncate {}
+
+impl Method for Truncate {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_linear(space, dims)
+    }
+
+    fn memory(&self, _: Size) -> f64 {
+        0.0
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let frame = Frame::identity(space.values().columns());
+        Ok(Fit::of(Formula { frame, function: Function::Truncation(dims) }, space, run))
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Random {}
+
+impl Method for Random {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_linear(space, dims)
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        16.0 * size.columns * size.dims
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let mut axes = Matrix::zeros(space.values().columns(), dims);
+        shake(&mut axes, &[1.0 / (dims as f64).sqrt()], run);
+        Ok(Fit::of(Formula::projection(Frame::identity(axes.rows()), view(&axes), Inverse::None), space, run))
+    }
+}

@@ -1,0 +1,176 @@
+//! Stochastic neighbour embedding, and the neighbour retrieval visualiser.
+//!
+//! SNE's kernel in the map is `exp(−ζ²)`. NeRV gives each row the width that it has in the data. Both
+//! start with wide neighbourhoods and narrow them, as NeRV's authors do, to pass by poor minima.
+
+use super::Fit;
+use super::info::{Method, MethodInfo};
+use super::parts::similarity::{EARLY, Perplexity, tied_note, until_converged};
+use super::parts::start;
+use super::parts::stress::Patience;
+use crate::error::{Because, Result};
+use crate::numeric::affinity::Candidates;
+use crate::numeric::forces::{axis_len, from_layout, to_layout};
+use crate::numeric::laws::Gauss;
+use crate::numeric::lbfgs::{Descent, Stop, minimise};
+use crate::numeric::spokes::mean_over_rows;
+use crate::numeric::stats::median;
+use crate::params::Share;
+use crate::placement::own_cost::OwnCost;
+use crate::placement::relative::Way;
+use crate::prepare::update;
+use crate::space::Space;
+use crate::{Matrix, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "sne",
+    summary: "Keeps each point's Gaussian neighbourhood, and minds lost neighbours most.",
+    source: "Hinton & Roweis 2003",
+    preserves: "neighbourhoods",
+    time: |n, d| n * n * (600.0 + 100.0 * d),
+    ..MethodInfo::descent::<Sne>()
+};
+
+pub(super) const NERV: MethodInfo = MethodInfo {
+    id: "nerv",
+    summary: "SNE with a dial between lost neighbours and false ones.",
+    source: "Venna, Peltonen, Nybo, Aidos & Kaski 2010",
+    preserves: INFO.preserves,
+    time: INFO.time,
+    ..MethodInfo::descent::<Nerv>()
+};
+
+/// Each stage has a perplexity this many times less than the one before.
+const NARROWING: f64 = 3.0;
+/// In units of a neighbourhood, a start reaches no farther than this, which single precision can hold.
+const FARTHEST: f64 = 1e3;
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Sne {
+    #[serde(flatten)]
+    perplexity: Perplexity,
+    #[serde(flatten)]
+    patience: Patience,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Nerv {
+    /// From 0, which avoids false neighbours (trustworthiness), to 1, which avoids lost ones (continuity).
+    tradeoff: Share,
+    #[serde(flatten)]
+    sne: Sne,
+}
+
+impl Default for Nerv {
+    fn default() -> Self {
+        Self { tradeoff: Share(0.5), sne: Sne::default() }
+    }
+}
+
+impl Method for Sne {
+    fn check(&self, space: &Space, _: usize) -> Result<()> {
+        self.perplexity.resolve(space).map(drop)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        self.anneal(space, dims, None, run)
+    }
+}
+
+impl Method for Nerv {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        self.sne.check(space, dims)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        self.sne.anneal(space, dims, Some(self.tradeoff.0), run)
+    }
+}
+
+impl Sne {
+    /// With a `tradeoff` this is NeRV.
+    fn anneal(&self, space: &Space, dims: usize, tradeoff: Option<f64>, run: &Run) -> Result<Fit> {
+        let (n, distances, perplexity) =
+            (space.len(), space.distances(run)?, self.perplexity.resolve(space)?);
+        let mut map = start::principal(space, dims, run)?;
+        let wider = std::iter::successors(Some(NARROWING * perplexity), |last| Some(NARROWING * last));
+        let wider: Vec<f64> = wider.take_while(|&wide| wide < n as f64 / 2.0).collect();
+        run.begin("neighbourhoods", 0);
+        for &wide in wider.iter().rev() {
+            Stage::new(&distances, wide, run)?.descend(&mut map, tradeoff, EARLY, run);
+        }
+        let last = Stage::new(&distances, perplexity, run)?;
+        let descent = last.descend(&mut map, tradeoff, until_converged(self.patience.max_iter), run);
+        map.scale(if tradeoff.is_some() { 1.0 } else { 1.0 / last.unit });
+        let cost = OwnCost::Gauss {
+            perplexity,
+            tradeoff: tradeoff.unwrap_or(1.0),
+            unit: tradeoff.map(|_| last.unit),
+        };
+        Ok(Fit::new(map.centred())
+            .placing(Way::Descent(cost))
+            .resolving("perplexity", perplexity)
+            .reporting("divergence", descent.cost)
+            .noting(tied_note(last.rows.iter().filter(|row| row.tied).count()))
+            .after(&descent))
+    }
+}
+
+/// The neighbourhoods in the data at one perplexity.
+struct Stage {
+    rows: Vec<Row>,
+    /// The size of a typical neighbourhood.
+    unit: f64,
+}
+
+struct Row {
+    surprises: Vec<f32>,
+    precision: f64,
+    reach: f64,
+    tied: bool,
+}
+
+impl Stage {
+    fn new(distances: &Matrix, perplexity: f64, run: &Run) -> Result<Self> {
+        let rows = run.cores.map(0..distances.rows(), |row| {
+            let (mut own, candidates) =
+                (distances.row(row).to_vec(), Candidates::new(distances.row(row), Some(row)));
+            let (neighborhood, mut surprises) =
+                (candidates.neighborhood(perplexity), vec![0.0; axis_len(own.len())]);
+            candidates.surprises(neighborhood, &mut surprises);
+            let reach = *own.select_nth_unstable_by(perplexity as usize, f64::total_cmp).1;
+            Row { surprises, precision: candidates.precision(neighborhood), reach, tied: neighborhood.tied }
+        });
+        let unit =
+            median(&mut rows.iter().map(|row| row.reach).collect::<Vec<_>>()).filter(|&unit| unit > 0.0);
+        Ok(Self {
+            unit: unit.because("most rows are at distance 0 from their neighbours; raise perplexity")?,
+            rows,
+        })
+    }
+
+    /// Moves a `map` that is in the data's units.
+    fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: Stop, run: &Run) -> Descent {
+        let n = map.rows();
+        let middles: Vec<f64> =
+            (0..map.columns()).filter_map(|axis| median(&mut map.column(axis).collect::<Vec<_>>())).collect();
+        update(map, |axis, value| ((value - middles[axis]) / self.unit).clamp(-FARTHEST, FARTHEST));
+        let mut layout = to_layout(map);
+        let descent = minimise(&mut layout, 0.05 * (n as f64).sqrt(), stop, |layout, gradient| {
+            run.advance(1);
+            mean_over_rows(n, (layout, gradient), run, |row, spokes| {
+                let Row { surprises, precision, .. } = &self.rows[row];
+                let precision = tradeoff.map_or(1.0, |_| Gauss::bounded(precision * self.unit * self.unit));
+                let law = Gauss { precision, nearest: spokes.nearest(surprises) };
+                law.divergence(spokes.evaluate(&law, surprises), tradeoff.unwrap_or(1.0))
+            })
+        });
+        *map = from_layout(&layout, n);
+        map.scale(self.unit);
+        descent
+    }
+}

@@ -1,0 +1,110 @@
+//! Kohonen's self-organising map in its batch form: each prototype becomes the mean of the rows whose
+//! best units are near it on the grid, and that neighbourhood shrinks.
+
+use super::info::{Method, MethodInfo};
+use super::parts::decaying;
+use super::parts::sheet::{Sheet, check_grid};
+use super::{Fit, Size};
+use crate::numeric::kmeans::{against, least, totals};
+use crate::numeric::linalg::mix;
+use crate::placement::formula::{Formula, Function};
+use crate::placement::lattice::{Grid, Lattice};
+use crate::space::Space;
+use crate::{Matrix, Result, Run};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroU16;
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "som",
+    summary: "Bends a grid of prototypes through the data; a row lands by its nearest.",
+    source: "Kohonen 1982",
+    preserves: "topology, on a grid",
+    inverse: false,
+    new_rows: "its best unit, interpolated among that unit's neighbours",
+    limits: "Needs coordinates. Up to 3 dimensions.",
+    cost: "n D · units an epoch",
+    time: |n, _| 1.5e5 * n,
+    ..MethodInfo::learnt::<Som>()
+};
+
+/// The deviation of the Gaussian neighbourhood at the end, in steps of the grid.
+const LAST_RADIUS: f64 = 0.7;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Som {
+    /// About how many prototypes the grid has; by default n/2, from 16 to 1,024.
+    units: Option<NonZeroU16>,
+    /// The passes over the rows.
+    epochs: NonZeroU16,
+}
+
+impl Default for Som {
+    fn default() -> Self {
+        Self { units: None, epochs: const { NonZeroU16::new(30).unwrap() } }
+    }
+}
+
+impl Som {
+    fn units(&self, rows: usize) -> usize {
+        self.units.map_or((rows / 2).clamp(16, 1024), |units| units.get().into())
+    }
+}
+
+impl Method for Som {
+    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        check_grid(space, dims, self.units(space.len()))
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        size.principal() + self.units(size.rows as usize) as f64 * (40.0 * size.columns + 4096.0)
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (units, epochs) = (self.units(space.len()), self.epochs.get());
+        let Sheet { frame, points, grid, nodes: mut prototypes, .. } = Sheet::new(space, dims, units, run)?;
+        let radii = [(grid.sides[0] as f64 / 4.0).max(LAST_RADIUS), LAST_RADIUS];
+        run.begin("som", epochs.into());
+        for epoch in 1..=epochs {
+            let (sums, sizes) =
+                totals(&points, &against(&points, &prototypes, run, |squares| least(squares)), grid.len());
+            let radius = decaying(radii, f64::from(epoch) / f64::from(epochs));
+            let [sums, sizes] =
+                [sums, Matrix::new(grid.len(), 1, sizes)?].map(|values| blur(&grid, values, radius, run));
+            prototypes = Matrix::from_fn(grid.len(), points.columns(), |unit, at| {
+                if sizes[(unit, 0)] > 0.0 {
+                    sums[(unit, at)] / sizes[(unit, 0)]
+                } else {
+                    prototypes[(unit, at)]
+                }
+            });
+            run.advance(1);
+        }
+        let errors = against(&points, &prototypes, run, |squares| squares[least(squares)].max(0.0).sqrt());
+        let error = frame.unit * errors.iter().sum::<f64>() / errors.len() as f64;
+        let formula = Formula { frame, function: Function::Lattice(Lattice { grid, prototypes }) };
+        Ok(Fit::of(formula, space, run).resolving("units", units).reporting("quantization_error", error))
+    }
+}
+
+/// Sums the units' rows with Gaussian weights, one axis of the grid after another.
+fn blur(grid: &Grid, values: Matrix, radius: f64, run: &Run) -> Matrix {
+    let weights: Vec<f64> =
+        (0..=(6.0 * radius) as usize).map(|steps| (-0.5 * (steps as f64 / radius).powi(2)).exp()).collect();
+    (0..grid.sides.len()).fold(values, |values, axis| {
+        Matrix::by_rows(
+            grid.len(),
+            values.columns(),
+            run,
+            || (),
+            |(), unit, out| {
+                let (own, stride) = (grid.position(unit, axis), grid.stride(axis));
+                let weighed = |other: usize| {
+                    Some((unit - own * stride + other * stride, *weights.get(own.abs_diff(other))?))
+                };
+                mix(&values, (0..grid.sides[axis]).filter_map(weighed), out);
+            },
+        )
+    })
+}

@@ -1,0 +1,64 @@
+//! A generative topographic map: Gaussians whose centres are a smooth image of a grid.
+
+use super::lattice::Grid;
+use crate::Matrix;
+use crate::numeric::kmeans::least;
+use crate::numeric::linalg::{mix, squared_distance};
+use serde::{Deserialize, Serialize};
+
+/// Gaussian bumps on a grid, then the place itself, then a constant.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Basis {
+    pub bumps: Matrix,
+    pub width: f64,
+}
+
+impl Basis {
+    pub fn at(&self, place: &[f64]) -> Vec<f64> {
+        let bump =
+            |at: usize| (-0.5 * squared_distance(place, self.bumps.row(at)) / self.width.powi(2)).exp();
+        (0..self.bumps.rows()).map(bump).chain(place.iter().copied()).chain([1.0]).collect()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Mixture {
+    pub grid: Grid,
+    pub basis: Basis,
+    /// One row for each basis function.
+    pub weights: Matrix,
+    /// The image of each node.
+    pub centres: Matrix,
+    pub variance: f64,
+}
+
+/// Turns a row's squared distances to the centres into their responsibilities for it, and returns
+/// the logarithm of the kernels' sum.
+pub(crate) fn responsibilities(squares: &mut [f64], variance: f64) -> f64 {
+    let (nearest, precision) = (squares[least(squares)], 0.5 / variance);
+    for square in squares.iter_mut() {
+        let exponent = precision * (*square - nearest);
+        *square = if exponent < 30.0 { (-exponent).exp() } else { 0.0 };
+    }
+    let total: f64 = squares.iter().sum();
+    squares.iter_mut().for_each(|weight| *weight /= total);
+    total.ln() - precision * nearest
+}
+
+impl Mixture {
+    /// The posterior mean.
+    pub fn place(&self, row: &[f64], out: &mut [f64]) {
+        let mut shares: Vec<f64> =
+            (0..self.grid.len()).map(|node| squared_distance(row, self.centres.row(node))).collect();
+        responsibilities(&mut shares, self.variance);
+        for (axis, out) in out.iter_mut().enumerate() {
+            let held = shares.iter().enumerate().filter(|share| *share.1 > 0.0);
+            let position: f64 = held.map(|(node, share)| share * self.grid.position(node, axis) as f64).sum();
+            *out = 2.0 * position / (self.grid.sides[axis] - 1) as f64 - 1.0;
+        }
+    }
+
+    pub fn rebuild(&self, place: &[f64], out: &mut [f64]) {
+        mix(&self.weights, self.basis.at(place).into_iter().enumerate(), out);
+    }
+}

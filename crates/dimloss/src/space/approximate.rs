@@ -1,0 +1,208 @@
+//! Near neighbours in a large table, from an inverted file (Jégou, Douze & Schmid 2011).
+//!
+//! The rows are dealt into cells, and each searches only the cells whose centres are nearest. Exact
+//! searches from a sample of rows say how many cells that must be; a second sample gives the recall.
+
+use super::Space;
+use super::distances::{BLOCK, PANEL, Rough};
+use super::near::{Neighbor, Neighbors, Scanner, Scratch};
+use crate::error::{Because, Result};
+use crate::numeric::kmeans::{against, kmeans};
+use crate::numeric::simd::{GROUP, vectorised};
+use crate::{Matrix, Run};
+use std::ops::Range;
+
+/// Up to this many rows, methods get exact neighbours.
+pub(crate) const EXACT_UP_TO: usize = 20_000;
+const WANTED_RECALL: f64 = 0.98;
+const SAMPLE: usize = 256;
+const ROWS_PER_TASK: usize = 256;
+
+/// The rows in order of their cells.
+struct Cells {
+    centred: Matrix,
+    centres: Matrix,
+    owners: Vec<usize>,
+    order: Vec<usize>,
+    spans: Vec<Range<usize>>,
+}
+
+impl Cells {
+    fn new(points: &Matrix, run: &Run) -> Self {
+        let (n, centred) = (points.rows(), points.centred());
+        let count = (n as f64).sqrt() as usize;
+        let (centres, owners) = kmeans(&centred, count, 3, &mut crate::run::stream(0, 0), run);
+        let mut order: Vec<usize> = (0..n).collect();
+        order.sort_by_key(|&row| owners[row]);
+        let border = |cell: usize| order.partition_point(|&row| owners[row] < cell);
+        let spans = (0..count).map(|cell| border(cell)..border(cell + 1)).collect();
+        Self { centred, centres, owners, order, spans }
+    }
+
+    /// For each of `rows`, every cell, the nearest first.
+    fn preferences(&self, rows: &[usize], run: &Run) -> Vec<Vec<usize>> {
+        against(&self.centred.select_rows(rows), &self.centres, run, |squares| {
+            let mut cells: Vec<usize> = (0..squares.len()).collect();
+            cells.sort_unstable_by_key(|&cell| (squares[cell].max(0.0).to_bits(), cell));
+            cells
+        })
+    }
+
+    /// How many cells each row must search for [`WANTED_RECALL`] of the `truth` about `rows`.
+    fn probes(&self, rows: &[usize], truth: &[Vec<Neighbor>], run: &Run) -> usize {
+        let mut needed = Vec::new();
+        for (cells, truth) in self.preferences(rows, run).iter().zip(truth) {
+            needed.extend(
+                truth
+                    .iter()
+                    .filter_map(|near| cells.iter().position(|&cell| cell == self.owners[near.index])),
+            );
+        }
+        needed.sort_unstable();
+        needed[(WANTED_RECALL * needed.len() as f64) as usize] + 1
+    }
+}
+
+/// The best that one row has seen, as keys that order by rough value and then by place.
+struct Shortlist {
+    keys: Vec<u64>,
+    bound: f32,
+}
+
+impl Shortlist {
+    fn offer(&mut self, values: &[f32], first: usize, count: usize) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (chunk, values) in values.chunks(GROUP).enumerate() {
+                    if !values.iter().fold(false, |any, &value| any | (value < self.bound)) {
+                        continue;
+                    }
+                    for (at, value) in values.iter().enumerate().filter(|(_, value)| **value < self.bound) {
+                        self.keys
+                            .push(u64::from(value.to_bits()) << 32 | (first + chunk * GROUP + at) as u64);
+                    }
+                    if self.keys.len() >= 2 * count {
+                        self.trim(count);
+                    }
+                }
+            },
+        );
+    }
+
+    fn trim(&mut self, count: usize) {
+        self.bound = f32::from_bits((*self.keys.select_nth_unstable(count - 1).1 >> 32) as u32);
+        self.keys.truncate(count);
+    }
+}
+
+impl Space {
+    /// About the `count` nearest of each row, with their exact distances, and the measured recall.
+    pub(super) fn approximate_neighbors(&self, count: usize, run: &Run) -> Result<Neighbors> {
+        let (n, cells) = (self.len(), Cells::new(self.coordinates()?, run));
+        let sample = rand::seq::index::sample(&mut crate::run::stream(0, 1), n, 2 * SAMPLE).into_vec();
+        let truth = {
+            let scanner = Scanner::new(self, run);
+            let search = |scratch: &mut Scratch, rows: &[usize]| -> Vec<_> {
+                scanner.views(rows, scratch).iter().map(|view| view.nearest(count)).collect()
+            };
+            run.cores.map_with(sample.chunks(BLOCK), usize::MAX, Scratch::default, search).concat()
+        };
+        let probes = cells.probes(&sample[..SAMPLE], &truth[..SAMPLE], run);
+        let rough =
+            Rough::new(&self.subset(&cells.order), run).because("there are too many columns to search")?;
+
+        run.begin("neighbours", n);
+        let tasks = run.cores.map((0..n).step_by(ROWS_PER_TASK), |first| {
+            let rows = &cells.order[first..n.min(first + ROWS_PER_TASK)];
+            let shortlists = search(&cells, &rough, (first, rows), probes, count + 1, run);
+            run.advance(rows.len());
+            let finish = |(&row, mut shortlist): (&usize, Shortlist)| {
+                shortlist.trim(count + 1);
+                let found = shortlist.keys.iter().map(|&key| cells.order[key as u32 as usize]);
+                let others: Vec<usize> = found.filter(|&other| other != row).collect();
+                let distances = self.euclidean_distances(row, &others).into_iter();
+                let mut list: Vec<_> =
+                    distances.zip(others).map(|(distance, index)| Neighbor { distance, index }).collect();
+                list.sort_unstable_by_key(|near| (near.distance.to_bits(), near.index));
+                list.truncate(count);
+                list
+            };
+            rows.iter().zip(shortlists).map(finish).collect::<Vec<_>>()
+        });
+        let mut lists = vec![Vec::new(); n];
+        cells.order.iter().zip(tasks.into_iter().flatten()).for_each(|(&row, list)| lists[row] = list);
+
+        let as_near = |(&row, truth): (&usize, &Vec<Neighbor>)| {
+            lists[row].iter().filter(|near| near.distance <= truth[count - 1].distance).count()
+        };
+        let found: usize = sample.iter().zip(&truth).skip(SAMPLE).map(as_near).sum();
+        let recall = 100.0 * found as f64 / (SAMPLE * count) as f64;
+        let note = format!(
+            "neighbours are approximate past {EXACT_UP_TO} rows: {recall:.1}% of the true ones were found, on {SAMPLE} rows searched exactly"
+        );
+        Ok(Neighbors::new(lists, Some(note)))
+    }
+}
+
+/// At least `count` candidates for each of `rows`, which start at place `first` in the cells' order.
+fn search(
+    cells: &Cells,
+    rough: &Rough,
+    (first, rows): (usize, &[usize]),
+    probes: usize,
+    count: usize,
+    run: &Run,
+) -> Vec<Shortlist> {
+    let mut visitors = vec![Vec::new(); cells.spans.len()];
+    let preferences = cells.preferences(rows, run);
+    for (preferred, place) in preferences.iter().zip(first..) {
+        let mut seen = 0;
+        for (rank, &cell) in preferred.iter().enumerate() {
+            if rank >= probes && seen >= count {
+                break;
+            }
+            visitors[cell].push(place);
+            seen += cells.spans[cell].len();
+        }
+    }
+    let mut shortlists: Vec<_> =
+        rows.iter().map(|_| Shortlist { keys: Vec::new(), bound: f32::INFINITY }).collect();
+    let mut values = Vec::new();
+    // The nearest cells go first, which tightens the bounds early.
+    for &cell in preferences[0].iter().filter(|&&cell| !cells.spans[cell].is_empty()) {
+        let span = &cells.spans[cell];
+        let panels = span.start / PANEL * PANEL..span.end.next_multiple_of(PANEL);
+        values.resize(BLOCK * panels.len(), 0.0);
+        for places in visitors[cell].chunks(BLOCK) {
+            rough.fill_part(places, panels.clone(), &mut values);
+            for (place, values) in places.iter().zip(values.chunks(panels.len())) {
+                shortlists[place - first].offer(
+                    &values[span.start - panels.start..][..span.len()],
+                    span.start,
+                    count,
+                );
+            }
+        }
+    }
+    shortlists
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearly_all_true_neighbours_are_found_and_the_note_says_how_many() {
+        let (cloud, run) = (crate::testing::normal(4000, 12, 1), Run::new());
+        let space =
+            Space::euclidean(Matrix::from_fn(4000, 12, |i, j| cloud[(i, j)] + 3.0 * f64::from(i % 12 == j)));
+        let (found, exact) =
+            (space.approximate_neighbors(10, &run).unwrap(), space.neighbors(10, &run).unwrap());
+        let shared = |row: usize| found.of(row).iter().filter(|near| exact.of(row).contains(near)).count();
+        let recall = (0..4000).map(shared).sum::<usize>() as f64 / 400.0;
+        let note = found.note.unwrap();
+        let told: f64 = note.split([':', '%']).nth(1).unwrap().trim().parse().unwrap();
+        assert!((96.0..100.0).contains(&recall) && (told - recall).abs() < 1.5, "{recall}; {note}");
+    }
+}
