@@ -5,6 +5,7 @@ use clap::{Args, Parser, Subcommand};
 use dimloss::study::Threshold;
 use dimloss::{MeasureSpec, MethodSpec, Metric, Sampling, Scale, Scoring};
 use dimloss_io::{Decimal, Missing};
+use dimloss_report::Format;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -42,6 +43,9 @@ pub(crate) enum Command {
     Inspect(Inspect),
     /// List the methods or the measures, with their parameters and limits
     List(List),
+    /// Rebuild the report and the figures from stored results
+    #[command(after_help = "Example: dimloss report dimloss-out --figures pdf")]
+    Report(Report),
 }
 
 #[derive(Args)]
@@ -86,6 +90,8 @@ pub(crate) struct Compare {
     #[arg(short, long, value_name = "DIR", default_value = "dimloss-out")]
     pub output: PathBuf,
     #[command(flatten)]
+    pub figures: FigureArgs,
+    #[command(flatten)]
     pub scoring: ScoringArgs,
     #[command(flatten)]
     pub input: InputArgs,
@@ -103,6 +109,11 @@ pub(crate) struct Score {
     /// Write each row's own scores, and its false and missing neighbours, to this CSV file
     #[arg(long, value_name = "FILE")]
     pub pointwise: Option<PathBuf>,
+    /// Write a report to NAME.html, and its figures to NAME-figures/
+    #[arg(long, value_name = "FILE", value_parser = page)]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub figures: FigureArgs,
     #[command(flatten)]
     pub scoring: ScoringArgs,
     #[command(flatten)]
@@ -168,6 +179,22 @@ pub(crate) struct List {
     /// Print the reference page, in Markdown
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Report {
+    /// A folder that `dimloss compare` wrote
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub figures: FigureArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct FigureArgs {
+    /// Formats of the figures; SVG is always written
+    #[arg(long, value_name = "FORMAT,...", value_delimiter = ',', ignore_case = true, value_parser = choice(FORMATS))]
+    pub figures: Vec<Format>,
 }
 
 #[derive(Args)]
@@ -283,6 +310,7 @@ pub(crate) const MISSING: Choices<Missing> = &[
     ("mean", Missing::Mean),
 ];
 pub(crate) const DECIMALS: Choices<Decimal> = &[("point", Decimal::Point), ("comma", Decimal::Comma)];
+const FORMATS: Choices<Format> = &[("svg", Format::Svg), ("png", Format::Png), ("pdf", Format::Pdf)];
 
 fn choice<T: Copy + Send + Sync>(choices: Choices<T>) -> impl clap::builder::TypedValueParser<Value = T> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -331,6 +359,12 @@ fn named_file(text: &str) -> Result<(String, String), &'static str> {
         .filter(|(name, file)| !name.is_empty() && !file.is_empty())
         .ok_or("write it as NAME=FILE, such as umap=umap.csv")?;
     Ok((name.into(), file.into()))
+}
+
+/// The ending keeps a slip, such as leaving out the name, from overwriting a map.
+fn page(text: &str) -> Result<PathBuf, &'static str> {
+    let is_page = [".html", ".htm"].iter().any(|ending| text.to_lowercase().ends_with(ending));
+    is_page.then(|| text.into()).ok_or("it must end in .html")
 }
 
 fn threshold(text: &str) -> Result<Threshold, &'static str> {

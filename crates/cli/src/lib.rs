@@ -6,6 +6,7 @@ mod console;
 mod failure;
 mod input;
 mod print;
+mod reporting;
 
 use args::{Cli, Command};
 use clap::Parser;
@@ -29,6 +30,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Transform(args) => commands::transform::run(args),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::List(args) => commands::list::run(args),
+        Command::Report(args) => commands::report::run(args),
     }));
     let bug = || {
         Failure::Run("dimloss failed, which is a bug worth reporting; RUST_BACKTRACE=1 shows where".into())

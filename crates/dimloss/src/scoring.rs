@@ -285,7 +285,7 @@ impl Plan {
             let interval = value.zip(margin).map(|(value, margin)| [value - margin, value + margin]);
             scores.scores.insert(measure.to_string(), Score { value, quality, interval, reason });
         }
-        scores.groups.extend(leads::groups(&terms).map(|groups| (measure.to_string(), groups)));
+        scores.groups.extend(leads::groups(&terms, value).map(|groups| (measure.to_string(), groups)));
         for (id, table) in tables {
             scores.curves.insert(if id == measure.info().id { measure.as_str() } else { id }.into(), table);
         }

@@ -1,16 +1,18 @@
-//! The folder of a comparison: its results, its maps, and the cells that let it resume.
+//! The folder of a comparison: its results, maps and report, and the cells that let it resume.
 
 use crate::Rows;
 use crate::error::{Error, Result, fail};
 use crate::journal::Journal;
+use crate::stored::{self, RESULTS, STATE};
 use crate::write::{json, map_csv, replace, scores_csv};
 use dimloss::study::{CellStore, Results};
+use serde::Serialize;
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const RESULTS: &str = "results.json";
+const PAGE: &str = "report.html";
 const SCORES: &str = "scores.csv";
 
 /// Open for one run. The system releases the lock however the process ends.
@@ -27,14 +29,22 @@ fn receipt(name: &str, bytes: &[u8]) -> String {
 }
 
 impl Folder {
+    /// Opens it for a comparison, and refuses at once if its files could not be replaced.
     pub fn open(path: &Path) -> Result<Self> {
+        let folder = Self::lock(path)?;
+        [RESULTS, SCORES, PAGE].into_iter().try_for_each(|name| folder.check(name))?;
+        Ok(folder)
+    }
+
+    /// Opens it for a report or for figures.
+    pub fn lock(path: &Path) -> Result<Self> {
         let unusable = |cause: std::io::Error| {
             Error(format!(
                 "{} cannot hold the results: {cause}; choose another folder with -o",
                 path.display()
             ))
         };
-        let state = path.join(".dimloss");
+        let state = path.join(STATE);
         std::fs::create_dir_all(&state).map_err(unusable)?;
         let lock = File::create(state.join("lock")).map_err(unusable)?;
         match lock.try_lock() {
@@ -46,9 +56,7 @@ impl Folder {
         }
         let [cells, written] =
             ["cells", "written"].map(|name| Journal::open(&state.join(name)).map_err(unusable));
-        let folder = Self { path: path.into(), cells: Arc::new(cells?), written: written?, _lock: lock };
-        [RESULTS, SCORES].into_iter().try_for_each(|name| folder.check(name))?;
-        Ok(folder)
+        Ok(Self { path: path.into(), cells: Arc::new(cells?), written: written?, _lock: lock })
     }
 
     pub fn store(&self) -> Arc<dyn CellStore> {
@@ -65,43 +73,66 @@ impl Folder {
         let path = self.path.join(name);
         if path.symlink_metadata().is_ok() && !self.is_ours(name) {
             fail!(
-                "{} was not written by dimloss, or has been edited; move it, or choose another folder with -o",
+                "{} was not written by dimloss, or has been edited; move it, or choose another folder",
                 path.display()
             );
         }
         Ok(())
     }
 
-    /// Writes everything, and removes the maps of earlier runs that are not among these results.
-    /// `rows` describe the data sets, in order; `inputs` are never removed.
-    pub fn save(&self, results: &Results, rows: &[Rows], inputs: &[&Path]) -> Result<()> {
-        let (mut files, mut names) = (Vec::new(), HashSet::new());
+    /// Writes the results, and the `details` that their report needs. `rows` describe the data sets,
+    /// in order; `inputs` are never removed.
+    pub fn save(
+        &self,
+        results: &Results,
+        details: &impl Serialize,
+        rows: &[Rows],
+        inputs: &[&Path],
+    ) -> Result<()> {
+        let (mut files, mut names) = (Vec::new(), Names::default());
         for (dataset, rows) in results.datasets.iter().zip(rows) {
             for map in results.maps.iter().filter(|map| map.dataset == dataset.name) {
-                let stem =
-                    format!("{}-{}-{}d", plain(&map.dataset), plain(&map.method), map.coordinates.columns());
-                let numbered = (2..).map(|copy| format!("{stem}-{copy}"));
-                let free = std::iter::once(stem.clone())
-                    .chain(numbered)
-                    .find(|name| names.insert(name.to_lowercase()));
-                files.push((
-                    format!("maps/{}.csv", free.unwrap_or_default()),
-                    map_csv(&map.coordinates, rows)?,
-                ));
+                let stem = format!(
+                    "maps/{}-{}-{}d",
+                    plain(&map.dataset),
+                    plain(&map.method),
+                    map.coordinates.columns()
+                );
+                files.push((names.free(&stem, "csv"), map_csv(&map.coordinates, rows)?));
             }
         }
-        files.push((SCORES.into(), scores_csv(results)?));
-        files.push((RESULTS.into(), json(results)?.into_bytes()));
-        files.iter().try_for_each(|(name, _)| self.check(name))?;
+        let text = json(results)?.into_bytes();
+        let details = stored::pack(&text, details)?;
+        files.extend([(SCORES.into(), scores_csv(results)?), (RESULTS.into(), text)]);
+        self.write(&files, Some("maps/"), inputs)?;
+        replace(&stored::details_path(&self.path), &details)
+    }
 
+    /// Returns the page's path.
+    pub fn save_page(&self, page: String) -> Result<PathBuf> {
+        self.write(&[(PAGE.into(), page.into_bytes())], None, &[])?;
+        Ok(self.path.join(PAGE))
+    }
+
+    /// Each figure has a name, an extension and its bytes. `within` ends in a slash, or is empty.
+    pub fn save_figures(&self, within: &str, figures: Vec<(&str, &str, Vec<u8>)>) -> Result<()> {
+        let mut names = Names::default();
+        let file =
+            |(name, extension, bytes)| (names.free(&format!("{within}{}", plain(name)), extension), bytes);
+        self.write(&figures.into_iter().map(file).collect::<Vec<_>>(), Some(within), &[])
+    }
+
+    /// Writes the `files` unless any is another's, and removes what earlier runs left in the folder `tidied`.
+    fn write(&self, files: &[(String, Vec<u8>)], tidied: Option<&str>, inputs: &[&Path]) -> Result<()> {
+        files.iter().try_for_each(|(name, _)| self.check(name))?;
         let failed = |cause: std::io::Error| {
             Error(format!(
                 "{} could not be written to: {cause}. The same command will go on from here",
                 self.path.display()
             ))
         };
-        std::fs::create_dir_all(self.path.join("maps")).map_err(failed)?;
-        for (name, bytes) in &files {
+        std::fs::create_dir_all(self.path.join(tidied.unwrap_or_default())).map_err(failed)?;
+        for (name, bytes) in files {
             if self.written.load(&receipt(name, bytes)).is_none() {
                 self.written.save(&receipt(name, bytes), name).map_err(failed)?;
             }
@@ -111,12 +142,25 @@ impl Folder {
         let is_input =
             |name: &str| self.path.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path));
         let stale = |name: &&String| {
-            name.starts_with("maps/") && !name.contains("..") && files.iter().all(|file| file.0 != **name)
+            let leaf = tidied.and_then(|folder| name.strip_prefix(folder));
+            leaf.is_some_and(|leaf| !leaf.contains(['/', '\\'])) && files.iter().all(|file| file.0 != **name)
         };
         for name in self.written.texts().filter(stale).filter(|name| self.is_ours(name) && !is_input(name)) {
             std::fs::remove_file(self.path.join(name)).map_err(failed)?;
         }
         Ok(())
+    }
+}
+
+/// The names of files so far, as a file system that ignores case would see them.
+#[derive(Default)]
+struct Names(HashSet<String>);
+
+impl Names {
+    fn free(&mut self, stem: &str, extension: &str) -> String {
+        let numbered = (2..).map(|copy| format!("{stem}-{copy}.{extension}"));
+        let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
+        names.find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
     }
 }
 

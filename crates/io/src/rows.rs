@@ -25,6 +25,13 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// Each row's id, or else its number in the file, from 1.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let numbers = self.join_by_order(self.count + self.dropped.len())?;
+        let numbered = || numbers.iter().map(|number| (number + 1).to_string()).collect();
+        Ok(self.id.as_ref().map_or_else(numbered, |id| id.cells.clone()))
+    }
+
     /// For each row, its place among `count` others that carry no ids.
     pub(crate) fn join_by_order(&self, count: usize) -> Result<Vec<usize>> {
         if count != self.count && count != self.count + self.dropped.len() {

@@ -86,10 +86,8 @@ pub fn write_map(path: &Path, map: &Matrix, rows: &Rows) -> Result<()> {
 
 /// One line for each map and scored row. Rows without ids go by their number in the file, from 1.
 pub fn write_pointwise(path: &Path, maps: &[MapScores], measures: &[String], rows: &Rows) -> Result<()> {
-    let numbers = rows.join_by_order(rows.count + rows.dropped.len())?;
-    let id = |row: usize| {
-        rows.id.as_ref().map_or_else(|| (numbers[row] + 1).to_string(), |id| id.cells[row].clone())
-    };
+    let names = rows.names()?;
+    let id = |row: usize| names[row].clone();
     let ids = |those: &[usize]| {
         those
             .iter()
@@ -182,7 +180,7 @@ pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path
 }
 
 /// Writes beside `path` and then renames, so that a failure leaves what was there.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         // A device or a pipe must be written to, not replaced.
         if path.exists() && !path.is_file() {

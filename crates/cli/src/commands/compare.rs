@@ -4,10 +4,11 @@ use crate::args::{Compare, flattened};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, Result};
 use crate::input::names;
-use crate::print;
-use dimloss::Study;
+use crate::{print, reporting};
 use dimloss::study::Results;
+use dimloss::{Dataset, Study};
 use dimloss_io::{Folder, Rows, Source, json};
+use dimloss_report::Details;
 use serde_json::json;
 
 pub(crate) fn run(args: &Compare) -> Result<()> {
@@ -17,10 +18,12 @@ pub(crate) fn run(args: &Compare) -> Result<()> {
     }
     let sources: Vec<Source> = args.data.iter().map(|data| Source::new(data)).collect();
     let (mut datasets, mut rows, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut warnings = Vec::new();
     for (source, name) in sources.iter().zip(names(&sources)) {
         let loaded = args.input.load(source, &name, &args.run, &console)?;
         datasets.push(loaded.data);
         rows.push(loaded.rows);
+        warnings.push(loaded.warnings.clone());
         notes.push([loaded.notes, loaded.warnings].concat());
     }
     let mut study = study(args);
@@ -40,20 +43,54 @@ pub(crate) fn run(args: &Compare) -> Result<()> {
         dataset.notes.splice(0..0, read);
     }
     record_input(args, &mut results);
-    folder.save(&results, &rows, &sources.iter().chain(&maps).map(Source::path).collect::<Vec<_>>())?;
+    let mut details = Vec::new();
+    for (at, warnings) in warnings.into_iter().enumerate() {
+        details.push(detailed(args, &results, at, &datasets[at], &rows[at], &console)?);
+        details[at].warnings.splice(0..0, warnings);
+    }
+    drop(datasets);
+    folder.save(
+        &results,
+        &details,
+        &rows,
+        &sources.iter().chain(&maps).map(Source::path).collect::<Vec<_>>(),
+    )?;
+    let page = reporting::save(&folder, &results, &details, &args.figures)?;
     for (subject, notes) in print::remarks::of_cells(&results) {
         console.notes(&subject, &notes);
     }
     console.finish(if args.run.json {
         json(&results)?
     } else {
-        printable(&summary(args, &results, &rows))
+        printable(&format!("{}Report: {}\n", summary(args, &results, &rows), page.display()))
     })?;
     if results.cells.iter().all(|cell| cell.scored().is_none()) {
         let first = print::remarks::skipped(&results.cells[0]).unwrap_or_default();
         return Err(Failure::Run(format!("no map could be made; {}: {first}", results.cells[0].method)));
     }
     Ok(())
+}
+
+/// What the report shows of the data set `at`, beyond its results.
+fn detailed(
+    args: &Compare,
+    results: &Results,
+    at: usize,
+    data: &Dataset,
+    rows: &Rows,
+    console: &Console,
+) -> Result<Details> {
+    let dataset = &results.datasets[at];
+    let own = results.maps.iter().filter(|map| map.dataset == dataset.name);
+    let maps: Vec<_> = own.map(|map| (map.method.as_str(), &map.coordinates)).collect();
+    let mut details =
+        reporting::examine(&args.scoring.scoring().k(dataset.k), data, rows, &maps, &dataset.leads, console)?;
+    let command = |(method, map): &(&str, &dimloss::Matrix)| {
+        let spec = dataset.verdict.methods.iter().find(|reach| reach.method == *method)?.spec.as_ref()?;
+        Some((method.to_string(), map.columns(), embed_command(args, &args.data[at], spec, map.columns())))
+    };
+    details.commands = maps.iter().filter_map(command).collect();
+    Ok(details)
 }
 
 fn study(args: &Compare) -> Study {
@@ -131,6 +168,7 @@ fn summary(args: &Compare, results: &Results, rows: &[Rows]) -> String {
         let paper = analysis.paper.as_ref().map(|paper| print::study::paper(paper, results));
         sections.splice(if args.paper { 0..0 } else { 1..1 }, paper);
     }
-    sections.push(format!("Results: {} (results.json, scores.csv, maps/)\n", args.output.display()));
+    sections
+        .push(format!("Results: {} (results.json, scores.csv, maps/, figures/)\n", args.output.display()));
     sections.join("\n")
 }

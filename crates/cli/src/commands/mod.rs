@@ -4,5 +4,6 @@ pub(crate) mod compare;
 pub(crate) mod embed;
 pub(crate) mod inspect;
 pub(crate) mod list;
+pub(crate) mod report;
 pub(crate) mod score;
 pub(crate) mod transform;

@@ -2,17 +2,23 @@
 
 use crate::args::{Score, flattened};
 use crate::console::{Console, printable};
-use crate::failure::Result;
-use crate::input::names;
-use crate::print;
-use dimloss::MeasureSpec;
-use dimloss_io::{Source, check_writable, json, write_pointwise};
+use crate::failure::{Failure, Result};
+use crate::input::{Loaded, names};
+use crate::{print, reporting};
+use dimloss::{MeasureSpec, Scores};
+use dimloss_io::{Folder, Source, check_writable, json, replace, write_pointwise};
+use dimloss_report::{Assessment, Details};
+use serde_json::json;
+use std::path::Path;
 
 pub(crate) fn run(args: &Score) -> Result<()> {
     let console = Console::new(&args.run);
     let (source, sources) =
         (Source::new(&args.data), args.maps.iter().map(|map| Source::new(map)).collect::<Vec<_>>());
-    if let Some(path) = &args.pointwise {
+    if args.report.is_none() && !args.figures.figures.is_empty() {
+        return Err(Failure::Usage("--figures needs --report FILE".into()));
+    }
+    for path in args.pointwise.iter().chain(&args.report) {
         let label_file = args.input.label_file.iter().map(AsRef::as_ref);
         check_writable(path, sources.iter().chain([&source]).map(Source::path).chain(label_file))?;
     }
@@ -37,23 +43,74 @@ pub(crate) fn run(args: &Score) -> Result<()> {
         scored.notes.splice(0..0, read.clone());
         console.notes(&scored.name, &scored.notes);
     }
+    let specs: Vec<String> = measures.iter().map(ToString::to_string).collect();
     if let Some(path) = &args.pointwise {
-        write_pointwise(
-            path,
-            &scores.maps,
-            &measures.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        write_pointwise(path, &scores.maps, &specs, &loaded.rows)?;
+    }
+    let mut footer = String::new();
+    if let Some(path) = &args.report {
+        let details = reporting::examine(
+            &args.scoring.scoring(),
+            &loaded.data,
             &loaded.rows,
+            &named,
+            &scores.leads,
+            &console,
         )?;
+        write_report(args, path, &loaded, &scores, &specs, details)?;
+        footer = format!("\nReport: {}\n", path.display());
     }
     if !args.run.json {
-        return console.finish(printable(&print::scores::table(&loaded, &scores, &measures)));
+        return console.finish(printable(&(print::scores::table(&loaded, &scores, &measures) + &footer)));
     }
     #[derive(serde::Serialize)]
     struct Report {
         #[serde(flatten)]
-        scores: dimloss::Scores,
+        scores: Scores,
         /// How the data was read.
         notes: Vec<String>,
     }
     console.finish(json(&Report { scores, notes: [loaded.notes, loaded.warnings].concat() })?)
+}
+
+fn write_report(
+    args: &Score,
+    path: &Path,
+    loaded: &Loaded,
+    scores: &Scores,
+    measures: &[String],
+    mut details: Details,
+) -> Result<()> {
+    details.warnings.splice(0..0, loaded.warnings.clone());
+    let settings = [
+        ("version", json!(env!("CARGO_PKG_VERSION"))),
+        ("data", json!(args.data)),
+        ("maps", json!(args.maps)),
+        ("measures", json!(measures)),
+        ("k", json!(scores.k)),
+        ("seed", json!(args.run.seed)),
+        ("memory", json!(args.run.memory.as_u64())),
+        ("map_metric", json!(args.scoring.map_metric)),
+        ("sample", json!(args.scoring.sample)),
+        ("exact", json!(args.scoring.exact)),
+    ];
+    let input = args
+        .input
+        .spelt()
+        .into_iter()
+        .map(|(option, value)| (option, value.map_or(json!(true), |value| json!(value))));
+    let assessment = Assessment {
+        data: &loaded.data,
+        scale: args.input.scale,
+        metric: args.input.metric,
+        notes: &[&loaded.notes[..], &loaded.warnings].concat(),
+        measures,
+        scores,
+        settings: settings.into_iter().chain(input).map(|(name, value)| (name.into(), value)).collect(),
+    };
+    let report = dimloss_report::Report::of_assessment(&assessment, &details);
+    replace(path, report.html().as_bytes())?;
+    let mut folder = path.with_extension("").into_os_string();
+    folder.push("-figures");
+    reporting::save_figures(&Folder::lock(folder.as_ref())?, "", &report, &args.figures)
 }

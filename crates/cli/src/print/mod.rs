@@ -5,6 +5,8 @@ pub(crate) mod scores;
 pub(crate) mod study;
 pub(crate) mod verdict;
 
+pub(crate) use dimloss_report::words::{counted, number, percent};
+
 /// Columns with no rules between them.
 #[derive(Default)]
 pub(crate) struct Table(Vec<Vec<String>>);
@@ -24,24 +26,6 @@ impl std::fmt::Display for Table {
         }
         writeln!(formatter, "{}", table.trim_fmt())
     }
-}
-
-/// A number with `digits` decimals, or in scientific form where those would hide it.
-pub(crate) fn number(value: f64, digits: usize) -> String {
-    if value.abs() >= 1e5 {
-        return format!("{value:.2e}");
-    }
-    let text = format!("{value:.digits$}");
-    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
-}
-
-pub(crate) fn percent(share: f64) -> String {
-    format!("{}%", number(100.0 * share, 0))
-}
-
-/// A count with its noun.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The first few names, and how many more there are.

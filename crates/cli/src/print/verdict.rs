@@ -3,41 +3,13 @@
 use super::{Table, counted, headline, number, percent};
 use dimloss::study::{DatasetResult, Reach, Results, Verdict};
 use dimloss_io::Rows;
+use dimloss_report::words::{goal, plain, short_of};
 
 /// The most measures that the table shows.
 const COLUMNS: usize = 3;
 
-/// A measure's name in plain words.
-fn plain(measure: &str) -> &'static str {
-    match measure.split(':').next().unwrap_or_default() {
-        "q_nx" => "neighbours kept",
-        "auc_r_nx" => "all scales",
-        "spearman_rho" | "scale_normalized_stress" | "sammon_stress" | "kruskal_stress" => "distances",
-        "trustworthiness" => "no strangers",
-        "continuity" => "no tears",
-        "knn_accuracy" => "classes kept",
-        _ => "",
-    }
-}
-
 fn shown(measure: &str, value: f64) -> String {
     if measure.starts_with("q_nx") { percent(value) } else { number(value, 3) }
-}
-
-/// A quality that misses the goal, with enough digits to show that it does.
-fn short_of(verdict: &Verdict, quality: f64) -> String {
-    let near = 1.0 - verdict.max_loss - quality < 0.01;
-    if near { format!("{}%", number((1e3 * quality).floor() / 10.0, 1)) } else { percent(quality) }
-}
-
-/// What the loss budget asks for.
-fn goal(verdict: &Verdict) -> String {
-    let share = (1e4 * (1.0 - verdict.max_loss)).round() / 100.0;
-    if verdict.by.starts_with("q_nx") {
-        format!("keeps {share}% of neighbours")
-    } else {
-        format!("reaches a quality of {share}% by {}", verdict.by)
-    }
 }
 
 /// The table of methods at the lowest dimension, and the advice.

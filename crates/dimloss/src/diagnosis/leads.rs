@@ -27,8 +27,12 @@ pub struct Lead {
     pub paired: bool,
 }
 
-/// `None` unless every group has a term.
-pub(crate) fn groups(terms: &[Option<f64>]) -> Option<Vec<f32>> {
+/// `None` unless the score's `value` is the mean of its terms, and every group has one.
+pub(crate) fn groups(terms: &[Option<f64>], value: Option<f64>) -> Option<Vec<f32>> {
+    let (whole, value) = (mean(&terms.iter().flatten().copied().collect::<Vec<_>>())?, value?);
+    if (whole - value).abs() > 1e-6 * (1.0 + value.abs()) {
+        return None;
+    }
     let count = Some(GROUPS.min(terms.len())).filter(|&count| count > 1)?;
     let group =
         |first: usize| mean(&terms[first..].iter().step_by(count).flatten().copied().collect::<Vec<_>>());
@@ -100,12 +104,11 @@ mod tests {
     #[test]
     fn a_small_steady_gap_counts_and_a_larger_erratic_one_does_not() {
         // Differences of ±0.2 about 0.05 have the margin 2.262 × 0.2108 / √10 = 0.151.
-        let gaps: [(&str, fn(usize) -> f64); 3] =
-            [("best", |_| 0.0), ("steady", |_| 0.01), ("erratic", |row| [0.25, -0.15][row % 2])];
+        let gaps = [("best", [0.0, 0.0]), ("steady", [0.01, 0.01]), ("erratic", [0.25, -0.15])];
         let scored = gaps.map(|(name, gap)| {
-            let terms: Vec<f64> = (0..40).map(|row| 0.3 + row as f64 / 100.0 + gap(row)).collect();
+            let terms: Vec<f64> = (0..40).map(|row| 0.3 + row as f64 / 100.0 + gap[row % 2]).collect();
             let score = Score { value: mean(&terms), ..Score::default() };
-            let groups = groups(&terms.into_iter().map(Some).collect::<Vec<_>>()).unwrap();
+            let groups = groups(&terms.into_iter().map(Some).collect::<Vec<_>>(), score.value).unwrap();
             (name, BTreeMap::from([("mrre".into(), score)]), Groups::from([("mrre".into(), groups)]))
         });
         let entrants = scored.each_ref().map(|one| Entrant { name: one.0, repeats: vec![(&one.1, &one.2)] });

@@ -20,6 +20,10 @@ use serde::{Deserialize, Serialize};
 
 /// The most rows that are drawn.
 const MOST_DRAWN: usize = 100_000;
+/// The most positions, over all the maps, so that the page can still be mailed.
+const MOST_POSITIONS: usize = 2_600_000;
+/// The most pairs that are ranked, over the data and all the maps.
+const MOST_RANKED: usize = 1_000_000_000;
 /// The rows that are examined in a table too large to be scored whole.
 const EXAMINED_OF_LARGE: usize = 2_000;
 const LEAST_EXAMINED: usize = 100;
@@ -34,12 +38,13 @@ const MOST_UNDRAWN_LINKS: usize = 50_000;
 pub struct Diagnosis {
     /// The neighbourhood size.
     pub k: usize,
-    /// The rows that have positions: those to be drawn, and then any other that is a listed neighbour.
+    /// The rows that have positions: those to be drawn, shuffled so that the first few are a fair
+    /// sample, and then any other that is a listed neighbour.
     pub placed: Vec<usize>,
-    /// How many points are to be drawn: all the rows, or a seeded sample.
+    /// How many of the first points are to be drawn.
     pub drawn: usize,
-    /// The points that were ranked against all the rows: all, or a seeded sample.
-    pub examined: Vec<u32>,
+    /// How many of the first points were ranked against all the rows.
+    pub examined: usize,
     /// For each examined point, its k nearest points in the data.
     pub neighbors: Vec<u32>,
     /// The maps, in the order given.
@@ -105,10 +110,9 @@ impl Scoring {
         let shades = shades(&checkviz::both_indices(data, &spaces, &rows, &surveys, k, run)?, &surveys[0], k);
         let pairs = densities::Pairs::choose(data, &mut rng, run);
 
-        let mut placed = drawn(plan.n, &rows, &mut rng);
+        let mut placed = drawn(plan.n, most_drawn(maps.len()), &rows, &mut rng);
         let drawn = placed.len();
         let mut point = |row: usize| placed.insert_full(row).0 as u32;
-        let examined = rows.iter().map(|&row| point(row)).collect();
         let mut points = |links: &[&Link]| links.iter().map(|link| point(link.index as usize)).collect();
         let neighbors = points(&links(&surveys[0]).0);
         let in_maps: Vec<Vec<u32>> = surveys.iter().map(|survey| points(&links(survey).1)).collect();
@@ -137,14 +141,14 @@ impl Scoring {
                     shepard: pairs.shepard(spaces[at]),
                 }
             });
-        Ok(Diagnosis { k, placed, drawn, examined, neighbors, maps })
+        Ok(Diagnosis { k, placed, drawn, examined: rows.len(), neighbors, maps })
     }
 }
 
 impl Diagnosis {
     /// Whether its lists fit one another, as those read from a file might not.
     pub fn is_whole(&self) -> bool {
-        let (points, examined) = (self.placed.len(), self.examined.len());
+        let (points, examined) = (self.placed.len(), self.examined);
         let links = examined.saturating_mul(self.k);
         let known =
             |list: &[u32], len: usize| list.len() == len && list.iter().all(|&at| (at as usize) < points);
@@ -159,33 +163,35 @@ impl Diagnosis {
                 && map.shepard.density.is_whole()
         };
         self.k > 0
-            && self.drawn <= points
-            && known(&self.examined, examined)
+            && [examined, self.drawn, points].is_sorted()
             && known(&self.neighbors, links)
             && self.maps.iter().all(fits)
     }
 }
 
-fn most_examined(plan: &Plan, maps: usize) -> usize {
-    let links = if plan.n > MOST_DRAWN { MOST_UNDRAWN_LINKS } else { MOST_LINKS };
-    let affordable = if plan.n > EXACT_UP_TO && !plan.exact { EXAMINED_OF_LARGE } else { plan.n };
-    (links / (plan.k * (maps + 1))).clamp(LEAST_EXAMINED.min(affordable), affordable)
+fn most_drawn(maps: usize) -> usize {
+    MOST_DRAWN.min(MOST_POSITIONS / maps)
 }
 
-/// Up to `count` of `rows`, in their order.
+fn most_examined(plan: &Plan, maps: usize) -> usize {
+    let links = if plan.n > most_drawn(maps) { MOST_UNDRAWN_LINKS } else { MOST_LINKS };
+    let affordable = if plan.n > EXACT_UP_TO && !plan.exact { EXAMINED_OF_LARGE } else { plan.n };
+    ((links / plan.k).min(MOST_RANKED / plan.n) / (maps + 1))
+        .clamp(LEAST_EXAMINED.min(affordable), affordable)
+}
+
+/// Up to `count` of `rows`, in a random order.
 fn sample(rows: &[usize], count: usize, rng: &mut impl Rng) -> Vec<usize> {
-    let mut places = rand::seq::index::sample(rng, rows.len(), count.min(rows.len())).into_vec();
-    places.sort_unstable();
+    let places = rand::seq::index::sample(rng, rows.len(), count.min(rows.len()));
     places.into_iter().map(|at| rows[at]).collect()
 }
 
-/// The `examined` rows and as many others as may be drawn, in order.
-fn drawn(n: usize, examined: &[usize], rng: &mut impl Rng) -> IndexSet<usize> {
-    let others: Vec<usize> = (0..n).filter(|row| examined.binary_search(row).is_err()).collect();
-    let mut rows = sample(&others, MOST_DRAWN.saturating_sub(examined.len()), rng);
-    rows.extend(examined);
-    rows.sort_unstable();
-    rows.into_iter().collect()
+/// The `examined` rows, and then others, up to `most` in all.
+fn drawn(n: usize, most: usize, examined: &[usize], rng: &mut impl Rng) -> IndexSet<usize> {
+    let mut rows: IndexSet<usize> = examined.iter().copied().collect();
+    let others: Vec<usize> = (0..n).filter(|row| !rows.contains(row)).collect();
+    rows.extend(sample(&others, most.saturating_sub(examined.len()), rng));
+    rows
 }
 
 /// Every row's nearest in the data, and in the map.

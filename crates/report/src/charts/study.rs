@@ -1,0 +1,143 @@
+//! The published procedure's plots: stability, tests, mean losses and clusters.
+
+use super::PANEL;
+use crate::draw::{
+    Axis, Colour, Drawing, FAINT, INK, Looks, MUTED, Plot, Style, WHITE, legend, px, text_width,
+};
+use crate::words::number;
+use dimloss::study::{MeanLoss, PaperAnalysis};
+use maud::html;
+
+pub(crate) const SIGNIFICANCE: f64 = 0.05;
+
+/// The room that the methods' names need, within reason.
+fn name_room(paper: &PaperAnalysis, most: f64) -> f64 {
+    paper.wins.keys().map(|name| text_width(name, 12.0)).fold(20.0, f64::max).min(most)
+}
+
+/// A dot for each curve, by method.
+pub(crate) fn stability(paper: &PaperAnalysis, looks: &Looks, width: f64) -> Drawing {
+    let (room, axis) = (name_room(paper, 0.35 * width), Axis::linear("", -1.0, 1.0));
+    let (left, right, bottom) = (room + 12.0, width - 62.0, 20.0 + 26.0 * paper.wins.len() as f64);
+    let place = |value: f64| left + (right - left) * axis.share(value);
+    let mut drawing = Drawing::new(width, bottom + 40.0);
+    for (value, label) in &axis.ticks {
+        drawing.line([[place(*value), 18.0], [place(*value), bottom]], FAINT, None);
+        drawing.text([place(*value), bottom + 14.0], label, Style::SMALL.centred());
+    }
+    drawing.text([left.midpoint(right), bottom + 31.0], "stability", Style::PLAIN.centred());
+    drawing.text([width, 12.0], "kept", Style::SMALL.flush_right());
+    for (row, method) in paper.wins.keys().enumerate() {
+        let (y, colour) = (33.0 + 26.0 * row as f64, looks.of(method).colour());
+        let curves: Vec<_> = paper.curves.iter().filter(|curve| &curve.method == method).collect();
+        drawing.text([room, y + 4.0], method, Style::PLAIN.flush_right().within(room));
+        let kept = curves.iter().filter(|curve| curve.kept).count();
+        drawing.text([width, y + 4.0], &format!("{kept}/{}", curves.len()), Style::SMALL.flush_right());
+        drawing.add(html! {
+            g stroke=(colour) stroke-width="0.8" opacity="0.8" {
+                @for (at, curve) in curves.iter().enumerate() {
+                    @if let Some(stability) = curve.stability {
+                        circle cx=(px(place(stability))) cy=(px(y - 8.0 + 16.0 * (at as f64 * 0.618).fract())) r="2.2"
+                            fill=(if curve.kept { colour } else { WHITE }) {}
+                    }
+                }
+            }
+        });
+    }
+    if let Some(threshold) = paper.threshold {
+        drawing.line([[place(threshold), 16.0], [place(threshold), bottom]], INK, Some("5 3"));
+        let label = format!("threshold {}", number(threshold, 2));
+        drawing.text([place(threshold).min(width - 76.0), 12.0], &label, Style::OVERLAID.centred());
+    }
+    drawing.noted("Each dot is a curve: filled if it is kept, hollow if it is dropped.")
+}
+
+/// A p-value in three or four characters, never rounded across the level that makes a win.
+fn p_value(p: f64) -> String {
+    match p {
+        ..0.001 => "<.001".into(),
+        ..=SIGNIFICANCE => format!("{p:.3}").replacen("0.", ".", 1),
+        ..0.1 => format!("{:.3}", p.max(0.051)).replacen("0.", ".", 1),
+        _ => format!("{p:.2}").replacen("0.", ".", 1),
+    }
+}
+
+pub(crate) fn tests(paper: &PaperAnalysis) -> Drawing {
+    let mut methods: Vec<(&String, &usize)> = paper.wins.iter().collect();
+    methods.sort_by_key(|method| std::cmp::Reverse(method.1));
+    let (room, [wide, high]) = (name_room(paper, 160.0), [40.0, 24.0]);
+    let (left, top) = (room + 8.0, 0.72 * room + 18.0);
+    let right = left + wide * methods.len() as f64;
+    let mut drawing = Drawing::new(
+        (right + (0.72 * room - 10.0).max(46.0)).max(PANEL),
+        top + high * methods.len() as f64 + 8.0,
+    );
+    drawing.text([right + 24.0, top - 6.0], "wins", Style::SMALL.centred());
+    for (row, &(a, wins)) in methods.iter().enumerate() {
+        let y = top + high * row as f64;
+        drawing.text([room, y + 16.0], a, Style::PLAIN.flush_right().within(room));
+        drawing.text(
+            [left + wide * (row as f64 + 0.4), top - 6.0],
+            a,
+            Style::PLAIN.turned(-45.0).within(room),
+        );
+        drawing.text([right + 24.0, y + 16.0], &wins.to_string(), Style::TITLE.centred());
+        for (column, &(b, _)) in methods.iter().enumerate().filter(|other| other.0 != row) {
+            let p = paper.tests.iter().find(|test| &test.a == a && &test.b == b).map(|test| test.p);
+            let (fill, ink) = if p.is_some_and(|p| p <= SIGNIFICANCE) {
+                (Colour(0x1f5fa8), WHITE)
+            } else {
+                (Colour(0xf1f3f5), MUTED)
+            };
+            let x = left + wide * column as f64;
+            drawing.rectangle([x + 0.5, y + 0.5], [wide - 1.0, high - 1.0], fill);
+            drawing.text(
+                [x + wide / 2.0, y + 16.0],
+                &p.map_or("–".into(), p_value),
+                Style::SMALL.centred().coloured(ink),
+            );
+        }
+    }
+    drawing.noted(
+        "The p-value that the row's method loses less than the column's. Blue is a win, at 0.05 or less. \
+         A dash means that one of them has no kept curve.",
+    )
+}
+
+/// The mean losses of the `chosen` methods, on an axis that would hold all.
+fn profiles(
+    paper: &PaperAnalysis,
+    chosen: &[&MeanLoss],
+    looks: &Looks,
+    [width, height]: [f64; 2],
+) -> Drawing {
+    let losses = || paper.mean_loss.iter().flat_map(|profile| profile.loss).flatten();
+    let y = Axis::rounded("mean loss", losses().fold(0.0, f64::min), losses().fold(0.01, f64::max));
+    let mut plot = Plot::new(width, height, Axis::named("dimensions", &["2", "3", "intrinsic", "top"]), y);
+    for profile in chosen {
+        let points = profile.loss.iter().enumerate().filter_map(|(at, loss)| Some([at as f64, (*loss)?]));
+        plot.curve(&profile.method, looks.of(&profile.method), &[points.collect()]);
+    }
+    let names: Vec<&str> = chosen.iter().map(|profile| profile.method.as_str()).collect();
+    plot.drawing.above(&legend(width, &names, looks))
+}
+
+pub(crate) fn mean_loss(paper: &PaperAnalysis, looks: &Looks, width: f64) -> Option<Drawing> {
+    let (mut known, absent): (Vec<&MeanLoss>, Vec<&MeanLoss>) =
+        paper.mean_loss.iter().partition(|profile| profile.loss.iter().any(Option::is_some));
+    known.sort_by(|a, b| b.loss[0].unwrap_or(0.0).total_cmp(&a.loss[0].unwrap_or(0.0)));
+    let absent: Vec<&str> = absent.iter().map(|profile| profile.method.as_str()).collect();
+    let note =
+        if absent.is_empty() { String::new() } else { format!("No kept curve: {}.", absent.join(", ")) };
+    (!known.is_empty()).then(|| profiles(paper, &known, looks, [width, 340.0]).noted(&note))
+}
+
+pub(crate) fn clusters(paper: &PaperAnalysis, looks: &Looks) -> Vec<Drawing> {
+    let panel = |(members, place): (&Vec<String>, usize)| {
+        let own: Vec<&MeanLoss> =
+            paper.mean_loss.iter().filter(|profile| members.contains(&profile.method)).collect();
+        let title = format!("Cluster {place}{}", if members.len() == 1 { ": an outlier" } else { "" });
+        profiles(paper, &own, looks, [PANEL, 200.0]).titled(&title)
+    };
+    paper.clusters.iter().zip(1..).map(panel).collect()
+}

@@ -1,0 +1,73 @@
+//! A figure as SVG, PNG or PDF.
+
+use crate::Figure;
+use resvg::usvg::{self, fontdb};
+use std::cell::OnceCell;
+
+/// 288 pixels to the inch.
+const PNG_SCALE: f32 = 3.0;
+/// A large gallery is drawn more coarsely, to stay within this many pixels.
+const MOST_PIXELS: f32 = 4e7;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Png,
+    Pdf,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Pdf => "pdf",
+        }
+    }
+}
+
+/// Looks for the system's fonts once, when a format first needs them.
+#[derive(Default)]
+pub struct Exporter(OnceCell<Option<usvg::Options<'static>>>);
+
+fn with_fonts() -> Option<usvg::Options<'static>> {
+    let mut options = usvg::Options::default();
+    let fonts = options.fontdb_mut();
+    fonts.load_system_fonts();
+    let families = ["DejaVu Sans", "Noto Sans", "FreeSans"].map(fontdb::Family::Name);
+    let preferred = fonts.query(&fontdb::Query { families: &families, ..fontdb::Query::default() });
+    let fallback =
+        preferred.and_then(|id| fonts.face(id)).or(fonts.faces().next())?.families.first()?.0.clone();
+    fonts.set_sans_serif_family(fallback);
+    Some(options)
+}
+
+impl Exporter {
+    pub fn export(&self, figure: &Figure, format: Format) -> Result<Vec<u8>, Error> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error(format!("{}.{} could not be drawn: {cause}", figure.name, format.extension()))
+        };
+        if format == Format::Svg {
+            return Ok(figure.svg.clone().into_bytes());
+        }
+        let options = self.0.get_or_init(with_fonts).as_ref();
+        let options =
+            options.ok_or_else(|| failed(&"no font is installed; install one, or leave out --figures"))?;
+        let tree = usvg::Tree::from_str(&figure.svg, options).map_err(|cause| failed(&cause))?;
+        if format == Format::Pdf {
+            let page = svg2pdf::PageOptions { dpi: 96.0 };
+            return svg2pdf::to_pdf(&tree, svg2pdf::ConversionOptions::default(), page)
+                .map_err(|cause| failed(&cause));
+        }
+        let (width, height) = (tree.size().width(), tree.size().height());
+        let scale = PNG_SCALE.min((MOST_PIXELS / (width * height)).sqrt());
+        let canvas = resvg::tiny_skia::Pixmap::new((scale * width) as u32, (scale * height) as u32);
+        let mut canvas = canvas.ok_or_else(|| failed(&"it is too large"))?;
+        resvg::render(&tree, usvg::Transform::from_scale(scale, scale), &mut canvas.as_mut());
+        canvas.encode_png().map_err(|cause| failed(&cause))
+    }
+}

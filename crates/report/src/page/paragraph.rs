@@ -1,0 +1,125 @@
+//! What was done, in prose with citations.
+
+use crate::Report;
+use crate::sheet::{Entry, Sheet};
+use crate::words::{counted, listed, runs, target};
+use dimloss::study::Results;
+use dimloss::{MeasureSpec, Metric, Scale};
+use indexmap::IndexSet;
+use std::collections::BTreeSet;
+
+pub(super) fn preparation(sheet: &Sheet) -> String {
+    let scale = match sheet.scale {
+        Scale::Standard => "standardised to mean 0 and standard deviation 1",
+        Scale::MinMax => "scaled to run from 0 to 1",
+        _ => "not rescaled",
+    };
+    match sheet.metric {
+        Metric::Precomputed => "The data was given as a matrix of distances.".into(),
+        Metric::Cosine => {
+            format!("Features were {scale}; distance was Euclidean, between rows scaled to unit length.")
+        }
+        Metric::Correlation => {
+            format!(
+                "Features were {scale}; distance was Euclidean, between rows centred and scaled to unit length."
+            )
+        }
+        metric => format!("Features were {scale}; distance was {metric:?}."),
+    }
+}
+
+fn cited_method(entry: &Entry) -> String {
+    let source = entry.method.as_ref().map_or("a map made elsewhere", |method| method.info().source);
+    format!("{} ({source})", entry.name)
+}
+
+fn cited_measure(measure: &MeasureSpec) -> String {
+    let reading = if measure.info().our_reading { ", as dimloss reads it" } else { "" };
+    format!("{measure} ({}{reading})", measure.info().source)
+}
+
+pub(super) fn methods(report: &Report) -> String {
+    let (sheets, setting) =
+        (&report.sheets, |name: &str| report.settings.get(name).filter(|value| !value.is_null()));
+    let text = |name: &str| setting(name).and_then(|value| value.as_str()).unwrap_or_default();
+    let scored = || sheets.iter().flat_map(|sheet| &sheet.entries).filter(|entry| !entry.scores.is_empty());
+    let size = |sheet: &Sheet| {
+        format!("{} ({}, {})", sheet.name, counted(sheet.rows, "row"), counted(sheet.features, "feature"))
+    };
+    let measures = || sheets.iter().flat_map(|sheet| &sheet.measures);
+
+    let mut sentences =
+        vec![format!("We analysed {} with dimloss {}.", listed(sheets.iter().map(size)), text("version"))];
+    sentences.extend(sheets.iter().map(preparation).collect::<IndexSet<_>>());
+    match report.results {
+        _ if scored().next().is_none() => return sentences.join(" ") + " No map could be made.",
+        Some(results) => sentences.push(format!(
+            "We compared {}, in dimensions {}{}. Unless stated, parameters were {}.",
+            listed(scored().map(cited_method).collect::<IndexSet<_>>()),
+            runs(scored().map(|entry| entry.dims).collect::<BTreeSet<_>>()),
+            if scored().count() < grid(sheets) { " (not every method in each)" } else { "" },
+            if results.settings.paper {
+                "those of Gracia et al. (2014), or else the defaults"
+            } else {
+                "the defaults"
+            },
+        )),
+        None => sentences.push(format!(
+            "The maps were {}.",
+            listed(scored().map(|entry| format!("{} ({}-D)", entry.name, entry.dims)))
+        )),
+    }
+    if measures().next().is_some() {
+        sentences.push(format!(
+            "Maps were scored by {}.",
+            listed(measures().map(cited_measure).collect::<IndexSet<_>>())
+        ));
+    }
+    let sizes: BTreeSet<usize> = sheets.iter().map(|sheet| sheet.k).collect();
+    let estimated = listed(sheets.iter().filter(|sheet| sheet.is_estimated()).map(|sheet| sheet.name));
+    let facts = [
+        measures()
+            .any(|measure| measure.info().uses_k)
+            .then(|| format!("The neighbourhood size was k = {}.", runs(sizes))),
+        (text("map_metric") == "cosine").then(|| "Distance in the maps was by cosine.".into()),
+        setting("holdout").map(|share| {
+            format!("A share of {share} of the rows was held out of each fit, placed on the map, and scored.")
+        }),
+        (!estimated.is_empty())
+            .then(|| format!("Scores for {estimated} were estimated from a random sample of rows.")),
+    ];
+    sentences
+        .extend(facts.into_iter().flatten().chain(report.results.map(|results| judging(report, results))));
+    sentences.extend(setting("seed").map(|seed| format!("The random seed was {seed}.")));
+    sentences.join(" ")
+}
+
+/// How many entries there would be if every method had been scored in every dimension.
+fn grid(sheets: &[Sheet]) -> usize {
+    let dims: BTreeSet<usize> = sheets.iter().flat_map(Sheet::dims).collect();
+    dims.len() * sheets.iter().map(|sheet| sheet.methods().count()).sum::<usize>()
+}
+
+fn judging(report: &Report, results: &Results) -> String {
+    let (settings, mut text) = (&results.settings, String::new());
+    if settings.repeats > 1 {
+        text += &format!(
+            "Methods with randomness were run {} times, and their scores averaged. ",
+            settings.repeats
+        );
+    }
+    text += &format!(
+        "Methods were ranked by {}, and called tied if the paired 95% interval of their difference held 0. A dimension \
+         was judged enough if that quality reached {}.",
+        settings.by,
+        target(&results.datasets[0].verdict)
+    );
+    if report.study().is_some() {
+        text += " Overall, methods were ranked by mean loss, and compared by one-sided signed-rank tests (Wilcoxon 1945) \
+                 with the correction of Holm (1979).";
+        if results.analysis.paper.is_some() {
+            text += " We also applied the procedure of Gracia et al. (2014).";
+        }
+    }
+    text
+}

@@ -1,0 +1,159 @@
+//! The table of methods by measures.
+
+use super::parts::switch;
+use crate::draw::Looks;
+use crate::sheet::{Entry, Sheet};
+use crate::words::{plain, sentence, shown};
+use dimloss::MeasureSpec;
+use dimloss::diagnosis::Lead;
+use maud::{Markup, html};
+
+pub(super) fn scores(sheet: &Sheet, looks: &Looks) -> Markup {
+    let views: Vec<(String, Markup)> = match sheet.result {
+        Some(_) => {
+            sheet.dims().into_iter().map(|dims| (dims.to_string(), table(sheet, Some(dims), looks))).collect()
+        }
+        None => vec![(String::new(), table(sheet, None, looks))],
+    };
+    html! {
+        @if views.is_empty() || sheet.measures.is_empty() { p { "No measure gave a number." } } @else {
+            p {
+                "Click a heading to sort. In each column " span.best { "the best" } " is marked, and so is any that is "
+                span.tied { "tied with it" } ", because the 95% interval of their difference holds 0."
+            }
+            (switch("dims", "Dimensions", &views))
+            dl.meanings { @for measure in &sheet.measures { (meaning(sheet, measure)) } }
+        }
+    }
+}
+
+fn meaning(sheet: &Sheet, measure: &MeasureSpec) -> Markup {
+    let info = measure.info();
+    html! {
+        dt { code { (measure) } }
+        dd {
+            (sentence(info.meaning))
+            span.aside {
+                " Range: " (info.range)
+                @if let Some(better) = info.better() { "; " (better) " is better" }
+                @if info.uses_k { "; k = " (measure.k().unwrap_or(sheet.k)) }
+                "."
+            }
+        }
+    }
+}
+
+fn lower_is_better(measure: &MeasureSpec) -> bool {
+    measure.info().better() == Some("lower")
+}
+
+/// The entries in `dims` dimensions, or all of them.
+fn table(sheet: &Sheet, dims: Option<usize>, looks: &Looks) -> Markup {
+    let mut entries: Vec<&Entry> =
+        sheet.entries.iter().filter(|entry| dims.is_none_or(|dims| entry.dims == dims)).collect();
+    let has = |measure: &&MeasureSpec| entries.iter().any(|entry| entry.score(measure.as_str()).is_some());
+    let measures: Vec<&MeasureSpec> = sheet.measures.iter().filter(has).collect();
+    let leads: Vec<Option<&Lead>> =
+        measures.iter().map(|measure| sheet.details.lead(measure.as_str(), dims)).collect();
+    if let Some(&first) = measures.first() {
+        let sign = if lower_is_better(first) { 1.0 } else { -1.0 };
+        let place = |entry: &Entry| {
+            entry.reading(first.as_str()).map_or(f64::INFINITY, |reading| sign * reading.value)
+        };
+        entries.sort_by(|a, b| place(a).total_cmp(&place(b)));
+    }
+    html! {
+        div.scroll { table.scores {
+            thead { tr {
+                th data-first="ascending" { button type="button" { @if dims.is_some() { "method" } @else { "map" } } }
+                @for (at, measure) in measures.iter().enumerate() {
+                    @let order = if lower_is_better(measure) { "ascending" } else { "descending" };
+                    th data-first=(order) aria-sort=[(at == 0).then_some(order)] title=(measure.info().meaning) {
+                        button type="button" {
+                            span { (plain(measure.as_str())) }
+                            code { (measure) }
+                            small { @if let Some(better) = measure.info().better() { (better) " is better" } }
+                        }
+                    }
+                }
+            } }
+            tbody { @for entry in &entries { tr {
+                th data-name=(entry.name) {
+                    (looks.of(entry.name).badge()) (entry.name)
+                    @if dims.is_none() { small { (entry.dims) "-D" } }
+                    @if entry.is_supervised() { small { "sees the labels" } }
+                }
+                @if entry.scores.is_empty() {
+                    td.skipped colspan=(measures.len()) { "skipped: " (entry.skipped.first().unwrap_or(&"")) }
+                } @else {
+                    @for (measure, &lead) in measures.iter().zip(&leads) { (cell(entry, measure.as_str(), lead)) }
+                }
+            } } }
+            tfoot { tr {
+                th { "chance" }
+                @for measure in &measures { td { @if let Some(&chance) = sheet.chance.get(measure.as_str()) { (shown(chance)) } } }
+            } }
+        } }
+        p.aside { (footnotes(sheet, &entries, &measures, &leads)) }
+    }
+}
+
+fn cell(entry: &Entry, measure: &str, lead: Option<&Lead>) -> Markup {
+    let Some(reading) = entry.reading(measure) else {
+        let reason = entry.score(measure).and_then(|score| score.reason.as_ref());
+        return html! { td.aside title=[reason] { @if reason.is_some() { "undefined" } @else { "–" } } };
+    };
+    let standing = lead.and_then(|lead| {
+        let tied = lead.tied.iter().any(|name| name == entry.name);
+        if lead.best == entry.name { Some("best") } else { tied.then_some("tied") }
+    });
+    let [low, high] = reading.range.map(shown);
+    html! {
+        td class=[standing] data-value=(reading.value) {
+            (shown(reading.value))
+            @if low != high { small { (low) " to " (high) } }
+        }
+    }
+}
+
+fn footnotes(
+    sheet: &Sheet,
+    entries: &[&Entry],
+    measures: &[&MeasureSpec],
+    leads: &[Option<&Lead>],
+) -> String {
+    let pairs =
+        || entries.iter().flat_map(|entry| measures.iter().map(move |measure| (entry, measure.as_str())));
+    let readings = || pairs().filter_map(|(entry, measure)| entry.reading(measure));
+    let unpaired = leads.iter().flatten().filter(|lead| !lead.paired).map(|lead| &lead.measure);
+    let unpaired = crate::words::listed(unpaired);
+    let notes = [
+        (
+            entries.len() < sheet.methods().count(),
+            "Methods that were not run in this dimension are left out. ".into(),
+        ),
+        (
+            pairs().any(|(entry, measure)| !entry.scores.is_empty() && entry.score(measure).is_none()),
+            "A dash means not measured: this map was made only to find the smallest dimension. ".into(),
+        ),
+        (
+            readings().any(|reading| reading.repeats > 1),
+            "A score of several runs is their mean, over the lowest and the highest. ".into(),
+        ),
+        (
+            readings().any(|reading| reading.estimated),
+            "The range under an estimate takes in its 95% interval. ".into(),
+        ),
+        (
+            !sheet.held_out && entries.iter().any(|entry| entry.is_supervised() && !entry.scores.is_empty()),
+            "A method that sees the labels is never marked. ".into(),
+        ),
+        (
+            !unpaired.is_empty(),
+            format!(
+                "There is no score for each row by {unpaired}, so a tie there allows only for sampling and repeats."
+            ),
+        ),
+    ];
+    notes.into_iter().filter(|note| note.0).map(|note| note.1).collect()
+}

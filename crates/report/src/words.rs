@@ -1,0 +1,118 @@
+//! Numbers and measures in plain words, the same on the page and in the terminal.
+
+use dimloss::study::Verdict;
+
+/// A number with `digits` decimals, or in scientific form where those would hide it.
+pub fn number(value: f64, digits: usize) -> String {
+    if value.abs() >= 1e5 {
+        return format!("{value:.2e}");
+    }
+    let text = format!("{value:.digits$}");
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+}
+
+/// A score, which is not shown as 0 unless it is 0 but for rounding.
+pub(crate) fn shown(value: f64) -> String {
+    if (1e-12..5e-4).contains(&value.abs()) { format!("{value:.1e}") } else { number(value, 3) }
+}
+
+/// Rising numbers, as in "2, 3, 5 to 9 and 12".
+pub(crate) fn runs(numbers: impl IntoIterator<Item = usize>) -> String {
+    let numbers = Vec::from_iter(numbers);
+    listed(numbers.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match run {
+        [first, _, .., last] => vec![format!("{first} to {last}")],
+        _ => run.iter().map(ToString::to_string).collect(),
+    }))
+}
+
+/// With one full stop. The first letter is left alone, since it may begin an id.
+pub(crate) fn sentence(text: &str) -> String {
+    if text.ends_with(['.', '?']) { text.into() } else { format!("{text}.") }
+}
+
+/// Whole per cent, but never rounded to none or to all.
+pub fn percent(share: f64) -> String {
+    let value = 100.0 * share;
+    let exact = |whole: f64| (value - whole).abs() < 1e-9;
+    let digits = (0..3).find(|&digits| match number(value, digits).parse() {
+        Ok(whole @ (0.0 | 100.0)) => exact(whole),
+        _ => true,
+    });
+    format!("{}%", number(value, digits.unwrap_or(3)))
+}
+
+/// A count with commas between its thousands.
+pub(crate) fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+/// A count with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// "a, b and c".
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Into<String>>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// A measure's name in plain words, or nothing if it has none.
+pub fn plain(measure: &str) -> &'static str {
+    match measure.split(':').next().unwrap_or_default() {
+        "q_nx" => "neighbours kept",
+        "auc_r_nx" => "all scales",
+        "spearman_rho" | "scale_normalized_stress" | "sammon_stress" | "kruskal_stress" => "distances",
+        "trustworthiness" => "no strangers",
+        "continuity" => "no tears",
+        "knn_accuracy" => "classes kept",
+        _ => "",
+    }
+}
+
+/// A measure's spec, with its plain name if it has one.
+pub(crate) fn titled(measure: &str) -> String {
+    if plain(measure).is_empty() { measure.into() } else { format!("{} ({measure})", plain(measure)) }
+}
+
+/// A quality that misses the goal, with enough digits to show that it does.
+pub fn short_of(verdict: &Verdict, quality: f64) -> String {
+    let near = 1.0 - verdict.max_loss - quality < 0.01;
+    if near { format!("{}%", number((1e3 * quality).floor() / 10.0, 1)) } else { percent(quality) }
+}
+
+/// The quality that the loss budget asks for.
+pub fn target(verdict: &Verdict) -> String {
+    format!("{}%", (1e4 * (1.0 - verdict.max_loss)).round() / 100.0)
+}
+
+/// What a map within the loss budget does.
+pub fn goal(verdict: &Verdict) -> String {
+    if verdict.by.starts_with("q_nx") {
+        format!("keeps {} of neighbours", target(verdict))
+    } else {
+        format!("reaches a quality of {} by {}", target(verdict), verdict.by)
+    }
+}
+
+/// Text without the characters that XML forbids.
+pub(crate) fn legible(text: &str) -> String {
+    let forbidden =
+        |letter: char| letter.is_control() && letter != '\n' || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    text.replace(forbidden, "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_unbroken_runs_are_shortened() {
+        assert_eq!(super::runs([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");
+    }
+
+    #[test]
+    fn a_share_is_never_rounded_to_none_or_to_all() {
+        let shown = [0.0, 0.00064, 0.004, 0.482, 0.9962, 0.99996, 1.0].map(super::percent);
+        assert_eq!(shown, ["0%", "0.1%", "0.4%", "48%", "99.6%", "99.996%", "100%"]);
+    }
+}
