@@ -65,21 +65,23 @@ export class Picture {
     this.axes = this.map.axes.map(positions);
     const [x, y, z] = this.axes;
     [this.x, this.y] = [new Float32Array(x.length), new Float32Array(x.length)];
+    this.mean = this.axes.map((axis) => axis.reduce((sum, position) => sum + position) / axis.length);
     // A 3-D map must fit its frame however it is turned.
     const radius = (most, _, at) => Math.max(most, Math.sqrt(x[at] ** 2 + y[at] ** 2 + z[at] ** 2));
     this.reach = z ? x.reduce(radius, 0.25) : 0.5;
   }
 
-  /** Finds every point's place in the frame, from 0 to 1. Zooming closes in on the `chosen` one. */
+  /** Finds every point's place in the frame, from 0 to 1. Zooming closes in on the `chosen` one, or the mean. */
   #project(zoom, chosen) {
     const { right, up } = this.#directions();
+    const focus = chosen === null ? this.mean : this.axes.map((axis) => axis[chosen]);
     for (const [places, weights, sign] of [
       [this.x, right, 1],
       [this.y, up, -1],
     ]) {
       const scale = (sign * 0.47 * zoom) / this.reach;
-      const along = (point) => this.axes.reduce((sum, axis, at) => sum + axis[point] * weights[at], 0);
-      places.fill(0.5 - (chosen === null ? 0 : along(chosen) * scale * (1 - 1 / zoom ** 2)));
+      const along = focus.reduce((sum, position, at) => sum + position * weights[at], 0);
+      places.fill(0.5 - along * scale * (1 - 1 / zoom ** 2));
       this.axes.forEach((axis, at) => {
         const weight = weights[at] * scale;
         for (let point = 0; point < axis.length; point++) places[point] += axis[point] * weight;

@@ -63,7 +63,8 @@ pub fn plain(measure: &str) -> &'static str {
     match measure.split(':').next().unwrap_or_default() {
         "q_nx" => "neighbours kept",
         "auc_r_nx" => "all scales",
-        "spearman_rho" | "scale_normalized_stress" | "sammon_stress" | "kruskal_stress" => "distances",
+        "spearman_rho" => "distances",
+        "scale_normalized_stress" | "sammon_stress" | "kruskal_stress" => "distance error",
         "trustworthiness" => "no strangers",
         "continuity" => "no tears",
         "knn_accuracy" => "classes kept",

@@ -103,7 +103,7 @@ pub(crate) fn quality(sheet: &Sheet, measure: &MeasureSpec, looks: &Looks, width
     }
     curves.iter().for_each(|curve| plot.curve(curve.name, looks.of(curve.name), &curve.means()));
     budget.into_iter().for_each(|level| {
-        plot.level(level, &format!("loss budget: {}", target(&result.verdict)), "6 3", false)
+        plot.level(level, &format!("loss budget: quality of {}", target(&result.verdict)), "6 3", false)
     });
     chance.into_iter().for_each(|level| plot.level(level, "chance", "1 3", true));
 

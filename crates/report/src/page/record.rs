@@ -73,10 +73,8 @@ fn of_method(entries: &[Entry]) -> Markup {
 pub(super) fn of_data(sheet: &Sheet) -> Markup {
     html! {
         h3 { "How " (sheet.name) " was read and prepared" }
-        ul {
-            li { (paragraph::preparation(sheet)) }
-            @for note in sheet.notes { li { (sentence(note)) } }
-        }
+        p { (paragraph::preparation(sheet)) }
+        ul { @for note in sheet.notes { li { (sentence(note)) } } }
         h3 { "Parameters, repairs, approximations and skipped cells" }
         @for entries in sheet.methods() { (of_method(entries)) }
     }

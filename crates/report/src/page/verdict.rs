@@ -66,7 +66,10 @@ fn merit(sheet: &Sheet, entry: &Entry, measure: &str) -> Option<String> {
                 .unwrap_or_default()
         ),
         "spearman_rho" => {
-            format!("has distances whose rank correlation with the data's is {about}{}", shown(value))
+            format!(
+                "keeps the order of the distances with a correlation of {about}{}, where 1 is perfect",
+                shown(value)
+            )
         }
         _ => format!("scores {about}{} by {measure}", shown(value)),
     };
