@@ -42,7 +42,10 @@ def test_png_and_pdf_come_on_request_and_go_when_outdated(dimloss):
         assert pdf.startswith(b"%PDF")
         assert b"/FontFile" in pdf
     Path("out/figures/mine.png").write_text("mine")
-    dimloss(LINE)
+    first = report_files("out")
+    dimloss("report out")
+    assert report_files("out") == first
+    dimloss(f"{LINE} --scale standard")
     assert [path.name for path in Path("out/figures").glob("*.p*")] == ["mine.png"]
 
 

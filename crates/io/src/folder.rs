@@ -104,13 +104,16 @@ impl Folder {
         let text = json(results)?.into_bytes();
         let details = stored::pack(&text, details)?;
         files.extend([(SCORES.into(), scores_csv(results)?), (RESULTS.into(), text)]);
-        self.write(&files, Some("maps/"), inputs)?;
+        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let is_input =
+            |name: &str| self.path.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path));
+        self.write(&files, Some("maps/"), is_input)?;
         replace(&stored::details_path(&self.path), &details)
     }
 
     /// Returns the page's path.
     pub fn save_page(&self, page: String) -> Result<PathBuf> {
-        self.write(&[(PAGE.into(), page.into_bytes())], None, &[])?;
+        self.write(&[(PAGE.into(), page.into_bytes())], None, |_| true)?;
         Ok(self.path.join(PAGE))
     }
 
@@ -119,11 +122,23 @@ impl Folder {
         let mut names = Names::default();
         let file =
             |(name, extension, bytes)| (names.free(&format!("{within}{}", plain(name)), extension), bytes);
-        self.write(&figures.into_iter().map(file).collect::<Vec<_>>(), Some(within), &[])
+        let files: Vec<(String, Vec<u8>)> = figures.into_iter().map(file).collect();
+        // A figure that has not changed is still right in the formats that were asked for before.
+        let unchanged = files
+            .iter()
+            .filter(|(name, bytes)| std::fs::read(self.path.join(name)).is_ok_and(|old| old == *bytes));
+        let stems: HashSet<PathBuf> = unchanged.map(|file| Path::new(&file.0).with_extension("")).collect();
+        self.write(&files, Some(within), |name| stems.contains(&Path::new(name).with_extension("")))
     }
 
-    /// Writes the `files` unless any is another's, and removes what earlier runs left in the folder `tidied`.
-    fn write(&self, files: &[(String, Vec<u8>)], tidied: Option<&str>, inputs: &[&Path]) -> Result<()> {
+    /// Writes the `files` unless any is another's, and removes what earlier runs left in the
+    /// folder `tidied`, except what `stays`.
+    fn write(
+        &self,
+        files: &[(String, Vec<u8>)],
+        tidied: Option<&str>,
+        stays: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         files.iter().try_for_each(|(name, _)| self.check(name))?;
         let failed = |cause: std::io::Error| {
             Error(format!(
@@ -138,14 +153,11 @@ impl Folder {
             }
             replace(&self.path.join(name), bytes)?;
         }
-        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        let is_input =
-            |name: &str| self.path.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path));
         let stale = |name: &&String| {
             let leaf = tidied.and_then(|folder| name.strip_prefix(folder));
             leaf.is_some_and(|leaf| !leaf.contains(['/', '\\'])) && files.iter().all(|file| file.0 != **name)
         };
-        for name in self.written.texts().filter(stale).filter(|name| self.is_ours(name) && !is_input(name)) {
+        for name in self.written.texts().filter(stale).filter(|name| self.is_ours(name) && !stays(name)) {
             std::fs::remove_file(self.path.join(name)).map_err(failed)?;
         }
         Ok(())

@@ -6,6 +6,8 @@ import { Picture } from "./picture.js";
 const [NEAR, DRAG] = [12, 4];
 /** The most ids in a list. */
 const LISTED = 10;
+/** Up to this many maps start large. */
+const FEW = 4;
 
 const byId = (id) => document.getElementById(id);
 
@@ -61,7 +63,10 @@ export class Gallery {
     const on = (id, event, act) => byId(id).addEventListener(event, ({ target }) => act(target.value));
     on("colouring", "change", (at) => this.#set({ colouring: this.scene.colourings[at] }));
     on("zoom", "input", (power) => this.#set({ zoom: 2 ** power }));
-    on("size", "change", (size) => byId("gallery").classList.toggle("large", size === "1"));
+    const resize = (size) => byId("gallery").classList.toggle("large", size === "1");
+    on("size", "change", resize);
+    byId("size").selectedIndex = Number(this.pictures.length <= FEW);
+    resize(byId("size").value);
     on("shown", "change", (shown) => {
       document.querySelectorAll("#gallery .group").forEach((group, at) => {
         group.hidden = shown !== "0" && Number(shown) !== at + 1;

@@ -180,10 +180,12 @@ impl<'a> Sheet<'a> {
         self.entries.iter().filter(|entry| !entry.scores.is_empty()).map(|entry| entry.dims).collect()
     }
 
-    pub fn is_estimated(&self) -> bool {
-        let mut scores =
-            self.entries.iter().flat_map(|entry| &entry.scores).flat_map(|scores| scores.values());
-        scores.any(|score| score.interval.is_some())
+    /// The measures by which any score is an estimate from a sample.
+    pub fn estimated(&self) -> Vec<&str> {
+        let holds = |measure: &&str| {
+            self.entries.iter().filter_map(|entry| entry.reading(measure)).any(|reading| reading.estimated)
+        };
+        self.measures.iter().map(MeasureSpec::as_str).filter(holds).collect()
     }
 
     /// The examined maps by dimension, those that keep the most neighbours first.

@@ -99,7 +99,7 @@ pub(crate) fn tests(paper: &PaperAnalysis) -> Drawing {
         }
     }
     drawing.noted(
-        "The p-value that the row's method loses less than the column's. Blue is a win, at 0.05 or less. \
+        "A small p-value says that the row's method loses less than the column's. Blue is a win, at 0.05 or less. \
          A dash means that one of them has no kept curve.",
     )
 }

@@ -116,7 +116,7 @@ pub(super) fn maps(sheet: &Sheet) -> Markup {
     html! {
         p {
             "Each dot is a row, and a map's axes share one scale. Click a dot, or search for its id, to follow that "
-            "row's " (sheet.k) " nearest neighbours through every map."
+            "row's " (sheet.k) " nearest neighbours through every map. Zoom then closes in on that row."
         }
         (samples(sheet))
         div.controls {
@@ -135,7 +135,7 @@ pub(super) fn maps(sheet: &Sheet) -> Markup {
                     span.kept { "● kept: near in both" }
                     span.lost { "■ lost: near in the data only" }
                     span.impostor { "▲ impostor: near in the map only" }
-                    span.aside { "In brackets, its rank by nearness where it is far." }
+                    span.aside { "In brackets: a lost row's rank in the map, or an impostor's in the data." }
                 }
             }
             @for group in groups { div.group {

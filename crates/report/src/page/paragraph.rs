@@ -76,7 +76,7 @@ pub(super) fn methods(report: &Report) -> String {
         ));
     }
     let sizes: BTreeSet<usize> = sheets.iter().map(|sheet| sheet.k).collect();
-    let estimated = listed(sheets.iter().filter(|sheet| sheet.is_estimated()).map(|sheet| sheet.name));
+    let estimated = listed(sheets.iter().flat_map(Sheet::estimated).collect::<IndexSet<_>>());
     let facts = [
         measures()
             .any(|measure| measure.info().uses_k)
@@ -85,8 +85,9 @@ pub(super) fn methods(report: &Report) -> String {
         setting("holdout").map(|share| {
             format!("A share of {share} of the rows was held out of each fit, placed on the map, and scored.")
         }),
-        (!estimated.is_empty())
-            .then(|| format!("Scores for {estimated} were estimated from a random sample of rows.")),
+        (!estimated.is_empty()).then(|| {
+            format!("Where they have intervals, scores by {estimated} were estimated from a random sample.")
+        }),
     ];
     sentences
         .extend(facts.into_iter().flatten().chain(report.results.map(|results| judging(report, results))));

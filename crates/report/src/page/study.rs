@@ -58,7 +58,7 @@ fn published(results: &Results, paper: &PaperAnalysis, looks: &Looks) -> Markup 
         ))
         (part(
             "Which methods behave alike?",
-            "The same lines, grouped by how close they lie.",
+            "The same lines, grouped by how close they lie. A method that lacks any of the four points is left out.",
             (!clusters.is_empty()).then(|| panels("A cluster of methods", &clusters)),
         ))
         (part(

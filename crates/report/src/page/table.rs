@@ -38,6 +38,7 @@ fn meaning(sheet: &Sheet, measure: &MeasureSpec) -> Markup {
                 @if let Some(better) = info.better() { "; " (better) " is better" }
                 @if info.uses_k { "; k = " (measure.k().unwrap_or(sheet.k)) }
                 "."
+                @if let Some(other) = info.scale_free { " It changes if the map is only made larger; " (other) " does not." }
             }
         }
     }

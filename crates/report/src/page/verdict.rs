@@ -11,7 +11,7 @@ use maud::{Markup, html};
 pub(super) fn all(report: &Report) -> Markup {
     let several = report.results.filter(|_| report.sheets.len() > 1);
     html! {
-        @if let Some(results) = several { (of_study(results)) (overview(results)) }
+        @if let Some(results) = several { (of_study(results, report.sheets[0].held_out)) (overview(results)) }
         @for (at, sheet) in report.sheets.iter().enumerate() {
             div data-sheet=(at) hidden[at > 0] {
                 @if several.is_some() { h3 { (sheet.name) } }
@@ -73,11 +73,21 @@ fn merit(sheet: &Sheet, entry: &Entry, measure: &str) -> Option<String> {
         }
         _ => format!("scores {about}{} by {measure}", shown(value)),
     };
-    Some(if reading.repeats > 1 { format!("{claim} (the mean of {} runs)", reading.repeats) } else { claim })
+    Some(if reading.repeats > 1 {
+        format!("{claim}. Its score is the mean of {} runs", reading.repeats)
+    } else {
+        claim
+    })
 }
 
 /// One recommendation: the claim, its grounds, the entry's own notes and the command that makes it.
 fn advice(sheet: &Sheet, claim: Markup, entry: Option<&Entry>, measure: &str, tied: &[String]) -> Markup {
+    let is_of_another = |note: &str| {
+        sheet
+            .measures
+            .iter()
+            .any(|other| other.as_str() != measure && note.split(' ').next() == Some(other.as_str()))
+    };
     let made = entry.filter(|entry| entry.method.is_some());
     html! {
         div.advice {
@@ -86,7 +96,7 @@ fn advice(sheet: &Sheet, claim: Markup, entry: Option<&Entry>, measure: &str, ti
                 @if let Some(merit) = entry.and_then(|entry| merit(sheet, entry, measure)) { "It " (merit) ". " }
                 @if !tied.is_empty() { "It is tied with " (listed(tied)) ": the gap is too small to tell them apart." }
             }
-            @for note in made.iter().flat_map(|entry| &entry.notes) { p.aside { "Note: " (sentence(note)) } }
+            @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| !is_of_another(note)) { p.aside { "Note: " (sentence(note)) } }
             @if let Some(command) = made.and_then(|entry| sheet.details.command(entry.name, entry.dims)) {
                 (copyable(html! { code { (command) } }))
             }
@@ -146,6 +156,7 @@ fn cautions(sheet: &Sheet) -> Vec<String> {
     };
     let unmade = |own: &[Entry]| own.iter().all(|entry| entry.scores.is_empty());
     let supervised = named(&|own| own[0].is_supervised() && !unmade(own) && !sheet.held_out);
+    let estimated = listed(sheet.estimated());
     let others = [
         supervised.map(|names| {
             format!("a method that sees the labels cannot win, so the verdict leaves out {names}")
@@ -154,8 +165,8 @@ fn cautions(sheet: &Sheet) -> Vec<String> {
         sheet
             .held_out
             .then(|| "the scores are those of held-out rows, which the methods were not fitted on".into()),
-        sheet.is_estimated().then(|| {
-            "scores are estimated from a sample of the rows; the table gives their intervals".into()
+        (!estimated.is_empty()).then(|| {
+            format!("scores by {estimated} are estimated from a sample; the table gives their intervals")
         }),
         (sheet.result.is_none() && sheet.dims().len() > 1).then(|| {
             "these maps differ in dimension, and a map with more dimensions has an easier task".into()
@@ -164,9 +175,9 @@ fn cautions(sheet: &Sheet) -> Vec<String> {
     sheet.details.warnings.iter().cloned().chain(others.into_iter().flatten()).collect()
 }
 
-fn of_study(results: &Results) -> Markup {
+fn of_study(results: &Results, held_out: bool) -> Markup {
     let guarded = &results.analysis.guarded;
-    let rivals = || guarded.ranking.iter().filter(|standing| !standing.supervised);
+    let rivals = || guarded.ranking.iter().filter(|standing| held_out || !standing.supervised);
     let Some(best) = rivals().next() else { return warnings(&guarded.notes) };
     let all_descriptive = guarded.tests.iter().all(|test| test.descriptive);
     let is_beaten = |method: &str| {
@@ -182,9 +193,13 @@ fn of_study(results: &Results) -> Markup {
             p.claim { "Over all the data sets, " b { (best.method) } " loses the least." }
             p {
                 "Its mean loss is " (number(best.mean_loss, 3)) ", on a scale where 0 is perfect. "
-                @if !close.is_empty() { "No test shows it to be better than " (listed(close)) ". " }
+                @if close.len() > 2 && close.len() + 1 == rivals().count() { "No test shows it to be better than any other. " }
+                @else if !close.is_empty() { "No test shows it to be better than " (listed(close)) ". " }
+                @if guarded.ranking[0].method != best.method {
+                    (guarded.ranking[0].method) " loses less, but it sees the labels, so it cannot win. "
+                }
                 @if let Some((wins, most)) = wins.zip(most) {
-                    "By the published procedure, the most wins (" (most) ") go to "
+                    "By the procedure of Gracia et al. (2014), the most wins over other methods (" (most) ") go to "
                     (listed(wins.iter().filter(|own| own.1 == most).map(|own| own.0))) "."
                 }
             }
