@@ -1,6 +1,6 @@
 //! Reads the data and the maps that a command names, and tells the user how.
 
-use crate::args::{Choices, DECIMALS, InputArgs, METRICS, MISSING, RunArgs, SCALES, ScoringArgs};
+use crate::args::{Choices, DECIMALS, InputArgs, JoiningArgs, METRICS, MISSING, RunArgs, SCALES};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use dimloss::{Dataset, Matrix};
@@ -55,6 +55,27 @@ impl InputArgs {
         Ok(loaded)
     }
 
+    /// The `embed` command that makes the very map that was scored.
+    pub fn embed_command(&self, data: &str, spec: &str, dims: usize, run: &RunArgs) -> String {
+        let mut words = vec![data.to_owned(), "-m".into(), spec.into(), "-d".into(), dims.to_string()];
+        for (option, value) in self.spelt() {
+            words.push(format!("--{option}"));
+            words.extend(value);
+        }
+        words.extend((run.seed != 0).then(|| format!("--seed={}", run.seed)));
+        words.extend(
+            (run.memory != bytesize::ByteSize::gb(2)).then(|| format!("--memory={}", run.memory.as_u64())),
+        );
+        let plain = |word: &str| {
+            !word.is_empty()
+                && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=:,./".contains(letter))
+        };
+        let quoted = words
+            .iter()
+            .map(|word| if plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() });
+        format!("dimloss embed {} -o map.csv", quoted.collect::<Vec<_>>().join(" "))
+    }
+
     /// The options that differ from their defaults, as they would be typed; a flag has no value.
     pub fn spelt(&self) -> Vec<(&'static str, Option<String>)> {
         fn name<T: PartialEq>(choices: Choices<T>, chosen: T, skip: usize) -> Option<String> {
@@ -85,7 +106,7 @@ impl InputArgs {
     }
 }
 
-impl ScoringArgs {
+impl JoiningArgs {
     /// A map in the data's row order, and how it was read.
     pub fn load_map(&self, source: &Source, rows: &Rows, run: &RunArgs) -> Result<(Matrix, Vec<String>)> {
         let join = if self.by_order {

@@ -40,6 +40,7 @@ mod numeric;
 mod params;
 mod placement;
 mod prepare;
+mod refinement;
 mod run;
 mod scores;
 mod scoring;
@@ -47,6 +48,7 @@ mod space;
 pub mod study;
 #[cfg(test)]
 mod testing;
+mod tuning;
 
 pub use dataset::{Dataset, DatasetBuilder, Metric, Scale};
 pub use embedding::{Embedding, embed};
@@ -57,10 +59,12 @@ pub use measures::{MeasureInfo, MeasureSpec, measures};
 pub use methods::{MethodInfo, MethodSpec, methods};
 pub use model::Model;
 pub use params::Parameter;
+pub use refinement::{Refined, refine};
 pub use run::{Progress, Run};
 pub use scores::{MapScores, RowScores, Score, Scores};
 pub use scoring::{Sampling, Scoring};
 pub use study::Study;
+pub use tuning::{Trial, Tuned, Tuning};
 
 /// The version of the layout of stored and printed results.
 pub const FORMAT: u32 = 1;

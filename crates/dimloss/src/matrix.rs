@@ -173,6 +173,13 @@ impl Matrix {
         centred
     }
 
+    /// The matrix less its column medians, which no outlier can move far.
+    pub(crate) fn about_median(&self) -> Self {
+        let median = |column| crate::numeric::stats::median(&mut self.column(column).collect::<Vec<_>>());
+        let middles: Vec<f64> = (0..self.columns).filter_map(median).collect();
+        Self::from_fn(self.rows, self.columns, |row, column| self[(row, column)] - middles[column])
+    }
+
     pub(crate) fn scale(&mut self, factor: f64) {
         self.values.iter_mut().for_each(|value| *value *= factor);
     }

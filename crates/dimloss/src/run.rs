@@ -102,6 +102,11 @@ impl Run {
         stream(self.seed, 0)
     }
 
+    /// The random stream of a search for parameters.
+    pub(crate) fn search_rng(&self) -> ChaCha8Rng {
+        stream(self.seed, u64::MAX - 1)
+    }
+
     /// The random stream that holds rows out.
     pub(crate) fn split_rng(&self) -> ChaCha8Rng {
         stream(self.seed, u64::MAX)

@@ -1,7 +1,7 @@
 //! Scores maps against their data.
 
 use crate::diagnosis::leads::{self, Entrant};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Because, Error, Result, ensure};
 use crate::holdout::Holdout;
 use crate::measures::comparison::{Comparison, Finding};
 use crate::measures::survey::{Link, Needs, survey};
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-const DEFAULT_K: usize = 7;
+pub(crate) const DEFAULT_K: usize = 7;
 /// Up to this many rows, all are scored by default.
 pub(crate) const EXACT_UP_TO: usize = 20_000;
 /// Enough that a share between 0 and 1 always has an interval under 0.03 wide.
@@ -45,7 +45,7 @@ pub struct Scoring {
     pub(crate) k: Option<usize>,
     pub(crate) map_metric: Metric,
     pub(crate) sampling: Sampling,
-    pointwise: bool,
+    pub(crate) pointwise: bool,
 }
 
 impl Scoring {
@@ -81,7 +81,7 @@ impl Scoring {
 
     /// Scores named maps, which share all the work on the data. Row i of a map is row i of the data.
     pub fn run(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Scores> {
-        let plan = Plan { curves: true, ..self.plan(data, run)? };
+        let plan = Plan { curves: true, ..self.plan(&data.space, run)? };
         let spaces =
             maps.iter().map(|&(name, map)| plan.space_of(map.clone()).map_err(|error| error.about(name)));
         let spaces = spaces.collect::<Result<Vec<_>>>()?;
@@ -96,36 +96,31 @@ impl Scoring {
         Ok(Scores { k: plan.k, chance: plan.chance(&data.space), maps: scored, leads })
     }
 
-    pub(crate) fn plan(&self, data: &Dataset, run: &Run) -> Result<Plan> {
+    pub(crate) fn plan(&self, data: &Space, run: &Run) -> Result<Plan> {
         self.settle(data, [EXACT_UP_TO, DEFAULT_SAMPLE], None, run)
     }
 
     /// The plan of a study, which may hold out a `share` of the rows.
-    pub(crate) fn study_plan(&self, data: &Dataset, share: Option<f64>, run: &Run) -> Result<Plan> {
-        self.settle(
-            data,
-            IN_A_STUDY,
-            share.map(|share| Holdout::new(&data.space, share, run)).transpose()?,
-            run,
-        )
+    pub(crate) fn study_plan(&self, data: &Space, share: Option<f64>, run: &Run) -> Result<Plan> {
+        self.settle(data, IN_A_STUDY, share.map(|share| Holdout::new(data, share, run)).transpose()?, run)
     }
 
     fn settle(
         &self,
-        data: &Dataset,
+        data: &Space,
         [exact_up_to, sample]: [usize; 2],
         holdout: Option<Holdout>,
         run: &Run,
     ) -> Result<Plan> {
-        let scored = holdout.as_ref().map_or(0..data.rows(), Holdout::held);
-        let n = holdout.as_ref().map_or(data.rows(), |holdout| holdout.training.len() + 1);
+        let scored = holdout.as_ref().map_or(0..data.len(), Holdout::held);
+        let n = holdout.as_ref().map_or(data.len(), |holdout| holdout.training.len() + 1);
         let k = self.k.unwrap_or(DEFAULT_K.min(n - 2));
         ensure!((1..n).contains(&k), "k must be from 1 to {} here, not {k}", n - 1);
         if !matches!(self.map_metric, Metric::Euclidean | Metric::Cosine) {
             return Err(Error::Usage("a map's metric must be euclidean or cosine".into()));
         }
         let count = match self.sampling {
-            Sampling::Auto if data.rows() > exact_up_to => sample,
+            Sampling::Auto if data.len() > exact_up_to => sample,
             Sampling::Rows(count) if count < LEAST_SAMPLE.min(scored.len()) => {
                 return Err(Error::Usage(format!(
                     "--sample needs at least {LEAST_SAMPLE} rows to give an interval"
@@ -138,7 +133,7 @@ impl Scoring {
         let mut rows: Vec<usize> = sample.into_iter().map(|at| scored.start + at).collect();
         rows.sort_unstable();
         let plan = Plan {
-            n: data.rows(),
+            n: data.len(),
             holdout: holdout.map(Arc::new),
             measures: Vec::new(),
             k,
@@ -150,7 +145,7 @@ impl Scoring {
             pointwise: self.pointwise,
             curves: false,
         };
-        Ok(plan.with(self.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.has_labels()))))
+        Ok(plan.with(self.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.labels().is_ok()))))
     }
 }
 
@@ -266,6 +261,28 @@ impl Plan {
             scores
         });
         Ok(scored.collect())
+    }
+
+    /// Scores one map, and also gives its score by the first measure.
+    pub fn score_one(
+        &self,
+        data: &Space,
+        map: Matrix,
+        formula: Option<&Formula>,
+        run: &Run,
+    ) -> Result<(MapScores, Score)> {
+        let found = self
+            .score(data, &[&self.space_of(map)?], formula, run)?
+            .pop()
+            .because("the map was not scored")?;
+        let first =
+            found.scores.get(self.measures[0].as_str()).cloned().because("the measure gives no number")?;
+        Ok((found, first))
+    }
+
+    /// A map's score by the first measure, and the notes on it.
+    pub fn judge(&self, data: &Space, map: &Matrix, run: &Run) -> Result<(Score, Vec<String>)> {
+        self.score_one(data, map.clone(), None, run).map(|(found, score)| (score, found.notes))
     }
 
     fn apply(&self, measure: &MeasureSpec, pair: &Comparison, scores: &mut MapScores) {

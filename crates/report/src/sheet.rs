@@ -2,7 +2,7 @@
 
 use crate::{Assessment, Details};
 use dimloss::diagnosis::MapDiagnosis;
-use dimloss::study::{Cell, DatasetResult, Outcome, Results};
+use dimloss::study::{Cell, DatasetResult, Outcome, Reach, Results};
 use dimloss::{MeasureSpec, MethodSpec, Metric, Scale, Score};
 use indexmap::IndexSet;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,6 +34,7 @@ pub(crate) struct Entry<'a> {
     pub dims: usize,
     /// `None` for a given map.
     pub method: Option<MethodSpec>,
+    pub reach: Option<&'a Reach>,
     pub params: Option<&'a serde_json::Map<String, serde_json::Value>>,
     pub scores: Vec<&'a BTreeMap<String, Score>>,
     pub notes: IndexSet<&'a str>,
@@ -73,6 +74,10 @@ impl Entry<'_> {
         self.scores.first()?.get(measure)
     }
 
+    pub fn is_aimed_at(&self, measure: &str) -> bool {
+        self.reach.is_some_and(|reach| reach.is_aimed_at(measure))
+    }
+
     pub fn is_supervised(&self) -> bool {
         self.method.as_ref().is_some_and(|method| method.info().supervised)
     }
@@ -103,7 +108,7 @@ impl<'a> Sheet<'a> {
             let (name, dims) = (repeats[0].method.as_str(), repeats[0].dims);
             let reach = dataset.verdict.methods.iter().find(|reach| reach.method == name);
             let method = reach.and_then(|reach| reach.spec.as_ref()?.parse().ok());
-            let mut entry = Entry { name, dims, method, ..Entry::default() };
+            let mut entry = Entry { name, dims, method, reach, ..Entry::default() };
             for &cell in repeats {
                 if let Outcome::Skipped { skipped } = &cell.outcome {
                     entry.skipped.insert(skipped);

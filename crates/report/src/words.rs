@@ -117,3 +117,17 @@ mod tests {
         assert_eq!(shown, ["0%", "0.1%", "0.4%", "48%", "99.6%", "99.996%", "100%"]);
     }
 }
+
+/// A warning that names the methods which aim at a measure, if there are any.
+pub fn advantage(verdict: &Verdict) -> Option<String> {
+    let mut aimers = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    for reach in &verdict.methods {
+        reach.optimises.iter().for_each(|measure| aimers.entry(measure).or_default().push(&reach.method));
+    }
+    let claims: Vec<String> = aimers
+        .into_iter()
+        .map(|(measure, methods)| format!("{measure} is optimised by {}", listed(methods)))
+        .collect();
+    (!claims.is_empty())
+        .then(|| format!("{}: an advantage there, and on measures like it", claims.join("; ")))
+}

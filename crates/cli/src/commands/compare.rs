@@ -29,7 +29,7 @@ pub(crate) fn run(args: &Compare) -> Result<()> {
     let mut study = study(args);
     let maps: Vec<Source> = args.map.iter().map(|map| Source::new(&map.1)).collect();
     for ((name, _), source) in args.map.iter().zip(&maps) {
-        let (map, read) = args.scoring.load_map(source, &rows[0], &args.run)?;
+        let (map, read) = args.joining.load_map(source, &rows[0], &args.run)?;
         console.notes(&source.to_string(), &read);
         notes[0].extend(read.iter().map(|note| format!("{source}: {note}")));
         study = study.map(name, map);
@@ -87,7 +87,11 @@ fn detailed(
         reporting::examine(&args.scoring.scoring().k(dataset.k), data, rows, &maps, &dataset.leads, console)?;
     let command = |(method, map): &(&str, &dimloss::Matrix)| {
         let spec = dataset.verdict.methods.iter().find(|reach| reach.method == *method)?.spec.as_ref()?;
-        Some((method.to_string(), map.columns(), embed_command(args, &args.data[at], spec, map.columns())))
+        Some((
+            method.to_string(),
+            map.columns(),
+            args.input.embed_command(&args.data[at], spec, map.columns(), &args.run),
+        ))
     };
     details.commands = maps.iter().filter_map(command).collect();
     Ok(details)
@@ -109,6 +113,9 @@ fn study(args: &Compare) -> Study {
     if let Some(share) = args.holdout {
         study = study.holdout(share);
     }
+    if let Some(trials) = args.tune {
+        study = study.tune(trials);
+    }
     if let Some(ranges) = &args.dims {
         study = study.dims(ranges.iter().cloned().flatten());
     }
@@ -128,37 +135,16 @@ fn record_input(args: &Compare, results: &mut Results) {
             "maps".into(),
             args.map.iter().map(|(name, file)| json!({"name": name, "file": file})).collect(),
         );
-        input.insert("map_columns".into(), json!(args.scoring.map_columns));
-        input.insert("by_order".into(), json!(args.scoring.by_order));
-        input.insert("by_id".into(), json!(args.scoring.by_id));
+        input.insert("map_columns".into(), json!(args.joining.map_columns));
+        input.insert("by_order".into(), json!(args.joining.by_order));
+        input.insert("by_id".into(), json!(args.joining.by_id));
     }
-}
-
-/// The `embed` command that makes the very map that was scored.
-fn embed_command(args: &Compare, data: &str, spec: &str, dims: usize) -> String {
-    let mut words = vec![data.to_owned(), "-m".into(), spec.into(), "-d".into(), dims.to_string()];
-    for (option, value) in args.input.spelt() {
-        words.push(format!("--{option}"));
-        words.extend(value);
-    }
-    words.extend((args.run.seed != 0).then(|| format!("--seed={}", args.run.seed)));
-    words.extend(
-        (args.run.memory != bytesize::ByteSize::gb(2))
-            .then(|| format!("--memory={}", args.run.memory.as_u64())),
-    );
-    let plain = |word: &str| {
-        !word.is_empty()
-            && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=:,./".contains(letter))
-    };
-    let quoted = words
-        .iter()
-        .map(|word| if plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() });
-    format!("dimloss embed {} -o map.csv", quoted.collect::<Vec<_>>().join(" "))
 }
 
 fn summary(args: &Compare, results: &Results, rows: &[Rows]) -> String {
-    let command =
-        |dataset: usize, spec: &str, dims: usize| embed_command(args, &args.data[dataset], spec, dims);
+    let command = |dataset: usize, spec: &str, dims: usize| {
+        args.input.embed_command(&args.data[dataset], spec, dims, &args.run)
+    };
     let analysis = &results.analysis;
     let mut sections = match &results.datasets[..] {
         [only] => vec![print::verdict::full(results, only, &rows[0], &|spec, dims| command(0, spec, dims))],

@@ -99,6 +99,14 @@ fn method(info: &MethodInfo) -> Entry {
         ("Cost", info.cost.into()),
         ("A new row", info.new_rows.into()),
         ("Compared by default", size),
+        (
+            "Tuned over",
+            if info.tunable().is_empty() {
+                "nothing".into()
+            } else {
+                format!("`{}`", info.tunable().join("`, `"))
+            },
+        ),
     ];
     Entry { id: info.id, sentence: info.summary, facts, parameters: info.parameters() }
 }

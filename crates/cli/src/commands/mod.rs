@@ -4,6 +4,8 @@ pub(crate) mod compare;
 pub(crate) mod embed;
 pub(crate) mod inspect;
 pub(crate) mod list;
+pub(crate) mod refine;
 pub(crate) mod report;
 pub(crate) mod score;
 pub(crate) mod transform;
+pub(crate) mod tune;

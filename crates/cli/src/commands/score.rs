@@ -25,7 +25,7 @@ pub(crate) fn run(args: &Score) -> Result<()> {
     let loaded = args.input.load(&source, &source.name(), &args.run, &console)?;
     let maps = sources
         .iter()
-        .map(|map| args.scoring.load_map(map, &loaded.rows, &args.run))
+        .map(|map| args.joining.load_map(map, &loaded.rows, &args.run))
         .collect::<Result<Vec<_>>>()?;
     let names = names(&sources);
     let named: Vec<_> = names.iter().zip(&maps).map(|(name, map)| (name.as_str(), &map.0)).collect();
@@ -90,7 +90,7 @@ fn write_report(
         ("k", json!(scores.k)),
         ("seed", json!(args.run.seed)),
         ("memory", json!(args.run.memory.as_u64())),
-        ("map_metric", json!(args.scoring.map_metric)),
+        ("map_metric", json!(args.scoring.ranking.map_metric)),
         ("sample", json!(args.scoring.sample)),
         ("exact", json!(args.scoring.exact)),
     ];

@@ -44,3 +44,12 @@ pub(crate) fn headline(
     let label = label.map(|label| format!(", label {:?}", label.name)).unwrap_or_default();
     format!("{name}: {rows} rows x {}{label}", counted(features, "feature"))
 }
+
+/// A score, with its margin if it is an estimate.
+pub(crate) fn estimate(score: &dimloss::Score) -> String {
+    let Some(value) = score.value else { return "undefined".into() };
+    let tiny = value != 0.0 && value.abs() < 5e-5;
+    let margin =
+        score.interval.map(|[low, high]| format!(" ±{}", number((high - low) / 2.0, 4))).unwrap_or_default();
+    if tiny { format!("{value:.1e}{margin}") } else { format!("{}{margin}", number(value, 4)) }
+}

@@ -1,17 +1,9 @@
 //! What `score` prints: the maps side by side.
 
-use super::{Table, headline, number};
+use super::{Table, estimate, headline, number};
 use crate::input::Loaded;
 use dimloss::{MeasureSpec, Score, Scores};
 use indexmap::IndexSet;
-
-fn shown(score: &Score) -> String {
-    let Some(value) = score.value else { return "undefined".into() };
-    let tiny = value != 0.0 && value.abs() < 5e-5;
-    let margin =
-        score.interval.map(|[low, high]| format!(" ±{}", number((high - low) / 2.0, 4))).unwrap_or_default();
-    if tiny { format!("{value:.1e}{margin}") } else { format!("{}{margin}", number(value, 4)) }
-}
 
 pub(crate) fn table(loaded: &Loaded, scores: &Scores, measures: &[MeasureSpec]) -> String {
     let (mut table, mut footnotes) = (Table::default(), IndexSet::new());
@@ -36,7 +28,7 @@ pub(crate) fn table(loaded: &Loaded, scores: &Scores, measures: &[MeasureSpec]) 
         }
         let chance = scores.chance.get(id).map_or(String::new(), |&chance| number(chance, 4));
         let reading = [chance, info.better().unwrap_or_default().into(), info.meaning.into()];
-        table.row([id.into()].into_iter().chain(found.into_iter().map(shown)).chain(reading));
+        table.row([id.into()].into_iter().chain(found.into_iter().map(estimate)).chain(reading));
     }
     if scores.maps.iter().flat_map(|map| map.scores.values()).any(|score| score.interval.is_some()) {
         footnotes.insert("± is the 95% interval of an estimate from a sample.\n".into());

@@ -17,6 +17,8 @@ pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
         let shared = analysis.ranking.iter().filter(|other| other.place == standing.place).count() > 1;
         let caveats = [
             standing.supervised.then(|| "sees the labels".into()),
+            (!standing.optimises.is_empty())
+                .then(|| format!("optimised for {}", standing.optimises.join(" and "))),
             (standing.coverage < 1.0).then(|| format!("has {} of the cells", percent(standing.coverage))),
         ];
         table.row([

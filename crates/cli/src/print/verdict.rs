@@ -66,8 +66,11 @@ pub(crate) fn full(
         let never = reach
             .best_quality
             .map_or("skipped".into(), |best| format!("{missed} ({} at best)", short_of(verdict, best)));
-        let value =
-            |measure: &str| at_lowest(reach, measure).map_or("-".into(), |both| shown(measure, both.0));
+        let value = |measure: &str| {
+            at_lowest(reach, measure).map_or("-".into(), |both| {
+                shown(measure, both.0) + if reach.is_aimed_at(measure) { " +" } else { "" }
+            })
+        };
         let name = format!("{}{}", reach.method, if reach.supervised { " *" } else { "" });
         table.row(line(name, &value, reach.enough_dims.map_or(never, |dims| dims.to_string())));
     }
@@ -91,6 +94,9 @@ pub(crate) fn full(
         } else {
             "* sees the labels, so it cannot win\n"
         };
+    }
+    if let Some(caution) = dimloss_report::words::advantage(verdict) {
+        text += &format!("+ {caution}\n");
     }
     if let Some(share) = results.settings.holdout {
         text += &format!("Scored on the {} of rows that the methods never saw.\n", percent(share));
@@ -125,6 +131,11 @@ fn advice(verdict: &Verdict, for_distances: Option<&str>, command: &dyn Fn(&str,
             .and_then(|reach| reach.spec.as_deref());
         spec.map(|spec| format!("    {}\n", command(spec, dims))).unwrap_or_default()
     };
+    let marked = |method: &str| {
+        let aims =
+            verdict.methods.iter().any(|reach| reach.method == method && reach.is_aimed_at(&verdict.by));
+        format!("{method}{}", if aims { " (optimised for this measure)" } else { "" })
+    };
     let mut text = match &verdict.best {
         Some(best) => {
             let purpose = if verdict.by.starts_with("q_nx") {
@@ -143,8 +154,9 @@ fn advice(verdict: &Verdict, for_distances: Option<&str>, command: &dyn Fn(&str,
                 .map(|method| make(method, verdict.dims))
                 .unwrap_or_default();
             format!(
-                "Best {}-D map {purpose}: {best}{tied}.{other}\n{}{second}",
+                "Best {}-D map {purpose}: {}{tied}.{other}\n{}{second}",
                 verdict.dims,
+                marked(best),
                 make(best, verdict.dims)
             )
         }
@@ -158,7 +170,7 @@ fn advice(verdict: &Verdict, for_distances: Option<&str>, command: &dyn Fn(&str,
         text += &format!(
             "Smallest that {}: {} in {}.\n{}",
             goal(verdict),
-            choice.method,
+            marked(&choice.method),
             counted(choice.dims, "dimension"),
             make(&choice.method, choice.dims)
         );
@@ -168,7 +180,7 @@ fn advice(verdict: &Verdict, for_distances: Option<&str>, command: &dyn Fn(&str,
         text += &format!(
             "Nothing tried {}. Closest: {} in {place}, at {quality}.\n{}",
             goal(verdict),
-            choice.method,
+            marked(&choice.method),
             make(&choice.method, choice.dims)
         );
     }

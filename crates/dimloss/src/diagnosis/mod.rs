@@ -97,7 +97,7 @@ impl Scoring {
     /// Finds where named maps lie. Row i of a map is row i of the data.
     #[doc(hidden)]
     pub fn diagnose(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Diagnosis> {
-        let (plan, data) = (self.plan(data, run)?, &*data.space);
+        let (plan, data) = (self.plan(&data.space, run)?, &*data.space);
         if maps.is_empty() {
             return Ok(Diagnosis { k: plan.k, ..Diagnosis::default() });
         }

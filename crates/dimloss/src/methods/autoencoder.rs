@@ -4,6 +4,7 @@
 //! Here each half has a linear shortcut instead, and the network starts as PCA.
 
 use super::info::{Method, MethodInfo};
+use super::range::Range;
 use super::{Fit, Size};
 use crate::numeric::adam::Adam;
 use crate::numeric::linalg::{to_matrix, view};
@@ -26,6 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to min(D, n − 1) dimensions. It sees the first 100 + d principal axes.",
     cost: "n D min(n, D), and a fixed number of steps",
     time: |_, d| 1e9 + 2e7 * d,
+    ranges: &[("width", Range::Whole(16.0, 128.0)), ("learning_rate", Range::Log(1e-3, 0.03))],
     ..MethodInfo::learnt::<Autoencoder>()
 };
 

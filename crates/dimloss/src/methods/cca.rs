@@ -5,6 +5,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::nearby::{Nearby, usual_reach};
 use super::parts::pinning::Pinning;
 use super::parts::start;
+use super::range::{EPOCHS, NEIGHBORS};
 use crate::space::Space;
 use crate::{Result, Run};
 use schemars::JsonSchema;
@@ -18,6 +19,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     default_up_to: 3_000,
     time: |n, d| n * n * (60.0 + 15.0 * d),
     paper: Some(|_| ":epochs=10".into()),
+    ranges: &[EPOCHS],
     ..MethodInfo::descent::<Cca>()
 };
 
@@ -27,6 +29,7 @@ pub(super) const GEODESIC: MethodInfo = MethodInfo {
     source: "Lee, Lendasse & Verleysen 2004",
     preserves: "local path lengths",
     time: INFO.time,
+    ranges: &[NEIGHBORS, EPOCHS],
     ..MethodInfo::descent::<Cda>()
 };
 

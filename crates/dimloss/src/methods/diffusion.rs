@@ -4,6 +4,7 @@ use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::degenerate_kernel;
 use super::parts::nearby::usual_reach;
+use super::range::Range;
 use crate::error::Result;
 use crate::numeric::eigen::largest;
 use crate::params::{NonNegative, Positive, Share};
@@ -26,6 +27,11 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     }),
     preserves: "diffusion distances",
     default_up_to: 5_000,
+    ranges: &[
+        ("sigma", Range::Times(0.2, 5.0)),
+        ("alpha", Range::Even(0.0, 1.0)),
+        ("t", Range::Even(0.0, 3.0)),
+    ],
     ..MethodInfo::dense::<Diffusion>()
 };
 

@@ -2,6 +2,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::sheet::{Sheet, check_grid};
+use super::range::Range;
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::kmeans::against;
@@ -24,6 +25,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to 3 dimensions.",
     cost: "n D · units a step",
     time: |n, _| 6e5 * n,
+    ranges: &[("units", Range::Whole(30.0, 1600.0)), ("reg", Range::Log(1e-3, 100.0))],
     ..MethodInfo::learnt::<Gtm>()
 };
 

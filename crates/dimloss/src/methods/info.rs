@@ -22,6 +22,11 @@ pub(crate) trait Method: Send + Sync {
         size.per_pair(18.0)
     }
 
+    /// The measure that it optimises, if it is one of those that judge maps.
+    fn objective(&self, _rows: usize) -> Option<crate::MeasureSpec> {
+        None
+    }
+
     /// Returns `dims` axes, or fewer if no more are usable.
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit>;
 }
@@ -110,6 +115,9 @@ pub struct MethodInfo {
     /// The most landmarks that it takes unasked; 0 if it never takes any.
     #[serde(skip)]
     pub(crate) most_landmarks: usize,
+    /// The parameters that a search tries.
+    #[serde(skip)]
+    pub(crate) ranges: &'static [(&'static str, super::Range)],
     /// Rough nanoseconds of one core for n rows and d dimensions.
     #[serde(skip)]
     pub(crate) time: fn(f64, f64) -> f64,
@@ -153,6 +161,7 @@ impl MethodInfo {
             fits_copies: false,
             most_landmarks: 2000,
             time: |n, d| n * n * (40.0 + 3.0 * d),
+            ranges: &[],
             paper: None,
             parse: |id, given| {
                 let method: M = params::parse(id, given)?;
@@ -214,6 +223,11 @@ impl MethodInfo {
             most_landmarks: 0,
             ..Self::descent::<M>()
         }
+    }
+
+    /// The names of the parameters that a search tries.
+    pub fn tunable(&self) -> Vec<&'static str> {
+        self.ranges.iter().map(|range| range.0).collect()
     }
 
     /// Its parameters.

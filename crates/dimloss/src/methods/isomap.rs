@@ -3,6 +3,7 @@
 use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::{Nearby, seven_neighbors};
+use super::range::NEIGHBORS;
 use crate::placement::relative::Kernel;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
@@ -19,6 +20,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     default_up_to: 5_000,
     time: |n, d| n * n * (100.0 + 3.0 * d),
     paper: Some(seven_neighbors),
+    ranges: &[NEIGHBORS],
     ..MethodInfo::dense::<Isomap>()
 };
 

@@ -4,10 +4,11 @@
 //! winner's neighbours along the graph move toward it.
 
 use super::info::{Method, MethodInfo};
-use super::parts::decaying;
 use super::parts::nearby::Nearby;
 use super::parts::start;
+use super::range::{EPOCHS, NEIGHBORS};
 use super::{Fit, Size};
+use crate::numeric::decaying;
 use crate::numeric::forces::{axis_len, from_layout, to_layout};
 use crate::numeric::simd::{F32, dispatch};
 use crate::numeric::spokes::Spokes;
@@ -28,6 +29,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "topology",
     new_rows: super::info::BY_INTERPOLATION,
     cost: "n² d an epoch",
+    ranges: &[NEIGHBORS, EPOCHS],
     ..MethodInfo::descent::<Isotop>()
 };
 

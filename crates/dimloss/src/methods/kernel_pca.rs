@@ -3,6 +3,7 @@
 use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::degenerate_kernel;
+use super::range::Range;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::linalg::{outer, view};
 use crate::numeric::stats::median;
@@ -23,6 +24,7 @@ pub(super) const GAUSSIAN: MethodInfo = MethodInfo {
     paper: Some(|_| ":sigma=1".into()),
     preserves: "variance in the kernel's space",
     default_up_to: 5_000,
+    ranges: &[("sigma", Range::Times(0.2, 10.0))],
     ..MethodInfo::dense::<Gaussian>()
 };
 
@@ -34,6 +36,7 @@ pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
     fits_copies: true,
     preserves: GAUSSIAN.preserves,
     paper: Some(|_| String::new()),
+    ranges: &[("degree", Range::Whole(1.0, 5.0)), ("coef0", Range::Log(0.01, 1e3))],
     ..MethodInfo::dense::<Polynomial>()
 };
 

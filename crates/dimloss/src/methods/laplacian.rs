@@ -4,6 +4,7 @@
 use super::info::{Method, MethodInfo};
 use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
+use super::range::{NEIGHBORS, Range};
 use super::{Fit, Size};
 use crate::numeric::eigen::smallest;
 use crate::numeric::linalg::{eigen, mix, view};
@@ -25,6 +26,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Up to n − 1 dimensions.",
     default_up_to: 10_000,
     paper: Some(seven_neighbors),
+    ranges: &[NEIGHBORS, ("sigma", Range::Log(0.1, 3.0))],
     ..MethodInfo::sparse::<Laplacian>()
 };
 
@@ -36,6 +38,7 @@ pub(super) const LINEAR: MethodInfo = MethodInfo {
     cost: "n² D + n k D²",
     fits_copies: false,
     time: |n, _| 4.0 * n * n.min(2e4),
+    ranges: INFO.ranges,
     ..MethodInfo::projection::<Lpp>()
 };
 

@@ -3,6 +3,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::lle::Lle;
+use super::range::{NEIGHBORS, REG, Range};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::kmeans::kmeans;
@@ -26,6 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     cost: "n² D + n (n_models · d)²",
     most_landmarks: 0,
     time: |n, _| n * (4e5 + 4.0 * n.min(2e4)),
+    ranges: &[("n_models", Range::Rows(2.0, 60.0)), NEIGHBORS, REG],
     ..MethodInfo::sparse::<Llc>()
 };
 

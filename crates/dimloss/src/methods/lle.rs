@@ -7,6 +7,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::alignment::{Patch, align};
 use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
+use super::range::{NEIGHBORS, REG};
 use super::{Fit, Size};
 use crate::error::{Because, Result};
 use crate::numeric::linalg::barycentre;
@@ -26,6 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     new_rows: "its own weights, which is Nyström's formula",
     default_up_to: 10_000,
     paper: Some(seven_neighbors),
+    ranges: &[NEIGHBORS, REG],
     ..MethodInfo::sparse::<Lle>()
 };
 
@@ -37,6 +39,7 @@ pub(super) const LINEAR: MethodInfo = MethodInfo {
     cost: "n² D + n D²",
     fits_copies: false,
     time: super::laplacian::LINEAR.time,
+    ranges: &[NEIGHBORS, REG],
     ..MethodInfo::projection::<Npe>()
 };
 

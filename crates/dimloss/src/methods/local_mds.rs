@@ -6,6 +6,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, reaches};
 use super::parts::pinning::Pinning;
 use super::parts::start;
+use super::range::{NEIGHBORS, TRADEOFF};
 use crate::Run;
 use crate::error::{Result, ensure};
 use crate::params::Share;
@@ -20,6 +21,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "Venna & Kaski 2006",
     preserves: "local distances",
     time: super::cca::INFO.time,
+    ranges: &[TRADEOFF, NEIGHBORS],
     ..MethodInfo::descent::<LocalMds>()
 };
 

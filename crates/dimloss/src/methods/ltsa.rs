@@ -7,6 +7,7 @@
 use super::info::{Method, MethodInfo};
 use super::parts::alignment::{Patch, align};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby};
+use super::range::NEIGHBORS;
 use super::{Fit, Size};
 use crate::numeric::linalg::{eigen, to_matrix, view};
 use crate::placement::relative::Way;
@@ -24,6 +25,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     nested: false,
     limits: "Needs coordinates, and more than d neighbours; by default it takes 2d if that is over 12.",
     time: |n, d| n * (20.0 * n + 100.0 * (6.0 + d).powi(3)),
+    ranges: &[NEIGHBORS],
     ..MethodInfo::sparse::<Tangents<false>>()
 };
 
@@ -35,6 +37,7 @@ pub(super) const HESSIAN: MethodInfo = MethodInfo {
     limits: "Needs coordinates, and more than d(d+3)/2 neighbours; by default it takes d(d+7)/2 if that is over 12.",
     cost: "n² D + n d⁶, and a sparse factorisation",
     time: |n, d| n * (20.0 * n + 3e4 + 0.1 * (3.0 + d).powi(6)),
+    ranges: &[NEIGHBORS],
     ..MethodInfo::sparse::<Tangents<true>>()
 };
 

@@ -3,6 +3,7 @@
 use super::info::{Method, MethodInfo};
 use super::parts::start;
 use super::parts::stress::{Patience, descend};
+use super::range::Range;
 use super::{Fit, Size};
 use crate::numeric::laws::Stress;
 use crate::placement::relative::Kernel;
@@ -30,6 +31,7 @@ pub(super) const METRIC: MethodInfo = MethodInfo {
     summary: "Keeps all distances alike.",
     source: "Kruskal 1964; Takane, Young & de Leeuw 1977",
     default_up_to: 3_000,
+    ranges: &[("squared", Range::Either)],
     ..MethodInfo::descent::<Metric>()
 };
 

@@ -25,6 +25,8 @@ mod parts;
 mod pca;
 mod principal_curve;
 mod projections;
+mod range;
+mod rankmap;
 mod sammon;
 mod sne;
 mod som;
@@ -35,6 +37,7 @@ mod umap;
 pub(crate) use fit::Fit;
 pub use info::MethodInfo;
 pub(crate) use info::Size;
+pub(crate) use range::Range;
 pub use spec::MethodSpec;
 
 /// Every method, in the order in which they are listed.
@@ -77,6 +80,7 @@ pub fn methods() -> &'static [MethodInfo] {
         nmf::INFO,
         laplacian::LINEAR,
         lle::LINEAR,
+        rankmap::INFO,
     ];
     METHODS
 }

@@ -5,6 +5,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::similarity::{Chances, EARLY, Tails, until_converged};
 use super::parts::start;
 use super::parts::stress::Patience;
+use super::range::DOF;
 use super::{Fit, Size};
 use crate::numeric::forces::{from_layout, to_layout};
 use crate::numeric::laws::Student;
@@ -21,6 +22,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "de Bodt, Mulders, Verleysen & Lee 2018",
     preserves: "neighbourhoods of every size",
     time: |n, d| n * n * (500.0 + 30.0 * d),
+    ranges: &[DOF],
     ..MethodInfo::descent::<MultiScale>()
 };
 

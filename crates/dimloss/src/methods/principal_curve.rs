@@ -3,6 +3,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::start;
+use super::range::Range;
 use super::{Fit, Size};
 use crate::error::{Because, Result, ensure};
 use crate::numeric::linalg::mix;
@@ -22,6 +23,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. One dimension only.",
     cost: "n D a step",
     time: |n, _| 1e5 * n,
+    ranges: &[("span", Range::Log(0.03, 0.8))],
     ..MethodInfo::learnt::<PrincipalCurve>()
 };
 

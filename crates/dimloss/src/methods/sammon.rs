@@ -5,6 +5,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
 use super::parts::start;
 use super::parts::stress::{Patience, descend};
+use super::range::NEIGHBORS;
 use crate::numeric::laws::Stress;
 use crate::space::Space;
 use crate::{Result, Run};
@@ -25,6 +26,7 @@ pub(super) const GEODESIC: MethodInfo = MethodInfo {
     summary: "Sammon's mapping of the lengths of paths through the neighbour graph.",
     source: "Lee & Verleysen 2007",
     preserves: "path lengths",
+    ranges: &[NEIGHBORS],
     ..MethodInfo::descent::<Gnlm>()
 };
 

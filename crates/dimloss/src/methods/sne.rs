@@ -8,6 +8,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::similarity::{EARLY, Perplexity, tied_note, until_converged};
 use super::parts::start;
 use super::parts::stress::Patience;
+use super::range::{PERPLEXITY, TRADEOFF};
 use crate::error::{Because, Result};
 use crate::numeric::affinity::Candidates;
 use crate::numeric::forces::{axis_len, from_layout, to_layout};
@@ -30,6 +31,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "Hinton & Roweis 2003",
     preserves: "neighbourhoods",
     time: |n, d| n * n * (600.0 + 100.0 * d),
+    ranges: &[PERPLEXITY],
     ..MethodInfo::descent::<Sne>()
 };
 
@@ -39,6 +41,7 @@ pub(super) const NERV: MethodInfo = MethodInfo {
     source: "Venna, Peltonen, Nybo, Aidos & Kaski 2010",
     preserves: INFO.preserves,
     time: INFO.time,
+    ranges: &[PERPLEXITY, TRADEOFF],
     ..MethodInfo::descent::<Nerv>()
 };
 
@@ -156,9 +159,8 @@ impl Stage {
     /// Moves a `map` that is in the data's units.
     fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: Stop, run: &Run) -> Descent {
         let n = map.rows();
-        let middles: Vec<f64> =
-            (0..map.columns()).filter_map(|axis| median(&mut map.column(axis).collect::<Vec<_>>())).collect();
-        update(map, |axis, value| ((value - middles[axis]) / self.unit).clamp(-FARTHEST, FARTHEST));
+        *map = map.about_median();
+        update(map, |_, value| (value / self.unit).clamp(-FARTHEST, FARTHEST));
         let mut layout = to_layout(map);
         let descent = minimise(&mut layout, 0.05 * (n as f64).sqrt(), stop, |layout, gradient| {
             run.advance(1);

@@ -2,9 +2,10 @@
 //! best units are near it on the grid, and that neighbourhood shrinks.
 
 use super::info::{Method, MethodInfo};
-use super::parts::decaying;
 use super::parts::sheet::{Sheet, check_grid};
+use super::range::{EPOCHS, Range};
 use super::{Fit, Size};
+use crate::numeric::decaying;
 use crate::numeric::kmeans::{against, least, totals};
 use crate::numeric::linalg::mix;
 use crate::placement::formula::{Formula, Function};
@@ -25,6 +26,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to 3 dimensions.",
     cost: "n D · units an epoch",
     time: |n, _| 1.5e5 * n,
+    ranges: &[("units", Range::Whole(30.0, 3000.0)), EPOCHS],
     ..MethodInfo::learnt::<Som>()
 };
 

@@ -76,11 +76,21 @@ impl MethodSpec {
         self.info
     }
 
+    /// Whether the spec leaves a parameter open.
+    pub(crate) fn is_free(&self, name: &str) -> bool {
+        !self.given.contains_key(name) && (name != "n_neighbors" || !self.given.contains_key("radius"))
+    }
+
+    /// The same spec with `more` settings.
+    pub(crate) fn with(&self, more: Params) -> Result<Self> {
+        Self::new(self.info, self.given.clone().into_iter().chain(more).collect())
+    }
+
     /// The same method with the paper's settings, where this spec sets nothing else.
     pub(crate) fn as_published(&self, space: &Space) -> Result<Self> {
         let settings = self.info.paper.map(|settings| settings(space)).unwrap_or_default();
         let mut given = params::split(&settings)?.1;
-        given.retain(|name, _| name != "n_neighbors" || !self.given.contains_key("radius"));
+        given.retain(|name, _| self.is_free(name));
         given.extend(self.given.clone());
         Self::new(self.info, given)
     }

@@ -7,6 +7,7 @@ use super::info::{Method, MethodInfo};
 use super::parts::accelerated::Accelerated;
 use super::parts::similarity::{Chances, EARLY, Perplexity, Tails, tied_note, until_converged};
 use super::parts::start;
+use super::range::{DOF, PERPLEXITY};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::forces::{from_layout, to_layout};
@@ -30,6 +31,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     default_up_to: 200_000,
     time: |n, d| if is_large(n, d) { 3e5 * n * d } else { n * n * (200.0 + 15.0 * d) },
     paper: Some(|_| ":dof=1".into()),
+    ranges: &[PERPLEXITY, DOF],
     ..MethodInfo::descent::<Tsne>()
 };
 

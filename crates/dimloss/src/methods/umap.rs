@@ -3,6 +3,7 @@
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
 use super::parts::start;
+use super::range::{NEIGHBORS, Range};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::fuzzy::{kernel, memberships};
@@ -30,6 +31,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     default_up_to: 1_000_000,
     most_landmarks: 0,
     time: |n, d| n * (5e4 + 1e4 * d),
+    ranges: &[NEIGHBORS, ("min_dist", Range::Even(0.0, 0.9)), ("set_op_mix_ratio", Range::Even(0.1, 1.0))],
     ..MethodInfo::descent::<Umap>()
 };
 

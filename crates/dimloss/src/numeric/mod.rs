@@ -18,8 +18,14 @@ pub(crate) mod perceptron;
 pub(crate) mod sampling;
 pub(crate) mod sdp;
 pub(crate) mod simd;
+pub(crate) mod soft_ranks;
 pub(crate) mod softmax;
 pub(crate) mod sort;
 pub(crate) mod sparse;
 pub(crate) mod spokes;
 pub(crate) mod stats;
+
+/// A value that moves by equal factors from `first` to `last` as `progress` goes from 0 to 1.
+pub fn decaying([first, last]: [f64; 2], progress: f64) -> f64 {
+    first * (last / first).powf(progress)
+}

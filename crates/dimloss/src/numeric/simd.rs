@@ -158,7 +158,7 @@ impl<S: Simd> F64<S> {
 }
 
 /// Adding this leaves a small float's nearest integer in the low bits of the sum.
-const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDER: f32 = 12_582_912.0;
 const MANTISSA_BITS: u32 = 23;
 
 impl<S: Simd> F32<S> {
@@ -180,6 +180,11 @@ impl<S: Simd> F32<S> {
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self(self.0, self.0.min_f32s(self.1, other.1))
+    }
+
+    #[inline(always)]
+    pub fn greatest(self) -> f32 {
+        self.0.reduce_max_f32s(self.1)
     }
 
     /// `e^−self`, or 0 once that is under the rounding of any sum that holds a 1.

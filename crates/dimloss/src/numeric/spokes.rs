@@ -82,23 +82,50 @@ pub fn mean_over_rows<const N: usize>(
     run: &Run,
     row_cost: impl Fn(usize, &mut Spokes<N>) -> (f64, [f64; N]) + Sync,
 ) -> f64 {
-    let (len, parts) = (axis_len(n), (n / 64).clamp(1, MAX_PARTS));
-    let parts = run.cores.map(0..parts, |part| {
-        let (mut spokes, mut sums, mut total) = (Spokes::new(n), Aligned::zeros(layout.len()), 0.0);
+    let costs = sum_over_rows(n, (layout, gradient), run, || (), |(), row, spokes| row_cost(row, spokes));
+    gradient.iter_mut().for_each(|slope| *slope /= n as f32);
+    costs.iter().sum::<f64>() / n as f64
+}
+
+/// The sum of the rows' gradients, and whatever else `visit` finds for each. It has a `scratch` space.
+pub fn sum_over_rows<const N: usize, S, T: Send>(
+    n: usize,
+    (layout, gradient): (&[f32], &mut [f32]),
+    run: &Run,
+    scratch: impl Fn() -> S + Sync,
+    visit: impl Fn(&mut S, usize, &mut Spokes<N>) -> (T, [f64; N]) + Sync,
+) -> Vec<T> {
+    let (len, buffers) = (axis_len(n), || (Spokes::new(n), scratch()));
+    sum_over_parts(n, gradient, run, buffers, |(spokes, scratch), rows, sums| {
         let (mut point, mut pull) = (vec![0.0; layout.len() / len], vec![0.0; layout.len() / len]);
-        for row in part * n / parts..(part + 1) * n / parts {
+        let each = |row: usize| {
             point.iter_mut().enumerate().for_each(|(axis, value)| *value = layout[axis * len + row]);
             spokes.measure(&point, layout);
-            let (cost, weights) = row_cost(row, &mut spokes);
-            spokes.spread(weights, (&point, layout), &mut pull, Some(&mut sums));
+            let (found, weights) = visit(scratch, row, spokes);
+            spokes.spread(weights, (&point, layout), &mut pull, Some(sums));
             pull.iter().enumerate().for_each(|(axis, pull)| sums[axis * len + row] += pull);
-            total += cost;
-        }
-        (total, sums)
+            found
+        };
+        rows.map(each).collect()
+    })
+}
+
+/// Deals n rows to fixed parts, each of which adds to a gradient of its own, and sums those in order.
+pub fn sum_over_parts<S, T: Send>(
+    n: usize,
+    gradient: &mut [f32],
+    run: &Run,
+    scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, std::ops::Range<usize>, &mut [f32]) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let (count, len) = ((n / 32).clamp(1, MAX_PARTS).next_power_of_two(), gradient.len());
+    let parts = run.cores.map_with(0..count, usize::MAX, scratch, |scratch, part| {
+        let mut sums = Aligned::zeros(len);
+        (work(scratch, part * n / count..(part + 1) * n / count, &mut sums), sums)
     });
     gradient.fill(0.0);
-    parts.iter().for_each(|(_, sums)| add_scaled(gradient, 1.0 / n as f64, sums));
-    parts.iter().map(|part| part.0).sum::<f64>() / n as f64
+    parts.iter().for_each(|(_, sums)| add_scaled(gradient, 1.0, sums));
+    parts.into_iter().flat_map(|part| part.0).collect()
 }
 
 struct Evaluation<'a, L, const N: usize> {

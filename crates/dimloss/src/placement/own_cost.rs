@@ -8,7 +8,9 @@ use crate::numeric::laws::{CLOSEST, Fuzzy, Gauss, Stress, Student};
 use crate::numeric::lbfgs::{Stop, minimise};
 use crate::numeric::linalg::squared_distance;
 use crate::numeric::simd::Aligned;
+use crate::numeric::soft_ranks::RankCost;
 use crate::numeric::spokes::Spokes;
+use crate::refinement::exact::place_by_ranks;
 use crate::space::near::Locality;
 use serde::{Deserialize, Serialize};
 
@@ -26,11 +28,23 @@ pub(crate) enum OwnCost {
         around: Option<usize>,
     },
     /// The affinities are averaged over the perplexities.
-    Student { perplexities: Vec<f64>, dof: f64 },
+    Student {
+        perplexities: Vec<f64>,
+        dof: f64,
+    },
     /// With a `unit`, the map's kernel has the width of the data's; without one, it is `exp(−ζ²)`.
-    Gauss { perplexity: f64, tradeoff: f64, unit: Option<f64> },
+    Gauss {
+        perplexity: f64,
+        tradeoff: f64,
+        unit: Option<f64>,
+    },
     /// `repulsion` is the weight of the negative samples for each unit of attraction.
-    Fuzzy { locality: Locality, law: Fuzzy, repulsion: f64 },
+    Fuzzy {
+        locality: Locality,
+        law: Fuzzy,
+        repulsion: f64,
+    },
+    Ranks(RankCost),
 }
 
 /// A map that is held still.
@@ -45,6 +59,7 @@ impl<'a> Still<'a> {
     pub fn new(cost: &'a OwnCost, map: &'a Matrix) -> Self {
         let unit = match cost {
             OwnCost::Stress { unit, .. } | OwnCost::Gauss { unit: Some(unit), .. } => *unit,
+            OwnCost::Ranks(_) => (map.squared_norm() / map.rows() as f64).sqrt(),
             _ => 1.0,
         };
         let mut scaled = map.clone();
@@ -102,6 +117,7 @@ impl<'a> Still<'a> {
                     law.divergence(spokes.evaluate(&law, &targets), *tradeoff)
                 });
             }
+            OwnCost::Ranks(cost) => place_by_ranks(*cost, distances, &self.layout, &mut point),
             OwnCost::Fuzzy { locality, law, repulsion } => {
                 let near = locality.among(distances, None);
                 let weights = memberships(&near.iter().map(|near| near.distance).collect::<Vec<_>>());

@@ -1,10 +1,13 @@
 //! What a study will run on one data set: its contestants, dimensions and measures.
 
 use super::Study;
+use super::store::remembered;
 use crate::error::{Error, Result, ensure};
 use crate::scoring::Plan;
 use crate::space::Space;
-use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Metric, Run, intrinsic};
+use crate::{
+    Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Metric, Run, Scoring, Tuning, intrinsic,
+};
 use std::collections::BTreeSet;
 
 /// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
@@ -16,6 +19,8 @@ const GAP: f64 = 1e-6;
 pub(super) struct Contestant<'a> {
     pub name: String,
     pub source: Source<'a>,
+    /// Whether its parameters were searched for the best score by the deciding measure.
+    pub tuned: bool,
 }
 
 pub(super) enum Source<'a> {
@@ -77,7 +82,8 @@ impl<'a> Design<'a> {
             };
             scoring.measures.get_or_insert_with(on_ranks);
         }
-        let plan = Plan { gap: GAP, ..scoring.study_plan(data, study.holdout, run)? }.with([by.clone()]);
+        let plan =
+            Plan { gap: GAP, ..scoring.study_plan(&data.space, study.holdout, run)? }.with([by.clone()]);
         ensure!(
             data.has_labels() || !by.info().needs_labels,
             "--by {by} needs class labels; name their column with --label"
@@ -104,7 +110,7 @@ impl<'a> Design<'a> {
         for (name, map) in &study.maps {
             plan.space_of(map.clone()).map_err(|error| error.about(name))?;
         }
-        Ok(Self {
+        let mut design = Self {
             data,
             contestants,
             nested_top: if narrows { widest } else { 0 },
@@ -118,7 +124,33 @@ impl<'a> Design<'a> {
             summary,
             notes,
             fingerprint: fingerprint(data),
-        })
+        };
+        if let Some(trials) = study.tune {
+            design.tune(study, trials, run)?;
+        }
+        Ok(design)
+    }
+
+    /// Gives each method its best parameters. One that cannot be fitted is left for its cells to say why.
+    fn tune(&mut self, study: &Study, trials: usize, run: &Run) -> Result<()> {
+        let scoring = Scoring { measures: None, ..study.scoring.clone() };
+        let tuning = Tuning::new().trials(trials).by(self.by.clone()).scoring(scoring);
+        for at in 0..self.contestants.len() {
+            let Some(method) =
+                self.contestants[at].method().filter(|method| !method.info().ranges.is_empty())
+            else {
+                continue;
+            };
+            let inputs =
+                (self.fingerprint, &tuning, method, self.lowest(), study.holdout, run.seed, run.memory);
+            let search = || tuning.search(self.training(), method, self.lowest(), run).ok();
+            let best = || search().filter(|tuned| tuned.trials.len() > 1).map(|tuned| tuned.best.method);
+            if let Some(spec) = remembered(study.store.as_deref(), inputs, best)? {
+                (self.contestants[at].source, self.contestants[at].tuned) =
+                    (Source::Method(spec.parse()?), true);
+            }
+        }
+        Ok(())
     }
 
     pub fn asked(&self) -> &[MeasureSpec] {
@@ -205,7 +237,7 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
         if contestants.iter().all(|known| known.name != method.as_str()) {
             let name = method.to_string();
             let source = Source::Method(if study.paper { method.as_published(&data.space)? } else { method });
-            contestants.push(Contestant { name, source });
+            contestants.push(Contestant { name, source, tuned: false });
         }
     }
     for (name, map) in &study.maps {
@@ -216,7 +248,11 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
                     "the map \"{name}\" has the name of a method in the comparison; call it \"my_{name}\", say"
                 )));
             }
-            None => contestants.push(Contestant { name: name.clone(), source: Source::Given(vec![map]) }),
+            None => contestants.push(Contestant {
+                name: name.clone(),
+                source: Source::Given(vec![map]),
+                tuned: false,
+            }),
         }
     }
     Ok(contestants)

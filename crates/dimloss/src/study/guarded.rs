@@ -43,6 +43,9 @@ pub struct Standing {
     pub coverage: f64,
     /// Whether it sees the labels.
     pub supervised: bool,
+    /// The ids of the measures that it optimises or was tuned for.
+    #[serde(default)]
+    pub optimises: Vec<String>,
 }
 
 /// The signed-rank test that method `a` has lower losses than `b`.
@@ -108,6 +111,19 @@ pub(super) fn analyse(curves: &Curves) -> GuardedAnalysis {
                 .filter(|test| test.b == method && test.p_holm <= SIGNIFICANCE && counts(test))
                 .count(),
             coverage: own.len() as f64 / field.len() as f64,
+            optimises: curves
+                .designs
+                .iter()
+                .flat_map(|design| {
+                    design
+                        .contestants
+                        .iter()
+                        .filter(|one| one.name == method)
+                        .flat_map(move |one| super::verdict::optimised(one, design))
+                })
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
             supervised: curves
                 .designs
                 .iter()

@@ -52,6 +52,7 @@ pub struct Study {
     max_loss: f64,
     repeats: usize,
     holdout: Option<f64>,
+    tune: Option<usize>,
     paper: bool,
     maps: Vec<(String, Matrix)>,
     threshold: Threshold,
@@ -70,6 +71,7 @@ impl Default for Study {
             max_loss: 0.1,
             repeats: 1,
             holdout: None,
+            tune: None,
             paper: false,
             maps: Vec::new(),
             threshold: Threshold::Median,
@@ -121,6 +123,12 @@ impl Study {
     /// each is ranked against the fitted rows alone.
     pub fn holdout(self, share: f64) -> Self {
         Self { holdout: Some(share), ..self }
+    }
+
+    /// First gives every method this many trials to find its best parameters, at the lowest dimension
+    /// and by the deciding measure. It keeps them in every dimension, and sees no held-out row.
+    pub fn tune(self, trials: usize) -> Self {
+        Self { tune: Some(trials), ..self }
     }
 
     /// Takes whatever is not set otherwise from Gracia et al. (2014): their methods and parameters,
@@ -231,6 +239,10 @@ impl Study {
             (
                 self.holdout.is_some() && !by.info().on_ranks,
                 "under --holdout, --by needs a measure built on ranks, such as q_nx",
+            ),
+            (
+                self.tune.is_some_and(|trials| !(1..=crate::tuning::MAX_TRIALS).contains(&trials)),
+                "--tune must be from 1 to 10000",
             ),
             (self.clusters == 0, "--clusters must be at least 1"),
             (

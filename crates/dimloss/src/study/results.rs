@@ -48,6 +48,9 @@ pub struct Settings {
     /// The share of the rows that was held out.
     #[serde(default)]
     pub holdout: Option<f64>,
+    /// The trials that each method had to find its parameters.
+    #[serde(default)]
+    pub tune: Option<usize>,
     /// Whether the published settings were used.
     pub paper: bool,
     /// The seed.
@@ -85,6 +88,7 @@ impl Settings {
             max_loss: study.max_loss,
             repeats: study.repeats,
             holdout: study.holdout,
+            tune: study.tune,
             paper: study.paper,
             seed: run.seed,
             memory: run.memory,

@@ -1,6 +1,6 @@
 //! Which method loses the least, and how few dimensions are enough.
 
-use super::design::Design;
+use super::design::{Contestant, Design};
 use super::sweep::Record;
 use super::{curves, ties};
 use crate::numeric::stats::first_max;
@@ -47,14 +47,26 @@ pub struct Choice {
 pub struct Reach {
     /// Its name in the results.
     pub method: String,
-    /// The spec that makes its maps, the paper's settings included; `None` for given maps.
+    /// The spec that makes its maps, with tuned or published settings; `None` for given maps.
     pub spec: Option<String>,
     /// Whether it sees the labels.
     pub supervised: bool,
+    /// The ids of the measures that it optimises or was tuned for, on which it has an advantage.
+    #[serde(default)]
+    pub optimises: Vec<String>,
     /// The least dimension tried at which its loss is within the budget.
     pub enough_dims: Option<usize>,
     /// Its best quality in any dimension.
     pub best_quality: Option<f64>,
+}
+
+impl Reach {
+    /// Whether it optimises a measure, or was tuned for it, whatever that measure's parameters.
+    pub fn is_aimed_at(&self, measure: &str) -> bool {
+        measure
+            .parse::<MeasureSpec>()
+            .is_ok_and(|measure| self.optimises.iter().any(|id| id == measure.info().id))
+    }
 }
 
 /// Allows for the rounding in, say, 1 − 0.9.
@@ -70,6 +82,15 @@ pub(super) fn qualities(records: &[Record], method: &str, by: &MeasureSpec) -> V
     )
 }
 
+/// The ids of the measures that a method aims at.
+pub(super) fn optimised(contestant: &Contestant, design: &Design) -> Vec<String> {
+    let own = contestant.method().and_then(|method| method.method.objective(design.training().len()));
+    let aims = own.iter().chain(contestant.tuned.then_some(&design.by));
+    let mut ids: Vec<String> = aims.map(|measure| measure.info().id.into()).collect();
+    ids.dedup();
+    ids
+}
+
 pub(super) fn decide(design: &Design, records: &[Record], max_loss: f64, run: &Run) -> Verdict {
     let (mut methods, mut choices) = (Vec::new(), Vec::new());
     for contestant in &design.contestants {
@@ -78,6 +99,7 @@ pub(super) fn decide(design: &Design, records: &[Record], max_loss: f64, run: &R
             method: contestant.name.clone(),
             spec: contestant.method().map(ToString::to_string),
             supervised: contestant.is_supervised(),
+            optimises: optimised(contestant, design),
             enough_dims: points.iter().find(|point| within(point.1, max_loss)).map(|point| point.0),
             best_quality: points.iter().map(|point| point.1).reduce(f64::max),
         });

@@ -142,9 +142,11 @@ impl Colouring {
 pub(crate) fn caption(sheet: &Sheet, map: &MapDiagnosis) -> String {
     let (kept, estimated) = sheet.kept(map);
     let supervised = sheet.entry(&map.name, map.dims).is_some_and(|entry| entry.is_supervised());
-    let [about, labels] = [(estimated, "about "), (supervised, "; saw the labels")]
-        .map(|(holds, text)| if holds { text } else { "" });
-    format!("keeps {about}{} of neighbours{labels}", percent(kept))
+    let aimed = sheet.entry(&map.name, map.dims).is_some_and(|entry| entry.is_aimed_at("q_nx"));
+    let [about, labels, aimed] =
+        [(estimated, "about "), (supervised, "; saw the labels"), (aimed, "; optimised for this")]
+            .map(|(holds, text)| if holds { text } else { "" });
+    format!("keeps {about}{} of neighbours{labels}{aimed}", percent(kept))
 }
 
 /// Two or three axes. The points of a 1-D map are scattered upward, or they would hide one another.

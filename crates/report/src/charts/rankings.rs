@@ -34,8 +34,15 @@ fn guarded(analysis: &GuardedAnalysis, looks: &Looks, width: f64) -> Drawing {
     let caveat = |standing: &Standing| {
         let partial =
             (standing.coverage < 1.0).then(|| format!("has {} of the cells", percent(standing.coverage)));
-        let caveats: Vec<String> =
-            standing.supervised.then(|| "sees the labels".into()).into_iter().chain(partial).collect();
+        let aimed = (!standing.optimises.is_empty())
+            .then(|| format!("was optimised for {}", standing.optimises.join(" and ")));
+        let caveats: Vec<String> = standing
+            .supervised
+            .then(|| "sees the labels".into())
+            .into_iter()
+            .chain(aimed)
+            .chain(partial)
+            .collect();
         (!caveats.is_empty()).then(|| format!("{} {}. ", standing.method, caveats.join(" and ")))
     };
     bars(width, &ranking.iter().map(bar).collect::<Vec<_>>(), 0.0)

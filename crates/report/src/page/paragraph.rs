@@ -103,6 +103,12 @@ fn grid(sheets: &[Sheet]) -> usize {
 
 fn judging(report: &Report, results: &Results) -> String {
     let (settings, mut text) = (&results.settings, String::new());
+    if let Some(trials) = settings.tune {
+        text += &format!(
+            "Each method with parameters had {trials} trials of a seeded search for its best {} in the lowest dimension. ",
+            settings.by
+        );
+    }
     if settings.repeats > 1 {
         text += &format!(
             "Methods with randomness were run {} times, and their scores averaged. ",

@@ -113,6 +113,7 @@ fn cell(entry: &Entry, measure: &str, lead: Option<&Lead>) -> Markup {
         td class=[standing] data-value=(reading.value) {
             (shown(reading.value))
             @if low != high { small { (low) " to " (high) } }
+            @if entry.is_aimed_at(measure) { small { "optimised for this" } }
         }
     }
 }

@@ -94,6 +94,7 @@ fn advice(sheet: &Sheet, claim: Markup, entry: Option<&Entry>, measure: &str, ti
             p.claim { (claim) }
             p {
                 @if let Some(merit) = entry.and_then(|entry| merit(sheet, entry, measure)) { "It " (merit) ". " }
+                @if entry.is_some_and(|entry| entry.is_aimed_at(measure)) { "It was optimised for this very measure. " }
                 @if !tied.is_empty() { "It is tied with " (listed(tied)) ": the gap is too small to tell them apart." }
             }
             @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| !is_of_another(note)) { p.aside { "Note: " (sentence(note)) } }
@@ -161,6 +162,7 @@ fn cautions(sheet: &Sheet) -> Vec<String> {
         supervised.map(|names| {
             format!("a method that sees the labels cannot win, so the verdict leaves out {names}")
         }),
+        sheet.result.and_then(|result| crate::words::advantage(&result.verdict)),
         named(&unmade).map(|names| format!("no map could be made by {names}; the last section says why")),
         sheet
             .held_out

@@ -12,11 +12,6 @@ pub mod stress;
 
 use crate::Matrix;
 
-/// A value that falls by equal factors from `first` to `last` as `progress` goes from 0 to 1.
-pub fn decaying([first, last]: [f64; 2], progress: f64) -> f64 {
-    first * (last / first).powf(progress)
-}
-
 /// A warning if a Gaussian kernel, which is 1 at distance 0, tells next to nothing about the data.
 pub fn degenerate_kernel(distances: &Matrix, kernel: impl Fn(f64) -> f64) -> Option<String> {
     let nearest = |row: usize| {

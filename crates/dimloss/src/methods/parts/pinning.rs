@@ -3,10 +3,10 @@
 //! Each point in turn is pinned, and those near it move toward their right distance from it. The
 //! neighbourhood shrinks, so long distances are given up and closed surfaces can tear.
 
-use super::decaying;
 use super::nearby::DEFAULT_NEIGHBORS;
 use super::stress::mean_over_pairs;
 use crate::methods::Fit;
+use crate::numeric::decaying;
 use crate::numeric::laws::Stress;
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch};
 use crate::placement::own_cost::OwnCost;

@@ -1,0 +1,142 @@
+//! The options that several commands share.
+
+use super::values::{
+    DECIMALS, FORMATS, Group, METRICS, MISSING, SCALES, choice, flattened, measures, separator,
+};
+use bytesize::ByteSize;
+use clap::Args;
+use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring};
+use dimloss_io::{Decimal, Missing};
+use dimloss_report::Format;
+use std::num::NonZeroUsize;
+
+#[derive(Args)]
+#[command(next_help_heading = "Scoring")]
+pub(crate) struct ScoringArgs {
+    /// Specs such as q_t:alpha=0.3, or all, or paper; see `dimloss list measures`
+    #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = measures)]
+    pub measures: Option<Vec<Group<MeasureSpec>>>,
+    #[command(flatten)]
+    pub ranking: RankingArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scoring")]
+pub(crate) struct RankingArgs {
+    /// The neighbourhood size [default: 7]
+    #[arg(short, value_name = "N")]
+    pub k: Option<NonZeroUsize>,
+    /// Distance in the maps
+    #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(&METRICS[..2]))]
+    pub map_metric: Metric,
+    /// Score a seeded sample of this many rows [default: 5000 past 20000 rows; in compare, 2000 past 5000]
+    #[arg(long, value_name = "ROWS")]
+    pub sample: Option<usize>,
+    /// Score every row and pair, however many there are
+    #[arg(long, conflicts_with = "sample")]
+    pub exact: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading maps")]
+pub(crate) struct JoiningArgs {
+    /// The columns of a map file that hold its coordinates [default: all its numbers]
+    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    pub map_columns: Vec<String>,
+    /// Pair a map's rows with the data's by their order, even if both have ids
+    #[arg(long)]
+    pub by_order: bool,
+    /// Join a map's rows by id, even if its ids only count them
+    #[arg(long, conflicts_with = "by_order")]
+    pub by_id: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the data")]
+pub(crate) struct InputArgs {
+    /// The column of class labels: a name, a position from 1, or none
+    #[arg(long, value_name = "COL")]
+    pub label: Option<String>,
+    /// The column of row ids: a name, a position from 1, or none
+    #[arg(long, value_name = "COL")]
+    pub id: Option<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    pub drop: Vec<String>,
+    /// Labels in a file of their own: one for each row, or id and label
+    #[arg(long, value_name = "FILE", conflicts_with = "label")]
+    pub label_file: Option<String>,
+    /// The file's columns are the items, as in many expression tables
+    #[arg(long)]
+    pub transpose: bool,
+    /// What to do about missing cells
+    #[arg(long, default_value = "error", ignore_case = true, value_parser = choice(MISSING))]
+    pub missing: Missing,
+    /// How to rescale the columns
+    #[arg(long, default_value = "none", ignore_case = true, value_parser = choice(SCALES))]
+    pub scale: Scale,
+    /// Distance in the data
+    #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(METRICS))]
+    pub metric: Metric,
+    /// Read the file as this format, whatever its extension
+    #[arg(long, ignore_case = true, value_parser = ["csv", "xlsx", "xls", "ods", "npy", "npz", "parquet", "h5ad", "mtx", "arff", "gct"])]
+    pub format: Option<String>,
+    /// The separator: one character, tab, or space for runs of spaces [default: guessed]
+    #[arg(long, value_name = "CHAR", value_parser = separator)]
+    pub separator: Option<u8>,
+    /// The decimal mark; the other may then group thousands [default: guessed]
+    #[arg(long, ignore_case = true, value_parser = choice(DECIMALS))]
+    pub decimal: Option<Decimal>,
+    /// The text's encoding, such as utf-8 or windows-1252 [default: guessed]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// Lines to skip at the top [default: guessed]
+    #[arg(long, value_name = "N")]
+    pub skip: Option<usize>,
+    /// Header rows, of which the first names the columns [default: guessed]
+    #[arg(long, value_name = "N")]
+    pub header_rows: Option<usize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub(crate) struct RunArgs {
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Threads; results do not depend on them [default: all]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// The memory budget
+    #[arg(long, value_name = "SIZE", default_value = "2GB")]
+    pub memory: ByteSize,
+    /// Print no progress, notes or warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl RankingArgs {
+    pub fn scoring(&self) -> Scoring {
+        let sampling =
+            if self.exact { Sampling::Exact } else { self.sample.map_or(Sampling::Auto, Sampling::Rows) };
+        let scoring = Scoring::new().map_metric(self.map_metric).sampling(sampling);
+        self.k.map_or(scoring.clone(), |k| scoring.k(k.into()))
+    }
+}
+
+impl ScoringArgs {
+    pub fn scoring(&self) -> Scoring {
+        let scoring = self.ranking.scoring();
+        self.measures.as_deref().map_or(scoring.clone(), |groups| scoring.measures(flattened(groups)))
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct FigureArgs {
+    /// Formats of the figures; SVG is always written
+    #[arg(long, value_name = "FORMAT,...", value_delimiter = ',', ignore_case = true, value_parser = choice(FORMATS))]
+    pub figures: Vec<Format>,
+}

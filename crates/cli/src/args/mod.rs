@@ -1,0 +1,251 @@
+//! The command line, as it is typed.
+
+mod groups;
+mod values;
+
+pub(crate) use groups::*;
+pub(crate) use values::{Choices, DECIMALS, METRICS, MISSING, SCALES, flattened};
+
+use clap::{Args, Parser, Subcommand};
+use dimloss::study::Threshold;
+use dimloss::{MeasureSpec, MethodSpec};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use values::{Group, dims, methods, named_file, step, threshold};
+
+/// Which dimensionality reduction loses the least, how few dimensions are enough, and where a map lies.
+#[derive(Parser)]
+#[command(
+    name = "dimloss",
+    version,
+    after_help = "Start with: dimloss compare example:wdbc --scale standard"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Compare methods and dimensions on a table, and give a verdict
+    #[command(after_help = "Example: dimloss compare data.csv --scale standard")]
+    Compare(Compare),
+    /// Score maps made by any tool
+    #[command(after_help = "Example: dimloss score data.csv umap.csv tsne.npy --pointwise rows.csv")]
+    Score(Score),
+    /// Make one map
+    #[command(after_help = "Example: dimloss embed data.csv -m isomap:n_neighbors=8 -d 3 -o map.csv")]
+    Embed(Embed),
+    /// Place new rows on a map that `embed --save` kept
+    #[command(after_help = "Example: dimloss transform map.model new.csv -o placed.csv")]
+    Transform(Transform),
+    /// Improve anyone's map by optimising the measure itself
+    #[command(after_help = "Example: dimloss refine data.csv umap.csv -o better.csv")]
+    Refine(Refine),
+    /// Find a method's best parameters
+    #[command(after_help = "Example: dimloss tune data.csv -m tsne --trials 30 --by q_nx")]
+    Tune(Tune),
+    /// Show how a file is read, what is wrong with it, and its intrinsic dimension
+    #[command(after_help = "Example: dimloss inspect data.xlsx:Sheet2")]
+    Inspect(Inspect),
+    /// List the methods or the measures, with their parameters and limits
+    List(List),
+    /// Rebuild the report and the figures from stored results
+    #[command(after_help = "Example: dimloss report dimloss-out --figures pdf")]
+    Report(Report),
+}
+
+#[derive(Args)]
+pub(crate) struct Compare {
+    /// A file, FILE:PART, - for standard input, or example:wdbc. Several make a study
+    #[arg(required = true)]
+    pub data: Vec<String>,
+    /// Specs such as isomap:n_neighbors=12, or all, or paper [default: those that suit the size]
+    #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = methods)]
+    pub methods: Option<Vec<Group<MethodSpec>>>,
+    /// Just these dimensions, such as 2,3,5..10 [default: a ladder, narrowed as needed]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = dims)]
+    pub dims: Option<Vec<std::ops::RangeInclusive<usize>>>,
+    /// A map made elsewhere; a name may recur, once for each dimension
+    #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
+    pub map: Vec<(String, String)>,
+    /// The measure that decides the verdict
+    #[arg(long, value_name = "MEASURE", default_value = "q_nx")]
+    pub by: MeasureSpec,
+    /// The loss that the smallest map may have
+    #[arg(long, value_name = "LOSS", default_value_t = 0.1)]
+    pub max_loss: f64,
+    /// Runs of each method that has randomness
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub repeats: usize,
+    /// Fit on the other rows, and score how this share of them is then placed
+    #[arg(long, value_name = "SHARE")]
+    pub holdout: Option<f64>,
+    /// First give every method this many trials to find its best parameters
+    #[arg(long, value_name = "TRIALS")]
+    pub tune: Option<usize>,
+    /// The methods, parameters, measures and dimensions of Gracia et al. (2014)
+    #[arg(long)]
+    pub paper: bool,
+    /// The least stability of a curve that the paper's analysis keeps: median, none or a number
+    #[arg(long, default_value = "median", value_parser = threshold, allow_negative_numbers = true)]
+    pub threshold: Threshold,
+    /// The number of clusters of methods
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    pub clusters: usize,
+    /// The step from M to B dimensions whose cost is reported
+    #[arg(long, value_name = "M,B", default_value = "3,2", value_parser = step)]
+    pub trend: (usize, usize),
+    /// The folder for the results; running again reuses its cells
+    #[arg(short, long, value_name = "DIR", default_value = "dimloss-out")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub figures: FigureArgs,
+    #[command(flatten)]
+    pub scoring: ScoringArgs,
+    #[command(flatten)]
+    pub joining: JoiningArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Score {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    /// Maps of that data, in any format and dimension
+    #[arg(required = true)]
+    pub maps: Vec<String>,
+    /// Write each row's own scores, and its false and missing neighbours, to this CSV file
+    #[arg(long, value_name = "FILE")]
+    pub pointwise: Option<PathBuf>,
+    /// Write a report to NAME.html, and its figures to NAME-figures/
+    #[arg(long, value_name = "FILE", value_parser = page)]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub figures: FigureArgs,
+    #[command(flatten)]
+    pub scoring: ScoringArgs,
+    #[command(flatten)]
+    pub joining: JoiningArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Embed {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    /// A spec such as tsne:perplexity=15; see `dimloss list methods`
+    #[arg(short, long, value_name = "SPEC")]
+    pub method: MethodSpec,
+    /// The number of dimensions
+    #[arg(short, long, value_name = "N", default_value = "2")]
+    pub dims: NonZeroUsize,
+    /// A .csv or .npy file [default: CSV on standard output]
+    #[arg(short, long, value_name = "MAP")]
+    pub output: Option<PathBuf>,
+    /// Keep the fitted model in this file, for `dimloss transform`
+    #[arg(long, value_name = "MODEL")]
+    pub save: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Transform {
+    /// A file that `dimloss embed --save` wrote
+    pub model: PathBuf,
+    /// New rows with the model's columns, unscaled; under precomputed, distances to its training rows
+    pub data: String,
+    /// A .csv or .npy file [default: CSV on standard output]
+    #[arg(short, long, value_name = "MAP")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Refine {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    /// A map of that data, in any format and dimension
+    pub map: String,
+    /// The measure: auc_r_nx, q_nx, trustworthiness, continuity or q_t
+    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx")]
+    pub by: MeasureSpec,
+    /// A .csv or .npy file [default: CSV on standard output]
+    #[arg(short, long, value_name = "MAP")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub ranking: RankingArgs,
+    #[command(flatten)]
+    pub joining: JoiningArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Tune {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    /// A spec such as umap:min_dist=0.5; the parameters that it sets are held still
+    #[arg(short, long, value_name = "SPEC")]
+    pub method: MethodSpec,
+    /// The number of dimensions
+    #[arg(short, long, value_name = "N", default_value = "2")]
+    pub dims: NonZeroUsize,
+    /// How many settings to try; the first is the spec itself
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub trials: usize,
+    /// The measure that decides
+    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx")]
+    pub by: MeasureSpec,
+    #[command(flatten)]
+    pub scoring: ScoringArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Inspect {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct List {
+    #[arg(value_parser = ["methods", "measures"])]
+    pub registry: String,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print the reference page, in Markdown
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Report {
+    /// A folder that `dimloss compare` wrote
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub figures: FigureArgs,
+}

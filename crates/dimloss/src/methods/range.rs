@@ -1,0 +1,42 @@
+//! The values of a parameter that are worth trying.
+
+use serde_json::Value;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Range {
+    Even(f64, f64),
+    /// Spread by equal factors, as are those that follow.
+    Log(f64, f64),
+    Whole(f64, f64),
+    /// Whole numbers, none above two thirds of the rows.
+    Rows(f64, f64),
+    /// Multiples of the default, which depends on the data.
+    Times(f64, f64),
+    Either,
+}
+
+pub(super) const NEIGHBORS: (&str, Range) = ("n_neighbors", Range::Rows(4.0, 80.0));
+pub(super) const PERPLEXITY: (&str, Range) = ("perplexity", Range::Rows(2.0, 100.0));
+pub(super) const EPOCHS: (&str, Range) = ("epochs", Range::Whole(20.0, 200.0));
+pub(super) const TRADEOFF: (&str, Range) = ("tradeoff", Range::Even(0.0, 1.0));
+pub(super) const DOF: (&str, Range) = ("dof", Range::Times(0.4, 5.0));
+pub(super) const REG: (&str, Range) = ("reg", Range::Log(1e-5, 1.0));
+
+impl Range {
+    /// The value at a `share` of the way through, to three digits so that it can be typed.
+    pub fn at(self, share: f64, default: Option<&Value>, rows: usize) -> Option<Value> {
+        let between = |low: f64, high: f64| crate::numeric::decaying([low, high], share);
+        let most = (2 * rows / 3) as f64;
+        let value = match self {
+            Self::Even(low, high) => (100.0 * (low + share * (high - low))).round() / 100.0,
+            Self::Log(low, high) => between(low, high),
+            Self::Times(low, high) => default?.as_f64()? * between(low, high),
+            Self::Whole(low, high) => return Some((between(low, high).round() as u64).into()),
+            Self::Rows(low, high) => {
+                return Some((between(low.min(most), high.min(most)).round() as u64).into());
+            }
+            Self::Either => return Some((share >= 0.5).into()),
+        };
+        format!("{value:.2e}").parse::<f64>().ok().map(Value::from)
+    }
+}

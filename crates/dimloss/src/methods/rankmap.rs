@@ -1,0 +1,120 @@
+//! A map that optimises a rank measure itself, as Lee & Verleysen (2010) asked for.
+//!
+//! It starts from a neighbour embedding, and then takes the descent of [`crate::refine`].
+
+use super::info::{Method, MethodInfo};
+use super::range::Range;
+use super::{Fit, MethodSpec, Size};
+use crate::error::{Result, ensure};
+use crate::params::Share;
+use crate::placement::own_cost::OwnCost;
+use crate::placement::relative::Way;
+use crate::refinement::descent::{Course, EXACT_UP_TO, default_steps};
+use crate::refinement::{cost_of, merit};
+use crate::scoring::DEFAULT_K;
+use crate::space::Space;
+use crate::{MeasureSpec, Run, Scoring};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroUsize;
+
+pub(super) const INFO: MethodInfo = MethodInfo {
+    id: "rankmap",
+    summary: "Optimises a rank measure itself, and so has an advantage when judged by it.",
+    source: "dimloss, after Lee & Verleysen 2010",
+    preserves: "the ranks of neighbours",
+    cost: "n² d a step; past 2,000 rows, about n log n",
+    default_up_to: EXACT_UP_TO,
+    most_landmarks: 0,
+    time: |n, d| {
+        default_steps(n as usize, d as usize) as f64
+            * n
+            * (n.min(EXACT_UP_TO as f64) * (4.0 + 0.3 * d) + 1500.0)
+    },
+    ranges: &[("steps", Range::Whole(200.0, 3000.0))],
+    ..MethodInfo::descent::<RankMap>()
+};
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Objective {
+    #[default]
+    AucRNx,
+    QNx,
+    Trustworthiness,
+    Continuity,
+    QT,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct RankMap {
+    /// The measure: auc_r_nx, q_nx, trustworthiness, continuity or q_t.
+    objective: Objective,
+    /// The neighbourhood size of any objective but auc_r_nx; by default 7.
+    k: Option<NonZeroUsize>,
+    /// The weight of trustworthiness in q_t; by default 0.5.
+    alpha: Option<Share>,
+    /// The steps of the descent; by default from 1,500 for a small picture down to 300.
+    steps: Option<NonZeroUsize>,
+}
+
+impl RankMap {
+    fn k(&self, rows: usize) -> Option<usize> {
+        (self.objective != Objective::AucRNx).then(|| self.k.map_or(DEFAULT_K.min(rows - 2), usize::from))
+    }
+
+    fn measure(&self, rows: usize) -> Result<MeasureSpec> {
+        let mut params = crate::params::Params::new();
+        params.extend(self.k(rows).map(|k| ("k".into(), k.into())));
+        params.extend(self.alpha.map(|alpha| ("alpha".into(), alpha.0.into())));
+        crate::params::join(serde_json::json!(self.objective).as_str().unwrap_or_default(), &params).parse()
+    }
+}
+
+/// The best start that suits the size.
+fn starter(size: Size) -> Result<MethodSpec> {
+    match size {
+        Size { rows, .. } if rows <= EXACT_UP_TO as f64 => "ms_tsne".parse(),
+        Size { dims, .. } if dims <= 3.0 => "tsne".parse(),
+        _ => "umap".parse(),
+    }
+}
+
+impl Method for RankMap {
+    fn check(&self, space: &Space, _: usize) -> Result<()> {
+        let (n, k) = (space.len(), self.k(space.len()));
+        ensure!(k.is_some() || self.k.is_none(), "auc_r_nx has no k; choose another objective");
+        ensure!(
+            self.objective == Objective::QT || self.alpha.is_none(),
+            "only the objective q_t has an alpha"
+        );
+        ensure!(k.is_none_or(|k| k + 1 < n), "k must be from 1 to {} for {n} distinct rows", n - 2);
+        Ok(())
+    }
+
+    fn memory(&self, size: Size) -> f64 {
+        let rows = size.rows as usize;
+        let cost = self.measure(rows).and_then(|measure| cost_of(&measure, self.k(rows).unwrap_or(0), rows));
+        let start = starter(size).map_or(0.0, |start| start.method.memory(size));
+        cost.map_or(0.0, |cost| Course::memory(cost, size)).max(start)
+    }
+
+    fn objective(&self, rows: usize) -> Option<MeasureSpec> {
+        self.measure(rows).ok()
+    }
+
+    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let (n, measure) = (space.len(), self.measure(space.len())?);
+        let start = starter(Size::of(space, dims))?.method.fit(space, dims, run)?.coordinates;
+        let steps = self.steps.map_or(default_steps(n, dims), usize::from);
+        let course = Course { cost: cost_of(&measure, self.k(n).unwrap_or(0), n)?, steps, on_sphere: false };
+        let checks = Scoring::new().study_plan(space, None, run)?.only(&measure);
+        let map = course.descend(space, &start, |map| merit(&checks, space, map, run), run)?;
+        Ok(Fit::new(map.centred())
+            .placing(Way::Descent(OwnCost::Ranks(course.cost)))
+            .resolving("k", self.k(n))
+            .resolving("steps", steps)
+            .noting(Course::note(n)))
+    }
+}

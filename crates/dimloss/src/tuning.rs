@@ -1,0 +1,220 @@
+//! A seeded search for a method's best parameters, over the ranges that the registry declares.
+
+use crate::embedding::Fitted;
+use crate::error::{Error, Result};
+use crate::methods::Range;
+use crate::params::Params;
+use crate::scoring::Plan;
+use crate::space::Space;
+use crate::{Dataset, MeasureSpec, MethodSpec, Run, Score, Scoring};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand_distr::StandardNormal;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+pub(crate) const MAX_TRIALS: usize = 10_000;
+/// How often a setting that was already tried is drawn again, before the ranges count as used up.
+const REDRAWS: usize = 50;
+
+/// A search, before it is run.
+///
+/// ```
+/// use dimloss::{Dataset, Matrix, Run, Tuning};
+///
+/// let data = Dataset::new(Matrix::from_fn(60, 5, |row, column| ((row * (column + 2)) as f64).sin()))?;
+/// let tuned = Tuning::new().trials(8).run(&data, &"isomap".parse()?, 2, &Run::new())?;
+/// assert!(tuned.best.score.value >= tuned.trials[0].score.value);
+/// # Ok::<(), dimloss::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tuning {
+    trials: usize,
+    by: Option<MeasureSpec>,
+    scoring: Scoring,
+}
+
+/// What a search found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Tuned {
+    /// The measure that decided.
+    pub by: String,
+    /// The best trial; of equals, the earliest.
+    pub best: Trial,
+    /// Every trial, from the spec as it was given.
+    pub trials: Vec<Trial>,
+    /// What a reader of the best score should know.
+    pub notes: Vec<String>,
+}
+
+/// One setting of the parameters.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// Its spec.
+    pub method: String,
+    /// Its score by the measure that decides, or why it has none.
+    pub score: Score,
+    /// Its scores by any other measures that were asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub scores: BTreeMap<String, Score>,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { trials: 20, by: None, scoring: Scoring::new() }
+    }
+}
+
+impl Tuning {
+    /// Twenty trials, judged by `auc_r_nx`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the most trials.
+    pub fn trials(self, trials: usize) -> Self {
+        Self { trials, ..self }
+    }
+
+    /// Sets the measure that decides.
+    pub fn by(self, measure: MeasureSpec) -> Self {
+        Self { by: Some(measure), ..self }
+    }
+
+    /// Sets k, the maps' metric, the sampling and any further measures.
+    pub fn scoring(self, scoring: Scoring) -> Self {
+        Self { scoring: scoring.pointwise(false), ..self }
+    }
+
+    /// Searches the parameters that `method` leaves unset. The first trial is `method` itself.
+    pub fn run(&self, data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned> {
+        self.search(&data.space, method, dims, run)
+    }
+
+    pub(crate) fn search(&self, space: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned> {
+        let by = self.by.clone().map_or_else(|| "auc_r_nx".parse(), Ok)?;
+        let sign = match by.info().better() {
+            _ if !(1..=MAX_TRIALS).contains(&self.trials) => {
+                Err(format!("the trials must be from 1 to {MAX_TRIALS}"))
+            }
+            Some(better) => Ok(if better == "higher" { 1.0 } else { -1.0 }),
+            None => Err(format!("{by} does not say which map is better; try auc_r_nx")),
+        };
+        let (sign, others) = (sign.map_err(Error::Usage)?, self.scoring.measures.clone().unwrap_or_default());
+        let judge = Judge {
+            plan: self.scoring.study_plan(space, None, run)?.only(&by).with(others),
+            space,
+            dims,
+            run: run.for_cell(0),
+        };
+        run.begin(&format!("tuning {}", method.info().id), self.trials);
+        let (first, defaults, mut notes) = judge.attempt(method)?;
+        let free: Vec<_> = method.info().ranges.iter().filter(|(name, _)| method.is_free(name)).collect();
+        let spec_at = |point: &[f64]| {
+            let value = |(&&(name, range), &at): (&&(&str, Range), &f64)| {
+                Some((name.into(), range.at(at, defaults.get(name), space.distinct().len())?))
+            };
+            method.with(free.iter().zip(point).filter_map(value).collect())
+        };
+
+        let mut explorer = Explorer::new(free.len(), self.trials, run);
+        let (mut trials, mut best) = (vec![first], 0);
+        while trials.len() < self.trials {
+            run.advance(1);
+            let drawn = (0..REDRAWS)
+                .map(|redraw| explorer.draw(trials.len(), redraw))
+                .map(|point| (spec_at(&point), point));
+            let mut fresh = drawn.filter_map(|(spec, point)| Some((spec.ok()?, point)));
+            let Some((spec, point)) =
+                fresh.find(|(spec, _)| trials.iter().all(|tried| tried.method != spec.as_str()))
+            else {
+                notes.push(
+                    if free.is_empty() {
+                        "it has no parameter left to tune"
+                    } else {
+                        "the ranges hold no more settings"
+                    }
+                    .into(),
+                );
+                break;
+            };
+            let (trial, remarks) = judge
+                .attempt(&spec)
+                .map_or_else(|error| (Trial::failed(&spec, &error), Vec::new()), |found| (found.0, found.2));
+            let merit = |trial: &Trial| trial.score.value.map(|value| sign * value);
+            if merit(&trial) > merit(&trials[best]) {
+                (best, notes, explorer.best) = (trials.len(), remarks, Some(point));
+            }
+            trials.push(trial);
+        }
+        if let Some(reason) = &trials[best].score.reason {
+            return Err(Error::Data(format!("no trial has a {by}: {reason}")));
+        }
+        Ok(Tuned { by: by.to_string(), best: trials[best].clone(), trials, notes })
+    }
+}
+
+impl Trial {
+    fn failed(spec: &MethodSpec, error: &Error) -> Self {
+        let score = Score { value: None, quality: None, interval: None, reason: Some(error.to_string()) };
+        Self { method: spec.to_string(), score, scores: BTreeMap::new() }
+    }
+}
+
+/// Fits and scores one spec after another. The plan's first measure decides.
+struct Judge<'a> {
+    plan: Plan,
+    space: &'a Space,
+    dims: usize,
+    run: Run,
+}
+
+impl Judge<'_> {
+    /// The trial, with its resolved parameters and its notes.
+    fn attempt(&self, spec: &MethodSpec) -> Result<(Trial, Params, Vec<String>)> {
+        let fitted = Fitted::new(self.space, spec, self.dims, &self.run)?;
+        let map = fitted.cut(self.dims);
+        let (mut found, score) =
+            self.plan.score_one(self.space, map.coordinates, fitted.placer.formula(), &self.run)?;
+        found.scores.remove(self.plan.measures[0].as_str());
+        Ok((
+            Trial { method: spec.to_string(), score, scores: found.scores },
+            map.params,
+            [map.notes, found.notes].concat(),
+        ))
+    }
+}
+
+/// Draws points of the unit cube: for half the trials from a Latin hypercube, and then ever closer to
+/// the best so far.
+struct Explorer {
+    /// For each axis, the slice that each early trial falls in.
+    slices: Vec<Vec<usize>>,
+    trials: usize,
+    best: Option<Vec<f64>>,
+    rng: rand_chacha::ChaCha8Rng,
+}
+
+impl Explorer {
+    fn new(axes: usize, trials: usize, run: &Run) -> Self {
+        let (mut rng, mut slices) = (run.search_rng(), vec![(0..trials / 2).collect::<Vec<_>>(); axes]);
+        slices.iter_mut().for_each(|axis| axis.shuffle(&mut rng));
+        Self { slices, trials, best: None, rng }
+    }
+
+    fn draw(&mut self, trial: usize, redraw: usize) -> Vec<f64> {
+        let spread = 0.3 * (1.0 - trial as f64 / self.trials as f64) + 0.02 * (1 + redraw) as f64;
+        let coordinate = |(axis, slices): (usize, &Vec<usize>)| match (slices.get(trial - 1), &self.best) {
+            (Some(&slice), _) if redraw == 0 => {
+                (slice as f64 + self.rng.random::<f64>()) / slices.len() as f64
+            }
+            (None, Some(best)) => {
+                (best[axis] + spread * self.rng.sample::<f64, _>(StandardNormal)).clamp(0.0, 1.0)
+            }
+            _ => self.rng.random(),
+        };
+        self.slices.iter().enumerate().map(coordinate).collect()
+    }
+}
