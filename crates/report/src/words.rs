@@ -104,20 +104,6 @@ pub(crate) fn legible(text: &str) -> String {
     text.replace(forbidden, "\u{fffd}")
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_unbroken_runs_are_shortened() {
-        assert_eq!(super::runs([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");
-    }
-
-    #[test]
-    fn a_share_is_never_rounded_to_none_or_to_all() {
-        let shown = [0.0, 0.00064, 0.004, 0.482, 0.9962, 0.99996, 1.0].map(super::percent);
-        assert_eq!(shown, ["0%", "0.1%", "0.4%", "48%", "99.6%", "99.996%", "100%"]);
-    }
-}
-
 /// A warning that names the methods which aim at a measure, if there are any.
 pub fn advantage(verdict: &Verdict) -> Option<String> {
     let mut aimers = indexmap::IndexMap::<&str, Vec<&str>>::new();
@@ -130,4 +116,18 @@ pub fn advantage(verdict: &Verdict) -> Option<String> {
         .collect();
     (!claims.is_empty())
         .then(|| format!("{}: an advantage there, and on measures like it", claims.join("; ")))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_unbroken_runs_are_shortened() {
+        assert_eq!(super::runs([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");
+    }
+
+    #[test]
+    fn a_share_is_never_rounded_to_none_or_to_all() {
+        let shown = [0.0, 0.00064, 0.004, 0.482, 0.9962, 0.99996, 1.0].map(super::percent);
+        assert_eq!(shown, ["0%", "0.1%", "0.4%", "48%", "99.6%", "99.996%", "100%"]);
+    }
 }

@@ -11,7 +11,7 @@ use dimloss::study::Threshold;
 use dimloss::{MeasureSpec, MethodSpec};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use values::{Group, dims, methods, named_file, step, threshold};
+use values::{Group, dims, methods, named_file, page, step, threshold};
 
 /// Which dimensionality reduction loses the least, how few dimensions are enough, and where a map lies.
 #[derive(Parser)]

@@ -4,6 +4,7 @@ use dimloss::study::Threshold;
 use dimloss::{MeasureSpec, MethodSpec, Metric, Scale};
 use dimloss_io::{Decimal, Missing};
 use dimloss_report::Format;
+use std::path::PathBuf;
 
 /// The widest range of dimensions that `--dims` may spell out.
 const MAX_DIMS: usize = 100_000;

@@ -91,8 +91,8 @@ fn write_report(
         ("seed", json!(args.run.seed)),
         ("memory", json!(args.run.memory.as_u64())),
         ("map_metric", json!(args.scoring.ranking.map_metric)),
-        ("sample", json!(args.scoring.sample)),
-        ("exact", json!(args.scoring.exact)),
+        ("sample", json!(args.scoring.ranking.sample)),
+        ("exact", json!(args.scoring.ranking.exact)),
     ];
     let input = args
         .input

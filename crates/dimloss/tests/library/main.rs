@@ -1,8 +1,12 @@
 //! The library through its public interface. One binary, so that it is linked once.
 
 mod hard_cases;
+mod known_for;
+mod large;
 mod measure_battery;
 mod method_battery;
+mod new_rows;
+mod optimising;
 mod peers;
 mod ranks;
 mod reference;

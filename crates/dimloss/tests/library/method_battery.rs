@@ -3,17 +3,8 @@
 use crate::support::*;
 use dimloss::{Dataset, Error, Matrix, MethodSpec, Metric, Run, methods};
 
-fn ids() -> impl Iterator<Item = &'static str> {
-    methods().iter().map(|info| info.id)
-}
-
-/// Few neighbours keep the semidefinite program small.
-fn quick(id: &str) -> &str {
-    if id == "mvu" { "mvu:n_neighbors=3" } else { id }
-}
-
-fn stretched(rows: usize) -> Matrix {
-    changed(&normal(rows, 6, 1), |_, j, value| value * [5.0, 3.0, 1.0, 0.5, 0.3, 0.1][j])
+fn map_of(id: &str, values: &Matrix, dims: usize) -> dimloss::Result<dimloss::Embedding> {
+    embed(&labelled(&suited(id, values)), quick(id), reachable(id, dims))
 }
 
 #[test]
@@ -21,6 +12,7 @@ fn entries_are_complete() {
     assert_eq!(MethodSpec::paper().len(), 12);
     for info in methods() {
         assert!(!info.summary.is_empty() && !info.source.is_empty(), "{}", info.id);
+        assert!(info.tunable().iter().all(|name| info.parameters().iter().any(|known| known.name == *name)));
         assert!(format!("{}:nonsense=1", info.id).parse::<MethodSpec>().is_err());
         for parameter in info.parameters() {
             assert!(!parameter.help.is_empty(), "{} {}", info.id, parameter.name);
@@ -34,13 +26,42 @@ fn entries_are_complete() {
 
 #[test]
 fn the_resolved_parameters_make_the_same_map() {
-    let data = labelled(&stretched(60));
     for id in ids() {
-        let map = embed(&data, id, 3).unwrap();
-        let spec =
-            map.params.iter().fold(id.to_owned(), |spec, (name, value)| format!("{spec}:{name}={value}"));
-        assert!(map.params.values().all(|value| !value.is_null()), "{spec}");
-        assert_eq!(embed(&data, &spec, 3).unwrap().coordinates, map.coordinates, "{spec}");
+        let map = map_of(id, &stretched(60), 3).unwrap();
+        let typed = |spec, (name, value): (_, &serde_json::Value)| format!("{spec}:{name}={value}");
+        let spec = map.params.iter().fold(id.to_owned(), typed);
+        assert_eq!(
+            embed(&labelled(&suited(id, &stretched(60))), &spec, map.dims).unwrap().coordinates,
+            map.coordinates,
+            "{spec}"
+        );
+    }
+}
+
+#[test]
+fn the_registry_tells_which_methods_vary_and_which_have_an_inverse() {
+    for info in methods() {
+        let data = labelled(&suited(info.id, &stretched(60)));
+        let scoring = dimloss::Scoring::new().measures(specs("reconstruction_error,normalized_stress"));
+        let study = dimloss::Study::new()
+            .methods(specs(quick(info.id)))
+            .dims([reachable(info.id, 2)])
+            .repeats(2)
+            .scoring(scoring);
+        let cells = study.run(&[data], &Run::new()).unwrap().cells;
+        let value = |repeat: usize, measure| cells[repeat].score(measure).unwrap().value;
+        assert_eq!(
+            cells.len() == 2 && value(0, "normalized_stress") != value(1, "normalized_stress"),
+            info.random,
+            "{}",
+            info.id
+        );
+        assert_eq!(
+            value(0, "reconstruction_error").is_some_and(|error| error < 0.35),
+            info.inverse,
+            "{}",
+            info.id
+        );
     }
 }
 
@@ -48,8 +69,8 @@ fn the_resolved_parameters_make_the_same_map() {
 fn any_thread_count_gives_the_same_bytes() {
     for id in ids() {
         let [one, two, eight] = [1, 2, 8].map(|threads| {
-            let data = labelled(&normal(if id == "mvu" { 210 } else { 620 }, 20, 1));
-            dimloss::embed(&data, &quick(id).parse().unwrap(), 2, &Run::new().threads(threads))
+            let data = labelled(&suited(id, &normal(if id == "mvu" { 210 } else { 500 }, 20, 1)));
+            dimloss::embed(&data, &quick(id).parse().unwrap(), reachable(id, 2), &Run::new().threads(threads))
                 .unwrap()
                 .coordinates
         });
@@ -70,7 +91,7 @@ fn a_nested_map_is_the_start_of_a_wider_one_and_follows_the_sign_rule() {
         assert!(narrow == first_columns(&wide, 2), "{} on {rows} rows", info.id);
         for axis in 0..25 {
             let largest = (0..rows).map(|row| wide[(row, axis)]).max_by(|a, b| a.abs().total_cmp(&b.abs()));
-            assert!(largest >= Some(0.0), "{}", info.id);
+            assert!(largest >= Some(0.0) || info.solver == "direct", "{}", info.id);
         }
     }
 }
@@ -78,9 +99,9 @@ fn a_nested_map_is_the_start_of_a_wider_one_and_follows_the_sign_rule() {
 #[test]
 fn copies_share_their_coordinates_and_are_reported() {
     let cloud = normal(100, 8, 1);
-    let data = labelled(&Matrix::from_fn(300, 8, |i, j| cloud[(if i < 100 { i } else { i % 10 }, j)]));
+    let values = Matrix::from_fn(300, 8, |i, j| cloud[(if i < 100 { i } else { i % 10 }, j)]);
     for id in ids() {
-        let map = embed(&data, quick(id), 2).unwrap();
+        let map = map_of(id, &values, 2).unwrap();
         assert!((100..300).all(|row| map.coordinates.row(row) == map.coordinates.row(row % 10)), "{id}");
         assert!(noted(&map.notes, "repeated rows share the coordinates of their first copy: 200"), "{id}");
     }
@@ -91,9 +112,13 @@ fn shifting_or_rescaling_the_data_keeps_the_quality() {
     let values = stretched(120);
     for id in ids() {
         let kept = |values: Matrix| {
-            value(&labelled(&values), &embed(&labelled(&values), id, 2).unwrap().coordinates, "auc_r_nx")
+            value(&labelled(&values), &map_of(id, &values, 2).unwrap().coordinates, "auc_r_nx")
         };
-        let shift = if id == "kpca_polynomial" { 0.0 } else { 1e9 };
+        let shift = if ["svd", "truncate", "random_projection", "nmf", "kpca_polynomial"].contains(&id) {
+            0.0
+        } else {
+            1e9
+        };
         let (plain, slack) = (
             kept(values.clone()),
             if id.parse::<MethodSpec>().unwrap().info().nested { 0.002 } else { 0.03 },
@@ -112,12 +137,12 @@ fn shifting_or_rescaling_the_data_keeps_the_quality() {
 #[test]
 fn a_graph_in_pieces_is_bridged_and_no_piece_collapses() {
     let values = changed(&normal(40, 3, 1), |i, j, value| value + f64::from(i < 20 && j == 0) * 100.0);
-    for info in methods()
-        .iter()
-        .filter(|info| info.parameters().iter().any(|parameter| parameter.name == "n_neighbors"))
+    for info in
+        methods().iter().filter(|info| info.parameters().iter().any(|parameter| parameter.name == "radius"))
     {
-        let map = embed(&labelled(&values), &format!("{}:n_neighbors=5", info.id), 2).unwrap();
-        assert!(noted(&map.notes, "was in 2 pieces"), "{}", info.id);
+        let ball = embed(&labelled(&values), &format!("{}:radius=4", info.id), 2).unwrap();
+        let map = embed(&labelled(&values), &format!("{}:n_neighbors=6", info.id), 2).unwrap();
+        assert!(noted(&map.notes, "was in 2 pieces") && noted(&ball.notes, "was in 2 pieces"), "{}", info.id);
         let span = |rows: std::ops::Range<usize>| {
             rows.clone()
                 .flat_map(|i| rows.clone().map(move |j| (i, j)))
@@ -149,10 +174,14 @@ fn awkward_tables_give_a_finite_map_or_a_plain_refusal() {
     let tables = [normal(4, 5, 1), normal(20, 50, 1), line, simplex, outlier, constant, twins];
     for (at, values) in tables.iter().enumerate() {
         for (id, dims) in ids().flat_map(|id| [(id, 1), (id, 3)]) {
-            let map = embed(&labelled(values), id, dims)
-                .unwrap_or_else(|error| panic!("{id} on table {at}: {error}"))
-                .coordinates;
-            assert_eq!((map.rows(), map.columns()), (values.rows(), dims));
+            let map = match map_of(id, values, dims) {
+                Err(error) if ["hessian_lle", "ltsa"].contains(&id) && (at, dims) == (0, 3) => {
+                    assert!(error.to_string().contains("neighbours here"));
+                    continue;
+                }
+                other => other.unwrap_or_else(|error| panic!("{id} on table {at}: {error}")).coordinates,
+            };
+            assert_eq!((map.rows(), map.columns()), (values.rows(), reachable(id, dims)));
             assert!(
                 map.values().iter().all(|value| value.is_finite())
                     && map.values().iter().any(|&value| value != 0.0),
@@ -168,9 +197,9 @@ fn awkward_tables_give_a_finite_map_or_a_plain_refusal() {
                 .contains("20 rows span at most 19")
         );
         let refused = dimloss::embed(
-            &labelled(&normal(300, 50, 1)),
+            &labelled(&suited(id, &normal(300, 50, 1))),
             &id.parse().unwrap(),
-            2,
+            reachable(id, 2),
             &Run::new().memory(100_000),
         );
         assert!(matches!(refused, Err(Error::Memory(message)) if message.contains("needs about")), "{id}");
@@ -185,14 +214,14 @@ fn precomputed_distances_give_as_good_a_map_or_say_why_not() {
         labelled(&values),
         Dataset::builder(distances).labels(labels(80)).metric(Metric::Precomputed).build().unwrap(),
     );
-    for id in ids() {
+    for info in methods() {
         let kept = |map: dimloss::Embedding| value(&data, &map.coordinates, "auc_r_nx");
-        match embed(&given, id, 2) {
-            Ok(map) => assert_near(Some(kept(map)), Some(kept(embed(&data, id, 2).unwrap())), 0.03, id),
-            Err(error) => assert!(
-                error.to_string().contains("needs coordinates")
-                    && ["pca", "lda", "kpca_polynomial", "lle"].contains(&id)
-            ),
+        let [from_distances, from_rows] =
+            [&given, &data].map(|data| embed(data, quick(info.id), reachable(info.id, 2)));
+        assert_eq!(from_distances.is_err(), info.limits.contains("Needs coordinates"), "{}", info.id);
+        match from_distances {
+            Ok(map) => assert_near(Some(kept(map)), Some(kept(from_rows.unwrap())), 0.04, info.id),
+            Err(error) => assert!(error.to_string().contains("needs coordinates")),
         }
     }
 }

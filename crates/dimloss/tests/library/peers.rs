@@ -1,7 +1,7 @@
-//! The methods against scikit-learn, SciPy and cvxpy; see `fixtures/make_peers.py`.
+//! The methods against scikit-learn, SciPy, cvxpy, umap-learn and MiniSom; see `fixtures/make_peers.py`.
 
 use crate::support::*;
-use dimloss::{Dataset, Matrix};
+use dimloss::{Dataset, Matrix, Model, Run, Study};
 use serde_json::Value;
 
 fn peers() -> (Dataset, Value) {
@@ -50,22 +50,48 @@ fn descents_end_no_higher_than_the_peers() {
 }
 
 #[test]
-fn cca_tears_a_sphere_that_sammon_flattens() {
-    let cloud = normal(400, 3, 1);
-    let data = Dataset::new(changed(&cloud, |i, _, value| {
-        value / cloud.row(i).iter().map(|x| x * x).sum::<f64>().sqrt()
-    }))
-    .unwrap();
-    let [torn, flat] = ["cca", "sammon"].map(|spec| embed(&data, spec, 2).unwrap().coordinates);
-    assert!(value(&data, &torn, "trustworthiness") > 0.98 && value(&data, &flat, "trustworthiness") < 0.92);
-    assert!(value(&data, &torn, "continuity") < value(&data, &flat, "continuity"));
+fn scaling_and_factorisation_reach_the_peers_objectives() {
+    let (data, peers) = peers();
+    let theirs = |id: &str| peers["objectives"][id].as_f64().unwrap();
+    for (id, measure) in [("mds", "normalized_stress"), ("mds_nonmetric", "kruskal_stress")] {
+        let map = embed(&data, id, 2).unwrap();
+        let stress = map.diagnostics["stress"];
+        let measured = value(&data, &map.coordinates, measure).powi(if id == "mds" { 2 } else { 1 });
+        assert!(
+            (stress / measured - 1.0).abs() < 1e-3 && stress <= 1.001 * theirs(id),
+            "{id}: {stress}, {measured}"
+        );
+    }
+    let study = Study::new().methods(specs("nmf")).dims([3]).by("reconstruction_error".parse().unwrap());
+    let positive = labelled(&changed(data.values(), |_, _, value| value.abs()));
+    let error =
+        study.run(&[positive], &Run::new()).unwrap().cells[0].score("reconstruction_error").unwrap().value;
+    assert_near(error, Some(theirs("nmf")), 1e-3, "nmf");
 }
 
 #[test]
-fn tsne_does_not_get_worse_with_more_dimensions() {
-    let data =
-        Dataset::new(changed(&normal(83, 200, 2), |i, j, value| value + f64::from(i % 4 == j % 4))).unwrap();
-    let kept =
-        [2, 3, 10, 30].map(|dims| value(&data, &embed(&data, "tsne", dims).unwrap().coordinates, "q_nx"));
-    assert!(kept.windows(2).all(|pair| pair[1] > pair[0] - 0.01) && kept[3] > 0.75, "{kept:?}");
+fn new_rows_land_where_scikit_learn_puts_them() {
+    let (data, peers) = peers();
+    for (spec, expected) in peers["placed"]["magnitudes"].as_object().unwrap() {
+        let model = Model::fit(&data, &spec.parse().unwrap(), 3, &Run::new()).unwrap().0;
+        let placed = model.transform(matrix(&peers["placed"]["rows"]), &Run::new()).unwrap();
+        for (found, expected) in placed.values().iter().zip(matrix(expected).values()) {
+            assert_near(Some(found.abs()), Some(*expected), 1e-6, spec);
+        }
+    }
+}
+
+#[test]
+fn a_sheet_is_mapped_as_well_as_the_peers_map_it() {
+    let sheet = &fixture("peers.json")["sheet"];
+    let data = Dataset::new(matrix(&sheet["x"])).unwrap();
+    for (id, plane) in sheet["planes"].as_object().unwrap() {
+        let map = embed(&data, id, 2).unwrap().coordinates;
+        let left = value(&Dataset::new(matrix(plane)).unwrap(), &map, "linear_reconstruction_error");
+        assert!(left < 1e-3, "{id}: {left}");
+    }
+    let error = embed(&data, "som:units=144", 2).unwrap().diagnostics["quantization_error"];
+    assert!(error < sheet["som_quantization_error"].as_f64().unwrap(), "{error}");
+    let trust = value(&data, &embed(&data, "umap", 2).unwrap().coordinates, "trustworthiness");
+    assert_near(Some(trust), sheet["umap_trustworthiness"].as_f64(), 0.002, "umap");
 }

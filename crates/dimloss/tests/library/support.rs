@@ -72,3 +72,68 @@ pub fn assert_near(found: Option<f64>, expected: Option<f64>, tolerance: f64, wh
         _ => assert_eq!(found, expected, "{what}"),
     }
 }
+
+pub fn ids() -> impl Iterator<Item = &'static str> {
+    dimloss::methods().iter().map(|info| info.id)
+}
+
+/// The method with settings that keep it quick.
+pub fn quick(id: &str) -> &str {
+    match id {
+        "mvu" => "mvu:n_neighbors=3",
+        "autoencoder" => "autoencoder:steps=200",
+        "rankmap" => "rankmap:steps=40",
+        "gtm" => "gtm:units=100",
+        _ => id,
+    }
+}
+
+/// As many of `dims` as the method can give.
+pub fn reachable(id: &str, dims: usize) -> usize {
+    if id == "principal_curve" { 1 } else { dims }
+}
+
+/// The values, made positive if the method needs that.
+pub fn suited(id: &str, values: &Matrix) -> Matrix {
+    let least = if id == "nmf" { values.values().iter().copied().fold(0.0, f64::min) } else { 0.0 };
+    changed(values, |_, _, value| value - least)
+}
+
+pub fn stretched(rows: usize) -> Matrix {
+    changed(&normal(rows, 6, 1), |_, j, value| value * [5.0, 3.0, 1.0, 0.5, 0.3, 0.1][j])
+}
+
+/// A sheet rolled most of the way around, wide enough that PCA folds it.
+pub fn rolled(rows: usize, seed: u64) -> Matrix {
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+    let point = |_| {
+        let turn = rng.random_range(0.0..5.0);
+        [f64::cos(turn), rng.random_range(0.0..3.5), f64::sin(turn)]
+    };
+    Matrix::new(rows, 3, (0..rows).flat_map(point).collect()).unwrap()
+}
+
+/// A sphere's surface, which no flat map keeps whole.
+pub fn sphere(rows: usize) -> Dataset {
+    let cloud = normal(rows, 3, 1);
+    Dataset::new(changed(&cloud, |i, _, value| {
+        value / cloud.row(i).iter().map(|x| x * x).sum::<f64>().sqrt()
+    }))
+    .unwrap()
+}
+
+pub fn rows(matrix: &Matrix, range: std::ops::Range<usize>) -> Matrix {
+    matrix.select_rows(&range.collect::<Vec<_>>())
+}
+
+pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+    let product = |a: &[f64], b: &[f64]| {
+        a.iter().zip(b).map(|(x, y)| x * y).sum::<f64>() - a.len() as f64 * mean(a) * mean(b)
+    };
+    product(a, b) / (product(a, a) * product(b, b)).sqrt()
+}
+
+pub fn column(matrix: &Matrix, at: usize) -> Vec<f64> {
+    (0..matrix.rows()).map(|row| matrix[(row, at)]).collect()
+}
