@@ -272,7 +272,8 @@ def test_a_large_table_is_sampled_and_says_so(dimloss, visit):
 
 
 @pytest.mark.parametrize(
-    "options", ["--dims 1", "--dims 4", "--methods isomap --metric manhattan -k 3", "--measures all"]
+    "options",
+    ["--dims 1", "--dims 4", "--methods isomap --metric manhattan -k 3", "--measures all", "--holdout 0.34 -k 2"],
 )
 def test_an_odd_comparison_of_a_tiny_table_still_has_a_page(dimloss, visit, options):
     write_table("tiny.csv", rows=6)

@@ -51,11 +51,8 @@ impl<'a> Report<'a> {
         let Ok(Value::Object(settings)) = serde_json::to_value(&results.settings) else {
             unreachable!("settings are a plain struct")
         };
-        let held_out = settings.get("holdout").is_some_and(Value::is_number);
         Self {
-            sheets: sheets
-                .map(|(dataset, details)| Sheet::of_dataset(results, dataset, details, held_out))
-                .collect(),
+            sheets: sheets.map(|(dataset, details)| Sheet::of_dataset(results, dataset, details)).collect(),
             results: Some(results),
             settings,
             looks: Looks::new(results.settings.methods.iter().map(String::as_str)),

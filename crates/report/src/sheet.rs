@@ -97,12 +97,7 @@ fn numeric(measures: &[String]) -> Vec<MeasureSpec> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn of_dataset(
-        results: &'a Results,
-        dataset: &'a DatasetResult,
-        details: &'a Details,
-        held_out: bool,
-    ) -> Self {
+    pub fn of_dataset(results: &'a Results, dataset: &'a DatasetResult, details: &'a Details) -> Self {
         let cells: Vec<&Cell> = results.cells.iter().filter(|cell| cell.dataset == dataset.name).collect();
         let entry = |repeats: &[&'a Cell]| {
             let (name, dims) = (repeats[0].method.as_str(), repeats[0].dims);
@@ -135,7 +130,7 @@ impl<'a> Sheet<'a> {
             k: dataset.k,
             scale: dataset.scale,
             metric: dataset.metric,
-            held_out,
+            held_out: results.settings.holdout.is_some(),
             chance: &dataset.chance,
             notes: &dataset.notes,
             measures,

@@ -119,6 +119,12 @@ pub(super) fn maps(sheet: &Sheet) -> Markup {
             "row's " (sheet.k) " nearest neighbours through every map. Zoom then closes in on that row."
         }
         (samples(sheet))
+        @if sheet.held_out {
+            p.warning {
+                "The maps hold both the fitted and the held-out rows. From here on all of them count, so the "
+                "figures differ from the scores above."
+            }
+        }
         div.controls {
             (select("colouring", "Colour by", colourings.iter().map(|colouring| colouring.title())))
             span hidden[groups.len() < 2] { (select("shown", "Show", shown)) }

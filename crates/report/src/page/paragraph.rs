@@ -78,6 +78,9 @@ pub(super) fn methods(report: &Report) -> String {
     let sizes: BTreeSet<usize> = sheets.iter().map(|sheet| sheet.k).collect();
     let estimated = listed(sheets.iter().flat_map(Sheet::estimated).collect::<IndexSet<_>>());
     let facts = [
+        scored()
+            .any(|entry| entry.method.is_some() && !entry.notes.is_empty())
+            .then(|| "Any repair or approximation in a fit is noted with its results.".into()),
         measures()
             .any(|measure| measure.info().uses_k)
             .then(|| format!("The neighbourhood size was k = {}.", runs(sizes))),

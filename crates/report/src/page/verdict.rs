@@ -11,7 +11,7 @@ use maud::{Markup, html};
 pub(super) fn all(report: &Report) -> Markup {
     let several = report.results.filter(|_| report.sheets.len() > 1);
     html! {
-        @if let Some(results) = several { (of_study(results, report.sheets[0].held_out)) (overview(results)) }
+        @if let Some(results) = several { (of_study(results)) (overview(results)) }
         @for (at, sheet) in report.sheets.iter().enumerate() {
             div data-sheet=(at) hidden[at > 0] {
                 @if several.is_some() { h3 { (sheet.name) } }
@@ -166,7 +166,7 @@ fn cautions(sheet: &Sheet) -> Vec<String> {
         named(&unmade).map(|names| format!("no map could be made by {names}; the last section says why")),
         sheet
             .held_out
-            .then(|| "the scores are those of held-out rows, which the methods were not fitted on".into()),
+            .then(|| "the scores are those of held-out rows, ranked against the rows that the methods were fitted on; a command fits its method on all the rows".into()),
         (!estimated.is_empty()).then(|| {
             format!("scores by {estimated} are estimated from a sample; the table gives their intervals")
         }),
@@ -177,7 +177,8 @@ fn cautions(sheet: &Sheet) -> Vec<String> {
     sheet.details.warnings.iter().cloned().chain(others.into_iter().flatten()).collect()
 }
 
-fn of_study(results: &Results, held_out: bool) -> Markup {
+fn of_study(results: &Results) -> Markup {
+    let held_out = results.settings.holdout.is_some();
     let guarded = &results.analysis.guarded;
     let rivals = || guarded.ranking.iter().filter(|standing| held_out || !standing.supervised);
     let Some(best) = rivals().next() else { return warnings(&guarded.notes) };
