@@ -124,6 +124,14 @@ def test_the_verdict_is_true_and_its_command_makes_the_map(dimloss, table, visit
     expect(page.locator("#paragraph")).to_contain_text("isomap (Tenenbaum, de Silva & Langford 2000)")
 
 
+def test_a_tuned_method_is_said_to_be(dimloss, table, visit):
+    dimloss("compare table.csv --methods isomap --dims 2 --tune 3 -o out")
+    page = visit("out/report.html")
+    expect(page.locator(".advice").first).to_contain_text("optimised for this measure")
+    expect(page.locator(".scores")).to_contain_text("optimised for q_nx")
+    expect(page.locator("#paragraph")).to_contain_text("tuned for q_nx at the lowest dimension, in up to 3 trials")
+
+
 def test_the_curves_follow_the_measure_and_one_can_be_picked_out(page):
     chart = page.locator("#curves .wide")
     for mark in ["neighbours kept (q_nx)", "loss budget", "intrinsic dimension", "chance", "A band spans"]:

@@ -180,6 +180,12 @@ impl<'a> Sheet<'a> {
         self.entries.iter().filter(|entry| !entry.scores.is_empty()).map(|entry| entry.dims).collect()
     }
 
+    /// Whether a method optimises `measure`, or was tuned for it.
+    pub fn is_aimed(&self, entry: &Entry, measure: &str) -> bool {
+        let mut reaches = self.result.iter().flat_map(|result| &result.verdict.methods);
+        reaches.any(|reach| reach.method == entry.name && reach.is_aimed_at(measure))
+    }
+
     /// The measures by which any score is an estimate from a sample.
     pub fn estimated(&self) -> Vec<&str> {
         let holds = |measure: &&str| {

@@ -3,7 +3,7 @@
 use crate::Report;
 use crate::sheet::{Entry, Sheet};
 use crate::words::{counted, listed, runs, target};
-use dimloss::study::Results;
+use dimloss::study::{Results, Settings};
 use dimloss::{MeasureSpec, Metric, Scale};
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
@@ -38,6 +38,18 @@ fn cited_measure(measure: &MeasureSpec) -> String {
     format!("{measure} ({}{reading})", measure.info().source)
 }
 
+fn parameters(settings: &Settings) -> String {
+    let fixed =
+        if settings.paper { "those of Gracia et al. (2014), or else the defaults" } else { "the defaults" };
+    settings.tune.map_or(fixed.into(), |trials| {
+        let trials = counted(trials, "trial");
+        format!(
+            "tuned for {} at the lowest dimension, in up to {trials} for each method; the rest were {fixed}",
+            settings.by
+        )
+    })
+}
+
 pub(super) fn methods(report: &Report) -> String {
     let (sheets, setting) =
         (&report.sheets, |name: &str| report.settings.get(name).filter(|value| !value.is_null()));
@@ -58,11 +70,7 @@ pub(super) fn methods(report: &Report) -> String {
             listed(scored().map(cited_method).collect::<IndexSet<_>>()),
             runs(scored().map(|entry| entry.dims).collect::<BTreeSet<_>>()),
             if scored().count() < grid(sheets) { " (not every method in each)" } else { "" },
-            if results.settings.paper {
-                "those of Gracia et al. (2014), or else the defaults"
-            } else {
-                "the defaults"
-            },
+            parameters(&results.settings),
         )),
         None => sentences.push(format!(
             "The maps were {}.",

@@ -95,6 +95,9 @@ fn advice(sheet: &Sheet, claim: Markup, entry: Option<&Entry>, measure: &str, ti
             p {
                 @if let Some(merit) = entry.and_then(|entry| merit(sheet, entry, measure)) { "It " (merit) ". " }
                 @if entry.is_some_and(|entry| entry.is_aimed_at(measure)) { "It was optimised for this very measure. " }
+                @if made.is_some_and(|entry| sheet.is_aimed(entry, measure)) {
+                    "It was optimised for this measure, so look at its other scores too. "
+                }
                 @if !tied.is_empty() { "It is tied with " (listed(tied)) ": the gap is too small to tell them apart." }
             }
             @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| !is_of_another(note)) { p.aside { "Note: " (sentence(note)) } }
@@ -196,6 +199,7 @@ fn of_study(results: &Results) -> Markup {
             p.claim { "Over all the data sets, " b { (best.method) } " loses the least." }
             p {
                 "Its mean loss is " (number(best.mean_loss, 3)) ", on a scale where 0 is perfect. "
+                @if !best.optimises.is_empty() { "It was optimised for " (listed(&best.optimises)) ". " }
                 @if close.len() > 2 && close.len() + 1 == rivals().count() { "No test shows it to be better than any other. " }
                 @else if !close.is_empty() { "No test shows it to be better than " (listed(close)) ". " }
                 @if guarded.ranking[0].method != best.method {
