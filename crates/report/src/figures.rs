@@ -46,9 +46,11 @@ pub(crate) fn all(report: &Report) -> Vec<Figure> {
 /// The figures of some maps that have one dimension.
 fn of_maps(sheet: &Sheet, maps: &[&MapDiagnosis], looks: &Looks) -> Named {
     let examined = sheet.details.diagnosis.examined;
-    let sample = (examined < sheet.rows)
-        .then(|| format!("From a seeded sample of {examined} rows."))
-        .unwrap_or_default();
+    let sample = if examined < sheet.rows {
+        format!("From a seeded sample of {examined} rows.")
+    } else {
+        String::new()
+    };
     let panels = |panel: &dyn Fn(&MapDiagnosis) -> Option<Drawing>| {
         Drawing::grid(
             &maps.iter().filter_map(|map| Some(panel(map)?.titled(&map.name))).collect::<Vec<_>>(),
