@@ -1,5 +1,5 @@
 //! Kruskal's non-metric scaling. The monotone regression is made anew at every evaluation, and tied
-//! distances share one disparity. The descent starts from the metric map.
+//! distances may part freely (the primary approach). The descent starts from the metric map.
 
 use super::info::{Method, MethodInfo};
 use super::parts::start;
@@ -75,8 +75,7 @@ impl Method for Nonmetric {
 struct Pair {
     first: u32,
     second: u32,
-    /// Whether the next pair is as far apart in the data.
-    tied: bool,
+
     /// Its distance in the map.
     length: f32,
 }
@@ -84,6 +83,8 @@ struct Pair {
 struct Kruskal {
     /// In the order of their distances in the data.
     pairs: Vec<Pair>,
+    /// The runs of pairs that are equally far apart.
+    ties: Vec<std::ops::Range<usize>>,
     width: usize,
     monotone: Isotonic,
 }
@@ -94,30 +95,29 @@ impl Kruskal {
         let keyed = |i: u32| (i + 1..n).map(move |j| (distances[(i as usize, j as usize)].to_bits(), i, j));
         let mut sorted: Vec<_> = (0..n).flat_map(keyed).collect();
         sorted.sort_unstable();
-        let pair = |(at, &(key, first, second)): (usize, &(u64, u32, u32))| Pair {
-            first,
-            second,
-            tied: sorted.get(at + 1).is_some_and(|next| next.0 == key),
-            length: 0.0,
-        };
-        Self { pairs: sorted.iter().enumerate().map(pair).collect(), width, monotone: Isotonic::default() }
+        let (mut ties, mut start) = (Vec::new(), 0);
+        for len in sorted.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len) {
+            ties.extend((len > 1).then_some(start..start + len));
+            start += len;
+        }
+        let pairs =
+            sorted.into_iter().map(|(_, first, second)| Pair { first, second, length: 0.0 }).collect();
+        Self { pairs, ties, width, monotone: Isotonic::default() }
     }
 
     /// Fits the disparities to the row-major `points`, and returns the sum of the squared distances.
     fn regress(&mut self, points: &[f32]) -> f64 {
         let point = |row: u32| &points[row as usize * self.width..][..self.width];
-        let (mut total, mut tie) = (0.0, (0.0, 0.0));
-        self.monotone.clear();
+        let mut total = 0.0;
         for pair in &mut self.pairs {
             let squared: f32 =
                 point(pair.first).iter().zip(point(pair.second)).map(|(a, b)| (a - b) * (a - b)).sum();
             pair.length = squared.sqrt();
-            (total, tie) = (total + f64::from(squared), (tie.0 + f64::from(pair.length), tie.1 + 1.0));
-            if !pair.tied {
-                self.monotone.push(tie.0, tie.1);
-                tie = (0.0, 0.0);
-            }
+            total += f64::from(squared);
         }
+        self.ties.iter().for_each(|run| self.pairs[run.clone()].sort_by_key(|pair| pair.length.to_bits()));
+        self.monotone.clear();
+        self.pairs.iter().for_each(|pair| self.monotone.push(pair.length.into(), 1.0));
         total
     }
 

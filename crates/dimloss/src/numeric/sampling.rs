@@ -1,9 +1,11 @@
 //! UMAP's stochastic descent: edges are sampled in proportion to their weight, and each sample is
 //! followed by a few repulsions from random points.
 //!
-//! Within an epoch a point moves only itself, against the places that the others had at its start. So
-//! points fill the lanes of a vector and the threads, and the result depends on neither.
+//! An epoch's forces are all taken at the places that the points had at its start, and Adam then makes
+//! one step of their sum. So points fill the lanes of a vector and the threads, and the result depends
+//! on neither. Stepping after each edge, against such still places, would favour the last edge.
 
+use super::adam::Adam;
 use super::forces::Law;
 use super::laws::Fuzzy;
 use super::simd::{F32, dispatch};
@@ -19,6 +21,9 @@ const CREWS_PER_TASK: usize = 4;
 const ALWAYS: u32 = 1 << 16;
 /// No force on a coordinate is greater.
 const CLIP: f32 = 4.0;
+
+/// Adam's memory is short, since the forces change from one epoch to the next.
+const DECAYS: [f64; 2] = [0.5, 0.9];
 
 type Lanes = [f32; CREW];
 
@@ -58,29 +63,39 @@ impl Schedule {
             .map(|axis| (0..n + CREW).map(|at| start[(sorted.order[at % n], axis)] as f32).collect())
             .collect();
         let (mut moved, seed) = (vec![[0.0; CREW]; n.div_ceil(CREW) * dims], run.fit_rng().random());
+        let mut adams: Vec<Adam> =
+            (0..n.div_ceil(CREW)).map(|_| Adam::forgetting(CREW * dims, DECAYS)).collect();
         run.begin("umap", self.epochs);
         for epoch in 0..self.epochs {
-            let tasks = moved.chunks_mut(CREWS_PER_TASK * dims).enumerate();
-            run.cores.map_with(tasks, usize::MAX, Vec::new, |due, (task, crews)| {
-                let mut rng = crate::run::stream(seed, (epoch * n + task) as u64);
-                for (own, first) in crews.chunks_mut(dims).zip((task * CREWS_PER_TASK * CREW..).step_by(CREW))
-                {
-                    own.iter_mut()
-                        .zip(&axes)
-                        .for_each(|(own, axis)| own.copy_from_slice(&axis[first..][..CREW]));
-                    let counts = list_due(&sorted.links[first..n.min(first + CREW)], epoch as u32, due);
-                    let rate = self.rate * (1.0 - epoch as f32 / self.epochs as f32);
-                    dispatch(Epoch {
-                        schedule: self,
-                        axes: &axes,
-                        own,
-                        due,
-                        counts,
-                        rate,
-                        stranger: || rng.random_range(0..n as u32) as usize,
-                    });
-                }
-            });
+            let tasks =
+                moved.chunks_mut(CREWS_PER_TASK * dims).zip(adams.chunks_mut(CREWS_PER_TASK)).enumerate();
+            let rate = self.rate * (1.0 - epoch as f32 / self.epochs as f32);
+            run.cores.map_with(
+                tasks,
+                usize::MAX,
+                <(Vec<_>, Vec<f64>)>::default,
+                |(due, steps), (task, (crews, adams))| {
+                    let mut rng = crate::run::stream(seed, (epoch * n + task) as u64);
+                    for ((own, adam), first) in
+                        crews.chunks_mut(dims).zip(adams).zip((task * CREWS_PER_TASK * CREW..).step_by(CREW))
+                    {
+                        own.iter_mut()
+                            .zip(&axes)
+                            .for_each(|(own, axis)| own.copy_from_slice(&axis[first..][..CREW]));
+                        let counts = list_due(&sorted.links[first..n.min(first + CREW)], epoch as u32, due);
+                        let stranger = || rng.random_range(0..n as u32) as usize;
+                        let slopes =
+                            dispatch(Epoch { schedule: self, axes: &axes, own, due, counts, stranger });
+                        steps.clear();
+                        steps.extend(slopes.as_flattened().iter().map(|&slope| f64::from(slope)));
+                        adam.direct(steps);
+                        own.as_flattened_mut()
+                            .iter_mut()
+                            .zip(&*steps)
+                            .for_each(|(place, &step)| *place -= rate * step as f32);
+                    }
+                },
+            );
             for (at, axis) in axes.iter_mut().enumerate() {
                 axis.chunks_exact_mut(CREW)
                     .zip(moved.chunks(dims))
@@ -112,76 +127,77 @@ fn list_due(members: &[Vec<(u32, u32)>], epoch: u32, due: &mut Vec<[u32; CREW]>)
     counts
 }
 
-/// One crew's epoch.
+/// Sums one crew's slopes over an epoch.
 struct Epoch<'a, R> {
     schedule: &'a Schedule,
     axes: &'a [Vec<f32>],
-    own: &'a mut [Lanes],
+    own: &'a [Lanes],
     due: &'a [[u32; CREW]],
     counts: [u32; CREW],
-    rate: f32,
     /// Draws where a run of random points starts.
     stranger: R,
 }
 
 impl<R: FnMut() -> usize> WithSimd for Epoch<'_, R> {
-    type Output = ();
+    type Output = Vec<Lanes>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
+    fn with_simd<S: Simd>(mut self, simd: S) -> Vec<Lanes> {
         let Schedule { law, negatives, repulsion, .. } = *self.schedule;
-        let mut others = vec![[0.0; CREW]; self.own.len()];
+        let [mut steps, mut slopes] = [(); 2].map(|()| vec![[0.0; CREW]; self.own.len()]);
         for turn in 0..self.counts.iter().copied().max().unwrap_or(0) {
-            let mut rates = [0.0; CREW];
-            for (rate, count) in rates.iter_mut().zip(self.counts) {
-                *rate = if turn < count { self.rate } else { 0.0 };
+            let (mut pulls, mut pushes) = ([0.0; CREW], [0.0; CREW]);
+            for ((pull, push), count) in pulls.iter_mut().zip(&mut pushes).zip(self.counts) {
+                // The edge is sampled from its other end too.
+                (*pull, *push) = if turn < count { (2.0, 1.0) } else { (0.0, 0.0) };
             }
-            for (others, axis) in others.iter_mut().zip(self.axes) {
-                for (other, &at) in others.iter_mut().zip(&self.due[turn as usize]) {
-                    *other = axis[at as usize];
+            for ((steps, own), axis) in steps.iter_mut().zip(self.own).zip(self.axes) {
+                for ((step, own), &other) in steps.iter_mut().zip(own).zip(&self.due[turn as usize]) {
+                    *step = own - axis[other as usize];
                 }
             }
-            // The edge is sampled from its other end too.
-            for _ in 0..2 {
-                nudge::<S, 0>(simd, law, 1.0, &rates, &others, self.own);
-            }
+            add_slopes::<S, 0>(simd, law, 1.0, &pulls, &steps, &mut slopes);
             for _ in 0..negatives {
                 let first = (self.stranger)();
-                for (others, axis) in others.iter_mut().zip(self.axes) {
-                    others.copy_from_slice(&axis[first..][..CREW]);
+                for ((steps, own), axis) in steps.iter_mut().zip(self.own).zip(self.axes) {
+                    for ((step, own), other) in steps.iter_mut().zip(own).zip(&axis[first..][..CREW]) {
+                        *step = own - other;
+                    }
                 }
-                nudge::<S, 1>(simd, law, repulsion, &rates, &others, self.own);
+                add_slopes::<S, 1>(simd, law, repulsion, &pushes, &steps, &mut slopes);
             }
         }
+        slopes
     }
 }
 
-/// Moves each lane's point down the slope of one channel of the law.
+/// Adds, so many `times` in each lane, the clipped slope of one channel of the law.
 #[inline(always)]
-fn nudge<S: Simd, const CHANNEL: usize>(
+fn add_slopes<S: Simd, const CHANNEL: usize>(
     simd: S,
     law: Fuzzy,
     weight: f32,
-    rates: &Lanes,
-    others: &[Lanes],
-    own: &mut [Lanes],
+    times: &Lanes,
+    steps: &[Lanes],
+    slopes: &mut [Lanes],
 ) {
     let (lanes, zero, mut forces) = (F32::<S>::LANES, F32::splat(simd, 0.0), [0.0; CREW]);
-    for (own, others) in own.iter().zip(others) {
-        for lane in 0..CREW {
-            forces[lane] += (own[lane] - others[lane]) * (own[lane] - others[lane]);
+    for steps in steps {
+        for (square, step) in forces.iter_mut().zip(steps) {
+            *square += step * step;
         }
     }
     for lane in (0..CREW).step_by(lanes) {
         (zero.all(weight) * law.pair(zero.all(1.0), F32::load(simd, &forces[lane..])).1[CHANNEL])
             .store(&mut forces[lane..]);
     }
-    for (own, others) in own.iter_mut().zip(others) {
+    for (slopes, steps) in slopes.iter_mut().zip(steps) {
         for lane in (0..CREW).step_by(lanes) {
-            let at = F32::load(simd, &own[lane..]);
-            let slope = F32::load(simd, &forces[lane..]) * (at - F32::load(simd, &others[lane..]));
-            at.minus_product(F32::load(simd, &rates[lane..]), slope.max(zero.all(-CLIP)).min(zero.all(CLIP)))
-                .store(&mut own[lane..]);
+            let slope = F32::load(simd, &forces[lane..]) * F32::load(simd, &steps[lane..]);
+            let clipped = slope.max(zero.all(-CLIP)).min(zero.all(CLIP));
+            F32::load(simd, &slopes[lane..])
+                .plus_product(F32::load(simd, &times[lane..]), clipped)
+                .store(&mut slopes[lane..]);
         }
     }
 }
@@ -202,22 +218,22 @@ mod tests {
     }
 
     #[test]
-    fn every_width_takes_the_plain_step() {
+    fn every_width_gives_the_plain_slope() {
         struct Both;
         impl WithSimd for Both {
             type Output = [f32; 2];
 
             fn with_simd<S: Simd>(self, simd: S) -> [f32; 2] {
                 let (law, [mut near, mut far]) = (Fuzzy { a: 1.0, b: 1.0 }, [[[2.0; CREW]]; 2]);
-                nudge::<S, 0>(simd, law, 1.0, &[0.5; CREW], &[[0.0; CREW]], &mut near);
-                nudge::<S, 1>(simd, law, 100.0, &[0.5; CREW], &[[0.0; CREW]], &mut far);
+                add_slopes::<S, 0>(simd, law, 1.0, &[0.5; CREW], &[[2.0; CREW]], &mut near);
+                add_slopes::<S, 1>(simd, law, 100.0, &[0.5; CREW], &[[2.0; CREW]], &mut far);
                 [near[0][CREW - 1], far[0][CREW - 1]]
             }
         }
         crate::numeric::simd::on_each_width(|| {
             // The slope of ln(1 + y²) at 2 is 0.8. The repulsion's, −20, is clipped.
             let [near, far] = dispatch(Both);
-            assert!((near - 1.6).abs() < 1e-3 && far == 4.0, "{near} {far}");
+            assert!((near - 2.4).abs() < 1e-3 && far == 0.0, "{near} {far}");
         });
     }
 }
