@@ -3,6 +3,7 @@
 import sys
 
 import fitting
+import methods
 import scoring
 from harness import WORK
 
@@ -11,6 +12,10 @@ CASES = [
     fitting.tsne,
     fitting.mvu,
     fitting.default_run,
+    methods.spectral,
+    methods.neighbours,
+    methods.others,
+    methods.growth,
     scoring.near_ranks,
     scoring.large_trustworthiness,
     scoring.pairs,

@@ -29,7 +29,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     time: |n, d| {
         default_steps(n as usize, d as usize) as f64
             * n
-            * (n.min(EXACT_UP_TO as f64) * (4.0 + 0.3 * d) + 1500.0)
+            * (n.min(EXACT_UP_TO as f64) * (7.0 + 0.3 * d) + 1500.0)
     },
     ranges: &[("steps", Range::Whole(200.0, 3000.0))],
     ..MethodInfo::descent::<RankMap>()
@@ -55,7 +55,7 @@ struct RankMap {
     k: Option<NonZeroUsize>,
     /// The weight of trustworthiness in q_t; by default 0.5.
     alpha: Option<Share>,
-    /// The steps of the descent; by default from 1,500 for a small picture down to 300.
+    /// The steps of the descent; by default from 1,500 for a small picture down to 150.
     steps: Option<NonZeroUsize>,
 }
 

@@ -8,7 +8,7 @@ pub struct Adam {
     means: Vec<f64>,
     squares: Vec<f64>,
     steps: i32,
-    pub decays: [f64; 2],
+    decays: [f64; 2],
 }
 
 impl Adam {

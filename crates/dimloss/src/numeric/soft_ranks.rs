@@ -1,6 +1,6 @@
 //! Smooth ranks of one row's distances, and the gradient of a cost of those ranks, without a sort.
 //!
-//! The logarithms of the distances go into a histogram by linear interpolation. A blurred running sum
+//! The logarithms of the distances go into a histogram by linear interpolation. A running sum
 //! of it gives every rank, and the adjoint of the same steps gives the gradient.
 
 use super::simd::{F32, ROUNDER, dispatch};
@@ -28,19 +28,16 @@ pub enum RankCost {
 impl RankCost {
     /// Its slope in the map's `rank`, up to a constant factor, for a pair that the data ranks `truth`.
     #[inline(always)]
-    fn slope<S: Simd>(self, truth: F32<S>, rank: F32<S>, sharp: bool) -> F32<S> {
+    fn slope<S: Simd>(self, truth: F32<S>, rank: F32<S>) -> F32<S> {
         let (zero, one) = (rank.all(0.0), rank.all(1.0));
         match self {
             Self::AllScales { others } => {
-                // A pair is lost at each size from its true rank up to its rank in the map.
-                let (squared, far) = (rank * rank, truth * truth);
-                let room = one.minus_product(rank, rank.all(1.0 / others)).max(rank.all(0.1));
-                if sharp {
-                    let q = far / squared;
-                    let q = (q * q).min(rank.all(1e9));
-                    return one / (squared * room * one.plus_product(q, q));
-                }
-                squared / (room * (squared * squared).plus_product(far, far))
+                // A pair is lost at each size from its true rank up to its rank in the map, so a soft
+                // gate opens at its true rank.
+                let (room, ratio) =
+                    (one.minus_product(rank, rank.all(1.0 / others)).max(rank.all(0.1)), truth / rank);
+                let fourth = ((ratio * ratio) * (ratio * ratio)).min(rank.all(1e9));
+                one / (rank * rank * room * one.plus_product(fourth, fourth))
             }
             Self::Kept { k } | Self::Trust { k, .. } => {
                 // The step at k is softened to t²/(1 + t²), whose long tail still reaches a lost neighbour.
@@ -67,8 +64,6 @@ pub struct Blur {
     pub width: f32,
     /// Where the bins start, from 0 to 1. Changing it at every step evens out their edges.
     pub offset: f32,
-    pub tail: f32,
-    pub sharp: bool,
 }
 
 /// The other points as one row sees them, in arrays of whole vectors.
@@ -88,6 +83,7 @@ pub struct SoftRanks {
     fractions: Vec<f32>,
     /// What was read from each entry's bin: its value, and its rise.
     read: [Vec<f32>; 2],
+    /// The part of each entry's gradient that comes through its own rank.
     own: Vec<f32>,
     /// By bin: a total, and the part of it that belongs to the next bin.
     totals: Box<[[f32; 2]; BINS]>,
@@ -113,28 +109,20 @@ impl SoftRanks {
         dispatch(Kernel { ranks: self, entries, cost, blur, forces })
     }
 
-    /// Fills the table with the blurred total of the `amounts` below each bin, and reads it.
+    /// Fills the table with the total of the `amounts` below each bin and half of those in it, and reads it.
     #[inline(always)]
-    fn accumulate(&mut self, amounts: &[f32], count: usize, tail: f32) {
+    fn accumulate(&mut self, amounts: &[f32], count: usize) {
         let (totals, table) = (&mut *self.totals, &mut *self.table);
         totals[..count].fill([0.0; 2]);
         for ((bin, fraction), amount) in self.bins.iter().zip(&self.fractions).zip(amounts) {
             let total = &mut totals[bin.to_bits() as usize % BINS];
             *total = [total[0] + amount, total[1] + amount * fraction];
         }
-        // The blur has exponential tails, which one pass in each direction adds.
-        let (mut carried, mut below, mut trail) = (0.0, 0.0, 0.0);
-        for ([total, passed], entry) in totals[..count].iter_mut().zip(table.iter_mut()) {
-            (*total, carried) = (*total - *passed + carried, *passed);
-            trail = tail * trail + *total + 1e-20;
-            below += *total;
-            entry[0] = below - 0.5 * trail;
-        }
-        let (mut trail, mut next) = (0.0, below);
-        for ([total, _], entry) in totals[..count].iter().zip(table.iter_mut()).rev() {
-            entry[0] += 0.5 * trail;
-            (entry[1], next) = (next - entry[0], entry[0]);
-            trail = tail * trail + (tail * total + 1e-20);
+        let (mut below, mut held) = (0.0, totals[0][0] - totals[0][1]);
+        for (pair, entry) in totals[..count].windows(2).zip(table.iter_mut()) {
+            let next = pair[1][0] - pair[1][1] + pair[0][1];
+            *entry = [below + 0.5 * held, 0.5 * (held + next)];
+            (below, held) = (below + held, next);
         }
         let [values, rises] = &mut self.read;
         for ((bin, value), rise) in self.bins[..amounts.len()].iter().zip(values).zip(rises) {
@@ -181,7 +169,7 @@ impl WithSimd for Kernel<'_> {
             (place - (bin - zero.all(ROUNDER))).store(&mut ranks.fractions[at..]);
         }
 
-        ranks.accumulate(masses, count, blur.tail);
+        ranks.accumulate(masses, count);
         let table = &ranks.table[..count - 1];
         let landings = LANDINGS.map(|rank| {
             let bin =
@@ -189,27 +177,98 @@ impl WithSimd for Kernel<'_> {
             let within = ((rank - table[bin][0]) / table[bin][1].max(1e-9)).clamp(0.0, 1.0);
             (origin + bin as f32 + within - blur.offset) * blur.width
         });
-        // `forces` first holds the slopes in the ranks, and `own` what they give through the entry's place.
-        let mut own = std::mem::take(&mut ranks.own);
+        // `forces` first holds the cost's slopes in the ranks.
         for at in vectors.clone() {
             let rise = F32::load(simd, &ranks.read[1][at..]);
             let rank = F32::load(simd, &ranks.read[0][at..])
                 .plus_product(rise, F32::load(simd, &ranks.fractions[at..]))
                 + zero.all(0.5);
-            let slope = F32::load(simd, &weights[at..])
-                * cost.slope(F32::load(simd, &truths[at..]), rank, blur.sharp);
+            let slope = F32::load(simd, &weights[at..]) * cost.slope(F32::load(simd, &truths[at..]), rank);
             slope.store(&mut forces[at..]);
-            (slope * rise).store(&mut own[at..]);
+            (slope * rise).store(&mut ranks.own[at..]);
         }
         // A point that moves away lowers the ranks of those that it passes.
-        ranks.accumulate(&forces[..squares.len()], count, blur.tail);
+        ranks.accumulate(&forces[..squares.len()], count);
         for at in vectors {
-            let along = F32::load(simd, &own[at..])
+            let along = F32::load(simd, &ranks.own[at..])
                 .minus_product(F32::load(simd, &masses[at..]), F32::load(simd, &ranks.read[1][at..]));
             (along / (zero.all(blur.width) * (F32::load(simd, &squares[at..]) + zero.all(LEAST_SQUARE))))
                 .store(&mut forces[at..]);
         }
-        ranks.own = own;
+
         landings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Matrix;
+    use crate::testing::{assert_gradient, normal};
+
+    const BLUR: Blur = Blur { width: 0.25, offset: 0.3 };
+
+    /// Each distance's smooth rank, by a sum over all pairs.
+    fn plain_ranks(distances: &[f64], masses: &[f32]) -> Vec<f64> {
+        let shares = |distance: f64| {
+            let place = distance.ln() / f64::from(BLUR.width) + f64::from(BLUR.offset);
+            [(place.floor(), 1.0 - place.rem_euclid(1.0)), (place.floor() + 1.0, place.rem_euclid(1.0))]
+        };
+        let beyond = |own: f64, other: f64| {
+            let pairs = shares(own).into_iter().flat_map(|a| shares(other).map(|b| (a, b)));
+            pairs.map(|(a, b)| a.1 * b.1 * (0.5 + 0.5 * (a.0 - b.0).clamp(-1.0, 1.0))).sum::<f64>()
+        };
+        let rank = |&own: &f64| {
+            0.5 + distances
+                .iter()
+                .zip(masses)
+                .map(|(&other, &mass)| f64::from(mass) * beyond(own, other))
+                .sum::<f64>()
+        };
+        distances.iter().map(rank).collect()
+    }
+
+    /// A pair's cost. For all scales, it is the area under the gated weights of the sizes.
+    fn plain_cost(cost: RankCost, truth: f64, rank: f64) -> f64 {
+        let inside = 1.0 / (1.0 + (rank / 5.5).powi(2));
+        match cost {
+            RankCost::Kept { .. } => f64::from(truth <= 5.0) * (1.0 - inside),
+            RankCost::Trust { .. } if truth <= 5.0 => 0.75 * (rank - 5.5 * (rank / 5.5).atan()),
+            RankCost::Trust { .. } => 0.25 * (truth - 5.0) * inside,
+            RankCost::AllScales { .. } => {
+                let weight =
+                    |size: f64| 1.0 / (size * size * (1.0 - size / 1e3) * (1.0 + (truth / size).powi(8)));
+                (0..2000).map(|step| weight((f64::from(step) + 0.5) * rank / 2e3)).sum::<f64>() * rank / 2e3
+            }
+        }
+    }
+
+    #[test]
+    fn the_forces_are_the_slopes_of_a_plain_sum() {
+        let distances = Matrix::from_fn(48, 1, |row, _| normal(1, 1, row as u64)[(0, 0)].exp());
+        let squares: Vec<f32> = distances.values().iter().map(|distance| distance.powi(2) as f32).collect();
+        let [truths, masses, weights] =
+            [48, 3, 2].map(|cycle| (0..48).map(|at| (1 + at % cycle) as f32).collect::<Vec<_>>());
+        for cost in [
+            RankCost::AllScales { others: 1e3 },
+            RankCost::Kept { k: 5.0 },
+            RankCost::Trust { k: 5.0, weight: 0.25 },
+        ] {
+            let plain = |distances: &Matrix| {
+                let ranks = plain_ranks(distances.values(), &masses).into_iter().zip(&truths).zip(&weights);
+                ranks
+                    .map(|((rank, &truth), &weight)| f64::from(weight) * plain_cost(cost, truth.into(), rank))
+                    .sum::<f64>()
+            };
+            crate::numeric::simd::on_each_width(|| {
+                let (entries, mut forces) = (
+                    Entries { squares: &squares, truths: &truths, masses: &masses, weights: &weights },
+                    [0.0; 48],
+                );
+                SoftRanks::new(48).forces(entries, cost, BLUR, &mut forces);
+                let gradient = Matrix::from_fn(48, 1, |row, _| f64::from(forces[row]) * distances[(row, 0)]);
+                assert_gradient(plain, &distances, plain(&distances), &gradient);
+            });
+        }
     }
 }

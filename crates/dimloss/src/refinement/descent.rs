@@ -13,16 +13,18 @@ use crate::space::Space;
 use crate::{Matrix, Result, Run};
 use rand::RngExt;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// Up to this many rows, every pair takes part in every step.
 pub(crate) const EXACT_UP_TO: usize = 2000;
 /// The sampled pairs are drawn anew after this many steps.
 const REFRESH: usize = 10;
 /// How often in a descent the map is judged by the measure itself.
 const CHECKS: usize = 8;
+
+/// In a plane: the width of the blur, which shrinks by equal factors, and a point's step in units of the
+/// distance to its fourth neighbour, which falls evenly.
+const WIDTHS: [f64; 2] = [0.35, 0.05];
+const RATES: [f64; 2] = [0.2, 0.005];
+const DECAYS: [f64; 2] = [0.95, 0.99];
 
 /// What is descended, and for how long.
 #[derive(Clone, Copy)]
@@ -39,10 +41,11 @@ enum Pairs<'a> {
 }
 
 pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
-    knob(
-        "STEPS",
-        if dims > 3 || n > EXACT_UP_TO { 300.0 } else { (4e8 / (n * n) as f64).clamp(400.0, 1500.0) },
-    ) as usize
+    match (n, dims) {
+        (_, 4..) => 150,
+        (..=EXACT_UP_TO, _) => (250_000_000 / (n * n)).clamp(400, 1500),
+        _ => 300,
+    }
 }
 
 impl Course {
@@ -68,27 +71,18 @@ impl Course {
         run: &Run,
     ) -> Result<Matrix> {
         let (n, dims, mut rng) = (start.rows(), start.columns(), run.fit_rng());
-        let mut pairs = if n <= knob("EXACT", EXACT_UP_TO as f64) as usize {
+        let mut pairs = if n <= EXACT_UP_TO {
             Pairs::Exact(Exact::new(data, run)?)
         } else {
             Pairs::Sampled(Sampled::new(data, self.cost, run)?)
         };
         let mut layout = to_layout(&self.prepared(start, run));
-        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::new(layout.len()));
-        adam.decays = [knob("B1", 0.9), knob("B2", 0.99)];
+        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::forgetting(n * dims, DECAYS));
         let (mut best, mut crowding) = ((merit(start)?, start.clone()), 1.0);
-        let (widths, rates) = ([knob("W0", 0.4), knob("W1", 0.04)], [knob("R0", 0.15), knob("R1", 0.0075)]);
-        let (tail, sharp, noise, shape) =
-            (knob("TAIL", 0.3) as f32, knob("SHARP", 2.0), knob("NOISE", 0.0), knob("SHAPE", 1.0));
         run.begin("refining", self.steps);
         for step in 0..self.steps {
             let progress = step as f64 / self.steps as f64;
-            let blur = Blur {
-                width: (decaying(widths, progress) / crowding) as f32,
-                offset: rng.random(),
-                tail,
-                sharp: progress > sharp,
-            };
+            let blur = Blur { width: (decaying(WIDTHS, progress) / crowding) as f32, offset: rng.random() };
             let landings = match &mut pairs {
                 Pairs::Exact(exact) => exact.gradient((&layout, &mut gradient), self.cost, blur, run),
                 Pairs::Sampled(sampled) => {
@@ -99,11 +93,7 @@ impl Course {
                 }
             };
             crowding = crowding_of(&landings, dims);
-            let rate = if shape > 0.0 {
-                decaying(rates, progress.powf(shape))
-            } else {
-                rates[0] + (rates[1] - rates[0]) * progress
-            } / (crowding * dims.max(2) as f64 / 2.0).sqrt();
+            let rate = stride(RATES[0] + (RATES[1] - RATES[0]) * progress, crowding, dims);
             let reaches: Vec<f32> = landings.iter().map(|landing| landing[0].exp()).collect();
             // In units of each point's own neighbourhood, so that Adam's averages outlive a change of scale.
             let mut moves: Vec<f64> = gradient
@@ -113,10 +103,10 @@ impl Course {
                 .collect();
             adam.direct(&mut moves);
             for (axis, moves) in layout.chunks_mut(axis_len(n)).zip(moves.chunks(n)) {
-                axis.iter_mut().zip(moves).zip(&reaches).for_each(|((place, step), reach)| {
-                    *place -= (rate * (step + noise * (1.0 - progress) * (rng.random::<f64>() - 0.5))) as f32
-                        * reach
-                });
+                axis.iter_mut()
+                    .zip(moves)
+                    .zip(&reaches)
+                    .for_each(|((place, step), reach)| *place -= (rate * step) as f32 * reach);
             }
             if self.on_sphere {
                 layout = to_layout(&directions(from_layout(&layout, n)));
@@ -161,8 +151,13 @@ fn directions(mut map: Matrix) -> Matrix {
 }
 
 /// How many times faster than in a plane ranks grow with distance. The blur must be that much finer.
-pub(crate) fn crowding_of(landings: &[[f32; 2]], dims: usize) -> f64 {
+pub(super) fn crowding_of(landings: &[[f32; 2]], dims: usize) -> f64 {
     let stretch =
         landings.iter().map(|[near, far]| f64::from(far - near)).sum::<f64>() / landings.len() as f64;
     (f64::from(LANDINGS[1] / LANDINGS[0]).ln() / stretch.max(1e-9)).min(dims as f64).max(2.0) / 2.0
+}
+
+/// The step of each coordinate that changes ranks about as much as `rate` does in a plane.
+pub(super) fn stride(rate: f64, crowding: f64, dims: usize) -> f64 {
+    rate / (crowding * dims.max(2) as f64 / 2.0).sqrt()
 }

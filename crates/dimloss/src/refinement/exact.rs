@@ -1,6 +1,6 @@
 //! The gradient of a cost of ranks over all pairs.
 
-use super::descent::{crowding_of, knob};
+use super::descent::{crowding_of, stride};
 use crate::numeric::adam::Adam;
 use crate::numeric::decaying;
 use crate::numeric::forces::axis_len;
@@ -75,26 +75,19 @@ impl Exact {
 
 /// Moves one new `point` down its own row's cost, in a layout that is held still.
 pub(crate) fn place_by_ranks(cost: RankCost, distances: &[f64], layout: &[f32], point: &mut [f32]) {
-    let steps = knob("PS", 40.0) as u8;
+    const STEPS: u8 = 30;
     let (n, dims, truths) = (distances.len(), point.len(), truths(distances, None, &mut Order::default()));
     let (mut ranker, mut spokes, mut adam) = (Ranker::new(n), Spokes::new(n), Adam::new(dims));
     let (mut gradient, mut crowding) = (vec![0.0; dims], 1.0);
-    for step in 0..steps {
-        let progress = f64::from(step) / f64::from(steps);
-        let blur = Blur {
-            width: (decaying([knob("PW0", 0.4), knob("PW1", 0.1)], progress) / crowding) as f32,
-            offset: (0.618 * f32::from(step)).fract(),
-            tail: 0.3,
-            sharp: false,
-        };
+    for step in 0..STEPS {
+        let progress = f64::from(step) / f64::from(STEPS);
+        let (width, offset) =
+            ((decaying([0.6, 0.1], progress) / crowding) as f32, (0.618 * f32::from(step)).fract());
         spokes.measure(point, layout);
-        let landings = ranker.forces(&mut spokes, &truths, cost, blur);
+        let landings = ranker.forces(&mut spokes, &truths, cost, Blur { width, offset });
         spokes.spread([1.0], (point, layout), &mut gradient, None);
         crowding = crowding_of(&[landings], dims);
-        let (reach, rate) = (
-            landings[0].exp(),
-            decaying([knob("PR0", 0.5), 0.02], progress) / (crowding * dims.max(2) as f64 / 2.0).sqrt(),
-        );
+        let (reach, rate) = (landings[0].exp(), stride(decaying([0.25, 0.02], progress), crowding, dims));
         let mut moves: Vec<f64> = gradient.iter().map(|slope| f64::from(slope * reach)).collect();
         adam.direct(&mut moves);
         point.iter_mut().zip(moves).for_each(|(place, step)| *place -= (rate * step) as f32 * reach);
