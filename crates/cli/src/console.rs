@@ -2,6 +2,7 @@
 
 use crate::args::RunArgs;
 use crate::failure::{Failure, Result};
+use crate::host::Hosted;
 use dimloss::{Progress, Run};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{ErrorKind, IsTerminal, Write};
@@ -14,6 +15,7 @@ const LONG: Duration = Duration::from_secs(10);
 pub(crate) struct Console {
     quiet: bool,
     bar: Arc<Bar>,
+    hosted: Option<Arc<Hosted>>,
     pub run: Run,
 }
 
@@ -51,21 +53,21 @@ impl Progress for Bar {
 
 impl Console {
     pub fn new(args: &RunArgs) -> Self {
-        let drawn = !args.quiet && std::io::stderr().is_terminal();
+        let drawn = !args.quiet && args.hosted.is_none() && std::io::stderr().is_terminal();
         let bar = Arc::new(Bar {
             bar: if drawn { ProgressBar::new(0) } else { ProgressBar::hidden() },
             in_lines: !args.quiet && !drawn,
         });
         let run = Run::new().seed(args.seed).memory(args.memory.as_u64()).progress(bar.clone());
-        Self {
-            quiet: args.quiet,
-            bar,
-            run: args.threads.map_or(run.clone(), |threads| run.threads(threads.into())),
-        }
+        let run = args.threads.map_or(run.clone(), |threads| run.threads(threads.into()));
+        let run = args.host().map_or(run.clone(), |host| (host.equip)(run));
+        Self { quiet: args.quiet, bar, hosted: args.hosted.clone(), run }
     }
 
     fn say(&self, line: String) {
-        if !self.quiet {
+        if let Some(hosted) = &self.hosted {
+            hosted.output().notes.push(printable(line.trim_start_matches("warning: ")));
+        } else if !self.quiet {
             self.bar.bar.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(&line))));
         }
     }
@@ -81,7 +83,9 @@ impl Console {
     /// Takes the bar away, and prints the result.
     pub fn finish(&self, result: impl AsRef<[u8]>) -> Result<()> {
         self.bar.bar.finish_and_clear();
-        print(result)
+        let Some(hosted) = &self.hosted else { return print(result) };
+        hosted.output().printed = String::from_utf8_lossy(result.as_ref()).into();
+        Ok(())
     }
 }
 

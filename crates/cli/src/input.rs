@@ -3,6 +3,7 @@
 use crate::args::{Choices, DECIMALS, InputArgs, JoiningArgs, METRICS, MISSING, RunArgs, SCALES};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
+use crate::host::Host;
 use dimloss::{Dataset, Matrix};
 use dimloss_io::{Join, MapOptions, ReadOptions, Rows, Source, Table, read_map, read_table};
 
@@ -13,6 +14,17 @@ pub(crate) struct Loaded {
     /// How it was read and prepared.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+}
+
+impl RunArgs {
+    pub fn host(&self) -> Option<&Host> {
+        self.hosted.as_ref().map(|hosted| &hosted.host)
+    }
+
+    /// The table that a word of the command names.
+    pub fn source(&self, word: &str) -> Source {
+        self.host().and_then(|host| host.sources.get(word)).cloned().unwrap_or_else(|| Source::new(word))
+    }
 }
 
 impl InputArgs {
@@ -57,6 +69,9 @@ impl InputArgs {
 
     /// The `embed` command that makes the very map that was scored.
     pub fn embed_command(&self, data: &str, spec: &str, dims: usize, run: &RunArgs) -> String {
+        if let Some(host) = run.host() {
+            return format!("dimloss.embed({data}, '{spec}', dims={dims}{})", host.embed_options);
+        }
         let mut words = vec![data.to_owned(), "-m".into(), spec.into(), "-d".into(), dims.to_string()];
         for (option, value) in self.spelt() {
             words.push(format!("--{option}"));

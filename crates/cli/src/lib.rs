@@ -2,15 +2,20 @@
 
 mod args;
 mod commands;
+mod comparison;
 mod console;
 mod failure;
+mod host;
 mod input;
 mod print;
 mod reporting;
 
+pub use comparison::Comparison;
+pub use failure::Failure;
+pub use host::{Host, Output};
+
 use args::{Cli, Command};
 use clap::Parser;
-use failure::Failure;
 use std::ffi::OsString;
 
 /// Runs a command line, the program's name included, and returns its exit status.
@@ -19,11 +24,23 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => return error.print().map_or(1, |()| error.exit_code() as u8),
     };
-    // A panic in a file reader or in a cell is caught and reported in plain words.
+    silence_panics();
+    let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| execute(&cli.command)));
+    done.unwrap_or_else(|_| Err(Failure::Run(BUG.into()))).map_or_else(Failure::report, |()| 0)
+}
+
+/// What is said of a panic.
+pub const BUG: &str = "dimloss failed, which is a bug worth reporting; RUST_BACKTRACE=1 shows where";
+
+/// A panic in a file reader or in a cell is caught and reported in plain words.
+pub fn silence_panics() {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| ()));
     }
-    let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match &cli.command {
+}
+
+fn execute(command: &Command) -> failure::Result<()> {
+    match command {
         Command::Compare(args) => commands::compare::run(args),
         Command::Score(args) => commands::score::run(args),
         Command::Embed(args) => commands::embed::run(args),
@@ -33,9 +50,5 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Inspect(args) => commands::inspect::run(args),
         Command::List(args) => commands::list::run(args),
         Command::Report(args) => commands::report::run(args),
-    }));
-    let bug = || {
-        Failure::Run("dimloss failed, which is a bug worth reporting; RUST_BACKTRACE=1 shows where".into())
-    };
-    done.unwrap_or_else(|_| Err(bug())).map_or_else(Failure::report, |()| 0)
+    }
 }

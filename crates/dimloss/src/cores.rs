@@ -4,12 +4,14 @@
 //! thread count. Tasks run on plain threads and may wait for one another's caches. Loops borrow the
 //! cores that no task is using, and must not wait for a cache.
 
+use crate::stop::Stop;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 pub(crate) struct Cores {
-    threads: usize,
+    pub threads: usize,
+    pub stop: Stop,
     spare: AtomicIsize,
     helpers: OnceLock<Option<rayon::ThreadPool>>,
 }
@@ -22,9 +24,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Cores {
-    pub fn new(threads: usize) -> Self {
+    pub fn new(threads: usize, stop: Stop) -> Self {
         let threads = threads.clamp(1, MAX_THREADS);
-        Self { threads, spare: AtomicIsize::new(threads as isize - 1), helpers: OnceLock::new() }
+        Self { threads, stop, spare: AtomicIsize::new(threads as isize - 1), helpers: OnceLock::new() }
     }
 
     fn borrow(&self, wanted: usize) -> usize {
@@ -35,6 +37,7 @@ impl Cores {
 
     /// Lends this thread's core to others for as long as `wait` blocks.
     pub fn idle<T>(&self, wait: impl FnOnce() -> T) -> T {
+        self.stop.heed();
         self.spare.fetch_add(1, Relaxed);
         let result = wait();
         self.spare.fetch_sub(1, Relaxed);
@@ -44,16 +47,18 @@ impl Cores {
     /// Runs long tasks, starting them in order.
     pub fn tasks<I: Send, T: Send>(&self, items: Vec<I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
         let helpers = self.borrow(items.len().saturating_sub(1));
-        let queue = Queue::new(items);
+        let queue = Queue::new(items, &self.stop);
         let drain = || {
             queue.drain(|| (), |(), item| work(item));
             self.spare.fetch_add(1, Relaxed);
         };
         std::thread::scope(|scope| {
-            for _ in 0..helpers {
-                scope.spawn(drain);
-            }
+            let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(drain)).collect();
             drain();
+            // The scope itself would panic aloud where a helper was only stopped.
+            for helper in helpers {
+                helper.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause));
+            }
         });
         self.spare.fetch_sub(1, Relaxed);
         queue.finish()
@@ -78,7 +83,7 @@ impl Cores {
     ) -> Vec<T> {
         let items: Vec<I> = items.into_iter().collect();
         let helpers = self.borrow(items.len().min(workers).saturating_sub(1));
-        let queue = Queue::new(items);
+        let queue = Queue::new(items, &self.stop);
         let build = || rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
         match (helpers > 0).then(|| self.helpers.get_or_init(build).as_ref()).flatten() {
             Some(pool) => {
@@ -113,14 +118,16 @@ fn stay_awake(done: impl Fn() -> bool) {
 }
 
 /// Items to do, and results in the order in which they finished.
-struct Queue<I, T> {
+struct Queue<'a, I, T> {
+    stop: &'a Stop,
     waiting: Mutex<std::iter::Enumerate<std::vec::IntoIter<I>>>,
     done: Mutex<Vec<(usize, T)>>,
 }
 
-impl<I, T> Queue<I, T> {
-    fn new(items: Vec<I>) -> Self {
+impl<'a, I, T> Queue<'a, I, T> {
+    fn new(items: Vec<I>, stop: &'a Stop) -> Self {
         Self {
+            stop,
             done: Mutex::new(Vec::with_capacity(items.len())),
             waiting: Mutex::new(items.into_iter().enumerate()),
         }
@@ -129,6 +136,7 @@ impl<I, T> Queue<I, T> {
     fn drain<S>(&self, scratch: impl Fn() -> S, work: impl Fn(&mut S, I) -> T) {
         let mut own = None;
         loop {
+            self.stop.heed();
             let Some((place, item)) = lock(&self.waiting).next() else { return };
             let result = work(own.get_or_insert_with(&scratch), item);
             lock(&self.done).push((place, result));

@@ -41,10 +41,12 @@ mod params;
 mod placement;
 mod prepare;
 mod refinement;
+mod remote;
 mod run;
 mod scores;
 mod scoring;
 mod space;
+mod stop;
 pub mod study;
 #[cfg(test)]
 mod testing;
@@ -65,6 +67,14 @@ pub use scores::{MapScores, RowScores, Score, Scores};
 pub use scoring::{Sampling, Scoring};
 pub use study::Study;
 pub use tuning::{Trial, Tuned, Tuning};
+
+/// What the Python package needs beyond the stable API.
+#[doc(hidden)]
+pub mod hosting {
+    pub use crate::remote::{Executor, Order, Worker};
+    pub use crate::stop::Stop;
+    pub use crate::study::custom::{Answer, CustomMethod, Request};
+}
 
 /// The version of the layout of stored and printed results.
 pub const FORMAT: u32 = 1;

@@ -1,7 +1,8 @@
 //! Specs such as `isomap:n_neighbors=12`, and the parameters in them.
 
 use crate::{Error, Result};
-use schemars::{JsonSchema, Schema};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -14,6 +15,8 @@ pub(crate) type Params = serde_json::Map<String, Value>;
 pub struct Parameter {
     /// Its name in a spec.
     pub name: String,
+    /// What it takes: "integer", "number", "boolean" or "string".
+    pub kind: &'static str,
     /// Its default as it would be typed, or `None` if that depends on the data.
     pub default: Option<String>,
     /// What it does, and its range.
@@ -104,13 +107,26 @@ pub(crate) fn values(parameters: &impl Serialize) -> Params {
     }
 }
 
+/// Whether a schema has this type, alone or beside null.
+fn allows(schema: &Value, kind: &str) -> bool {
+    let within = |key: &str| schema[key].as_array().into_iter().flatten();
+    schema["type"] == kind
+        || within("type").any(|one| one == kind)
+        || within("anyOf").any(|one| allows(one, kind))
+}
+
 /// The fields of `T`, with their defaults and doc comments.
 pub(crate) fn describe<T: JsonSchema>() -> Vec<Parameter> {
-    let schema: Schema = schemars::schema_for!(T);
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let schema = settings.into_generator().into_root_schema_for::<T>();
     let fields = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
     fields
         .map(|(name, field)| Parameter {
             name: name.clone(),
+            kind: ["integer", "number", "boolean"]
+                .into_iter()
+                .find(|kind| allows(field, kind))
+                .unwrap_or("string"),
             default: field.get("default").filter(|value| !value.is_null()).map(typed),
             help: field["description"].as_str().unwrap_or_default().replace('\n', " "),
         })

@@ -1,6 +1,8 @@
 //! How work is done, as opposed to what is computed: seed, threads, memory and progress.
 
 use crate::cores::Cores;
+use crate::remote::Executor;
+use crate::stop::Stop;
 use crate::{Error, Result};
 use bytesize::ByteSize;
 use rand::SeedableRng;
@@ -24,6 +26,8 @@ pub struct Run {
     /// What one data set may keep in its caches.
     pub(crate) cache: u64,
     pub(crate) cores: Arc<Cores>,
+    pub(crate) cell_executor: Option<Arc<dyn Executor>>,
+    pub(crate) row_executor: Option<Arc<dyn Executor>>,
     progress: Option<Arc<dyn Progress>>,
 }
 
@@ -32,8 +36,18 @@ const DEFAULT_MEMORY: u64 = 2_000_000_000;
 impl Default for Run {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        let cores = Arc::new(Cores::new(threads));
-        Self { seed: 0, repeat: 0, memory: 0, cache: 0, cores, progress: None }.memory(DEFAULT_MEMORY)
+        let cores = Arc::new(Cores::new(threads, Stop::default()));
+        Self {
+            seed: 0,
+            repeat: 0,
+            memory: 0,
+            cache: 0,
+            cores,
+            cell_executor: None,
+            row_executor: None,
+            progress: None,
+        }
+        .memory(DEFAULT_MEMORY)
     }
 }
 
@@ -50,7 +64,7 @@ impl Run {
 
     /// Sets the number of threads. Results do not depend on it.
     pub fn threads(self, threads: usize) -> Self {
-        Self { cores: Arc::new(Cores::new(threads)), ..self }
+        Self { cores: Arc::new(Cores::new(threads, self.cores.stop.clone())), ..self }
     }
 
     /// Sets the memory budget. Work that needs more is refused before it starts.
@@ -63,9 +77,27 @@ impl Run {
         Self { progress: Some(listener), ..self }
     }
 
+    /// Lets `stop` end the work, which must then be done inside [`Stop::guard`].
+    #[doc(hidden)]
+    pub fn stopped_by(self, stop: &Stop) -> Self {
+        Self { cores: Arc::new(Cores::new(self.cores.threads, stop.clone())), ..self }
+    }
+
+    /// Has other processes run the cells of a study.
+    #[doc(hidden)]
+    pub fn cells_on(self, executor: Arc<dyn Executor>) -> Self {
+        Self { cell_executor: Some(executor), ..self }
+    }
+
+    /// Has other processes share the pass over the rows that scoring makes.
+    #[doc(hidden)]
+    pub fn rows_on(self, executor: Arc<dyn Executor>) -> Self {
+        Self { row_executor: Some(executor), ..self }
+    }
+
     /// The run of one cell of a sweep, whose inner stages go unreported.
     pub(crate) fn for_cell(&self, repeat: usize) -> Self {
-        Self { repeat, progress: None, ..self.clone() }
+        Self { repeat, cell_executor: None, row_executor: None, progress: None, ..self.clone() }
     }
 
     pub(crate) fn begin(&self, stage: &str, total: usize) {
@@ -75,6 +107,7 @@ impl Run {
     }
 
     pub(crate) fn advance(&self, units: usize) {
+        self.cores.stop.heed();
         if let Some(listener) = &self.progress {
             listener.advance(units as u64);
         }

@@ -89,7 +89,7 @@ impl Folder {
         rows: &[Rows],
         inputs: &[&Path],
     ) -> Result<()> {
-        let (mut files, mut names) = (Vec::new(), Names::default());
+        let (mut files, mut names, mut listed) = (Vec::new(), Names::default(), Vec::new());
         for (dataset, rows) in results.datasets.iter().zip(rows) {
             for map in results.maps.iter().filter(|map| map.dataset == dataset.name) {
                 let stem = format!(
@@ -98,7 +98,9 @@ impl Folder {
                     plain(&map.method),
                     map.coordinates.columns()
                 );
-                files.push((names.free(&stem, "csv"), map_csv(&map.coordinates, rows)?));
+                let (name, bytes) = (names.free(&stem, "csv"), map_csv(&map.coordinates, rows)?);
+                listed.push(stored::MapFile::new(map, &name, &bytes));
+                files.push((name, bytes));
             }
         }
         let text = json(results)?.into_bytes();
@@ -108,6 +110,7 @@ impl Folder {
         let is_input =
             |name: &str| self.path.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path));
         self.write(&files, Some("maps/"), is_input)?;
+        stored::list_maps(&self.path, &listed)?;
         replace(&stored::details_path(&self.path), &details)
     }
 

@@ -47,6 +47,8 @@ pub(crate) struct Grid {
     pub more_headers: Vec<Vec<String>>,
     /// Whether the format holds its items in columns.
     pub items_in_columns: bool,
+    /// Whether it was an array or a data frame, for whose user it goes without saying how rows are known.
+    pub in_memory: bool,
     pub notes: Vec<String>,
 }
 

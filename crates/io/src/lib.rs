@@ -6,6 +6,7 @@
 mod error;
 mod folder;
 mod formats;
+mod frame;
 mod grid;
 mod journal;
 mod labels;
@@ -24,11 +25,14 @@ mod write;
 
 pub use error::{Error, Result};
 pub use folder::Folder;
+pub use frame::{Frame, Numbers, Text};
 pub use maps::{Join, MapOptions, read_map};
 pub use models::{read_model, write_model};
 pub use options::{Decimal, Missing, ReadOptions};
 pub use rows::{Annotation, Rows};
 pub use source::Source;
-pub use stored::read_results;
+pub use stored::{read_maps, read_results};
 pub use table::{Table, read_table};
-pub use write::{check_target, check_writable, json, map_csv, replace, write_map, write_pointwise};
+pub use write::{
+    check_target, check_writable, json, map_csv, replace, score_rows, write_map, write_pointwise,
+};

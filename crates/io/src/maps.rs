@@ -32,6 +32,8 @@ fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, V
     let [id, label] = [id, label].map(|name| name.filter(|name| !is_axis_name(name)));
     let mut reading = ReadOptions { id, label, memory: options.memory, ..ReadOptions::default() };
     let mut grid = source.read(&reading)?;
+    let is_array = grid.in_memory && grid.side.is_empty();
+    let join = if is_array && options.join == Join::Auto { Join::Order } else { options.join };
     let has =
         |name: &str| grid.all().any(|column| column.name.as_deref() == Some(name) && column.text.is_some());
     reading.id.take_if(|name| !has(name));
@@ -46,7 +48,7 @@ fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, V
     notes.retain(|note| !note.ends_with("overrides this"));
     notes.extend(codes_as_axes(&values, &columns).filter(|_| options.columns.is_empty()));
 
-    let order = pair_rows(rows, &own, options.join, &mut notes)?;
+    let order = pair_rows(rows, &own, join, &mut notes)?;
     if let (Some(ours), Some(theirs)) = (&rows.label, &own.label)
         && ours.name == theirs.name
     {

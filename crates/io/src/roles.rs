@@ -164,7 +164,7 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
             .map(|at| format!("{} is taken as the label; --label overrides this", grid.describe(at))),
     );
     notes.extend(
-        id.filter(|_| guess_id)
+        id.filter(|&at| guess_id && !(grid.in_memory && declared(Declared::Id)(at)))
             .map(|at| format!("{} is taken as the id; --id overrides this", grid.describe(at))),
     );
     if !spare.is_empty() {

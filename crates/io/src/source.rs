@@ -1,11 +1,12 @@
-//! Where a table comes from: a file, a part of one, standard input or a built-in example.
+//! Where a table comes from: a file, a part of one, standard input, a built-in example or memory.
 
 use crate::error::{Error, Result, fail};
 use crate::formats::{self, examples};
 use crate::grid::Grid;
-use crate::{ReadOptions, text};
+use crate::{Frame, ReadOptions, text};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -14,6 +15,10 @@ pub struct Source {
     path: PathBuf,
     /// The sheet, array or part after a colon.
     part: Option<String>,
+    /// In the place of the file's.
+    name: Option<String>,
+    /// Like standard input, a table in memory is read once.
+    frame: Option<Arc<Mutex<Option<Frame>>>>,
 }
 
 impl Source {
@@ -23,7 +28,20 @@ impl Source {
         let (path, part) = split
             .filter(|_| !Path::new(given).exists())
             .map_or((given, None), |(file, part)| (file, Some(part.into())));
-        Self { given: given.into(), path: path.into(), part }
+        Self { given: given.into(), path: path.into(), part, name: None, frame: None }
+    }
+
+    pub fn held(name: String, frame: Frame) -> Self {
+        let frame = Some(Arc::new(Mutex::new(Some(frame))));
+        Self { given: name.clone(), path: PathBuf::new(), part: None, name: Some(name), frame }
+    }
+
+    pub fn named(self, name: Option<String>) -> Self {
+        Self { name, ..self }
+    }
+
+    pub fn given(&self) -> &str {
+        &self.given
     }
 
     pub fn path(&self) -> &Path {
@@ -47,6 +65,9 @@ impl Source {
 
     /// The file's name without extensions, and the part that was picked.
     pub fn name(&self) -> String {
+        if let Some(name) = &self.name {
+            return name.clone();
+        }
         match (self.example(), &self.part) {
             (Some(example), _) => example.into(),
             (_, Some(part)) => format!("{}:{part}", self.stem_and_extension().0),
@@ -77,6 +98,12 @@ impl Source {
     }
 
     pub(crate) fn read(&self, options: &ReadOptions) -> Result<Grid> {
+        if let Some(held) = &self.frame {
+            let Some(frame) = held.lock().ok().and_then(|mut frame| frame.take()) else {
+                fail!("it has been read already");
+            };
+            return frame.into_grid(options);
+        }
         // The libraries for binary formats can panic on a damaged file.
         std::panic::catch_unwind(|| self.dispatch(options))
             .unwrap_or_else(|_| Err(Error::damaged("it could not be parsed")))

@@ -1,8 +1,9 @@
 //! Reads stored results back, with the details that were kept for their report.
 
 use crate::error::{Error, Result, fail};
-use dimloss::FORMAT;
-use dimloss::study::Results;
+use crate::write::replace;
+use dimloss::study::{Map, Results};
+use dimloss::{FORMAT, Matrix};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,50 @@ pub(crate) fn pack(results: &[u8], details: &impl Serialize) -> Result<Vec<u8>> 
     let mut gzip = GzEncoder::new(heading(results).into_bytes(), Compression::fast());
     gzip.write_all(&serde_json::to_vec(details).map_err(std::io::Error::from)?)?;
     Ok(gzip.finish()?)
+}
+
+/// Which map a file holds. Its name cannot tell, having been made safe.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MapFile {
+    dataset: String,
+    method: String,
+    dims: usize,
+    file: String,
+    hash: String,
+}
+
+impl MapFile {
+    pub fn new(map: &Map, file: &str, bytes: &[u8]) -> Self {
+        let (dataset, method, dims) = (map.dataset.clone(), map.method.clone(), map.coordinates.columns());
+        Self { dataset, method, dims, file: file.into(), hash: blake3::hash(bytes).to_string() }
+    }
+
+    fn read(self, folder: &Path) -> Option<Map> {
+        let bytes = std::fs::read(folder.join("maps").join(Path::new(&self.file).file_name()?)).ok()?;
+        (blake3::hash(&bytes).to_string() == self.hash).then_some(())?;
+        let mut values = Vec::new();
+        for record in csv::Reader::from_reader(&bytes[..]).records() {
+            let record = record.ok()?;
+            for cell in record.iter().skip(record.len().checked_sub(self.dims)?) {
+                values.push(cell.parse().ok()?);
+            }
+        }
+        let coordinates = Matrix::new(values.len().checked_div(self.dims)?, self.dims, values).ok()?;
+        Some(Map::new(self.dataset, self.method, coordinates))
+    }
+}
+
+pub(crate) fn list_maps(folder: &Path, files: &[MapFile]) -> Result<()> {
+    let list = serde_json::to_string(files).map_err(std::io::Error::from)?;
+    replace(&folder.join(STATE).join("maps"), format!("{DETAILS_VERSION}{list}").as_bytes())
+}
+
+/// The maps in a folder that are still as they were written.
+pub fn read_maps(folder: &Path) -> Vec<Map> {
+    let text = std::fs::read_to_string(folder.join(STATE).join("maps")).unwrap_or_default();
+    let files: Option<Vec<MapFile>> =
+        text.strip_prefix(DETAILS_VERSION).and_then(|list| serde_json::from_str(list).ok());
+    files.into_iter().flatten().filter_map(|file| file.read(folder)).collect()
 }
 
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {

@@ -117,24 +117,33 @@ pub fn write_pointwise(path: &Path, maps: &[MapScores], measures: &[String], row
     replace(path, &csv(std::iter::once(header).chain(records))?)
 }
 
-/// One line for each score, and one with no measure for each skipped cell.
+/// The data set, method, dimension, repeat, measure, value, quality and note of a score.
+type ScoreRow<'a> = (&'a str, &'a str, usize, usize, &'a str, Option<f64>, Option<f64>, String);
+
 pub(crate) fn scores_csv(results: &Results) -> Result<Vec<u8>> {
-    let mut records = vec![
-        ["dataset", "method", "dims", "repeat", "measure", "value", "quality", "note"].map(String::from),
-    ];
+    let header = ["dataset", "method", "dims", "repeat", "measure", "value", "quality", "note"];
+    let record = |(dataset, method, dims, repeat, measure, value, quality, note): ScoreRow| {
+        let (dims, repeat) = (dims.to_string(), repeat.to_string());
+        [dataset.into(), method.into(), dims, repeat, measure.into(), number(value), number(quality), note]
+    };
+    csv(std::iter::once(header.map(String::from)).chain(score_rows(results).into_iter().map(record)))
+}
+
+/// One row for each score, and one with no measure for each skipped cell.
+pub fn score_rows(results: &Results) -> Vec<ScoreRow<'_>> {
+    let mut records = Vec::new();
     for cell in &results.cells {
-        let mut add = |measure: &str, value, quality, note: String| {
-            let (dims, repeat) = (cell.dims.to_string(), cell.repeat.to_string());
-            records.push([
-                cell.dataset.clone(),
-                cell.method.clone(),
-                dims,
-                repeat,
-                measure.into(),
-                number(value),
-                number(quality),
+        let mut add = |measure, value, quality, note| {
+            records.push((
+                &*cell.dataset,
+                &*cell.method,
+                cell.dims,
+                cell.repeat,
+                measure,
+                value,
+                quality,
                 note,
-            ]);
+            ));
         };
         if let Outcome::Skipped { skipped } = &cell.outcome {
             add("", None, None, skipped.clone());
@@ -150,7 +159,7 @@ pub(crate) fn scores_csv(results: &Results) -> Result<Vec<u8>> {
             add(measure, score.value, score.quality, score.reason.clone().or(estimate).unwrap_or_default());
         }
     }
-    csv(records.into_iter())
+    records
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -116,6 +116,8 @@ pub(crate) struct RunArgs {
     /// Print one JSON object and nothing else
     #[arg(long)]
     pub json: bool,
+    #[arg(skip)]
+    pub hosted: Option<std::sync::Arc<crate::host::Hosted>>,
 }
 
 impl RankingArgs {

@@ -4,19 +4,20 @@ use crate::args::{Compare, flattened};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, Result};
 use crate::input::names;
-use crate::{print, reporting};
+use crate::{Comparison, print, reporting};
 use dimloss::study::Results;
 use dimloss::{Dataset, Study};
 use dimloss_io::{Folder, Rows, Source, json};
 use dimloss_report::Details;
 use serde_json::json;
+use std::path::Path;
 
 pub(crate) fn run(args: &Compare) -> Result<()> {
     let console = Console::new(&args.run);
     if args.data.len() > 1 && !args.map.is_empty() {
         return Err(Failure::Usage("--map needs a single data set".into()));
     }
-    let sources: Vec<Source> = args.data.iter().map(|data| Source::new(data)).collect();
+    let sources: Vec<Source> = args.data.iter().map(|data| args.run.source(data)).collect();
     let (mut datasets, mut rows, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     let mut warnings = Vec::new();
     for (source, name) in sources.iter().zip(names(&sources)) {
@@ -27,7 +28,7 @@ pub(crate) fn run(args: &Compare) -> Result<()> {
         notes.push([loaded.notes, loaded.warnings].concat());
     }
     let mut study = study(args);
-    let maps: Vec<Source> = args.map.iter().map(|map| Source::new(&map.1)).collect();
+    let maps: Vec<Source> = args.map.iter().map(|map| args.run.source(&map.1)).collect();
     for ((name, _), source) in args.map.iter().zip(&maps) {
         let (map, read) = args.joining.load_map(source, &rows[0], &args.run)?;
         console.notes(&source.to_string(), &read);
@@ -36,37 +37,43 @@ pub(crate) fn run(args: &Compare) -> Result<()> {
     }
     study.check(&datasets)?;
 
-    let folder = Folder::open(&args.output)?;
-    let mut results = study.store(folder.store()).run(&datasets, &console.run)?;
+    let has_folder = args.run.host().is_none_or(|host| host.has_folder);
+    let folder = has_folder.then(|| Folder::open(&args.output)).transpose()?;
+    if let Some(folder) = &folder {
+        study = study.store(folder.store());
+    }
+    let mut results = study.run(&datasets, &console.run)?;
     for (dataset, read) in results.datasets.iter_mut().zip(notes) {
         console.notes(&dataset.name, &dataset.notes);
         dataset.notes.splice(0..0, read);
     }
-    record_input(args, &mut results);
+    record_input(args, &sources, &maps, &mut results);
     let mut details = Vec::new();
     for (at, warnings) in warnings.into_iter().enumerate() {
         details.push(detailed(args, &results, at, &datasets[at], &rows[at], &console)?);
         details[at].warnings.splice(0..0, warnings);
     }
     drop(datasets);
-    folder.save(
-        &results,
-        &details,
-        &rows,
-        &sources.iter().chain(&maps).map(Source::path).collect::<Vec<_>>(),
-    )?;
-    let page = reporting::save(&folder, &results, &details, &args.figures)?;
-    for (subject, notes) in print::remarks::of_cells(&results) {
+    let inputs = sources.iter().chain(&maps).filter_map(|source| source.path().canonicalize().ok()).collect();
+    let comparison = Comparison { results, details, rows, inputs };
+    let page = folder.map(|folder| comparison.write(&folder, &args.figures)).transpose()?;
+    let results = &comparison.results;
+    for (subject, notes) in print::remarks::of_cells(results) {
         console.notes(&subject, &notes);
     }
-    console.finish(if args.run.json {
-        json(&results)?
-    } else {
-        printable(&format!("{}Report: {}\n", summary(args, &results, &rows), page.display()))
-    })?;
+    if let Some(page) = page {
+        console.finish(if args.run.json {
+            json(results)?
+        } else {
+            printable(&summary(args, &comparison, &page))
+        })?;
+    }
     if results.cells.iter().all(|cell| cell.scored().is_none()) {
         let first = print::remarks::skipped(&results.cells[0]).unwrap_or_default();
         return Err(Failure::Run(format!("no map could be made; {}: {first}", results.cells[0].method)));
+    }
+    if let Some(hosted) = &args.run.hosted {
+        hosted.output().comparison = Some(comparison);
     }
     Ok(())
 }
@@ -110,6 +117,9 @@ fn study(args: &Compare) -> Study {
     if let Some(groups) = &args.methods {
         study = study.methods(flattened(groups));
     }
+    for (name, method) in args.run.host().iter().flat_map(|host| &host.customs) {
+        study = study.custom(name, method.clone());
+    }
     if let Some(share) = args.holdout {
         study = study.holdout(share);
     }
@@ -122,9 +132,9 @@ fn study(args: &Compare) -> Study {
     study
 }
 
-fn record_input(args: &Compare, results: &mut Results) {
+fn record_input(args: &Compare, sources: &[Source], maps: &[Source], results: &mut Results) {
     let input = &mut results.settings.input;
-    input.insert("data".into(), json!(args.data));
+    input.insert("data".into(), sources.iter().map(Source::given).collect());
     input.extend(
         args.input.spelt().into_iter().map(|(option, value)| {
             (option.replace('-', "_"), value.map_or(json!(true), |value| json!(value)))
@@ -133,7 +143,11 @@ fn record_input(args: &Compare, results: &mut Results) {
     if !args.map.is_empty() {
         input.insert(
             "maps".into(),
-            args.map.iter().map(|(name, file)| json!({"name": name, "file": file})).collect(),
+            args.map
+                .iter()
+                .zip(maps)
+                .map(|((name, _), map)| json!({"name": name, "file": map.given()}))
+                .collect(),
         );
         input.insert("map_columns".into(), json!(args.joining.map_columns));
         input.insert("by_order".into(), json!(args.joining.by_order));
@@ -141,20 +155,14 @@ fn record_input(args: &Compare, results: &mut Results) {
     }
 }
 
-fn summary(args: &Compare, results: &Results, rows: &[Rows]) -> String {
-    let command = |dataset: usize, spec: &str, dims: usize| {
+fn summary(args: &Compare, comparison: &Comparison, page: &Path) -> String {
+    let sections = comparison.sections(&|dataset, spec, dims| {
         args.input.embed_command(&args.data[dataset], spec, dims, &args.run)
-    };
-    let analysis = &results.analysis;
-    let mut sections = match &results.datasets[..] {
-        [only] => vec![print::verdict::full(results, only, &rows[0], &|spec, dims| command(0, spec, dims))],
-        _ => vec![print::study::guarded(&analysis.guarded), print::verdict::brief(results, &command)],
-    };
-    if args.paper || results.datasets.len() > 1 {
-        let paper = analysis.paper.as_ref().map(|paper| print::study::paper(paper, results));
-        sections.splice(if args.paper { 0..0 } else { 1..1 }, paper);
-    }
-    sections
-        .push(format!("Results: {} (results.json, scores.csv, maps/, figures/)\n", args.output.display()));
-    sections.join("\n")
+    });
+    format!(
+        "{}\nResults: {} (results.json, scores.csv, maps/, figures/)\nReport: {}\n",
+        sections.join("\n"),
+        args.output.display(),
+        page.display()
+    )
 }

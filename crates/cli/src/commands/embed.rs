@@ -4,11 +4,11 @@ use crate::args::{Embed, InputArgs, RunArgs};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use dimloss::Model;
-use dimloss_io::{Source, check_target, check_writable, json, map_csv, write_map, write_model};
+use dimloss_io::{check_target, check_writable, json, map_csv, write_map, write_model};
 use std::path::Path;
 
 pub(crate) fn run(args: &Embed) -> Result<()> {
-    let (console, source) = (Console::new(&args.run), Source::new(&args.data));
+    let (console, source) = (Console::new(&args.run), args.run.source(&args.data));
     check_output(args.output.as_deref(), &[source.path()], &args.input, &args.run)?;
     if let Some(path) = &args.save {
         check_target(path, args.input.label_file.iter().map(AsRef::as_ref).chain([source.path()]))?;
@@ -26,6 +26,11 @@ pub(crate) fn run(args: &Embed) -> Result<()> {
     console.notes(&map.method, &map.notes);
     if let Some(path) = &args.save {
         write_model(path, &model)?;
+    }
+    if let Some(hosted) = &args.run.hosted {
+        hosted.output().map = Some(std::mem::take(&mut map.coordinates));
+        hosted.output().model = Some(model);
+        return console.finish(json(&map)?);
     }
     let Some(path) = &args.output else { return console.finish(map_csv(&map.coordinates, &loaded.rows)?) };
     write_map(path, &map.coordinates, &loaded.rows)?;

@@ -32,7 +32,7 @@ struct Dimensions {
 }
 
 pub(crate) fn run(args: &Inspect) -> Result<()> {
-    let (console, source) = (Console::new(&args.run), Source::new(&args.data));
+    let (console, source) = (Console::new(&args.run), args.run.source(&args.data));
     let mut options = args.input.options(&args.run);
     if options.missing == Missing::Error {
         options.missing = Missing::Count;

@@ -5,10 +5,11 @@ use crate::args::Refine;
 use crate::console::Console;
 use crate::failure::Result;
 use crate::print::estimate;
-use dimloss_io::{Source, json, map_csv, write_map};
+use dimloss_io::{json, map_csv, write_map};
 
 pub(crate) fn run(args: &Refine) -> Result<()> {
-    let (console, source, given) = (Console::new(&args.run), Source::new(&args.data), Source::new(&args.map));
+    let (console, source, given) =
+        (Console::new(&args.run), args.run.source(&args.data), args.run.source(&args.map));
     check_output(args.output.as_deref(), &[source.path(), given.path()], &args.input, &args.run)?;
     let loaded = args.input.load(&source, &source.name(), &args.run, &console)?;
     let (map, read) = args.joining.load_map(&given, &loaded.rows, &args.run)?;
@@ -19,6 +20,10 @@ pub(crate) fn run(args: &Refine) -> Result<()> {
     let gain =
         format!("{}: {} before, {} after", refined.by, estimate(&refined.before), estimate(&refined.after));
     let Some(path) = &args.output else {
+        if let Some(hosted) = &args.run.hosted {
+            hosted.output().map = Some(refined.coordinates);
+            return Ok(());
+        }
         console.notes(&given.name(), &[gain]);
         return console.finish(map_csv(&refined.coordinates, &loaded.rows)?);
     };

@@ -14,7 +14,7 @@ use std::path::Path;
 pub(crate) fn run(args: &Score) -> Result<()> {
     let console = Console::new(&args.run);
     let (source, sources) =
-        (Source::new(&args.data), args.maps.iter().map(|map| Source::new(map)).collect::<Vec<_>>());
+        (args.run.source(&args.data), args.maps.iter().map(|map| args.run.source(map)).collect::<Vec<_>>());
     if args.report.is_none() && !args.figures.figures.is_empty() {
         return Err(Failure::Usage("--figures needs --report FILE".into()));
     }

@@ -5,13 +5,14 @@ use crate::args::Transform;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use dimloss::{Matrix, Metric, Scale};
-use dimloss_io::{ReadOptions, Source, json, map_csv, read_model, read_table, write_map};
+use dimloss_io::{ReadOptions, json, map_csv, read_model, read_table, write_map};
 use std::sync::Arc;
 
 pub(crate) fn run(args: &Transform) -> Result<()> {
-    let (console, source) = (Console::new(&args.run), Source::new(&args.data));
+    let (console, source) = (Console::new(&args.run), args.run.source(&args.data));
     check_output(args.output.as_deref(), &[source.path(), &args.model], &args.input, &args.run)?;
-    let model = Arc::new(read_model(&args.model, args.run.memory.as_u64())?);
+    let held = args.run.host().and_then(|host| host.model.clone());
+    let model = held.map_or_else(|| read_model(&args.model, args.run.memory.as_u64()).map(Arc::new), Ok)?;
     let (scale, metric) = (args.input.scale, args.input.metric);
     if ![Scale::None, model.scale()].contains(&scale)
         || ![Metric::Euclidean, model.metric()].contains(&metric)
@@ -33,6 +34,10 @@ pub(crate) fn run(args: &Transform) -> Result<()> {
     };
     let map =
         model.transform(rows, &console.run).map_err(|error| Failure::Run(format!("{source}: {error}")))?;
+    if let Some(hosted) = &args.run.hosted {
+        hosted.output().map = Some(map);
+        return Ok(());
+    }
     let Some(path) = &args.output else { return console.finish(map_csv(&map, &table.rows)?) };
     write_map(path, &map, &table.rows)?;
     let notes = [table.notes, table.warnings].concat();

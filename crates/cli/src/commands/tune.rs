@@ -5,10 +5,10 @@ use crate::console::{Console, printable};
 use crate::failure::Result;
 use crate::print::{Table, estimate};
 use dimloss::{Tuned, Tuning};
-use dimloss_io::{Source, json};
+use dimloss_io::json;
 
 pub(crate) fn run(args: &Tune) -> Result<()> {
-    let (console, source) = (Console::new(&args.run), Source::new(&args.data));
+    let (console, source) = (Console::new(&args.run), args.run.source(&args.data));
     let loaded = args.input.load(&source, &source.name(), &args.run, &console)?;
     let tuning = Tuning::new().trials(args.trials).by(args.by.clone()).scoring(args.scoring.scoring());
     let mut tuned = tuning.run(&loaded.data, &args.method, args.dims.into(), &console.run)?;

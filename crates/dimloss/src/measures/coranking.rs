@@ -29,6 +29,7 @@ pub(super) const CORANKING: MeasureInfo = MeasureInfo {
     ..RANKED
 };
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Coranking {
     /// The highest rank in each bin.
     pub last_ranks: Vec<usize>,

@@ -141,7 +141,12 @@ impl MeasureInfo {
             Definition::Tunable(_, describe) => describe(),
         };
         let help = "The neighbourhood size, from 1 to n − 1; by default that of the run.".into();
-        parameters.extend(self.uses_k.then(|| Parameter { name: "k".into(), default: None, help }));
+        parameters.extend(self.uses_k.then(|| Parameter {
+            name: "k".into(),
+            kind: "integer",
+            default: None,
+            help,
+        }));
         parameters
     }
 

@@ -3,7 +3,7 @@
 use crate::numeric::simd::{F64, GROUP, dispatch};
 use pulp::{Simd, WithSimd};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Sums {
     /// Σδ and Σζ
     pub data: f64,

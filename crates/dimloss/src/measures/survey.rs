@@ -10,13 +10,14 @@ use crate::space::Space;
 use crate::space::distances::{BLOCK, Rows, padded};
 use crate::space::near::{Neighbor, Scanner, Scratch, View};
 use crate::{Result, Run};
+use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex};
 
 /// Past this many neighbours, sorting a row is cheaper than counting for each.
 const COUNTING_DEPTH: usize = 100;
 
 /// What a set of measures wants from the pass.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Needs {
     /// How many nearest neighbours, in each space.
     pub depth: usize,
@@ -65,7 +66,7 @@ impl Needs {
 }
 
 /// A near neighbour in one space, as the other space sees it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Link {
     pub index: u32,
     /// Its rank in the other space.
@@ -76,7 +77,7 @@ pub(crate) struct Link {
 }
 
 /// What the pass found for one row of one map.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Row {
     /// Its nearest in the data, and in the map, in order.
     pub in_data: Vec<Link>,
@@ -90,12 +91,14 @@ pub(crate) struct Row {
 }
 
 /// What the pass found for one map.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Survey {
     pub rows: Vec<Row>,
     pub totals: Totals,
     pub training: Option<usize>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Totals {
     /// By the larger of a pair's two ranks: the pairs, and those the map ranks later less earlier.
     pub overlaps: Vec<[i64; 2]>,
@@ -106,6 +109,18 @@ pub(crate) fn survey(
     data: &Space,
     maps: &[&Space],
     rows: &[usize],
+    needs: Needs,
+    run: &Run,
+) -> Result<Vec<Survey>> {
+    survey_part(data, maps, rows, rows.len() < data.len(), needs, run)
+}
+
+/// The pass over some of the scored rows, which as a whole are a sample or not.
+pub(crate) fn survey_part(
+    data: &Space,
+    maps: &[&Space],
+    rows: &[usize],
+    sampled: bool,
     needs: Needs,
     run: &Run,
 ) -> Result<Vec<Survey>> {
@@ -122,6 +137,9 @@ pub(crate) fn survey(
     let held = copies * (cells(data) + maps.iter().map(|map| cells(map)).sum::<usize>())
         + maps.len() * rows.len() * kept;
     run.afford("scoring", (held + 60 * n) as f64)?;
+    if let Some(executor) = &run.row_executor {
+        return crate::remote::rows::split(&**executor, data, maps, rows, needs, run);
+    }
     // Blocks and threads share what memory is left; neither changes a result.
     let spare = (run.memory as usize - held) / 2;
     let block = (spare / 4 / (24 * n)).clamp(1, if n > 200_000 { BLOCK / 4 } else { BLOCK });
@@ -139,7 +157,7 @@ pub(crate) fn survey(
         n,
         field,
         needs,
-        sampled: rows.len() < n,
+        sampled,
         data: Side {
             exact: if exact || known.is_some() { Some(data.kept_rows(run)?) } else { None },
             rough: (counts && known.is_none()).then(|| Scanner::new(data, run)),

@@ -236,6 +236,7 @@ impl MethodInfo {
         parameters.extend(
             (self.most_landmarks > 0).then(|| Parameter {
                 name: "landmarks".into(),
+                kind: "integer",
                 default: None,
                 help: "Fits this many rows and places the others; by default all, unless they pass --memory."
                     .into(),

@@ -32,7 +32,7 @@ impl Cache {
             }
             slots.get(&key).cloned().unwrap_or_default()
         };
-        let mut value = slot.try_lock().unwrap_or_else(|_| run.cores.idle(|| lock(&slot)));
+        let mut value = slot.try_lock().ok().unwrap_or_else(|| run.cores.idle(|| lock(&slot)));
         let shared = match &*value {
             Some(known) => known.clone(),
             None => value.insert(Arc::new(compute()?)).clone(),

@@ -24,9 +24,17 @@ impl Admission {
         }
         *used += bytes;
         drop(used);
-        let result = work();
-        *lock(&self.used) -= bytes;
-        self.freed.notify_all();
-        result
+        let _share = Share(self, bytes);
+        work()
+    }
+}
+
+/// Gives memory back however its task ends, so that no other waits for ever.
+struct Share<'a>(&'a Admission, u64);
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        *lock(&self.0.used) -= self.1;
+        self.0.freed.notify_all();
     }
 }

@@ -1,6 +1,7 @@
 //! What a study will run on one data set: its contestants, dimensions and measures.
 
 use super::Study;
+use super::custom::CustomMethod;
 use super::store::remembered;
 use crate::error::{Error, Result, ensure};
 use crate::scoring::Plan;
@@ -9,6 +10,7 @@ use crate::{
     Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Metric, Run, Scoring, Tuning, intrinsic,
 };
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
 pub(super) const TOP: usize = 100;
@@ -25,6 +27,7 @@ pub(super) struct Contestant<'a> {
 
 pub(super) enum Source<'a> {
     Method(MethodSpec),
+    Custom(Arc<dyn CustomMethod>),
     Given(Vec<&'a Matrix>),
 }
 
@@ -32,8 +35,16 @@ impl Contestant<'_> {
     pub fn method(&self) -> Option<&MethodSpec> {
         match &self.source {
             Source::Method(method) => Some(method),
-            Source::Given(_) => None,
+            _ => None,
         }
+    }
+
+    pub fn custom(&self) -> Option<&dyn CustomMethod> {
+        if let Source::Custom(method) = &self.source { Some(&**method) } else { None }
+    }
+
+    pub fn is_given(&self) -> bool {
+        matches!(self.source, Source::Given(_))
     }
 
     pub fn is_nested(&self) -> bool {
@@ -240,10 +251,20 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
             contestants.push(Contestant { name, source, tuned: false });
         }
     }
+    for (name, method) in &study.customs {
+        if contestants.iter().any(|known| &known.name == name) {
+            return Err(Error::Usage(format!("two methods are named \"{name}\"; rename yours")));
+        }
+        contestants.push(Contestant {
+            name: name.clone(),
+            source: Source::Custom(method.clone()),
+            tuned: false,
+        });
+    }
     for (name, map) in &study.maps {
         match contestants.iter_mut().find(|known| &known.name == name).map(|known| &mut known.source) {
             Some(Source::Given(maps)) => maps.push(map),
-            Some(Source::Method(_)) => {
+            Some(_) => {
                 return Err(Error::Usage(format!(
                     "the map \"{name}\" has the name of a method in the comparison; call it \"my_{name}\", say"
                 )));

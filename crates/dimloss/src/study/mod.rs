@@ -3,7 +3,9 @@
 mod admission;
 mod correlation;
 mod curves;
+pub(crate) mod custom;
 mod design;
+pub(crate) mod dispatch;
 mod guarded;
 mod paper;
 mod results;
@@ -55,6 +57,7 @@ pub struct Study {
     tune: Option<usize>,
     paper: bool,
     maps: Vec<(String, Matrix)>,
+    customs: Vec<(String, Arc<dyn custom::CustomMethod>)>,
     threshold: Threshold,
     clusters: usize,
     trend: [usize; 2],
@@ -74,6 +77,7 @@ impl Default for Study {
             tune: None,
             paper: false,
             maps: Vec::new(),
+            customs: Vec::new(),
             threshold: Threshold::Median,
             clusters: 4,
             trend: [3, 2],
@@ -143,6 +147,13 @@ impl Study {
         self
     }
 
+    /// Adds a method that is run outside the library.
+    #[doc(hidden)]
+    pub fn custom(mut self, name: impl Into<String>, method: Arc<dyn custom::CustomMethod>) -> Self {
+        self.customs.push((name.into(), method));
+        self
+    }
+
     /// Sets which curves the paper's analysis keeps.
     pub fn threshold(self, threshold: Threshold) -> Self {
         Self { threshold, ..self }
@@ -202,6 +213,10 @@ impl Study {
         self.fault(datasets, &self.deciding()?).map_or(Ok(()), |fault| Err(Error::Usage(fault)))
     }
 
+    fn store_for(&self, contestant: &design::Contestant) -> Option<&dyn CellStore> {
+        self.store.as_deref().filter(|_| contestant.custom().is_none())
+    }
+
     fn deciding(&self) -> Result<MeasureSpec> {
         self.by.clone().map_or_else(|| "q_nx".parse(), Ok)
     }
@@ -219,7 +234,9 @@ impl Study {
             (datasets.is_empty(), "a comparison needs a data set"),
             (datasets.len() > 1 && !self.maps.is_empty(), "--map needs a single data set"),
             (
-                self.methods.as_ref().is_some_and(Vec::is_empty) && self.maps.is_empty(),
+                self.methods.as_ref().is_some_and(Vec::is_empty)
+                    && self.maps.is_empty()
+                    && self.customs.is_empty(),
                 "there is no method or map to compare",
             ),
             (

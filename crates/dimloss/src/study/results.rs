@@ -263,7 +263,7 @@ impl Time {
 }
 
 /// The first repeat of one method's map of one data set.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Map {
     /// The data set's name.
@@ -272,4 +272,11 @@ pub struct Map {
     pub method: String,
     /// One row for each row of the data.
     pub coordinates: Matrix,
+}
+
+impl Map {
+    #[doc(hidden)]
+    pub fn new(dataset: String, method: String, coordinates: Matrix) -> Self {
+        Self { dataset, method, coordinates }
+    }
 }

@@ -2,11 +2,13 @@
 
 use super::admission::Admission;
 use super::design::{Contestant, Design, TOP};
-use super::store::remembered;
+use super::dispatch::Dispatch;
+use super::store::{CellStore, Ledger, recalled, remembered};
 use super::task::Task;
 use super::verdict::{Verdict, qualities, within};
 use super::{Cell, Map, Outcome, Study};
 use crate::diagnosis::leads::Groups;
+use crate::error::Because;
 use crate::{Error, Matrix, Result, Run};
 use serde::{Deserialize, Serialize};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -35,15 +37,35 @@ pub(super) struct Sweep<'a> {
     admission: Admission,
     /// The first failure to save, which stops every task.
     failure: OnceLock<Error>,
+    /// Takes the place of the study's store.
+    ledger: Option<&'a Ledger<'a>>,
+    /// Whether a cell that the ledger lacks is an error, and is not computed.
+    replays: bool,
 }
 
 impl<'a> Sweep<'a> {
     pub fn new(study: &'a Study, run: &'a Run) -> Self {
-        Self { study, run, admission: Admission::default(), failure: OnceLock::new() }
+        Self {
+            study,
+            run,
+            admission: Admission::default(),
+            failure: OnceLock::new(),
+            ledger: None,
+            replays: false,
+        }
+    }
+
+    pub fn recording(self, ledger: &'a Ledger) -> Self {
+        Self { ledger: Some(ledger), ..self }
+    }
+
+    pub fn replaying(self, ledger: &'a Ledger) -> Self {
+        Self { replays: true, ..self.recording(ledger) }
     }
 
     fn repeats(&self, contestant: &Contestant) -> usize {
-        if contestant.method().is_some_and(|method| method.info().random) { self.study.repeats } else { 1 }
+        let random = contestant.method().map_or(!contestant.is_given(), |method| method.info().random);
+        if random { self.study.repeats } else { 1 }
     }
 
     /// Each data set's records, by contestant, dimension and repeat.
@@ -62,39 +84,19 @@ impl<'a> Sweep<'a> {
                 tasks.extend((0..self.repeats(contestant)).map(task));
             }
         }
-        let units = |task: &Task, dims: usize| (task.cell_cost(dims, self.run) / 1e5) as usize + 1;
-        let cost = |task: &Task| task.dims.iter().map(|&dims| units(task, dims)).sum::<usize>();
-        tasks.sort_by_cached_key(|task| std::cmp::Reverse(cost(task)));
-        self.run.begin("comparing", tasks.iter().map(cost).sum());
-        let mut swept: Vec<Vec<Record>> = designs.iter().map(|_| Vec::new()).collect();
-        self.each(tasks, &mut swept, |task| {
-            let mut records = Vec::new();
-            for dims in task.dims.clone() {
-                records.push(self.cell(task, dims, false)?);
-                self.run.advance(units(task, dims));
-            }
-            if task.design.narrows && task.contestant.is_nested() {
-                let known = qualities(&records, &task.contestant.name, &task.design.by);
-                records.extend(self.narrow(task, known)?);
-            }
-            Ok(records)
-        })?;
+        tasks.sort_by_cached_key(|task| std::cmp::Reverse(task.units(self.run)));
+        let mut dispatch =
+            self.run.cell_executor.as_deref().map(|executor| Dispatch::new(self.study, self.run, executor));
+        let mut swept = self.stage("comparing", tasks, designs.len(), dispatch.as_mut())?;
 
-        let open = contestants()
-            .filter(|(_, design, one)| design.narrows && one.method().is_some() && !one.is_nested());
-        let tasks: Vec<Task> = open
-            .map(|(dataset, design, contestant)| {
-                Task::new(dataset, design, contestant, design.ladder.clone())
-            })
-            .collect();
-        let mut narrowed: Vec<Vec<Record>> = designs.iter().map(|_| Vec::new()).collect();
-        self.run.begin("narrowing", tasks.len());
-        self.each(tasks, &mut narrowed, |task| {
-            let records =
-                self.narrow(task, qualities(&swept[task.dataset], &task.contestant.name, &task.design.by));
-            self.run.advance(1);
-            records
-        })?;
+        let open =
+            contestants().filter(|(_, design, one)| design.narrows && !one.is_given() && !one.is_nested());
+        let tasks = open.map(|(dataset, design, contestant)| {
+            let mut task = Task::new(dataset, design, contestant, design.ladder.clone());
+            task.narrows_from = Some(qualities(&swept[dataset], &contestant.name, &design.by));
+            task
+        });
+        let narrowed = self.stage("narrowing", tasks.collect(), designs.len(), dispatch.as_mut())?;
         for ((records, more), design) in swept.iter_mut().zip(narrowed).zip(designs) {
             records.extend(more);
             records.sort_by_key(|Record { cell, .. }| {
@@ -104,18 +106,42 @@ impl<'a> Sweep<'a> {
         Ok(swept)
     }
 
-    fn each(
+    /// The records of `tasks`, by data set. Given maps are scored here even if there is an executor.
+    fn stage(
         &self,
+        name: &str,
         tasks: Vec<Task>,
-        into: &mut [Vec<Record>],
-        work: impl Fn(&mut Task) -> Result<Vec<Record>> + Sync,
-    ) -> Result<()> {
-        let done = self.run.cores.tasks(tasks, |task| {
+        datasets: usize,
+        dispatch: Option<&mut Dispatch>,
+    ) -> Result<Vec<Vec<Record>>> {
+        self.run.begin(name, tasks.iter().map(|task| task.units(self.run)).sum());
+        let mut records: Vec<Vec<Record>> = (0..datasets).map(|_| Vec::new()).collect();
+        let (here, away): (Vec<Task>, _) =
+            tasks.into_iter().partition(|task| dispatch.is_none() || task.contestant.is_given());
+        let done = self.run.cores.tasks(here, |task| {
             let (dataset, bytes) = (task.dataset, task.memory(self.run));
             // The task, with its fit, is gone before its memory is given back.
-            self.admission.with(bytes, self.run, || work(&mut { task })).map(|records| (dataset, records))
+            self.admission.with(bytes, self.run, || self.perform(&mut { task })).map(|made| (dataset, made))
         });
-        done.into_iter().try_for_each(|done| done.map(|(dataset, records)| into[dataset].extend(records)))
+        done.into_iter().try_for_each(|done| done.map(|(dataset, made)| records[dataset].extend(made)))?;
+        dispatch.map_or(Ok(()), |dispatch| dispatch.each(away, &mut records))?;
+        Ok(records)
+    }
+
+    pub fn perform(&self, task: &mut Task) -> Result<Vec<Record>> {
+        if let Some(known) = task.narrows_from.take() {
+            return self.narrow(task, known).inspect(|_| self.run.advance(1));
+        }
+        let mut records = Vec::new();
+        for dims in task.dims.clone() {
+            records.push(self.cell(task, dims, false)?);
+            self.run.advance(task.cell_units(dims, self.run));
+        }
+        if task.design.narrows && task.contestant.is_nested() {
+            let known = qualities(&records, &task.contestant.name, &task.design.by);
+            records.extend(self.narrow(task, known)?);
+        }
+        Ok(records)
     }
 
     /// Finds the least dimension within the loss budget, from the `known` qualities by dimension.
@@ -152,7 +178,10 @@ impl<'a> Sweep<'a> {
         let (design, run) = (task.design, self.run.for_cell(task.repeat));
         let mut plan = if scan { design.plan.only(&design.by) } else { design.plan.clone() };
         plan.measures.retain(|measure| !measure.info().is_table() || design.all_tables || dims <= VISIBLE);
-        let keep = dims <= VISIBLE || dims == design.lowest();
+        // A custom method might not make the same map again, should the verdict recommend it.
+        let keep = dims <= VISIBLE
+            || dims == design.lowest()
+            || task.contestant.custom().is_some() && task.repeat == 0;
         let source = (
             task.contestant.method().cloned(),
             task.given(dims).map(|map| blake3::hash(bytemuck::cast_slice(map.values()))),
@@ -169,8 +198,12 @@ impl<'a> Sweep<'a> {
             task.is_too_slow(dims, &run),
         );
         let inputs = (design.fingerprint, source, dims, task.repeat, run.seed, run.memory, scoring, keep);
-        let saved = remembered(self.study.store.as_deref(), inputs, || {
+        let ledger = self.ledger.map(|ledger| ledger as &dyn CellStore);
+        let store = ledger.or(self.study.store_for(task.contestant));
+        let compute = || {
             let attempt = catch_unwind(AssertUnwindSafe(|| task.score(dims, &plan, &run)));
+            // A cell that was stopped has not failed, and must not be saved as if it had.
+            run.cores.stop.heed();
             match attempt.unwrap_or_else(|_| {
                 Err(Error::Data("dimloss failed here, which is a bug worth reporting".into()))
             }) {
@@ -185,7 +218,11 @@ impl<'a> Sweep<'a> {
                     groups: Groups::new(),
                 },
             }
-        });
+        };
+        let saved = match ledger.filter(|_| self.replays) {
+            Some(ledger) => recalled(ledger, inputs).because("the cell has not been made"),
+            None => remembered(store, inputs, compute),
+        };
         let Saved { outcome, coordinates, groups } =
             saved.map_err(|error| self.failure.get_or_init(|| error).clone())?;
         let cell = Cell {

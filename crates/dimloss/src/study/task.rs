@@ -1,7 +1,7 @@
 //! Some cells of one contestant on one data set, which one thread runs in turn.
 
-use super::Scored;
 use super::design::{Contestant, Design, Source, TOP};
+use super::{Scored, custom};
 use crate::diagnosis::leads::Groups;
 use crate::embedding::{self, Fitted};
 use crate::error::{Because, Error, Result, ensure};
@@ -18,6 +18,8 @@ pub(super) struct Task<'a> {
     pub contestant: &'a Contestant<'a>,
     pub dims: Vec<usize>,
     pub repeat: usize,
+    /// If it only looks for the least dimension that is enough: the qualities known by dimension.
+    pub narrows_from: Option<Vec<(usize, f64)>>,
     /// The last fit, which for a nested method serves every cell.
     made: Option<Result<Made>>,
 }
@@ -39,11 +41,29 @@ impl Made {
 
 impl<'a> Task<'a> {
     pub fn new(dataset: usize, design: &'a Design, contestant: &'a Contestant, dims: Vec<usize>) -> Self {
-        Self { dataset, design, contestant, dims, repeat: 0, made: None }
+        Self { dataset, design, contestant, dims, repeat: 0, narrows_from: None, made: None }
     }
 
     pub fn repeating(self, repeat: usize) -> Self {
         Self { repeat, ..self }
+    }
+
+    /// The same task, with nothing done.
+    pub fn afresh(&self) -> Self {
+        Self { dims: self.dims.clone(), narrows_from: self.narrows_from.clone(), made: None, ..*self }
+    }
+
+    /// One cell's part in the progress of the sweep.
+    pub fn cell_units(&self, dims: usize, run: &Run) -> usize {
+        (self.cell_cost(dims, run) / 1e5) as usize + 1
+    }
+
+    /// Its part in the progress of its stage.
+    pub fn units(&self, run: &Run) -> usize {
+        if self.narrows_from.is_some() {
+            return 1;
+        }
+        self.dims.iter().map(|&dims| self.cell_units(dims, run)).sum()
     }
 
     fn most_dims(&self) -> usize {
@@ -65,7 +85,7 @@ impl<'a> Task<'a> {
     }
 
     /// Rough nanoseconds for one of its cells.
-    pub fn cell_cost(&self, dims: usize, run: &Run) -> f64 {
+    fn cell_cost(&self, dims: usize, run: &Run) -> f64 {
         let (plan, dims) = (&self.design.plan, dims.min(self.most_dims()));
         if self.is_too_slow(dims, run) {
             return 0.0;
@@ -122,12 +142,17 @@ impl<'a> Task<'a> {
 
     pub fn score(&mut self, dims: usize, plan: &Plan, run: &Run) -> Result<(Scored, Matrix, Groups)> {
         let (design, mut scored) = (self.design, Scored::default());
-        let (coordinates, formula) = match self.given(dims).cloned() {
-            Some(map) => {
+        let (coordinates, formula) = match (self.given(dims).cloned(), self.contestant.custom()) {
+            (Some(map), _) => {
                 ensure!(plan.holdout.is_none(), "a map made elsewhere has seen the held-out rows");
                 (map, None)
             }
-            None => {
+            (_, Some(method)) => {
+                let (map, seconds) = custom::embed(method, design, dims, run)?;
+                scored.seconds.insert("fit".into(), seconds);
+                (map, None)
+            }
+            _ => {
                 let (Embedding { coordinates, params, diagnostics, notes, seconds, .. }, fitted) =
                     self.embed(dims, run)?;
                 scored = Scored {

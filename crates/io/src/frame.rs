@@ -1,0 +1,78 @@
+//! A table that another program holds in memory. It is read by the rules for files.
+
+use crate::error::{Result, fail};
+use crate::grid::{Declared, Grid};
+use crate::text::number::{Cell, Style};
+use crate::{Annotation, ReadOptions};
+
+#[derive(Debug)]
+pub struct Frame {
+    pub rows: usize,
+    pub columns: usize,
+    pub numbers: Numbers,
+    pub names: Option<Vec<String>>,
+    /// The columns that hold text, whose numbers are ignored.
+    pub texts: Vec<Text>,
+    /// The rows' ids; its name may be empty.
+    pub index: Option<Annotation>,
+    /// Columns that are never features. One without cells is only named, for messages.
+    pub side: Vec<Annotation>,
+}
+
+#[derive(Debug)]
+pub enum Numbers {
+    /// Row after row.
+    Dense(Vec<f64>),
+    /// Values, and their places among all the cells, row after row.
+    Sparse(Vec<f64>, Vec<u64>),
+}
+
+#[derive(Debug)]
+pub struct Text {
+    pub column: usize,
+    pub cells: Vec<String>,
+    /// Whether the cells are categories even if they are spelt as numbers.
+    pub categorical: bool,
+}
+
+impl Frame {
+    pub(crate) fn into_grid(self, options: &ReadOptions) -> Result<Grid> {
+        let Self { rows, columns, numbers, names, texts, index, side } = self;
+        options.afford(rows, columns)?;
+        let values = match numbers {
+            Numbers::Dense(values) => values,
+            Numbers::Sparse(values, places) => {
+                let mut dense = vec![0.0; rows * columns];
+                places.into_iter().zip(values).for_each(|(place, value)| dense[place as usize] += value);
+                dense
+            }
+        };
+        let mut grid = Grid { in_memory: true, ..Grid::numbers(rows, columns, values) };
+        grid.columns
+            .iter_mut()
+            .zip(names.into_iter().flatten())
+            .for_each(|(column, name)| column.name = Some(name));
+        for Text { column: at, cells, categorical } in texts {
+            let column = &mut grid.columns[at];
+            for (row, text) in cells.iter().enumerate() {
+                let cell = Style::POINT.read(text);
+                column.words += usize::from(cell == Cell::Word);
+                grid.values[row * columns + at] =
+                    if let Cell::Number(value) = cell { value } else { f64::NAN };
+            }
+            column.declared = if categorical { Declared::Text } else { Declared::Nothing };
+            column.text = Some(cells.into_iter().map(String::into_boxed_str).collect());
+        }
+        let side = side.into_iter().map(|column| (column, Declared::Text));
+        for (Annotation { name, cells }, declared) in
+            index.map(|index| (index, Declared::Id)).into_iter().chain(side)
+        {
+            if ![0, rows].contains(&cells.len()) {
+                fail!("{} values of \"{name}\" were given for {rows} rows", cells.len());
+            }
+            grid.add_side(&name, declared, cells);
+        }
+        grid.side.iter_mut().for_each(|column| drop(column.text.take_if(|cells| cells.is_empty())));
+        Ok(grid)
+    }
+}

@@ -1,0 +1,47 @@
+"""Which dimensionality reduction loses the least, how few dimensions are enough, and where a map lies.
+
+>>> import dimloss
+>>> result = dimloss.compare("example:wdbc", scale="standard")
+>>> result.verdict["best"]
+
+Every method is also an estimator in the manner of scikit-learn, such as `dimloss.TSNE`.
+"""
+
+import typing as _typing
+from importlib import import_module as _import_module
+
+from . import _core
+from ._command import DimlossWarning as DimlossWarning
+from ._compare import compare as compare
+from ._maps import embed as embed
+from ._maps import intrinsic_dimension as intrinsic_dimension
+from ._maps import refine as refine
+from ._maps import tune as tune
+from ._scoring import Scores as Scores
+from ._scoring import score as score
+from ._scoring import scorer as scorer
+from ._scoring import trustworthiness as trustworthiness
+from ._stored import Comparison as Comparison
+from ._stored import Model as Model
+from ._stored import load as load
+
+__version__: str = _core.VERSION
+
+if _typing.TYPE_CHECKING:
+    from ._estimators import *  # noqa: F403
+else:
+    # The estimators import scikit-learn, which takes a second, so they wait until they are used.
+    def __getattr__(name):
+        if name == "__all__":
+            return [name for name in __dir__() if not name.startswith("_")]
+        if name[:1].isupper() and name in __dir__():
+            return getattr(_import_module("._estimators", __name__), name)
+        raise AttributeError(f"module 'dimloss' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *_import_module("._estimators", __name__).__all__})
+
+
+# Pickles then name the public place of a class, wherever its source is.
+for _public in (Comparison, DimlossWarning, Model, Scores):
+    _public.__module__ = __name__

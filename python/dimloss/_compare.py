@@ -1,0 +1,139 @@
+"""Methods × dimensions × measures."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+from ._cluster import Executor
+from ._command import Command
+from ._custom import Custom
+from ._options import FilePath, Options, StudyOptions
+from ._stored import Comparison
+from ._tables import Table, are_several
+
+
+def compare(
+    data: Table | Mapping[str, Table],
+    *,
+    methods: str | Iterable[Any] | None = None,
+    dims: int | str | Iterable[int] | None = None,
+    measures: str | Iterable[str] | None = None,
+    k: int | None = None,
+    by: str = "q_nx",
+    max_loss: float = 0.1,
+    repeats: int = 1,
+    holdout: float | None = None,
+    tune: int | None = None,
+    paper: bool = False,
+    maps: Mapping[str, Table] | None = None,
+    output: FilePath | None = None,
+    executor: Executor | None = None,
+    **options: Unpack[StudyOptions],
+) -> Comparison:
+    """Find which method loses the least of a table, and how few dimensions are enough.
+
+    Parameters
+    ----------
+    data
+        An array, data frame, sparse matrix, AnnData or path. A dictionary of them makes a study.
+    methods
+        By default, those that suit the data's size. Each is a spec such as "isomap:n_neighbors=12",
+        "all", "paper", an estimator, or a function of (X, dims). A pair ("name", method) names your own.
+    dims
+        Just these dimensions. By default, a ladder that is narrowed where the verdict needs it.
+    measures
+        Specs such as "trustworthiness", or "all", or "paper".
+    k
+        The neighbourhood size; by default 7.
+    by
+        The measure that decides the verdict.
+    max_loss
+        The loss that the smallest map may have.
+    repeats
+        The runs of each method that has randomness.
+    holdout
+        Fits on the other rows, and scores how this share of them is then placed.
+    tune
+        First gives each built-in method this many trials to find its parameters.
+    paper
+        Takes the methods, parameters, measures and dimensions of Gracia et al. (2014).
+    maps
+        Maps made elsewhere, by name. A name may have a list of maps, one for each dimension.
+    output
+        A folder for the results. Cells are stored there as they finish, so the same call resumes.
+    executor
+        A Dask client or a `concurrent.futures` executor, on which the cells are run.
+    **options
+        The command's other options, such as `scale`, `metric`, `label`, `seed`, `threads`, `memory`
+        and `quiet`. `label` may also be an array.
+    """
+    command = Command("compare", options, StudyOptions)
+    if isinstance(data, Mapping) or are_several(data):
+        if not data:
+            raise ValueError("a comparison needs a data set")
+        for key, table in data.items() if isinstance(data, Mapping) else enumerate(data):
+            command.data(table, f"data[{key!r}]", str(key) if isinstance(data, Mapping) else None)
+    else:
+        command.data(data)
+    for name, given in (maps or {}).items():
+        if "=" in str(name):
+            raise ValueError(f'the name of a map cannot hold "=", as {name!r} does')
+        for place, table in enumerate(given if are_several(given) else [given]):
+            word = command.table(table, f"maps[{name!r}][{place}]", str(name))
+            command.words.append(f"--map={name}={word}")
+    specs = None if methods is None else _enrol(methods, command) or ["none"]
+    if tune and command.customs:
+        command.tell(["only the built-in methods are tuned, which gives them an advantage over yours"])
+    command.has_folder = output is not None
+    command.embed_options = _embed_options(command)
+    ran = command.run(
+        executor,
+        methods=specs,
+        dims=dims,
+        measures=measures,
+        k=k,
+        by=by,
+        max_loss=max_loss,
+        repeats=repeats,
+        holdout=holdout,
+        tune=tune,
+        paper=paper,
+        output=output,
+    )
+    return Comparison(ran.comparison)
+
+
+def _enrol(methods: Any, command: Command) -> list[str]:
+    """Returns the specs of the built-in methods, and gives the others to the command."""
+    built_in = getattr(sys.modules.get("dimloss._estimator"), "is_built_in", lambda _: False)
+    if isinstance(methods, Mapping):
+        methods = methods.items()
+    elif isinstance(methods, str) or hasattr(methods, "fit_transform") or not isinstance(methods, Iterable):
+        methods = [methods]
+    specs = []
+    for method in methods:
+        if isinstance(method, str):
+            specs.append(method)
+        elif built_in(method):
+            specs.append(method._spec_within(command.options))
+        else:
+            is_named = isinstance(method, tuple) and len(method) == 2
+            custom = Custom(method[1] if is_named else method)
+            name = stem = str(method[0]) if is_named else custom.name()
+            for copy in range(2, len(command.customs) + 2):
+                name = f"{stem} {copy}" if name in dict(command.customs) else name
+            command.customs.append((name, custom))
+    return specs
+
+
+def _embed_options(command: Command) -> str:
+    """The options that `embed` needs to make a compared map again."""
+    spelt = {
+        name: repr(os.fspath(value) if isinstance(value, os.PathLike) else value)
+        for name, value in command.options.items()
+        if name in Options.__optional_keys__ and name != "threads"
+    }
+    if command.labels is not None:
+        spelt["label"] = "labels"
+    return "".join(f", {name}={value}" for name, value in spelt.items())

@@ -1,0 +1,133 @@
+"""What every estimator does. `_estimators.py` adds each method's name and parameters."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ._command import Command
+from ._options import Metric, Options, Scale
+from ._sklearn import Base
+from ._stored import Model
+from ._tables import Array, Table, frame_of, is_a, is_path
+
+_PICKLE_FORMAT = 1
+
+
+@dataclass(eq=False, repr=False)
+class Estimator(Base):
+    n_components: int = 2
+    _: KW_ONLY
+    scale: Scale = "none"
+    metric: Metric = "euclidean"
+    random_state: int | np.random.RandomState | None = 0
+    threads: int | None = None
+    memory: int | str = "2GB"
+    quiet: bool = False
+
+    _id: ClassVar[str]
+    _supervised: ClassVar[bool] = False
+    _non_negative: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # Pickles then name its public place.
+        if cls.__module__ == "dimloss._estimators":
+            cls.__module__ = "dimloss"
+
+    def fit(self, X: Table, y: Any = None) -> Self:
+        """Make the map of X, and the model that places new rows. Only a supervised method looks at y."""
+        table, options = self._input(X, y, fitting=True)
+        options |= {"scale": self.scale, "metric": self.metric, "seed": self._seed()}
+        command = Command("embed", options, Options)
+        command.data(table, "X")
+        ran = command.run(method=self._spec(), dims=self.n_components)
+        made = json.loads(ran.printed)
+        self.model_ = Model(ran.model)
+        self.embedding_: Array = ran.map
+        self.params_: dict[str, Any] = made["params"]
+        self.n_features_in_ = len(self.model_.columns)
+        if "iterations" in made["diagnostics"]:
+            self.n_iter_ = int(made["diagnostics"]["iterations"])
+        return self
+
+    def fit_transform(self, X: Table, y: Any = None) -> Array:
+        """Fit, and return the map of X."""
+        return self.fit(X, y).embedding_.copy()
+
+    def transform(self, X: Table) -> Array:
+        """Place rows on the map, each alone. A row that was fitted returns to its place."""
+        self._check_fitted()
+        table, options = self._input(X, None, fitting=False)
+        return self.model_.transform(table, **options)
+
+    def _input(self, X: Table, y: Any, fitting: bool) -> tuple[Table, Options]:
+        """A file or an AnnData is read as the command reads it. Of anything else, every column is a feature."""
+        options = Options(threads=self.threads, memory=self.memory, quiet=self.quiet)
+        if is_path(X) or is_a(X, "anndata", "AnnData"):
+            table = X
+            if fitting:
+                vars(self).pop("feature_names_in_", None)
+        else:
+            values, y = self._validated(X, y, fitting)
+            table, options["label"], options["id"] = frame_of(values), "none", "none"
+            names = [str(name) for name in getattr(X, "columns", [])]
+            # The reader gives these names a meaning of their own.
+            reserved = {"none", "class", "label"} if self._supervised else {"none"}
+            table.names = names if names and reserved.isdisjoint(map(str.lower, names)) else None
+        if self._supervised and y is not None:
+            options["label"] = np.asarray(y)
+        return table, options
+
+    def _seed(self) -> int:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int((self.random_state or np.random).randint(2**31 - 1))
+        return self.random_state
+
+    def _spec(self) -> str:
+        shared = {field.name for field in fields(Estimator)}
+        parts = [self._id]
+        for field in fields(_built_in_class(self)):
+            value = getattr(self, field.name)
+            if field.name not in shared and value is not None and value != field.default:
+                parts.append(f"{field.name}={value}")
+        return ":".join(parts)
+
+    def _spec_within(self, options: Mapping[str, Any]) -> str:
+        """Its spec in a comparison, where all methods share the data's preparation and the seed."""
+        for own, shared in [("scale", "scale"), ("metric", "metric"), ("random_state", "seed")]:
+            value = getattr(self, own)
+            if value not in (None, getattr(Estimator, own), options.get(shared)):
+                raise ValueError(f"{self!r} has a {own} of its own; give compare {shared}={value!r} instead")
+        return self._spec()
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.model_.dims
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.positive_only = self._non_negative and self.scale != "minmax" or tags.input_tags.pairwise
+        tags.target_tags.required = self._supervised
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_format": _PICKLE_FORMAT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.pop("_format") > _PICKLE_FORMAT:
+            raise ValueError("this estimator was pickled by a newer version of dimloss; upgrade to read it")
+        vars(self).update(state)
+
+
+def _built_in_class(estimator: Estimator) -> type[Estimator]:
+    return next(kind for kind in type(estimator).__mro__ if Estimator in kind.__bases__)
+
+
+def is_built_in(method: object) -> bool:
+    """A subclass is not, since it may fit in its own way."""
+    return isinstance(method, Estimator) and type(method) is _built_in_class(method)

@@ -1,0 +1,166 @@
+"""Scores of given maps, also in the forms that scikit-learn takes."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+
+from . import _core
+from ._cluster import Executor
+from ._command import Command
+from ._options import FilePath, MapOptions, ScoringOptions
+from ._tables import Frame, Table, floats, frame_of, is_sparse
+
+_METRICS = {name: name for name in ("euclidean", "cosine", "correlation", "manhattan", "precomputed")}
+_METRICS |= {"l2": "euclidean", "minkowski": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
+
+
+class Scores(Mapping[str, float]):
+    """One map's values, by measure. A measure that is undefined here is in `undefined` instead.
+
+    Attributes
+    ----------
+    qualities
+        The values on the scale where 1 is best, for the measures that have one.
+    intervals
+        The 95% intervals of the values that were estimated from a sample.
+    chance
+        What a map with shuffled rows would score.
+    curves
+        The curves and tables, each a dictionary of lists.
+    undefined
+        Why a measure has no value.
+    k
+        The neighbourhood size.
+    notes
+        Every approximation.
+    """
+
+    def __init__(self, report: dict[str, Any]) -> None:
+        """Takes what `dimloss score --json` prints for one map, which carries its version."""
+        self._report, (own,) = report, report["maps"]
+
+        def by_measure(key: str) -> dict[str, Any]:
+            return {measure: score[key] for measure, score in own["scores"].items() if score.get(key) is not None}
+
+        self._values: dict[str, float] = by_measure("value")
+        self.qualities: dict[str, float] = by_measure("quality")
+        self.intervals: dict[str, list[float]] = by_measure("interval")
+        self.undefined: dict[str, str] = by_measure("reason")
+        self.curves: dict[str, dict[str, list[Any]]] = own["curves"]
+        self.chance: dict[str, float] = report["chance"]
+        self.k: int = report["k"]
+        self.notes: list[str] = own["notes"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scores, (self._report,)
+
+    def __getitem__(self, measure: str) -> float:
+        if measure in self.undefined:
+            raise KeyError(f"{measure} is undefined: {self.undefined[measure]}")
+        return self._values[measure]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Scores({self._values})"
+
+
+def score(
+    data: Table,
+    map: Table,
+    *,
+    measures: str | Iterable[str] | None = None,
+    k: int | None = None,
+    pointwise: FilePath | None = None,
+    report: FilePath | None = None,
+    executor: Executor | None = None,
+    **options: Unpack[MapOptions],
+) -> Scores:
+    """Score a map made by any tool.
+
+    Parameters
+    ----------
+    data, map
+        Arrays, data frames, sparse matrices, AnnData or paths. If both have ids, rows are joined by id.
+    measures
+        Specs such as "q_t:alpha=0.3", or "all", or "paper".
+    k
+        The neighbourhood size; by default 7.
+    pointwise
+        A CSV file for each row's own scores, and its false and missing neighbours.
+    report
+        An HTML file for a report on the map.
+    executor
+        A Dask client or a `concurrent.futures` executor, whose workers share the rows.
+    **options
+        The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
+    """
+    command = Command("score", options, MapOptions)
+    command.data(data)
+    command.words.append(command.table(map, "map"))
+    ran = command.run(executor, measures=measures, k=k, pointwise=pointwise, report=report, json=True)
+    scores = Scores(json.loads(ran.printed))
+    command.tell(f"{measure} is undefined: {reason}" for measure, reason in scores.undefined.items())
+    return scores
+
+
+def _features(table: Table) -> Frame:
+    """As scikit-learn reads a table: every column is a feature, and rows go by their order."""
+    return frame_of(table if isinstance(table, Frame) or is_sparse(table) else floats(table))
+
+
+def _one(spec: str, data: Table, map: Table, k: int | None, options: MapOptions) -> Scores:
+    scores = score(_features(data), _features(map), measures=spec, k=k, **options)
+    for measure, reason in scores.undefined.items():
+        raise ValueError(f"{measure} is undefined: {reason}")
+    return scores
+
+
+def trustworthiness(
+    X: Table, X_embedded: Table, *, n_neighbors: int = 5, metric: str | Callable[..., float] = "euclidean"
+) -> float:
+    """How few of each row's neighbours in the map are strangers in the data, from 0 to 1.
+
+    It replaces `sklearn.manifold.trustworthiness`. It is always exact, and builds no n × n array, except for a
+    metric that dimloss lacks and so leaves to scikit-learn. Of tied distances, the earlier row counts as nearer.
+    """
+    data = _features(X)
+    if n_neighbors >= data.shape[0] / 2:
+        raise ValueError(f"n_neighbors ({n_neighbors}) should be less than n_samples / 2 ({data.shape[0] / 2})")
+    own: Any = _METRICS.get(metric) if isinstance(metric, str) else None
+    if own is None:
+        from sklearn.metrics import pairwise_distances
+
+        data, own = frame_of(pairwise_distances(X, metric=metric)), "precomputed"
+    # Its caller has no way to raise the budget.
+    memory = 2 * 10**9 + 64 * data.shape[0] * (data.shape[1] + 2 * int(n_neighbors))
+    options = MapOptions(metric=own, exact=True, memory=memory, quiet=True)
+    return _one("trustworthiness", data, X_embedded, n_neighbors, options)["trustworthiness"]
+
+
+def scorer(
+    measure: str = "auc_r_nx", *, k: int | None = None, **options: Unpack[ScoringOptions]
+) -> Callable[..., float]:
+    """A `scoring=` for scikit-learn's searches, which judges `estimator.transform(X)` against `X`.
+
+    It gives the measure's value, negated if lower is better. `y` serves as the labels if the measure needs them.
+    The options are those of `score`; pass `scale` here too if the estimator scales the columns.
+    """
+    if _core.measure(measure)[1] is None:
+        raise ValueError(f"{measure} does not say which map is better; try auc_r_nx")
+    return partial(_judge, measure=measure, k=k, options=options)
+
+
+def _judge(estimator: Any, X: Table, y: Any = None, *, measure: str, k: int | None, options: MapOptions) -> float:
+    key, better, needs_labels = _core.measure(measure)
+    if needs_labels and y is not None:
+        options = options | {"label": np.asarray(y)}
+    value = _one(measure, X, estimator.transform(X), k, options)[key]
+    return value if better == "higher" else -value

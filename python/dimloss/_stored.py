@@ -1,0 +1,143 @@
+"""What can be saved and loaded: the results of a comparison, and a fitted model."""
+
+import html
+import json
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from . import _core
+from ._command import Command, warn
+from ._options import FilePath, Options
+from ._tables import Array, Table
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Choice(TypedDict):
+    method: str
+    dims: int
+    quality: float
+
+
+class Verdict(TypedDict):
+    by: str
+    max_loss: float
+    dims: int
+    best: str | None
+    tied: list[str]
+    smallest: Choice | None
+    closest: Choice | None
+    methods: list[dict[str, Any]]
+
+
+class Comparison:
+    """What `compare` found. It prints its verdict, and shows its report in a notebook."""
+
+    def __init__(self, core: _core.Comparison) -> None:
+        self._core = core
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self._core,)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as in `results.json`."""
+        results: dict[str, Any] = json.loads(self._core.json())
+        return results
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Each data set's verdict, by its name."""
+        return {dataset["name"]: dataset["verdict"] for dataset in self.to_dict()["datasets"]}
+
+    @property
+    def verdict(self) -> Verdict:
+        """The `best` method, those `tied` with it, and the `smallest` map within the loss or else the `closest`."""
+        first, *others = self.verdicts.values()
+        if others:
+            raise ValueError("each data set of a study has a verdict of its own; see .verdicts")
+        return first
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """One row for each score, and one with no measure for each skipped cell, as in `scores.csv`."""
+        import pandas
+
+        columns = ["dataset", "method", "dims", "repeat", "measure", "value", "quality", "note"]
+        return pandas.DataFrame(self._core.scores(), columns=columns).astype({"value": float, "quality": float})
+
+    def map(self, method: str, dims: int = 2, dataset: str | None = None) -> Array:
+        """A map that was scored. Those of up to three dimensions are kept, and the recommended ones."""
+        kept = self._core.kept()
+        if dataset is None and len(names := list(self.verdicts)) > 1:
+            raise ValueError(f"name the data set: one of {names}")
+        for place, own in enumerate(kept):
+            if own[1:] == (method, dims) and dataset in (None, own[0]):
+                return self._core.map(place)
+        others = ", ".join(f"{own[1]} in {own[2]}-D" for own in kept if dataset in (None, own[0]))
+        raise ValueError(f"no {dims}-D map by {method} was kept. There are: {others or 'none'}")
+
+    def save(self, folder: FilePath, *, figures: str | Iterable[str] = ()) -> None:
+        """Write the folder that `dimloss compare` writes. `figures` adds "png" or "pdf" to the SVG files."""
+        self._core.save(folder, [figures] if isinstance(figures, str) else list(figures))
+
+    def __repr__(self) -> str:
+        return self._core.summary().rstrip()
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's styles and script apart from the notebook's.
+        style = "width: 100%; height: 820px; border: 1px solid #ccc; resize: vertical"
+        page = html.escape(self._core.html())
+        return f'<iframe title="dimloss report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+class Model:
+    """A method fitted to a table, with the preparation that the table had."""
+
+    def __init__(self, core: _core.Model) -> None:
+        self._core = core
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self._core,)
+
+    @property
+    def method(self) -> str:
+        """The spec of its method."""
+        return self._core.method
+
+    @property
+    def dims(self) -> int:
+        """The number of columns of its maps."""
+        return self._core.dims
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it was fitted on: their names, or their positions from 1."""
+        return self._core.columns
+
+    def transform(self, data: Table, **options: Unpack[Options]) -> Array:
+        """Place new rows, which are not yet scaled. Columns are matched by name if both sides have names."""
+        command = Command("transform", options, Options)
+        command.model = self._core
+        command.words.append("model")
+        command.data(data)
+        return command.run().map
+
+    def save(self, path: FilePath) -> None:
+        """Write the file that `load` and `dimloss transform` read."""
+        self._core.save(path)
+
+    def __repr__(self) -> str:
+        return f"<dimloss.Model: {self.method}, from {len(self.columns)} columns to {self.dims}>"
+
+
+def load(path: FilePath) -> Comparison | Model:
+    """Read the folder of a comparison, or the file of a model. Neither can run code."""
+    if os.path.basename(path) == "results.json":
+        path = os.path.dirname(path) or "."
+    if not os.path.isdir(path):
+        return Model(_core.Model.load(path))
+    core, warning = _core.Comparison.load(path)
+    if warning:
+        warn(warning)
+    return Comparison(core)

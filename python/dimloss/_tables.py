@@ -1,0 +1,135 @@
+"""Arrays, data frames, sparse matrices and AnnData, in the one form that the core reads.
+
+No library but NumPy is imported: whoever has such an object has imported its library already.
+"""
+
+import os
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Table: TypeAlias = Any
+"""An array, a data frame, a SciPy sparse matrix, an AnnData or a path."""
+
+
+@dataclass
+class Frame:
+    shape: tuple[int, int]
+    values: Array
+    places: NDArray[np.uint64] | None = None
+    """If the table is sparse: the place of each value among all the cells, row after row."""
+    names: list[str] | None = None
+    texts: list[tuple[int, list[str], bool]] = field(default_factory=list)
+    """Each text column's place, its cells, and whether they are categories."""
+    index: tuple[str, list[str]] | None = None
+    side: list[tuple[str, list[str]]] = field(default_factory=list)
+
+    def add_labels(self, labels: Any) -> str:
+        """Returns the name that the labels were given."""
+        if np.ndim(labels) != 1 or len(labels) != self.shape[0]:
+            raise ValueError(f"the labels have the shape {np.shape(labels)}, and the data has {self.shape[0]} rows")
+        if self.index and is_a(labels, "pandas", "Series") and _texts(labels.index) != self.index[1]:
+            raise ValueError("the labels' index is not the data's; reindex them, or pair by order with .to_numpy()")
+        name = "label" if getattr(labels, "name", None) is None else str(labels.name)
+        others = [*self.side, *filter(None, [self.index])]
+        while name in [*(self.names or []), *(other[0] for other in others)]:
+            name += "_"
+        self.side.append((name, _texts(labels)))
+        return name
+
+
+def is_a(thing: object, module: str, kind: str) -> bool:
+    return isinstance(thing, getattr(sys.modules.get(module), kind, ()))
+
+
+def is_path(thing: object) -> bool:
+    return isinstance(thing, str | os.PathLike)
+
+
+def are_several(tables: Any) -> bool:
+    """Whether this is a list of tables, and not a table given as a list of rows."""
+    return isinstance(tables, list | tuple) and all(
+        is_path(table) or len(getattr(table, "shape", ())) == 2 for table in tables
+    )
+
+
+def is_sparse(table: Table) -> bool:
+    return is_a(table, "scipy.sparse", "spmatrix") or is_a(table, "scipy.sparse", "sparray")
+
+
+def floats(table: Any) -> Array:
+    """Real numbers of any type and layout as a matrix, with NaN for those that are masked."""
+    array = np.asanyarray(table)
+    if array.dtype.kind not in "biufO":
+        raise ValueError(f"the array's type is {array.dtype}, and real numbers are needed")
+    if array.ndim not in (1, 2):
+        raise ValueError(f"the array has the shape {array.shape}; reshape it to one row for each item")
+    try:
+        numbers = np.ma.filled(array.astype(np.float64, copy=False), np.nan)
+    except (TypeError, ValueError, OverflowError) as cause:
+        raise ValueError(f"the array holds something that is not a number: {cause}") from None
+    return np.require(numbers if array.ndim == 2 else numbers[:, None], np.float64, ["C", "A", "E"])
+
+
+def frame_of(table: Table, wanted: Collection[str] = ()) -> Frame:
+    """`wanted` names the columns of an AnnData's `obs` that may be needed."""
+    if isinstance(table, Frame):
+        return table
+    if is_a(table, "anndata", "AnnData"):
+        return _of_anndata(table, wanted)
+    if is_a(table, "pandas", "DataFrame") or is_a(table, "pandas", "Series"):
+        return _of_pandas(table if table.ndim == 2 else table.to_frame())
+    if hasattr(table, "to_pandas") and hasattr(table, "columns"):
+        frame = _of_pandas(table.to_pandas())
+        frame.index = None
+        return frame
+    if is_sparse(table):
+        cells = (table if table.ndim == 2 else table.reshape(-1, 1)).tocoo()
+        places = cells.row.astype(np.uint64) * np.uint64(cells.shape[1]) + cells.col.astype(np.uint64)
+        return Frame(cells.shape, floats(cells.data), places)
+    values = floats(table)
+    return Frame((values.shape[0], values.shape[1]), values)
+
+
+def _texts(cells: Iterable[Any]) -> list[str]:
+    def is_missing(cell: Any) -> bool:
+        return cell is None or cell is getattr(sys.modules.get("pandas"), "NA", None) or bool(cell != cell)
+
+    return ["" if is_missing(cell) else str(cell) for cell in cells]
+
+
+def _of_pandas(table: Any) -> Frame:
+    kinds = [dtype.kind for dtype in table.dtypes]
+    if "c" in kinds:
+        raise ValueError(f"column {table.columns[kinds.index('c')]!r} is complex, and real numbers are needed")
+    numeric = [kind in "biuf" for kind in kinds]
+    values = np.full(table.shape, np.nan)
+    values[:, numeric] = table.iloc[:, numeric].to_numpy(dtype=np.float64, na_value=np.nan)
+    texts = [
+        (at, _texts(table.iloc[:, at]), dtype.name not in ("object", "str", "string"))
+        for at, dtype in enumerate(table.dtypes)
+        if not numeric[at]
+    ]
+    names = [str(name) for name in table.columns]
+    title = "" if table.index.name is None or str(table.index.name) in names else str(table.index.name)
+    return Frame(table.shape, values, names=names, texts=texts, index=(title, _texts(table.index)))
+
+
+def _of_anndata(table: Any, wanted: Collection[str]) -> Frame:
+    matrix = (table.to_memory() if table.isbacked else table).X
+    if matrix is None:
+        raise ValueError("the AnnData has no X; pass one of its layers or of its obsm")
+    frame = frame_of(matrix)
+    frame.names, frame.index = _texts(table.var_names), ("id", _texts(table.obs_names))
+    needed = {name.lower() for name in [*wanted, "class", "label"]}
+    frame.side = [
+        (str(name), _texts(column) if str(name).lower() in needed else [])
+        for name, column in table.obs.items()
+        if str(name).lower() != "id"
+    ]
+    return frame

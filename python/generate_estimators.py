@@ -1,0 +1,91 @@
+"""Writes `dimloss/_estimators.py` from the registry of methods. `scripts/develop` runs it.
+
+The classes are written out, not made at import, so that editors and type checkers see them.
+"""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from dimloss import _core
+
+TARGET = Path(__file__).parent / "dimloss" / "_estimators.py"
+
+# The field's spelling of each word in an id; any other is capitalised.
+ACRONYMS = "CCA CDA GNLM GTM ICA LDA LLC LLE LPP LTSA MDS MVU NeRV NMF NPE PaCMAP PCA RankMap SNE SOM TSNE UMAP"
+WORDS = {word.lower(): word for word in ACRONYMS.split()}
+NAMES = {
+    "diffusion": "DiffusionMap",
+    "kpca_gaussian": "GaussianKernelPCA",
+    "kpca_polynomial": "PolynomialKernelPCA",
+    "laplacian": "LaplacianEigenmaps",
+    "mds_classical": "ClassicalMDS",
+    "mds_nonmetric": "NonmetricMDS",
+    "ms_tsne": "MultiscaleTSNE",
+    "svd": "TruncatedSVD",
+}
+ONE_DIMENSIONAL = {"principal_curve"}
+NON_NEGATIVE = {"nmf"}
+TYPES = {"integer": "int", "number": "float", "boolean": "bool", "string": "str"}
+
+HEAD = '''"""One estimator for each method. Generated from the registry by `scripts/develop`: do not edit."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from ._estimator import Estimator
+'''
+SHARED = """\
+scale, metric, threads, memory, quiet
+    As the options of `dimloss.embed`.
+random_state
+    The seed; None draws one from NumPy.
+
+Attributes
+----------
+embedding_
+    The map of the fitted rows.
+model_
+    The `dimloss.Model`, which can be saved.
+params_
+    The parameters, with the defaults that depend on the data resolved."""
+
+
+def class_name(id: str) -> str:
+    return NAMES.get(id) or "".join(WORDS.get(word, word.capitalize()) for word in id.split("_"))
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, 110, initial_indent=indent, subsequent_indent=indent)
+
+
+def declaration(parameter: dict[str, Any]) -> str:
+    name, kind, default = parameter["name"], parameter["kind"], parameter["default"]
+    if default is None:
+        return f"{name}: {TYPES[kind]} | None = None"
+    return f"{name}: {TYPES[kind]} = {json.dumps(default) if kind == 'string' else repr(json.loads(default))}"
+
+
+def definition(info: dict[str, Any], parameters: list[dict[str, Any]]) -> str:
+    id = info["id"]
+    facts = f"`{id}` in a spec. From {info['source']}. {info['limits']} A new row: {info['new_rows']}."
+    lines = [wrapped(f'"""{info["summary"]}'), "", wrapped(facts), "", "Parameters", "----------"]
+    lines += ["n_components", "    The number of dimensions."]
+    lines += [f"{parameter['name']}\n{wrapped(parameter['help'], '    ')}" for parameter in parameters]
+    lines += [SHARED, '"""', "", f'_id = "{id}"']
+    lines += ["_supervised = True"] * info["supervised"] + ["_non_negative = True"] * (id in NON_NEGATIVE)
+    lines += ["n_components: int = 1"] * (id in ONE_DIMENSIONAL)
+    lines += ["_: KW_ONLY"] * bool(parameters) + [declaration(parameter) for parameter in parameters]
+    body = textwrap.indent("\n".join(lines), "    ")
+    return f"@dataclass(eq=False, repr=False)\nclass {class_name(id)}(Estimator):\n{body}\n"
+
+
+def source() -> str:
+    methods = json.loads(_core.methods())
+    names = "".join(f'    "{class_name(method["info"]["id"])}",\n' for method in methods)
+    classes = [definition(method["info"], method["params"]) for method in methods]
+    return "\n\n".join([f"{HEAD}\n__all__ = [\n{names}]\n", *classes])
+
+
+if __name__ == "__main__":
+    TARGET.write_text(source(), encoding="utf-8")

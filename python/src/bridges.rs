@@ -1,0 +1,74 @@
+//! Python objects as the library's custom methods and executors.
+
+use crate::arrays::{to_array, to_matrix};
+use crate::supervisor::Caller;
+use dimloss::hosting::{Answer, CustomMethod, Executor, Order, Request};
+use dimloss::{Error, Result};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use std::sync::Arc;
+
+/// A `dimloss._custom.Custom` or a `dimloss._cluster.Courier`, called on the user's thread.
+pub struct Bridge {
+    object: Arc<Py<PyAny>>,
+    caller: Caller,
+}
+
+impl Bridge {
+    pub fn new(object: Py<PyAny>, caller: &Caller) -> Arc<Self> {
+        Arc::new(Self { object: Arc::new(object), caller: caller.clone() })
+    }
+
+    fn ask<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&Bound<PyAny>) -> PyResult<T> + Send + 'static,
+    ) -> Result<T> {
+        let object = self.object.clone();
+        self.caller.ask(move |py| errand(object.bind(py)))
+    }
+}
+
+impl CustomMethod for Bridge {
+    fn embed(&self, request: Request) -> Result<Answer> {
+        self.ask(move |method| {
+            let (py, Request { rows, new_rows, dims, seed, repeat }) = (method.py(), request);
+            let new_rows = new_rows.map(|rows| to_array(py, &rows)).transpose()?;
+            let made = method.call1((to_array(py, &rows)?, new_rows, dims, seed, repeat))?;
+            if let Ok(failure) = made.extract() {
+                return Ok(Err(Error::Data(failure)));
+            }
+            let (map, placed, seconds): (Bound<PyAny>, Option<Bound<PyAny>>, f64) = made.extract()?;
+            Ok(Ok(Answer {
+                map: to_matrix(&map)?,
+                placed: placed.as_ref().map(to_matrix).transpose()?,
+                seconds,
+            }))
+        })?
+    }
+}
+
+impl Executor for Bridge {
+    fn share(&self, id: &str, parcel: Vec<u8>) -> Result<()> {
+        let id = id.to_owned();
+        self.ask(move |courier| courier.call_method1("share", (id, parcel)).map(drop))
+    }
+
+    fn submit(&self, orders: Vec<Order>) -> Result<()> {
+        let orders: Vec<_> =
+            orders.into_iter().map(|order| (order.parcel, order.custom, order.message)).collect();
+        self.ask(|courier| courier.call_method1("submit", (orders,)).map(drop))
+    }
+
+    fn next_answer(&self) -> Result<(usize, Vec<u8>)> {
+        loop {
+            // Each wait is short, so that progress is shown in between.
+            let answer = self.ask(|courier| {
+                let answer: Option<(usize, Bound<PyBytes>)> = courier.call_method0("poll")?.extract()?;
+                Ok(answer.map(|(place, bytes)| (place, bytes.as_bytes().to_vec())))
+            })?;
+            if let Some(answer) = answer {
+                return Ok(answer);
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A fitted model.
+
+use crate::supervisor::supervise;
+use crate::value_error;
+use pyo3::prelude::*;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[pyclass(frozen, module = "dimloss._core")]
+pub struct Model(pub Arc<dimloss::Model>);
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
+        let bytes = bytes.to_vec();
+        supervise(py, None, move |_| {
+            Ok(Self(dimloss::Model::from_bytes(&bytes).map_err(value_error)?.into()))
+        })
+    }
+
+    /// A pickle holds the stored form, which carries its version.
+    fn __getnewargs__(&self, py: Python) -> PyResult<(Vec<u8>,)> {
+        let model = self.0.clone();
+        supervise(py, None, move |_| Ok((model.to_bytes().map_err(value_error)?,)))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        supervise(py, None, move |_| {
+            Ok(Self(dimloss_io::read_model(&path, u64::MAX).map_err(value_error)?.into()))
+        })
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        let model = self.0.clone();
+        supervise(py, None, move |_| {
+            dimloss_io::check_target(&path, [])
+                .and_then(|()| dimloss_io::write_model(&path, &model))
+                .map_err(value_error)
+        })
+    }
+
+    #[getter]
+    fn method(&self) -> &str {
+        self.0.method()
+    }
+
+    #[getter]
+    fn dims(&self) -> usize {
+        self.0.dims()
+    }
+
+    #[getter]
+    fn columns(&self) -> Vec<String> {
+        self.0.columns().to_vec()
+    }
+}

@@ -1,0 +1,34 @@
+//! One data set in a worker's process.
+
+use crate::bridges::Bridge;
+use crate::supervisor::supervise;
+use crate::value_error;
+use dimloss::{Run, hosting};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use std::sync::Arc;
+
+#[pyclass(frozen, module = "dimloss._core")]
+pub struct Worker(Arc<hosting::Worker>);
+
+#[pymethods]
+impl Worker {
+    #[new]
+    fn unpack(py: Python, parcel: PyBackedBytes) -> PyResult<Self> {
+        supervise(py, None, move |_| Ok(Self(hosting::Worker::unpack(&parcel).map_err(value_error)?.into())))
+    }
+
+    fn serve(
+        &self,
+        py: Python,
+        message: PyBackedBytes,
+        custom: Option<Py<PyAny>>,
+        threads: usize,
+    ) -> PyResult<Vec<u8>> {
+        let worker = self.0.clone();
+        supervise(py, None, move |caller| {
+            let custom = custom.map(|method| Bridge::new(method, &caller) as _);
+            worker.serve(&message, custom, caller.equip(Run::new().threads(threads))).map_err(value_error)
+        })
+    }
+}
