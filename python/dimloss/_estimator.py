@@ -69,7 +69,7 @@ class Estimator(Base):
         if is_path(X) or is_a(X, "anndata", "AnnData"):
             table = X
             if fitting:
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
         else:
             values, y = self._validated(X, y, fitting)
             table, options["label"], options["id"] = frame_of(values), "none", "none"
@@ -121,7 +121,7 @@ class Estimator(Base):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state.pop("_format") > _PICKLE_FORMAT:
             raise ValueError("this estimator was pickled by a newer version of dimloss; upgrade to read it")
-        vars(self).update(state)
+        self.__dict__.update(state)
 
 
 def _built_in_class(estimator: Estimator) -> type[Estimator]:

@@ -158,7 +158,7 @@ def scorer(
     return partial(_judge, measure=measure, k=k, options=options)
 
 
-def _judge(estimator: Any, X: Table, y: Any = None, *, measure: str, k: int | None, options: MapOptions) -> float:
+def _judge(estimator: Any, X: Table, y: Any = None, *, measure: str, k: int | None, options: Any) -> float:
     key, better, needs_labels = _core.measure(measure)
     if needs_labels and y is not None:
         options = options | {"label": np.asarray(y)}

@@ -22,6 +22,10 @@ IDS = [method["info"]["id"] for method in json.loads(dimloss._core.methods())]
 BRIEF = {"autoencoder": {"steps": 30}}
 
 
+class Curvilinear(dimloss.CCA):
+    pass
+
+
 def estimator(id):
     return getattr(dimloss, GENERATOR["class_name"](id))(**BRIEF.get(id, {}))
 
@@ -32,7 +36,8 @@ def test_the_generated_classes_are_current():
 
 @pytest.mark.parametrize("id", IDS)
 def test_scikit_learns_checks_pass(id):
-    results = check_estimator(estimator(id), on_fail=None, on_skip=None)
+    # The checks take any class called CCA for canonical correlation analysis, and give its transform two tables.
+    results = check_estimator(Curvilinear() if id == "cca" else estimator(id), on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"} == {}
 

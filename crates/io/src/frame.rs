@@ -42,7 +42,11 @@ impl Frame {
         let values = match numbers {
             Numbers::Dense(values) => values,
             Numbers::Sparse(values, places) => {
-                let mut dense = vec![0.0; rows * columns];
+                let mut dense = Vec::new();
+                if dense.try_reserve_exact(rows * columns).is_err() {
+                    fail!("this machine cannot hold {rows} rows of {columns} columns as a dense table");
+                }
+                dense.resize(rows * columns, 0.0);
                 places.into_iter().zip(values).for_each(|(place, value)| dense[place as usize] += value);
                 dense
             }
