@@ -102,13 +102,16 @@ class DaskCourier(Courier):
         # Unlike scattered data, a task's result outlives every worker, and waits for the first to arrive.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self.parcels[id] = self.executor.submit(Parcel, packed, key=f"dimloss-data-{uuid.uuid4()}")
+            self.parcels[id] = self._start(Parcel, packed, 0)
 
     def start(self, orders: list[Order]) -> None:
         for order in orders:
-            task = _Task(order, self.threads)
-            key = f"dimloss-{uuid.uuid4()}"
-            self.watch(order, self.executor.submit(task, self.parcels[order.parcel], key=key, priority=-order.place))
+            self.watch(order, self._start(_Task(order, self.threads), self.parcels[order.parcel], -order.place))
+
+    def _start(self, task: Callable[[Any], Any], argument: Any, priority: int) -> Any:
+        # What `Client.get_executor` returns holds the client, and options such as resources.
+        client, options = getattr(self.executor, "_client", self.executor), getattr(self.executor, "_kwargs", {})
+        return client.submit(task, argument, **{"priority": priority, **options, "key": f"dimloss-{uuid.uuid4()}"})
 
 
 class _Task:
@@ -175,9 +178,8 @@ class PoolCourier(Courier):
 
 
 def courier_for(executor: Executor, customs: dict[str, Custom], threads: int) -> Courier:
-    for client in (executor, getattr(executor, "_client", None)):
-        if is_a(client, "distributed", "Client"):
-            return DaskCourier(client, customs, threads)
+    if is_a(getattr(executor, "_client", executor), "distributed", "Client"):
+        return DaskCourier(executor, customs, threads)
     if not isinstance(executor, concurrent.futures.Executor):
         raise ValueError(f"executor must be a Dask client or a concurrent.futures executor, not {executor!r}")
     return PoolCourier(executor, customs, threads)

@@ -87,8 +87,10 @@ class Comparison:
     def _repr_html_(self) -> str:
         # The frame keeps the page's styles and script apart from the notebook's.
         style = "width: 100%; height: 820px; border: 1px solid #ccc; resize: vertical"
-        page = html.escape(self._core.html())
-        return f'<iframe title="dimloss report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        # Without a base of its own, the page's menu would link to the notebook's address.
+        page = html.escape(self._core.html().replace("<head>", '<head><base href="about:srcdoc">', 1))
+        rights = 'sandbox="allow-scripts" allow="clipboard-write *"'
+        return f'<iframe title="dimloss report" {rights} style="{style}" srcdoc="{page}"></iframe>'
 
 
 class Model:
