@@ -85,6 +85,8 @@ def compare(
     specs = None if methods is None else _enrol(methods, command) or ["none"]
     if tune and command.customs:
         command.tell(["only the built-in methods are tuned, which gives them an advantage over yours"])
+    if options.get("figures") and output is None:
+        raise ValueError("figures are written to a folder; give output= too, or pass them to .save()")
     command.has_folder = output is not None
     command.embed_options = _embed_options(command)
     ran = command.run(

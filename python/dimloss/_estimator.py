@@ -43,7 +43,7 @@ class Estimator(Base):
         options |= {"scale": self.scale, "metric": self.metric, "seed": self._seed()}
         command = Command("embed", options, Options)
         command.data(table, "X")
-        ran = command.run(method=self._spec(), dims=self.n_components)
+        ran = command.run(method=self._spec(), dims=str(self.n_components))
         made = json.loads(ran.printed)
         self.model_ = Model(ran.model)
         self.embedding_: Array = ran.map

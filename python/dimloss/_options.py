@@ -11,6 +11,8 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Scale: TypeAlias = Literal["none", "standard", "minmax"]
 Metric: TypeAlias = Literal["euclidean", "cosine", "correlation", "manhattan", "precomputed"]
 
+_MAY_BE_EMPTY = {"drop", "map_columns", "figures"}
+
 
 class Options(TypedDict, total=False):
     """How data is read, and how work is run."""
@@ -70,6 +72,7 @@ def flags(options: Mapping[str, Any]) -> Iterator[str]:
         elif isinstance(value, str | os.PathLike):
             yield f"{flag}={os.fspath(value)}"
         elif isinstance(value, Iterable):
-            yield f"{flag}={','.join(map(str, value))}"
+            listed = ",".join(map(str, value))
+            yield from [f"{flag}={listed}"] if listed or name not in _MAY_BE_EMPTY else []
         elif value is not None:
             yield f"{flag}={value}"

@@ -65,6 +65,8 @@ def is_sparse(table: Table) -> bool:
 def floats(table: Any) -> Array:
     """Real numbers of any type and layout as a matrix, with NaN for those that are masked."""
     array = np.asanyarray(table)
+    if array.ndim == 0:
+        raise ValueError(f"a table is needed, such as an array or a data frame, not a {type(table).__name__}")
     if array.dtype.kind not in "biufO":
         raise ValueError(f"the array's type is {array.dtype}, and real numbers are needed")
     if array.ndim not in (1, 2):

@@ -115,7 +115,7 @@ def test_each_repeat_of_an_own_method_has_a_seed_of_its_own(X):
         (lambda X, dims: 1 / 0, "ZeroDivisionError: division by zero"),
         (lambda X, dims: X, "returned 60 rows of 6 columns, not 60 of 2"),
         (lambda X, dims: X[:, :dims] * np.nan, "NaN, not a number"),
-        (lambda X, dims: None, "shape"),
+        (lambda X, dims: None, "not a NoneType"),
     ],
 )
 def test_an_own_method_that_fails_is_skipped_with_its_message(X, method, reason):
@@ -145,6 +145,7 @@ def test_an_own_method_is_run_again_and_an_interrupt_in_it_ends_the_study(X):
         ({"methods": ["pca", ("pca", PCA())]}, "two methods are named"),
         ({"methods": []}, "no method or map"),
         ({"dims": []}, "list dimensions"),
+        ({"figures": "pdf"}, "give output="),
         ({"executor": 4}, "Dask client"),
     ],
 )

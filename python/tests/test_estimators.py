@@ -96,5 +96,7 @@ def test_a_file_is_read_as_the_command_reads_it(frame, X, y):
 def test_a_bad_parameter_or_a_newer_pickle_is_refused(X):
     with pytest.raises(ValueError, match="bad n_neighbors for isomap"):
         dimloss.Isomap(n_neighbors=0).fit(X)
+    with pytest.raises(ValueError, match="invalid value 'None'"):
+        dimloss.PCA(None).fit(X)
     with pytest.raises(ValueError, match="newer version"):
         dimloss.PCA().__setstate__(dimloss.PCA().__getstate__() | {"_format": 2})

@@ -63,6 +63,16 @@ def test_a_model_passes_between_the_command_and_python(X, frame, binary):
         dimloss.load("theirs.model")
 
 
+@pytest.mark.parametrize("quiet", [False, True])
+def test_progress_is_shown_on_a_terminal_and_then_cleared(X, quiet, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr("dimloss._progress._PATIENCE", 0)
+    monkeypatch.setattr("dimloss._progress._BETWEEN_DRAWINGS", 0)
+    dimloss.compare(X, methods=[lambda X, dims: X[:, :dims]], dims=[2, 3], threads=1, quiet=quiet)
+    shown = capsys.readouterr().err
+    assert shown == "" if quiet else "comparing 0%" in shown and shown.endswith(" \r")
+
+
 def test_ctrl_c_ends_work_that_would_never_end(X):
     # The timer's thread can run only if the interpreter lock is released.
     threading.Timer(0.3, _thread.interrupt_main).start()

@@ -10,7 +10,7 @@ import scipy.sparse
 
 
 def pca(data, **options):
-    return dimloss.embed(data, "pca", 3, quiet=True, **options)
+    return dimloss.embed(data, "pca", 3, quiet=True, drop=[], **options)
 
 
 def unaligned(values):
@@ -107,7 +107,7 @@ def test_an_error_has_the_words_of_the_command(options, typed, frame, binary):
         (np.eye(4) * 1j, "complex128"),
         ([["a", "b"]] * 4, "real numbers are needed"),
         (np.array([[{}, 1]] * 4), "not a number"),
-        (None, "shape"),
+        (None, "not a NoneType"),
         (pd.DataFrame({"a": [1.5, 2, "oops", 4], "b": range(4)}), 'row 3, column 1 \\("a"\\) holds "oops"'),
         (scipy.sparse.coo_array((10**6, 10**6)), "raise --memory"),
         ("absent.csv", "absent.csv"),
