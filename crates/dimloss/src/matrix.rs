@@ -78,7 +78,14 @@ impl Matrix {
             run,
             || (),
             |(), row, out| {
-                out.iter_mut().zip(self.row(row)).for_each(|(out, &value)| *out = change(value));
+                crate::numeric::simd::vectorised(
+                    #[inline(always)]
+                    || {
+                        for (out, &value) in out.iter_mut().zip(self.row(row)) {
+                            *out = change(value);
+                        }
+                    },
+                );
             },
         )
     }

@@ -7,6 +7,7 @@ use super::parts::nearby::usual_reach;
 use super::range::Range;
 use crate::error::Result;
 use crate::numeric::eigen::largest;
+use crate::numeric::exponential::exp;
 use crate::params::{NonNegative, Positive, Share};
 use crate::placement::relative::Way;
 use crate::prepare::ranges;
@@ -61,7 +62,7 @@ impl Method for Diffusion {
         let (n, distances) = (space.len(), space.distances(run)?);
         let gap = space.graph(1, run)?.edges.iter().fold(0.0, |widest, edge| edge.2.max(widest));
         let (sigma, note) = self.width(space, gap, run)?;
-        let weight = |distance: f64| (-0.5 * (distance / sigma).powi(2)).exp();
+        let weight = |distance: f64| exp(-0.5 * (distance * (1.0 / sigma)).powi(2));
         let mut walk = distances.mapped(run, weight);
         let density: Vec<f64> =
             (0..n).map(|row| walk.row(row).iter().sum::<f64>().powf(-self.alpha.0)).collect();

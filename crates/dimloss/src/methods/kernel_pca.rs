@@ -58,7 +58,15 @@ impl Method for Gaussian {
         let warning = degenerate_kernel(&distances, |distance| (-(distance / sigma).powi(2)).exp());
         Ok(Fit::of_kernel(
             kernel,
-            kernel_axes(distances.mapped(run, |distance| kernel.at(distance)), dims, run)?,
+            kernel_axes(
+                distances.mapped(
+                    run,
+                    #[inline(always)]
+                    move |distance| Kernel::Gaussian { sigma }.at(distance),
+                ),
+                dims,
+                run,
+            )?,
         )
         .resolving("sigma", sigma)
         .noting(grown)

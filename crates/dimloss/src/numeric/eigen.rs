@@ -57,7 +57,13 @@ pub fn largest(matrix: &Matrix, count: usize, run: &Run) -> Result<Spectrum> {
     let n = matrix.rows();
     let mut found = Pairs::default();
     if n > DENSE_UP_TO {
-        found = lanczos::leading(n, count, |block| product(view(matrix), block, run), run)?;
+        // As the right factor, the large matrix is read in place instead of being packed.
+        let apply = |block: MatRef<f64>| {
+            product(block.transpose().to_owned().as_ref(), view(matrix).transpose(), run)
+                .transpose()
+                .to_owned()
+        };
+        found = lanczos::leading(n, count, apply, run)?;
     }
     if found.values.len() >= count || found.exhausted {
         return Ok(Spectrum::new(n, count, found, None));

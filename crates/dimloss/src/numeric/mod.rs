@@ -5,6 +5,7 @@ pub(crate) mod affinity;
 pub(crate) mod asim;
 pub(crate) mod barnes_hut;
 pub(crate) mod eigen;
+pub(crate) mod exponential;
 pub(crate) mod forces;
 pub(crate) mod fuzzy;
 pub(crate) mod hypothesis;

@@ -39,19 +39,19 @@ impl RankCost {
                 let fourth = ((ratio * ratio) * (ratio * ratio)).min(rank.all(1e9));
                 one / (rank * rank * room * one.plus_product(fourth, fourth))
             }
-            Self::Kept { k } | Self::Trust { k, .. } => {
+            Self::Kept { k } => {
                 // The step at k is softened to t²/(1 + t²), whose long tail still reaches a lost neighbour.
                 let t = rank * rank.all(1.0 / (k + 0.5));
                 let inside = one / one.plus_product(t, t);
-                let edge = t * inside * inside * rank.all(2.0 / (k + 0.5));
-                let Self::Trust { weight, .. } = self else {
-                    return truth.if_below(rank.all(k + 0.5), edge, zero);
-                };
-                truth.if_below(
-                    rank.all(k + 0.5),
-                    rank.all(1.0 - weight) * (one - inside),
-                    rank.all(weight) * (rank.all(k) - truth) * edge,
-                )
+                truth.if_below(rank.all(k + 0.5), t * inside * inside * rank.all(2.0 / (k + 0.5)), zero)
+            }
+            Self::Trust { k, weight } => {
+                // Here it is t⁴/(1 + t⁴), or the many far strangers would outweigh the near ones.
+                let t = rank * rank.all(1.0 / (k + 0.5));
+                let inside = one / one.plus_product(t * t, t * t);
+                let edge = (t * inside) * (t * inside) * t * rank.all(4.0 / (k + 0.5));
+                let stranger = rank.all(weight) * (rank.all(k) - truth) * edge;
+                truth.if_below(rank.all(k + 0.5), rank.all(1.0 - weight) * (one - inside), stranger)
             }
         }
     }
@@ -228,17 +228,18 @@ mod tests {
         distances.iter().map(rank).collect()
     }
 
-    /// A pair's cost. For all scales, it is the area under the gated weights of the sizes.
+    /// A pair's cost, which for two of the measures is an area over the sizes up to its rank.
     fn plain_cost(cost: RankCost, truth: f64, rank: f64) -> f64 {
-        let inside = 1.0 / (1.0 + (rank / 5.5).powi(2));
+        let inside = |size: f64, power: i32| 1.0 / (1.0 + (size / 5.5).powi(power));
+        let area = |height: &dyn Fn(f64) -> f64| {
+            (0..2000).map(|step| height((f64::from(step) + 0.5) * rank / 2e3)).sum::<f64>() * rank / 2e3
+        };
         match cost {
-            RankCost::Kept { .. } => f64::from(truth <= 5.0) * (1.0 - inside),
-            RankCost::Trust { .. } if truth <= 5.0 => 0.75 * (rank - 5.5 * (rank / 5.5).atan()),
-            RankCost::Trust { .. } => 0.25 * (truth - 5.0) * inside,
+            RankCost::Kept { .. } => f64::from(truth <= 5.0) * (1.0 - inside(rank, 2)),
+            RankCost::Trust { .. } if truth <= 5.0 => 0.75 * area(&|size| 1.0 - inside(size, 4)),
+            RankCost::Trust { .. } => 0.25 * (truth - 5.0) * inside(rank, 4),
             RankCost::AllScales { .. } => {
-                let weight =
-                    |size: f64| 1.0 / (size * size * (1.0 - size / 1e3) * (1.0 + (truth / size).powi(8)));
-                (0..2000).map(|step| weight((f64::from(step) + 0.5) * rank / 2e3)).sum::<f64>() * rank / 2e3
+                area(&|size| 1.0 / (size * size * (1.0 - size / 1e3) * (1.0 + (truth / size).powi(8))))
             }
         }
     }

@@ -2,8 +2,10 @@
 
 use super::lattice::Grid;
 use crate::Matrix;
+use crate::numeric::exponential::exp;
 use crate::numeric::kmeans::least;
 use crate::numeric::linalg::{mix, squared_distance};
+use crate::numeric::simd::vectorised;
 use serde::{Deserialize, Serialize};
 
 /// Gaussian bumps on a grid, then the place itself, then a constant.
@@ -36,12 +38,17 @@ pub(crate) struct Mixture {
 /// the logarithm of the kernels' sum.
 pub(crate) fn responsibilities(squares: &mut [f64], variance: f64) -> f64 {
     let (nearest, precision) = (squares[least(squares)], 0.5 / variance);
-    for square in squares.iter_mut() {
-        let exponent = precision * (*square - nearest);
-        *square = if exponent < 30.0 { (-exponent).exp() } else { 0.0 };
-    }
+    vectorised(
+        #[inline(always)]
+        || {
+            for square in squares.iter_mut() {
+                let exponent = precision * (*square - nearest);
+                *square = if exponent < 30.0 { exp(-exponent) } else { 0.0 };
+            }
+        },
+    );
     let total: f64 = squares.iter().sum();
-    squares.iter_mut().for_each(|weight| *weight /= total);
+    squares.iter_mut().for_each(|weight| *weight *= 1.0 / total);
     total.ln() - precision * nearest
 }
 

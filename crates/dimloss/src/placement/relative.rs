@@ -84,7 +84,9 @@ impl Kernel {
     pub fn at(self, argument: f64) -> f64 {
         match self {
             Self::Scaling => -0.5 * argument * argument,
-            Self::Gaussian { sigma } => (-(argument / sigma).powi(2)).exp_m1(),
+            Self::Gaussian { sigma } => {
+                crate::numeric::exponential::exp_m1(-(argument * (1.0 / sigma)).powi(2))
+            }
             Self::Polynomial { degree, constant } => (argument + constant).powi(degree),
         }
     }

@@ -4,7 +4,7 @@ use super::Space;
 use super::distances::{BLOCK, padded};
 use super::near::{Locality, Neighbors};
 use crate::numeric::simd::Aligned;
-use crate::{Matrix, Result, Run};
+use crate::{Result, Run};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
@@ -89,6 +89,12 @@ impl Graph {
         self.starts.len() - 1
     }
 
+    /// The points that `point` is joined to, and their distances.
+    #[inline(always)]
+    pub fn arcs(&self, point: usize) -> &[(usize, f64)] {
+        &self.arcs[self.starts[point]..self.starts[point + 1]]
+    }
+
     /// Dijkstra's algorithm: the lowest (length, index) is settled first.
     pub fn paths_from(&self, source: usize, tree: &mut Tree) {
         let Tree { lengths, parents, order, frontier } = tree;
@@ -104,7 +110,7 @@ impl Graph {
                 continue;
             }
             order.push(point);
-            for &(next, step) in &self.arcs[self.starts[point]..self.starts[point + 1]] {
+            for &(next, step) in self.arcs(point) {
                 if length + step < lengths[next] {
                     (lengths[next], parents[next]) = (length + step, point);
                     frontier.push(Reverse(u128::from((length + step).to_bits()) << 64 | next as u128));
@@ -207,26 +213,5 @@ impl Space {
             bridges.extend(exits.into_iter().map(|exit| exit.1).filter(|edge| pieces.join(edge)));
         }
         Ok(bridges)
-    }
-
-    /// The n × n matrix of path lengths in the neighbour graph.
-    pub fn geodesics(&self, linked: &Linked, run: &Run) -> Result<Arc<Matrix>> {
-        let n = self.len();
-        run.afford("the matrix of path lengths", 8.0 * (n * n) as f64)?;
-        self.cached(("geodesics", linked.locality.key()), 8 * n * n, run, || {
-            let (graph, mut lengths) = (Graph::of(n, linked.edges()), Matrix::zeros(n, n));
-            run.begin("shortest paths", n);
-            run.cores.map_with(
-                lengths.values_mut().chunks_mut(n).enumerate(),
-                usize::MAX,
-                Tree::default,
-                |tree, (source, row)| {
-                    graph.paths_from(source, tree);
-                    row.copy_from_slice(&tree.lengths);
-                    run.advance(1);
-                },
-            );
-            Ok(lengths)
-        })
     }
 }

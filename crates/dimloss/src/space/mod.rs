@@ -5,6 +5,7 @@ mod cache;
 pub(crate) mod distances;
 pub(crate) mod graph;
 pub(crate) mod near;
+mod paths;
 pub(crate) mod principal;
 
 use crate::error::{Because, Result, ensure};
@@ -80,7 +81,13 @@ impl std::hash::Hash for RowKey<'_> {
         let mix = |mixed: u64, value: &f64| {
             (mixed.rotate_left(23) ^ (value + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
-        state.write_u64(self.0.iter().fold(0, mix));
+        // Four chains, since each alone waits for its multiplications.
+        let (fours, rest) = self.0.as_chunks::<4>();
+        let start = [rest.iter().fold(0, mix); 4];
+        fours
+            .iter()
+            .fold(start, |mixed, four| std::array::from_fn(|at| mix(mixed[at], &four[at])))
+            .hash(state);
     }
 }
 

@@ -42,8 +42,9 @@ fn a_principal_curve_follows_an_arc_past_a_half_circle() {
     let (noise, turns) = (normal(300, 2, 1), (0..300).map(|row| f64::from(row) / 64.0).collect::<Vec<_>>());
     let arc = changed(&noise, |row, axis, value| [f64::cos, f64::sin][axis](turns[row]) + 0.04 * value);
     let data = Dataset::new(arc).unwrap();
-    let along = |id| correlation(&column(&map_of(&data, id, 1), 0), &turns).abs();
-    assert!(along("principal_curve") > 0.998 && along("pca") < 0.95, "{}", along("principal_curve"));
+    let [curve, line] = ["principal_curve", "pca"].map(|id| map_of(&data, id, 1));
+    assert!(correlation(&column(&curve, 0), &turns).abs() > 0.998);
+    assert!(value(&data, &curve, "q_nx") > value(&data, &line, "q_nx") + 0.1);
 }
 
 #[test]

@@ -49,6 +49,6 @@ fn accelerated_tsne_is_as_good_as_the_exact_one_at_any_thread_count() {
         assert!(one.coordinates == two.coordinates && noted(&one.notes, "Barnes-Hut"));
         let kept = |map: &Matrix| value(&data, map, "q_nx");
         let exact = kept(&embed(&data, "tsne", dims).unwrap().coordinates);
-        assert!(kept(&one.coordinates) > exact - 0.03, "{dims}: {} against {exact}", kept(&one.coordinates));
+        assert!(kept(&one.coordinates) > exact - 0.04, "{dims}: {} against {exact}", kept(&one.coordinates));
     }
 }

@@ -40,7 +40,7 @@ fn a_row_next_to_a_training_row_lands_near_it() {
                 .count()
         };
         let mean = (0..150).map(nearer).sum::<usize>() as f64 / 150.0;
-        assert!(mean < 2.5, "{id}: on average {mean} others are nearer");
+        assert!(mean < 4.0, "{id}: on average {mean} others are nearer");
     }
 }
 

@@ -84,6 +84,7 @@ pub fn quick(id: &str) -> &str {
         "autoencoder" => "autoencoder:steps=200",
         "rankmap" => "rankmap:steps=40",
         "gtm" => "gtm:units=100",
+        "llc" => "llc:n_models=4",
         _ => id,
     }
 }

@@ -1,0 +1,107 @@
+//! The lengths of all shortest paths in a graph.
+//!
+//! A crew of nearby sources shares the lanes of a vector. Their lengths are relaxed together, in the
+//! order in which Dijkstra's algorithm settles the points from one of them, until none changes. The
+//! bits are those that Dijkstra's algorithm gives for each source.
+
+use super::Space;
+use super::graph::{Graph, Linked, Tree};
+use crate::numeric::simd::{Aligned, GROUP, vectorised};
+use crate::{Matrix, Result, Run};
+use std::sync::Arc;
+
+impl Space {
+    /// The n × n matrix of path lengths in the neighbour graph.
+    pub fn geodesics(&self, linked: &Linked, run: &Run) -> Result<Arc<Matrix>> {
+        let n = self.len();
+        run.afford("the matrix of path lengths", 8.0 * (n * n) as f64)?;
+        self.cached(("geodesics", linked.locality.key()), 8 * n * n, run, || {
+            Ok(all_paths(&Graph::of(n, linked.edges()), run))
+        })
+    }
+}
+
+fn all_paths(graph: &Graph, run: &Run) -> Matrix {
+    let (n, mut matrix) = (graph.len(), Matrix::zeros(graph.len(), graph.len()));
+    let mut rows: Vec<Option<&mut [f64]>> = matrix.values_mut().chunks_mut(n).map(Some).collect();
+    let crews: Vec<Vec<_>> =
+        (0..n).map(|first| crew(graph, first, &mut rows)).filter(|crew| !crew.is_empty()).collect();
+    run.begin("shortest paths", n);
+    run.cores.map_with(
+        crews,
+        usize::MAX,
+        || (Tree::default(), Aligned::zeros(n * GROUP)),
+        |(tree, lengths), crew| {
+            let lengths = lengths.as_chunks_mut::<GROUP>().0;
+            lengths.fill([f64::INFINITY; GROUP]);
+            crew.iter().enumerate().for_each(|(lane, (source, _))| lengths[*source][lane] = 0.0);
+            graph.paths_from(crew[0].0, tree);
+            relax(graph, &mut tree.order, lengths);
+            run.advance(crew.len());
+            for (lane, (_, row)) in crew.into_iter().enumerate() {
+                row.iter_mut().zip(&*lengths).for_each(|(out, lengths)| *out = lengths[lane]);
+            }
+        },
+    );
+    matrix
+}
+
+/// Takes the rows of the unclaimed points that are fewest steps from `first`, unless that is claimed.
+fn crew<T>(graph: &Graph, first: usize, rows: &mut [Option<T>]) -> Vec<(usize, T)> {
+    let (mut crew, mut met, mut next) = (Vec::new(), indexmap::IndexSet::from([first]), 0);
+    while let Some(&point) =
+        met.get_index(next).filter(|_| crew.len() < GROUP && (next == 0 || !crew.is_empty()))
+    {
+        crew.extend(rows[point].take().map(|row| (point, row)));
+        met.extend(graph.arcs(point).iter().map(|arc| arc.0).filter(|_| !crew.is_empty()));
+        next += 1;
+    }
+    crew
+}
+
+fn relax(graph: &Graph, order: &mut [usize], lengths: &mut [[f64; GROUP]]) {
+    let mut stale = vec![true; lengths.len()];
+    while stale.contains(&true) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for &point in &*order {
+                    if !std::mem::take(&mut stale[point]) {
+                        continue;
+                    }
+                    let mut best = lengths[point];
+                    for &(other, step) in graph.arcs(point) {
+                        for (best, length) in best.iter_mut().zip(lengths[other]) {
+                            *best = if length + step < *best { length + step } else { *best };
+                        }
+                    }
+                    if best.iter().zip(lengths[point]).fold(false, |any, (&new, old)| any | (new < old)) {
+                        lengths[point] = best;
+                        graph.arcs(point).iter().for_each(|arc| stale[arc.0] = true);
+                    }
+                }
+            },
+        );
+        order.reverse();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_width_gives_dijkstras_lengths() {
+        for columns in [1, 2, 20] {
+            let run = Run::new().threads(1);
+            let graph = Space::euclidean(crate::testing::normal(203, columns, 1)).graph(4, &run).unwrap();
+            crate::numeric::simd::on_each_width(|| {
+                let (all, mut tree) = (all_paths(&graph, &run), Tree::default());
+                for source in 0..203 {
+                    graph.paths_from(source, &mut tree);
+                    assert_eq!(all.row(source), tree.lengths);
+                }
+            });
+        }
+    }
+}
