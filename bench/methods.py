@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import openTSNE
+import pacmap
 import umap
 from harness import Array, Row, clusters, dimloss, saved, timed
 from minisom import MiniSom
@@ -67,6 +68,8 @@ def others() -> Iterator[Row]:
     metric, ordinal = (manifold.MDS(metric_mds=metric, init="classical_mds") for metric in (True, False))
     yield beside("mds", x, peer, metric.fit_transform, "20×", "normalized_stress")
     yield beside("mds_nonmetric", x, peer, ordinal.fit_transform, "1×", "kruskal_stress")
+    pacmap.PaCMAP().fit_transform(x[:200])
+    yield beside("pacmap", x, "pacmap", pacmap.PaCMAP(random_state=0).fit_transform, "1×")
     yield beside("som:units=400", x, "MiniSom", minisom, "1×")
     yield beside("nmf", x - x.min(), peer, decomposition.NMF(2).fit_transform, "1×", "linear_reconstruction_error")
     fits: dict[str, Fit] = {

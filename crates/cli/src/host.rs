@@ -59,7 +59,7 @@ impl Host {
             Command::Refine(args) => &mut args.run,
             Command::Tune(args) => &mut args.run,
             Command::Inspect(args) => &mut args.run,
-            Command::List(_) | Command::Report(_) => {
+            Command::List(_) | Command::Report(_) | Command::Completions { .. } => {
                 return Err(Failure::Usage("this command takes no data".into()));
             }
         };

@@ -47,6 +47,7 @@ fn execute(command: &Command) -> failure::Result<()> {
         Command::Transform(args) => commands::transform::run(args),
         Command::Refine(args) => commands::refine::run(args),
         Command::Tune(args) => commands::tune::run(args),
+        Command::Completions { shell } => commands::completions::run(*shell),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::List(args) => commands::list::run(args),
         Command::Report(args) => commands::report::run(args),

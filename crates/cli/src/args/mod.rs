@@ -49,7 +49,13 @@ pub(crate) enum Command {
     #[command(after_help = "Example: dimloss inspect data.xlsx:Sheet2")]
     Inspect(Inspect),
     /// List the methods or the measures, with their parameters and limits
+    #[command(after_help = "Example: dimloss list methods")]
     List(List),
+    /// Print the completion script for a shell
+    #[command(
+        after_help = "Example: dimloss completions bash > ~/.local/share/bash-completion/completions/dimloss"
+    )]
+    Completions { shell: clap_complete::Shell },
     /// Rebuild the report and the figures from stored results
     #[command(after_help = "Example: dimloss report dimloss-out --figures pdf")]
     Report(Report),

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 pub(crate) mod compare;
+pub(crate) mod completions;
 pub(crate) mod embed;
 pub(crate) mod inspect;
 pub(crate) mod list;

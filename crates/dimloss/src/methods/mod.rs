@@ -21,6 +21,7 @@ mod ms_tsne;
 mod mvu;
 mod nmf;
 mod nonmetric;
+mod pacmap;
 mod parts;
 mod pca;
 mod principal_curve;
@@ -80,6 +81,7 @@ pub fn methods() -> &'static [MethodInfo] {
         nmf::INFO,
         laplacian::LINEAR,
         lle::LINEAR,
+        pacmap::INFO,
         rankmap::INFO,
     ];
     METHODS

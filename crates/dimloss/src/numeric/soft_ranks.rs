@@ -26,6 +26,13 @@ pub enum RankCost {
 }
 
 impl RankCost {
+    /// The cost to descend at some `progress`. Trustworthiness alone only repels, and would not show a
+    /// point where to go, so it starts with an equal part of continuity.
+    pub fn eased(self, progress: f64) -> Self {
+        let Self::Trust { k, weight } = self else { return self };
+        Self::Trust { k, weight: weight.min(0.5 + 0.5 * progress as f32) }
+    }
+
     /// Its slope in the map's `rank`, up to a constant factor, for a pair that the data ranks `truth`.
     #[inline(always)]
     fn slope<S: Simd>(self, truth: F32<S>, rank: F32<S>) -> F32<S> {

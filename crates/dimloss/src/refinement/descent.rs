@@ -83,13 +83,14 @@ impl Course {
         for step in 0..self.steps {
             let progress = step as f64 / self.steps as f64;
             let blur = Blur { width: (decaying(WIDTHS, progress) / crowding) as f32, offset: rng.random() };
+            let cost = self.cost.eased(progress);
             let landings = match &mut pairs {
-                Pairs::Exact(exact) => exact.gradient((&layout, &mut gradient), self.cost, blur, run),
+                Pairs::Exact(exact) => exact.gradient((&layout, &mut gradient), cost, blur, run),
                 Pairs::Sampled(sampled) => {
                     if step % REFRESH == 0 {
                         sampled.refresh(&layout, run)?;
                     }
-                    sampled.gradient((&layout, &mut gradient), blur, run)
+                    sampled.gradient((&layout, &mut gradient), cost, blur, run)
                 }
             };
             crowding = crowding_of(&landings, dims);

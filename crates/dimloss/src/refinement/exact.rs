@@ -84,7 +84,7 @@ pub(crate) fn place_by_ranks(cost: RankCost, distances: &[f64], layout: &[f32], 
         let (width, offset) =
             ((decaying([0.6, 0.1], progress) / crowding) as f32, (0.618 * f32::from(step)).fract());
         spokes.measure(point, layout);
-        let landings = ranker.forces(&mut spokes, &truths, cost, Blur { width, offset });
+        let landings = ranker.forces(&mut spokes, &truths, cost.eased(progress), Blur { width, offset });
         spokes.spread([1.0], (point, layout), &mut gradient, None);
         crowding = crowding_of(&[landings], dims);
         let (reach, rate) = (landings[0].exp(), stride(decaying([0.25, 0.02], progress), crowding, dims));

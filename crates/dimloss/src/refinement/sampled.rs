@@ -109,7 +109,13 @@ impl<'a> Sampled<'a> {
         known[known.partition_point(|one| one.distance < distance).min(known.len() - 1)].rank
     }
 
-    pub fn gradient(&self, (layout, gradient): (&[f32], &mut [f32]), blur: Blur, run: &Run) -> Vec<[f32; 2]> {
+    pub fn gradient(
+        &self,
+        (layout, gradient): (&[f32], &mut [f32]),
+        cost: RankCost,
+        blur: Blur,
+        run: &Run,
+    ) -> Vec<[f32; 2]> {
         let (n, longest) =
             (self.lists.len(), self.lists.iter().map(|list| list.others.len()).max().unwrap_or(0));
         let (len, dims) = (axis_len(n), layout.len() / axis_len(n));
@@ -126,8 +132,7 @@ impl<'a> Sampled<'a> {
                         *square += *step * *step;
                     }
                 }
-                let landings =
-                    ranks.forces(Entries { squares, truths, masses, weights }, self.cost, blur, forces);
+                let landings = ranks.forces(Entries { squares, truths, masses, weights }, cost, blur, forces);
                 for (sums, steps) in sums.chunks_mut(len).zip(steps.chunks(longest)) {
                     let mut pull = 0.0;
                     for ((step, force), &other) in steps.iter().zip(&*forces).zip(others) {

@@ -12,8 +12,7 @@ fn methods_for_curved_data_beat_pca_on_a_curved_sheet() {
     let data = Dataset::new(rolled(400, 1)).unwrap();
     let kept = |id| value(&data, &map_of(&data, id, 2), "q_nx");
     let flat = kept("pca");
-    let curved =
-        "gnlm cda local_mds hessian_lle ltsa llc sne nerv ms_tsne umap som isotop gtm autoencoder rankmap";
+    let curved = "gnlm cda local_mds hessian_lle ltsa llc sne nerv ms_tsne umap som isotop gtm autoencoder pacmap rankmap";
     for id in curved.split(' ') {
         assert!(kept(id) > flat + 0.1, "{id}: {} against {flat}", kept(id));
     }

@@ -41,7 +41,7 @@ fn the_resolved_parameters_make_the_same_map() {
 #[test]
 fn the_registry_tells_which_methods_vary_and_which_have_an_inverse() {
     for info in methods() {
-        let data = labelled(&suited(info.id, &stretched(60)));
+        let data = labelled(&suited(info.id, &normal(90, 3, 1)));
         let scoring = dimloss::Scoring::new().measures(specs("reconstruction_error,normalized_stress"));
         let study = dimloss::Study::new()
             .methods(specs(quick(info.id)))
@@ -57,7 +57,7 @@ fn the_registry_tells_which_methods_vary_and_which_have_an_inverse() {
             info.id
         );
         assert_eq!(
-            value(0, "reconstruction_error").is_some_and(|error| error < 0.35),
+            value(0, "reconstruction_error").is_some_and(|error| error < 0.7),
             info.inverse,
             "{}",
             info.id

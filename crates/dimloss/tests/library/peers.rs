@@ -1,4 +1,4 @@
-//! The methods against scikit-learn, SciPy, cvxpy, umap-learn and MiniSom; see `fixtures/make_peers.py`.
+//! The methods against scikit-learn, SciPy, cvxpy, umap-learn, pacmap and MiniSom; see `fixtures/make_peers.py`.
 
 use crate::support::*;
 use dimloss::{Dataset, Matrix, Model, Run, Study};
@@ -92,6 +92,8 @@ fn a_sheet_is_mapped_as_well_as_the_peers_map_it() {
     }
     let error = embed(&data, "som:units=144", 2).unwrap().diagnostics["quantization_error"];
     assert!(error < sheet["som_quantization_error"].as_f64().unwrap(), "{error}");
-    let trust = value(&data, &embed(&data, "umap", 2).unwrap().coordinates, "trustworthiness");
-    assert_near(Some(trust), sheet["umap_trustworthiness"].as_f64(), 0.002, "umap");
+    for (id, theirs) in sheet["trustworthiness"].as_object().unwrap() {
+        let trust = value(&data, &embed(&data, id, 2).unwrap().coordinates, "trustworthiness");
+        assert_near(Some(trust), theirs.as_f64(), 0.002, id);
+    }
 }
