@@ -17,7 +17,7 @@ def _data(dimloss, frame):
 def test_the_first_command_gives_a_verdict(dimloss):
     text = dimloss("compare example:wdbc --scale standard")
     assert text.startswith('wdbc: 569 rows x 30 features, label "class", intrinsic dimension about 8')
-    assert "Best 2-D map for neighbours: tsne. For distances: sammon." in text
+    assert "Best 2-D map for neighbours: rankmap. For distances: mds." in text
     assert "\nchance " in text
 
 
@@ -154,3 +154,10 @@ def test_the_reference_pages_are_current(dimloss, registry):
     page = (dimloss.root / "docs" / f"{registry}-reference.md").read_text(encoding="utf-8")
     assert page == dimloss(f"list {registry} --markdown")
     assert all(f"\n## {entry['id']}\n" in page for entry in dimloss.json(f"list {registry}")[registry])
+
+
+def test_every_command_has_an_example_and_completes(dimloss):
+    script = dimloss("completions bash")
+    for command in ["compare", "score", "embed", "transform", "refine", "tune", "inspect", "list", "report"]:
+        assert f"Example: dimloss {command} " in dimloss(f"{command} --help")
+        assert f"dimloss,{command})" in script

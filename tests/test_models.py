@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from interface import interface
 
 STORED = Path(__file__).with_name("stored")
 
@@ -72,6 +73,12 @@ def test_stored_results_still_give_their_report(dimloss, folder):
     dimloss("report kept")
     best = json.loads(Path("kept/results.json").read_text())["datasets"][0]["verdict"]["best"]
     assert f"<b>{best}</b>" in Path("kept/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("promise", sorted(STORED.glob("*/interface.txt")), ids=lambda path: path.parent.name)
+def test_every_released_flag_id_and_key_is_still_there(dimloss, promise):
+    shutil.copy(promise.with_name("old.csv"), "old.csv")
+    assert set(promise.read_text().splitlines()) <= interface(dimloss)
 
 
 def test_refine_keeps_the_ids_and_reports_what_score_finds(dimloss):

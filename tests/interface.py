@@ -1,0 +1,35 @@
+"""Lists what programs may rely on: commands, flags, ids, parameters and JSON keys."""
+
+import re
+
+COMMANDS = {
+    "compare": "compare old.csv --methods pca,lle,lda:complete=false --dims 2..4 --sample 30",
+    "score": "score old.csv old.csv",
+    "embed": "embed old.csv -m sammon -o map.csv --save map.model",
+    "transform": "transform map.model old.csv -o placed.csv",
+    "refine": "refine old.csv map.csv -o better.csv",
+    "tune": "tune old.csv -m lle --trials 2",
+    "inspect": "inspect old.csv",
+    "methods": "list methods",
+    "measures": "list measures",
+}
+
+
+def keys(value, path):
+    if isinstance(value, dict):
+        return {path}.union(*(keys(inner, f"{path}.{key}") for key, inner in value.items()))
+    return {path}.union(*(keys(inner, path) for inner in (value if isinstance(value, list) else [])))
+
+
+def interface(dimloss):
+    """Needs `old.csv` in the working folder."""
+    found = set()
+    for command in re.findall(r"^  (\w+) ", dimloss("--help").split("Options:")[0], re.MULTILINE):
+        flags = re.findall(r"^ +(?:(-\w),? )?(--[\w-]+)?", dimloss(f"help {command}"), re.MULTILINE)
+        found |= {f"{command} {flag}" for pair in flags for flag in pair if flag}
+    for name, line in COMMANDS.items():
+        found |= keys(dimloss.json(line), name)
+    for registry in ("methods", "measures"):
+        for entry in dimloss.json(f"list {registry}")[registry]:
+            found |= {entry["id"], *(f"{entry['id']}:{parameter['name']}" for parameter in entry["params"])}
+    return found
