@@ -43,10 +43,15 @@ impl Progress for Bar {
         let tenths = || (10 * self.bar.position()).checked_div(self.bar.length()?);
         let before = tenths();
         self.bar.inc(units);
-        if let Some(tenths) =
-            tenths().filter(|&now| self.in_lines && Some(now) > before && self.bar.elapsed() > LONG)
-        {
-            let _ = writeln!(std::io::stderr(), "{}: {}%", self.bar.message(), 10 * tenths);
+        if let Some(tenths) = tenths().filter(|&now| {
+            self.in_lines && now < 10 && Some(now) > before.max(Some(0)) && self.bar.elapsed() > LONG
+        }) {
+            // The whole stage so far is a steadier guide than the last few units.
+            let left = indicatif::HumanDuration(
+                self.bar.elapsed() * 10u32.saturating_sub(tenths as u32) / tenths as u32,
+            );
+            let _ =
+                writeln!(std::io::stderr(), "{}: {}%, about {left} left", self.bar.message(), 10 * tenths);
         }
     }
 }

@@ -61,7 +61,7 @@ pub(super) struct Design<'a> {
     pub contestants: Vec<Contestant<'a>>,
     /// The dimensions at which every method is run.
     pub ladder: Vec<usize>,
-    /// The most dimensions that a nested method is cut to.
+    /// The most dimensions that a nested linear method is cut to.
     pub nested_top: usize,
     /// Whether dimensions between the ladder's are tried as the verdict needs them.
     pub narrows: bool,
@@ -198,13 +198,15 @@ impl<'a> Design<'a> {
         }
         let mut dims: BTreeSet<usize> = self.ladder.iter().copied().collect();
         if self.narrows && contestant.is_nested() {
-            let small = self.data.rows().pow(2) * self.nested_top.min(TOP) <= 12_000_000;
-            dims.extend((self.lowest()..=self.nested_top.min(TOP)).filter(|_| small));
+            // Hundreds of eigenvectors of an n × n matrix would cost more than all else.
+            let linear = contestant.method().is_some_and(|method| method.info().linear);
+            let top = if linear { self.nested_top } else { self.nested_top.min(TOP) };
+            let small = self.data.rows().pow(2) * top.min(TOP) <= 12_000_000;
+            dims.extend((self.lowest()..=top.min(TOP)).filter(|_| small));
             dims.extend(
-                std::iter::successors(Some(128), |dims| Some(dims * 2))
-                    .take_while(|&dims| dims < self.nested_top),
+                std::iter::successors(Some(128), |dims| Some(dims * 2)).take_while(|&dims| dims < top),
             );
-            dims.insert(self.nested_top);
+            dims.insert(top);
         }
         dims.into_iter().collect()
     }

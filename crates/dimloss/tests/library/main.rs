@@ -1,6 +1,7 @@
 //! The library through its public interface. One binary, so that it is linked once.
 
 mod hard_cases;
+mod interface;
 mod known_for;
 mod large;
 mod measure_battery;
