@@ -42,6 +42,7 @@ __all__ = [
     "NMF",
     "LPP",
     "NPE",
+    "PaCMAP",
     "RankMap",
 ]
 
@@ -1466,6 +1467,45 @@ class NPE(Estimator):
 
 
 @dataclass(eq=False, repr=False)
+class PaCMAP(Estimator):
+    """Pulls near pairs together and pushes far ones apart, after mid-near pairs have set the layout.
+
+    `pacmap` in a spec. From Wang, Huang, Rudin & Shaposhnik 2021. Up to n − 1 dimensions. A new row: interpolates
+    among its neighbours.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    n_neighbors
+        How many near pairs each point has; by default 10.
+    mn_ratio
+        The mid-near pairs for each near one, up to 10.
+    fp_ratio
+        The far pairs for each near one, up to 10.
+    scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    """
+
+    _id = "pacmap"
+    _: KW_ONLY
+    n_neighbors: int | None = None
+    mn_ratio: float = 0.5
+    fp_ratio: float = 2.0
+
+
+@dataclass(eq=False, repr=False)
 class RankMap(Estimator):
     """Optimises a rank measure itself, and so has an advantage when judged by it.
 
@@ -1483,7 +1523,7 @@ class RankMap(Estimator):
     alpha
         The weight of trustworthiness in q_t; by default 0.5.
     steps
-        The steps of the descent; by default from 1,500 for a small picture down to 300.
+        The steps of the descent; by default from 1,500 for a small picture down to 150.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
