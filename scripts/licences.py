@@ -25,8 +25,10 @@ def cargo(*args: str) -> str:
 
 def shortened(text: str) -> str:
     """The text, with a pointer in place of the two licences that are shipped whole."""
-    text = re.sub(r"Permission is hereby granted, free\s.*?DEALINGS\s+IN\s+THE\s+SOFTWARE\.?", MIT, text, flags=re.DOTALL)
-    whole = r"Apache License\s+Version 2\.0, January 2004.*?END OF TERMS AND CONDITIONS(\s+APPENDIX.*?under the License\.\n)?"
+    text = re.sub(
+        r"Permission is hereby granted, free\s.*?DEALINGS\s+IN\s+THE\s+SOFTWARE\.?", MIT, text, flags=re.DOTALL
+    )
+    whole = r"Apache License\s+Version 2\.0, January.*?END OF TERMS AND CONDITIONS(\s+APPENDIX.*?under the License\.\n)?"
     return re.sub(whole, APACHE, text + "\n", flags=re.DOTALL).strip()
 
 
@@ -48,7 +50,9 @@ def main() -> None:
         if crate["source"] and (crate["name"], f"v{crate['version']}") in linked:
             text = notice(Path(crate["manifest_path"]).parent, crate["license"] or "")
             notices.setdefault(" ".join(text.split()), (text, set()))[1].add(crate["name"])
-    sections = sorted(f"\n## {', '.join(sorted(names))}\n\n````text\n{text}\n````\n" for text, names in notices.values())
+    sections = sorted(
+        f"\n## {', '.join(sorted(names))}\n\n````text\n{text}\n````\n" for text, names in notices.values()
+    )
     (ROOT / "THIRD-PARTY.md").write_text(HEAD + "".join(sections), encoding="utf-8")
 
 

@@ -95,7 +95,10 @@ def test_tune_prints_a_command_that_makes_its_best_map(dimloss):
     tuned = dimloss.json(line)
     assert [len(tuned["trials"]), tuned["trials"][0]["method"]] == [6, "tsne"]
     dimloss(dimloss(line).splitlines()[-1].split()[1:])
-    assert dimloss.json("score old.csv map.csv --scale standard")["maps"][0]["scores"]["auc_r_nx"] == tuned["best"]["score"]
+    assert (
+        dimloss.json("score old.csv map.csv --scale standard")["maps"][0]["scores"]["auc_r_nx"]
+        == tuned["best"]["score"]
+    )
 
 
 def test_the_verdict_marks_an_advantage(dimloss):
