@@ -28,7 +28,9 @@ def shortened(text: str) -> str:
     text = re.sub(
         r"Permission is hereby granted, free\s.*?DEALINGS\s+IN\s+THE\s+SOFTWARE\.?", MIT, text, flags=re.DOTALL
     )
-    whole = r"Apache License\s+Version 2\.0, January.*?END OF TERMS AND CONDITIONS(\s+APPENDIX.*?under the License\.\n)?"
+    whole = (
+        r"Apache License\s+Version 2\.0, January.*?END OF TERMS AND CONDITIONS(\s+APPENDIX.*?under the License\.\n)?"
+    )
     return re.sub(whole, APACHE, text + "\n", flags=re.DOTALL).strip()
 
 
