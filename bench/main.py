@@ -16,6 +16,7 @@ CASES = [
     methods.neighbours,
     methods.others,
     methods.growth,
+    methods.large_comparisons,
     scoring.near_ranks,
     scoring.large_trustworthiness,
     scoring.pairs,

@@ -92,4 +92,8 @@ def growth() -> Iterator[Row]:
             landmarks = ours.result["params"].get("landmarks")
             yield Row(f"`embed -m {spec}`; {rows:,} rows", ours, check=f"{landmarks} landmarks" if landmarks else "")
         yield Row(f"`score`; {rows:,} rows", dimloss("score", data, "y.npy", runs=1))
-        yield Row(f"`compare`; {rows:,} rows", dimloss("compare", data, runs=1))
+
+
+def large_comparisons() -> Iterator[Row]:
+    for rows in (10_000, 100_000):
+        yield Row(f"`compare`; {rows:,} rows", dimloss("compare", saved("x", clusters(rows)[0]), runs=1))
