@@ -15,6 +15,7 @@ CASES = [
     methods.spectral,
     methods.neighbours,
     methods.others,
+    methods.algebraic,
     methods.growth,
     methods.large_comparisons,
     scoring.near_ranks,

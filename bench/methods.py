@@ -31,7 +31,10 @@ def beside(spec: str, x: Array, peer: str, fit: Fit, target: str, measure: str =
 
 
 def local(method: str) -> Fit:
-    fit: Fit = manifold.LocallyLinearEmbedding(n_neighbors=12, method=method, random_state=0, n_jobs=-1).fit_transform
+    # ARPACK takes minutes on the tangent methods' many tiny eigenvalues.
+    solver = "arpack" if method == "standard" else "dense"
+    peer = manifold.LocallyLinearEmbedding(n_neighbors=12, method=method, eigen_solver=solver, n_jobs=-1)
+    fit: Fit = peer.set_params(random_state=0).fit_transform
     return fit
 
 
@@ -72,6 +75,10 @@ def others() -> Iterator[Row]:
     yield beside("pacmap", x, "pacmap", pacmap.PaCMAP(random_state=0).fit_transform, "1×")
     yield beside("som:units=400", x, "MiniSom", minisom, "1×")
     yield beside("nmf", x - x.min(), peer, decomposition.NMF(2).fit_transform, "1×", "linear_reconstruction_error")
+
+
+def algebraic() -> Iterator[Row]:
+    x, peer = clusters(2000)[0], "scikit-learn"
     fits: dict[str, Fit] = {
         "mds_classical": manifold.ClassicalMDS().fit_transform,
         "hessian_lle": local("hessian"),
