@@ -124,7 +124,7 @@ class GaussianKernelPCA(Estimator):
     sigma
         The kernel's width, in the data's units; by default the median distance.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -162,7 +162,7 @@ class PolynomialKernelPCA(Estimator):
     coef0
         The constant added to each inner product, from 0.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -201,7 +201,7 @@ class Isomap(Estimator):
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -242,7 +242,7 @@ class LLE(Estimator):
     reg
         The ridge on each local fit, as a share of its trace.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -283,7 +283,7 @@ class LaplacianEigenmaps(Estimator):
     sigma
         The width of the weights exp(−δ²/2σ²), in units of the graph's longest edge.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -325,7 +325,7 @@ class DiffusionMap(Estimator):
     t
         The walk's length: each axis is scaled by its eigenvalue to this power.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -367,7 +367,7 @@ class MVU(Estimator):
     tol
         The relative duality gap at which the solver stops.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -404,7 +404,7 @@ class Sammon(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -440,7 +440,7 @@ class CCA(Estimator):
     epochs
         How many times each point is pinned, up to 65,535.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -485,7 +485,7 @@ class TSNE(Estimator):
     max_iter
         The most iterations after the exaggeration; by default 3,000, and 500 for barnes_hut, which uses them all.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -523,7 +523,7 @@ class ClassicalMDS(Estimator):
     n_components
         The number of dimensions.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -560,7 +560,7 @@ class MDS(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -597,7 +597,7 @@ class NonmetricMDS(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -637,7 +637,7 @@ class LocalMDS(Estimator):
     epochs
         How many times each point is pinned, up to 65,535.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -678,7 +678,7 @@ class GNLM(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -720,7 +720,7 @@ class CDA(Estimator):
     epochs
         How many times each point is pinned, up to 65,535.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -760,7 +760,7 @@ class HessianLLE(Estimator):
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -799,7 +799,7 @@ class LTSA(Estimator):
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -879,7 +879,7 @@ class SNE(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -920,7 +920,7 @@ class NeRV(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -960,7 +960,7 @@ class MultiscaleTSNE(Estimator):
     max_iter
         The most iterations; the descent usually converges well before.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -1094,7 +1094,7 @@ class Isotop(Estimator):
     epochs
         How many times a point is drawn around each row.
     landmarks
-        Fits this many rows and places the others; by default all, unless they pass --memory.
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state

@@ -1,4 +1,4 @@
-"""The installed package is tested against the binary, which `cargo build --release` makes."""
+"""The installed package is tested against the binary, which `cargo build` makes."""
 
 import os
 import subprocess
@@ -26,7 +26,7 @@ def binary():
     """Runs a command line, and returns what it prints, or its error."""
 
     def run(line, fails=False):
-        done = subprocess.run([TARGET / "release" / "dimloss", *line.split()], capture_output=True, encoding="utf-8")
+        done = subprocess.run([TARGET / "debug" / "dimloss", *line.split()], capture_output=True, encoding="utf-8")
         assert bool(done.returncode) == fails, done.stderr
         return done.stderr if fails else done.stdout
 

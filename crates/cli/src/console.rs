@@ -63,7 +63,11 @@ impl Console {
             bar: if drawn { ProgressBar::new(0) } else { ProgressBar::hidden() },
             in_lines: !args.quiet && !drawn,
         });
-        let run = Run::new().seed(args.seed).memory(args.memory.as_u64()).progress(bar.clone());
+        let run = Run::new()
+            .spelling(crate::spelling::FLAGS)
+            .seed(args.seed)
+            .memory(args.memory.as_u64())
+            .progress(bar.clone());
         let run = args.threads.map_or(run.clone(), |threads| run.threads(threads.into()));
         let run = args.host().map_or(run.clone(), |host| (host.equip)(run));
         Self { quiet: args.quiet, bar, hosted: args.hosted.clone(), run }

@@ -49,8 +49,12 @@ impl InputArgs {
 
     pub fn prepare(&self, source: &Source, name: &str, table: Table) -> Result<Loaded> {
         let Table { values, columns, rows, mut notes, mut warnings, .. } = table;
-        let mut builder =
-            Dataset::builder(values).name(name).columns(columns).scale(self.scale).metric(self.metric);
+        let mut builder = Dataset::builder(values)
+            .spelling(crate::spelling::FLAGS)
+            .name(name)
+            .columns(columns)
+            .scale(self.scale)
+            .metric(self.metric);
         if let Some(label) = &rows.label {
             builder = builder.labels(label.cells.clone());
         }

@@ -9,6 +9,7 @@ mod host;
 mod input;
 mod print;
 mod reporting;
+mod spelling;
 
 pub use comparison::Comparison;
 pub use failure::Failure;

@@ -1,7 +1,10 @@
-//! The library's one error type.
+//! Errors: [`Fault`] inside the library, and [`Error`] once it is spelt for the caller.
 
-/// A result whose error is an [`Error`].
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+use crate::note::{Note, Spelling};
+use serde::{Deserialize, Serialize};
+
+/// A result whose error, unless stated, is a [`Fault`].
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// Why something could not be done. The message names the cause and the way out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,34 +24,75 @@ pub enum Error {
     Storage(String),
 }
 
-impl Error {
+/// An [`Error`] whose hints are still typed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fault {
+    /// Becomes [`Error::Usage`].
+    Usage(Note),
+    /// Becomes [`Error::Data`].
+    Data(Note),
+    /// Becomes [`Error::Memory`].
+    Memory(Note),
+    /// Becomes [`Error::Storage`].
+    Storage(Note),
+}
+
+impl Fault {
+    /// The cause and the way out.
+    pub fn note(&self) -> &Note {
+        let (Self::Usage(note) | Self::Data(note) | Self::Memory(note) | Self::Storage(note)) = self;
+        note
+    }
+
+    /// The error, as one front end writes it.
+    pub fn spelt(&self, spelling: Spelling) -> Error {
+        let message = self.note().spelt(spelling);
+        match self {
+            Self::Usage(_) => Error::Usage(message),
+            Self::Data(_) => Error::Data(message),
+            Self::Memory(_) => Error::Memory(message),
+            Self::Storage(_) => Error::Storage(message),
+        }
+    }
+
     /// Says which data set or map a fault in the data belongs to.
     pub(crate) fn about(self, subject: &str) -> Self {
         match self {
-            Self::Data(message) => Self::Data(format!("{subject}: {message}")),
+            Self::Data(note) => Self::Data(note.prefixed(subject)),
             other => other,
         }
     }
 }
 
-/// Returns an [`Error::Data`] unless the condition holds.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Usage(message) => Self::Usage(message.into()),
+            Error::Data(message) => Self::Data(message.into()),
+            Error::Memory(message) => Self::Memory(message.into()),
+            Error::Storage(message) => Self::Storage(message.into()),
+        }
+    }
+}
+
+/// Returns a [`Fault::Data`] unless the condition holds. The message is that of `note!`.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::Data(format!($($message)+)));
+            return Err($crate::error::Fault::Data($crate::note!($($message)+)));
         }
     }};
 }
 pub(crate) use ensure;
 
-/// Turns an absent value into an [`Error::Data`].
+/// Turns an absent value into a [`Fault::Data`].
 pub(crate) trait Because<T> {
-    fn because(self, reason: &str) -> Result<T>;
+    fn because(self, reason: impl Into<Note>) -> Result<T>;
 }
 
 impl<T> Because<T> for Option<T> {
-    fn because(self, reason: &str) -> Result<T> {
-        self.ok_or_else(|| Error::Data(reason.into()))
+    fn because(self, reason: impl Into<Note>) -> Result<T> {
+        self.ok_or_else(|| Fault::Data(reason.into()))
     }
 }

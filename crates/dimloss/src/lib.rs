@@ -22,61 +22,56 @@
 
 #![warn(missing_docs)]
 
-mod cores;
-mod dataset;
-#[doc(hidden)]
-pub mod diagnosis;
-mod directions;
-mod embedding;
+mod data;
 mod error;
-mod holdout;
-mod inspection;
-mod intrinsic;
-mod landmarks;
-mod matrix;
+mod exec;
+mod fit;
+mod layout;
 mod measures;
 mod methods;
-mod model;
+#[doc(hidden)]
+pub mod note;
 mod numeric;
-mod params;
-mod placement;
-mod plan;
-mod prepare;
-mod refinement;
+mod refine;
 mod remote;
-mod run;
-mod scores;
 mod scoring;
 mod space;
-mod stop;
+mod spec;
 pub mod study;
 #[cfg(test)]
 mod testing;
+mod transform;
 mod tuning;
-mod value;
 
-pub use dataset::{Dataset, DatasetBuilder, Metric, Scale};
-pub use embedding::{Embedding, embed};
-pub use error::{Error, Result};
-pub use intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
-pub use matrix::Matrix;
+pub use data::dataset::{Dataset, DatasetBuilder, Metric, Scale};
+pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
+pub use error::Error;
+#[doc(hidden)]
+pub use error::Fault;
+pub use exec::run::{Progress, Run};
+pub use fit::embedding::{Embedding, embed};
+pub use fit::model::Model;
 pub use measures::{MeasureInfo, MeasureSpec, measures};
 pub use methods::{MethodInfo, MethodSpec, methods};
-pub use model::Model;
-pub use params::Parameter;
-pub use refinement::{Refined, refine};
-pub use run::{Progress, Run};
-pub use scores::{MapScores, RowScores, Score, Scores};
+pub use numeric::matrix::Matrix;
+pub use refine::{Refined, refine};
+#[doc(hidden)]
+pub use scoring::diagnosis;
+pub use scoring::scores::{MapScores, RowScores, Score, Scores};
 pub use scoring::{Sampling, Scoring};
+pub use spec::params::Parameter;
+pub use spec::value::Value;
 pub use study::Study;
 pub use tuning::{Trial, Tuned, Tuning};
-pub use value::Value;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What the Python package needs beyond the stable API.
 #[doc(hidden)]
 pub mod hosting {
+    pub use crate::exec::stop::Stop;
     pub use crate::remote::{Executor, Order, Worker};
-    pub use crate::stop::Stop;
     pub use crate::study::custom::{Answer, CustomMethod, Request};
 }
 

@@ -1,9 +1,11 @@
 //! A seeded search for a method's best parameters, over the ranges that the registry declares.
 
-use crate::embedding::Fitted;
-use crate::error::{Error, Result};
+use crate::Error;
+use crate::error::{Fault, Result};
+use crate::fit::embedding::Fitted;
 use crate::methods::Range;
-use crate::plan::Plan;
+use crate::note;
+use crate::scoring::plan::Plan;
 use crate::space::Space;
 use crate::{Dataset, MeasureSpec, MethodSpec, Run, Score, Scoring, Value};
 use rand::RngExt;
@@ -88,20 +90,20 @@ impl Tuning {
     }
 
     /// Searches the parameters that `method` leaves unset. The first trial is `method` itself.
-    pub fn run(&self, data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned> {
-        self.search(&data.space, method, dims, run)
+    pub fn run(&self, data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned, Error> {
+        run.spelt(|| self.search(&data.space, method, dims, run))
     }
 
     pub(crate) fn search(&self, space: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned> {
-        let by = self.by.clone().map_or_else(|| "auc_r_nx".parse(), Ok)?;
+        let by = self.by.clone().map_or_else(|| MeasureSpec::parse("auc_r_nx"), Ok)?;
         let sign = match by.info().better() {
             _ if !(1..=MAX_TRIALS).contains(&self.trials) => {
-                Err(format!("the trials must be from 1 to {MAX_TRIALS}"))
+                Err(note!("the trials must be from 1 to {MAX_TRIALS}"))
             }
             Some(better) => Ok(if better == "higher" { 1.0 } else { -1.0 }),
-            None => Err(format!("{by} does not say which map is better; try auc_r_nx")),
+            None => Err(note!("{by} does not say which map is better; try auc_r_nx")),
         };
-        let (sign, others) = (sign.map_err(Error::Usage)?, self.scoring.measures.clone().unwrap_or_default());
+        let (sign, others) = (sign.map_err(Fault::Usage)?, self.scoring.measures.clone().unwrap_or_default());
         let judge = Judge {
             plan: self.scoring.study_plan(space, None, run)?.only(&by).with(others),
             space,
@@ -128,7 +130,7 @@ impl Tuning {
             let drawn = (0..REDRAWS)
                 .map(|redraw| explorer.draw(trials.len(), redraw))
                 .map(|point| (spec_at(&point), point));
-            let is_allowed = |spec: &MethodSpec| crate::embedding::check(space, spec, dims, run).is_ok();
+            let is_allowed = |spec: &MethodSpec| crate::fit::embedding::check(space, spec, dims, run).is_ok();
             let mut fresh = drawn.filter_map(|(spec, point)| Some((spec.ok().filter(is_allowed)?, point)));
             let Some((spec, point)) =
                 fresh.find(|(spec, _)| trials.iter().all(|tried| tried.method != spec.as_str()))
@@ -143,9 +145,10 @@ impl Tuning {
                 );
                 break;
             };
-            let (trial, remarks) = judge
-                .attempt(&spec)
-                .map_or_else(|error| (Trial::failed(&spec, &error), Vec::new()), |found| (found.0, found.2));
+            let (trial, remarks) = judge.attempt(&spec).map_or_else(
+                |error| (Trial::failed(&spec, error.note().spelt(run.spelling)), Vec::new()),
+                |found| (found.0, found.2),
+            );
             let merit = |trial: &Trial| trial.score.value.map(|value| sign * value);
             if merit(&trial) > merit(&trials[best]) {
                 (best, notes, explorer.best) = (trials.len(), remarks, Some(point));
@@ -153,15 +156,15 @@ impl Tuning {
             trials.push(trial);
         }
         if let Some(reason) = &trials[best].score.reason {
-            return Err(Error::Data(format!("no trial has a {by}: {reason}")));
+            return Err(Fault::Data(note!("no trial has a {by}: {reason}")));
         }
         Ok(Tuned { by: by.to_string(), best: trials[best].clone(), trials, notes })
     }
 }
 
 impl Trial {
-    fn failed(spec: &MethodSpec, error: &Error) -> Self {
-        let score = Score { value: None, quality: None, interval: None, reason: Some(error.to_string()) };
+    fn failed(spec: &MethodSpec, reason: String) -> Self {
+        let score = Score { value: None, quality: None, interval: None, reason: Some(reason) };
         Self { method: spec.to_string(), score, scores: BTreeMap::new() }
     }
 }
@@ -178,7 +181,7 @@ impl Judge<'_> {
     /// The trial, with its resolved parameters and its notes.
     fn attempt(&self, spec: &MethodSpec) -> Result<(Trial, BTreeMap<String, Value>, Vec<String>)> {
         let fitted = Fitted::new(self.space, spec, self.dims, &self.run)?;
-        let map = fitted.cut(self.dims);
+        let map = fitted.cut(self.dims, self.run.spelling);
         let (mut found, score) =
             self.plan.score_one(self.space, map.coordinates, fitted.placer.formula(), &self.run)?;
         found.scores.remove(self.plan.measures[0].as_str());

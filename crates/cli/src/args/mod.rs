@@ -76,7 +76,7 @@ pub(crate) struct Compare {
     #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
     pub map: Vec<(String, String)>,
     /// The measure that decides the verdict
-    #[arg(long, value_name = "MEASURE", default_value = "q_nx")]
+    #[arg(long, value_name = "MEASURE", default_value = "q_nx", value_parser = values::measure)]
     pub by: MeasureSpec,
     /// The loss that the smallest map may have
     #[arg(long, value_name = "LOSS", default_value_t = 0.1)]
@@ -147,7 +147,7 @@ pub(crate) struct Embed {
     /// A file, FILE:PART, - for standard input, or example:wdbc
     pub data: String,
     /// A spec such as tsne:perplexity=15; see `dimloss list methods`
-    #[arg(short, long, value_name = "SPEC")]
+    #[arg(short, long, value_name = "SPEC", value_parser = values::method)]
     pub method: MethodSpec,
     /// The number of dimensions
     #[arg(short, long, value_name = "N", default_value = "2")]
@@ -186,7 +186,7 @@ pub(crate) struct Refine {
     /// A map of that data, in any format and dimension
     pub map: String,
     /// The measure: auc_r_nx, q_nx, trustworthiness, continuity or q_t
-    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx")]
+    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx", value_parser = values::measure)]
     pub by: MeasureSpec,
     /// A .csv or .npy file [default: CSV on standard output]
     #[arg(short, long, value_name = "MAP")]
@@ -206,7 +206,7 @@ pub(crate) struct Tune {
     /// A file, FILE:PART, - for standard input, or example:wdbc
     pub data: String,
     /// A spec such as umap:min_dist=0.5; the parameters that it sets are held still
-    #[arg(short, long, value_name = "SPEC")]
+    #[arg(short, long, value_name = "SPEC", value_parser = values::method)]
     pub method: MethodSpec,
     /// The number of dimensions
     #[arg(short, long, value_name = "N", default_value = "2")]
@@ -215,7 +215,7 @@ pub(crate) struct Tune {
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub trials: usize,
     /// The measure that decides
-    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx")]
+    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx", value_parser = values::measure)]
     pub by: MeasureSpec,
     #[command(flatten)]
     pub scoring: ScoringArgs,

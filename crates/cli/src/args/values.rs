@@ -1,5 +1,6 @@
 //! How the options' values are spelt.
 
+use crate::spelling::FLAGS;
 use dimloss::study::Threshold;
 use dimloss::{MeasureSpec, MethodSpec, Metric, Scale};
 use dimloss_io::{Decimal, Missing};
@@ -47,12 +48,20 @@ pub(crate) fn flattened<T: Clone>(groups: &[Group<T>]) -> Vec<T> {
     groups.iter().flat_map(|group| group.0.clone()).collect()
 }
 
+pub(super) fn method(text: &str) -> dimloss::Result<MethodSpec> {
+    MethodSpec::parse(text).map_err(|fault| fault.spelt(FLAGS))
+}
+
+pub(super) fn measure(text: &str) -> dimloss::Result<MeasureSpec> {
+    MeasureSpec::parse(text).map_err(|fault| fault.spelt(FLAGS))
+}
+
 pub(super) fn methods(text: &str) -> dimloss::Result<Group<MethodSpec>> {
     Ok(Group(match text.trim().to_lowercase().as_str() {
         "all" => MethodSpec::all(),
         "paper" => MethodSpec::paper(),
         "none" => Vec::new(),
-        _ => vec![text.parse()?],
+        _ => vec![method(text)?],
     }))
 }
 
@@ -60,7 +69,7 @@ pub(super) fn measures(text: &str) -> dimloss::Result<Group<MeasureSpec>> {
     Ok(Group(match text.trim().to_lowercase().as_str() {
         "all" => MeasureSpec::all(),
         "paper" => MeasureSpec::paper(),
-        _ => vec![text.parse()?],
+        _ => vec![measure(text)?],
     }))
 }
 

@@ -1,10 +1,12 @@
 //! Each point's share of false neighbourhoods and of tears.
 
 use super::comparison::{Comparison, Finding, each_row};
-use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{LOCAL, MeasureInfo, Reading};
 use super::survey::{Needs, Survey};
+use crate::Run;
+use crate::error::Result;
 use crate::space::Space;
-use crate::{Result, Run};
 
 pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
     id: "checkviz_false",

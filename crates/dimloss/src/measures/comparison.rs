@@ -3,11 +3,13 @@
 use super::survey::{Row, Survey};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
+use crate::note;
+use crate::note::Setting;
 use crate::numeric::simd::Aligned;
 use crate::numeric::stats::{difference_interval, margin, share_interval};
-use crate::placement::formula::Formula;
 use crate::space::Space;
 use crate::space::distances::padded;
+use crate::transform::formula::Formula;
 
 pub(crate) struct Comparison<'a> {
     pub data: &'a Space,
@@ -67,7 +69,8 @@ impl Comparison<'_> {
     pub fn check_all_rows(&self) -> Result<()> {
         ensure!(
             self.rows.len() + self.survey.training.unwrap_or(0) == self.data.len(),
-            "it cannot be estimated from a sample of rows; --exact scores them all"
+            "it cannot be estimated from a sample of rows; {} scores them all",
+            Setting::Exact.on()
         );
         Ok(())
     }
@@ -134,8 +137,10 @@ impl Comparison<'_> {
             |part: &[f64; N]| combine(std::array::from_fn(|at| (totals[at] - part[at]) * (n / (m - 1.0))));
         let shifts: Option<Vec<f64>> =
             parts.iter().map(|part| Some((m - 1.0) * (without(part)? - value))).collect();
-        let margin =
-            shifts.as_deref().and_then(margin).because("too few sampled rows define it; raise --sample")?;
+        let margin = shifts
+            .as_deref()
+            .and_then(margin)
+            .because(note!("too few sampled rows define it; raise {}", Setting::Sample))?;
         Ok(Finding { margin: Some(margin * (m / self.effective_rows()).sqrt()), ..Finding::of(value) })
     }
 

@@ -1,7 +1,8 @@
 //! The co-ranking matrix, binned when it is large.
 
 use super::comparison::Finding;
-use super::info::{Definition::Plain, MeasureInfo, RANKED, Reading};
+use super::info::Definition::Plain;
+use super::info::{MeasureInfo, RANKED, Reading};
 use super::survey::Needs;
 use serde_json::json;
 

@@ -1,10 +1,11 @@
 //! Measures that look at every neighbourhood size at once.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, LOCAL, MeasureInfo, RANKED, Reading};
+use super::info::Definition::Plain;
+use super::info::{LOCAL, MeasureInfo, RANKED, Reading};
 use super::neighborhood::above_chance;
 use super::survey::{Needs, Survey};
-use crate::Result;
+use crate::error::Result;
 use serde_json::json;
 
 /// A curve has every K up to this, and then steps of about a hundredth.

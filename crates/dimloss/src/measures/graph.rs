@@ -1,17 +1,18 @@
 //! Measures that follow paths through the data's neighbour graph.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
+use super::info::Definition::Plain;
+use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::neighborhood::{blend_of_trust, lcmc};
 use super::rank_errors::blend_of_rank_errors;
 use super::survey::Needs;
 use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::stats::{correlation, first_max, spearman};
-use crate::params::Share;
 use crate::space::approximate::EXACT_UP_TO;
 use crate::space::graph::{Graph, Tree};
 use crate::space::neighbors::Locality;
+use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -2,9 +2,9 @@
 
 use super::comparison::{Comparison, Finding};
 use super::survey::Needs;
-use crate::Result;
-use crate::params::{self, Parameter, Params};
+use crate::error::Result;
 use crate::space::Space;
+use crate::spec::params::{self, Parameter, Params};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -1,10 +1,11 @@
 //! Measures of how the map treats the classes.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{LOCAL, MeasureInfo, Reading};
 use super::neighborhood::{check_strangers, trust};
 use super::survey::{Link, Row};
-use crate::Result;
+use crate::error::Result;
 use crate::numeric::stats::first_max;
 use crate::space::Labels;
 

@@ -2,6 +2,7 @@
 //!
 //! δ and ρ are a pair's distance and rank in the data; ζ and r are those in the map.
 
+mod asim;
 pub(crate) mod checkviz;
 pub(crate) mod comparison;
 pub(crate) mod coranking;

@@ -1,11 +1,12 @@
 //! Measures of who is among each point's k nearest neighbours.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
+use super::info::Definition::Plain;
+use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::survey::{Link, Needs, Row};
 use crate::error::{Result, ensure};
-use crate::params::Share;
 use crate::space::Space;
+use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

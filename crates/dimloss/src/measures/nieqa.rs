@@ -1,16 +1,17 @@
 //! Patch fits that may also stretch each axis of the map by itself.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, Reading, tunable};
+use super::info::Definition::Plain;
+use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::patches::{Batch, PatchFit, Products, mean_error, transposed};
 use super::survey::Needs;
 use crate::error::{Because, Result};
-use crate::numeric::asim::asim;
+use crate::measures::asim::asim;
 use crate::numeric::jacobi::triangular_factor;
 use crate::numeric::simd::F64;
-use crate::params::Share;
 use crate::space::graph::{Graph, Tree};
 use crate::space::principal::classical_scaling;
+use crate::spec::params::Share;
 use crate::{Matrix, Run};
 use pulp::Simd;
 use schemars::JsonSchema;

@@ -1,7 +1,8 @@
 //! Measures that put all the pairs in order of distance.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, Formula, GLOBAL, MeasureInfo, Reading, tunable};
+use super::info::Definition::Plain;
+use super::info::{Formula, GLOBAL, MeasureInfo, Reading, tunable};
 use super::pairs::{BATCH, Pairs};
 use crate::Run;
 use crate::error::{Because, Result};

@@ -3,6 +3,7 @@
 use super::comparison::{Comparison, Finding};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
+use crate::note::Setting;
 use crate::numeric::stats::margin;
 use crate::space::Space;
 use rand::RngExt;
@@ -25,7 +26,8 @@ impl Pairs {
             run.afford("putting all the pairs in order", (BYTES_PER_PAIR * all) as f64)?;
             ensure!(
                 all < u32::MAX as usize / 2,
-                "the pairs of more than 65,536 rows cannot be put in order; leave out --exact"
+                "the pairs of more than 65,536 rows cannot be put in order; leave out {}",
+                Setting::Exact.on()
             );
         }
         let fits = (2 * BYTES_PER_PAIR * all) as u64 <= run.memory && !pair.sampled() && n <= 65_536;

@@ -4,13 +4,14 @@
 use super::ranking::{Ranking, Sorted, auc_weights, inversions};
 use super::sums::Sums;
 use super::survey::{Link, Needs, Row, Survey, Totals};
-use crate::cores::lock;
+use crate::Run;
+use crate::error::Result;
+use crate::exec::cores::lock;
 use crate::numeric::simd::Aligned;
 use crate::numeric::sort::Order;
 use crate::space::Space;
 use crate::space::distances::{BLOCK, Rows, STRIP, padded};
 use crate::space::near::{Neighbor, Scanner, Scratch, View};
-use crate::{Result, Run};
 use std::cell::OnceCell;
 use std::sync::{Arc, Mutex};
 

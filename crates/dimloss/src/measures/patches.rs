@@ -4,9 +4,10 @@
 //! with `LLᵀ = AAᵀ`. Patches are then fitted one in each vector lane.
 
 use super::comparison::{Comparison, Finding};
+use crate::Matrix;
+use crate::error::Result;
 use crate::numeric::jacobi::{dot, triangular_factor};
 use crate::numeric::simd::{F64, GROUP, dispatch};
-use crate::{Matrix, Result};
 use pulp::{Simd, WithSimd};
 
 /// A column of B below this share of the map's largest coordinate is rounding.

@@ -1,6 +1,7 @@
 //! How well each patch of the map can be turned onto its patch of the data.
 
-use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{LOCAL, MeasureInfo, Reading};
 use super::patches::{PatchFit, Products, mean_error, transposed};
 use super::survey::Needs;
 use crate::numeric::jacobi::{orthogonalise, triangular_factor};

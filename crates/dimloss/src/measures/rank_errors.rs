@@ -1,11 +1,12 @@
 //! Measures of how far each point's near neighbours move in its order.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, Formula, LOCAL, MeasureInfo, RANKED, Reading, tunable};
+use super::info::Definition::Plain;
+use super::info::{Formula, LOCAL, MeasureInfo, RANKED, Reading, tunable};
 use super::survey::Link;
 use crate::error::{Result, ensure};
-use crate::params::Share;
 use crate::space::Space;
+use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;

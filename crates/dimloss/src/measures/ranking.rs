@@ -1,8 +1,9 @@
 //! Whole rows in order of distance, and what is read from two such orders.
 
+use crate::error::Result;
 use crate::numeric::sort::{Order, index_of};
 use crate::space::Space;
-use crate::{Matrix, Result, Run};
+use crate::{Matrix, Run};
 use std::sync::Arc;
 
 /// A row's view in order: the points by rank, and the ranks by point. The row itself has rank 0.

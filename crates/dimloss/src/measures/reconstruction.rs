@@ -1,10 +1,11 @@
 //! Measures of how much of the data can be rebuilt from the map.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{GLOBAL, MeasureInfo, Reading};
+use crate::data::prepare::{mean_squares, update};
 use crate::error::{Because, Result};
 use crate::numeric::linalg::{product, squared_distance, svd, view};
-use crate::prepare::{mean_squares, update};
 
 pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     id: "reconstruction_error",

@@ -1,7 +1,8 @@
 //! Precision and recall of soft neighbourhoods, as divergences.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, LOCAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{LOCAL, MeasureInfo, Reading};
 use super::neighborhood::check_strangers;
 use super::ranking::Ranking;
 use super::survey::Needs;

@@ -3,9 +3,12 @@
 use super::info::{Definition, Formula, MeasureInfo};
 use super::measures;
 use super::survey::Needs;
-use crate::params::{self, Params};
+use crate::Error;
+use crate::error::{Fault, Result};
+use crate::note;
+use crate::note::{Action, Spelling};
 use crate::space::Space;
-use crate::{Error, Result};
+use crate::spec::params::{self, Params};
 use std::sync::Arc;
 
 /// A measure with its parameters, parsed from text such as `q_t:alpha=0.3`.
@@ -20,20 +23,27 @@ pub struct MeasureSpec {
 impl std::str::FromStr for MeasureSpec {
     type Err = Error;
 
-    fn from_str(spec: &str) -> Result<Self> {
-        let (id, params) = params::split(spec)?;
-        let named = |info: &&MeasureInfo| info.id == id || info.aliases.contains(&id.as_str());
-        let ids = measures().iter().map(|info| info.id);
-        let unknown = || params::unknown("measure", &id, ids, "`dimloss list measures` shows them all");
-        Self::new(measures().iter().find(named).ok_or_else(unknown)?, &id, params)
+    fn from_str(spec: &str) -> Result<Self, Error> {
+        Self::parse(spec).map_err(|fault| fault.spelt(Spelling::default()))
     }
 }
 
 impl MeasureSpec {
+    /// Like `str::parse`, with a fault that the caller spells.
+    #[doc(hidden)]
+    pub fn parse(spec: &str) -> Result<Self> {
+        let (id, params) = params::split(spec)?;
+        let named = |info: &&MeasureInfo| info.id == id || info.aliases.contains(&id.as_str());
+        let ids = measures().iter().map(|info| info.id);
+        let unknown =
+            || params::unknown("measure", &id, ids, note!("{} shows them all", Action::ListMeasures));
+        Self::new(measures().iter().find(named).ok_or_else(unknown)?, &id, params)
+    }
+
     fn new(info: &'static MeasureInfo, id: &str, mut params: Params) -> Result<Self> {
         params::check_names(id, &params, &info.parameters())?;
         let text = params::join(id, &params);
-        let bad_k = || Error::Usage(format!("bad k for {id}: it must be a whole number from 1"));
+        let bad_k = || Fault::Usage(note!("bad k for {id}: it must be a whole number from 1"));
         let k =
             params.shift_remove("k").map(|k| k.as_u64().filter(|&k| k > 0).ok_or_else(bad_k)).transpose()?;
         let formula = match info.formula {
@@ -41,7 +51,7 @@ impl MeasureSpec {
             Definition::Tunable(parse, _) => parse(id, &params)?,
         };
         match formula.fault() {
-            Some(fault) => Err(Error::Usage(format!("bad parameters for {id}: {fault}"))),
+            Some(fault) => Err(Fault::Usage(note!("bad parameters for {id}: {fault}"))),
             None => Ok(Self { text, info, k: k.map(|k| k as usize), formula }),
         }
     }
@@ -108,8 +118,8 @@ impl MeasureSpec {
 
     /// The measure `id` at this one's own k.
     pub(crate) fn sibling(&self, id: &str) -> Result<Self> {
-        let sibling: Self = id.parse()?;
-        self.k.filter(|_| sibling.info.uses_k).map_or(Ok(sibling), |k| format!("{id}:k={k}").parse())
+        let sibling = Self::parse(id)?;
+        self.k.filter(|_| sibling.info.uses_k).map_or(Ok(sibling), |k| Self::parse(&format!("{id}:k={k}")))
     }
 
     pub(crate) fn needs(&self, k: usize, n: usize, sampled: bool) -> Needs {

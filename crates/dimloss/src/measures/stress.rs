@@ -1,10 +1,11 @@
 //! Measures of how far the map's distances are from the data's.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{GLOBAL, MeasureInfo, Reading};
 use super::sums::Sums;
 use super::survey::Needs;
-use crate::Result;
+use crate::error::Result;
 
 pub(super) const NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
     id: "normalized_stress",

@@ -2,8 +2,9 @@
 
 use super::coranking::Coranking;
 use super::sums::Sums;
+use crate::Run;
+use crate::error::Result;
 use crate::space::Space;
-use crate::{Result, Run};
 use serde::{Deserialize, Serialize};
 
 /// Past this many neighbours, sorting a row is cheaper than counting for each.

@@ -1,12 +1,13 @@
 //! The topographic function of a self-organising map.
 
 use super::comparison::{Comparison, Finding};
-use super::info::{Definition::Plain, GLOBAL, MeasureInfo, Reading};
+use super::info::Definition::Plain;
+use super::info::{GLOBAL, MeasureInfo, Reading};
 use crate::Matrix;
 use crate::error::{Because, Result};
-use crate::placement::formula::Function;
-use crate::placement::lattice::Lattice;
 use crate::space::neighbors::Locality;
+use crate::transform::formula::Function;
+use crate::transform::lattice::Lattice;
 use std::collections::{BTreeSet, VecDeque};
 
 pub(super) const TOPOGRAPHIC_FUNCTION: MeasureInfo = MeasureInfo {
@@ -79,8 +80,8 @@ fn hops_from(source: usize, links: &[BTreeSet<usize>]) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::placement::lattice::Grid;
     use crate::testing::{fixture, numbers};
+    use crate::transform::lattice::Grid;
 
     #[test]
     fn a_folded_chain_has_the_values_worked_by_hand() {

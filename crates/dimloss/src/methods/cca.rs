@@ -4,10 +4,11 @@ use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::{Nearby, usual_reach};
 use super::parts::pinning::Pinning;
-use super::parts::start;
 use super::range::{EPOCHS, NEIGHBORS};
+use crate::Run;
+use crate::error::Result;
+use crate::layout::initialization;
 use crate::space::Space;
-use crate::{Result, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,7 @@ struct Cca(Pinning);
 
 impl Method for Cca {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (map, reach) = (start::principal(space, dims, run)?, usual_reach(space, run)?);
+        let (map, reach) = (initialization::principal(space, dims, run)?, usual_reach(space, run)?);
         Ok(self.0.descend(&*space.distances(run)?, &map, |_| reach, 1.0, run))
     }
 }
@@ -61,7 +62,7 @@ impl Method for Cda {
         let paths = space.geodesics(&linked, run)?;
         Ok(self
             .pinning
-            .descend(&paths, &start::classical(&paths, dims, run)?, |_| reach, 1.0, run)
+            .descend(&paths, &initialization::classical(&paths, dims, run)?, |_| reach, 1.0, run)
             .along(&linked))
     }
 }

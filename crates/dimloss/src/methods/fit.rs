@@ -1,14 +1,15 @@
 //! What a method returns.
 
+use crate::note::Note;
 use crate::numeric::eigen::Spectrum;
 use crate::numeric::lbfgs::Descent;
-use crate::params::Params;
-use crate::placement::Rule;
-use crate::placement::formula::Formula;
-use crate::placement::relative::{Kernel, Relative, Way};
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
+use crate::spec::params::Params;
+use crate::transform::Rule;
+use crate::transform::formula::Formula;
+use crate::transform::relative::{Kernel, Relative, Way};
 use crate::{Matrix, Run};
 use std::collections::BTreeMap;
 
@@ -19,7 +20,7 @@ pub(crate) struct Fit {
     pub resolved: Params,
     pub diagnostics: BTreeMap<String, f64>,
     /// Each with the least dimension to which it applies.
-    pub notes: Vec<(usize, String)>,
+    pub notes: Vec<(usize, Note)>,
     /// Why there are fewer axes than were asked for, as the end of a sentence.
     pub shortfall: Option<String>,
     pub rule: Rule,
@@ -55,7 +56,7 @@ impl Fit {
 
     /// Records the neighbourhoods that were used, and their repairs.
     pub fn on(mut self, linked: &Linked) -> Self {
-        self.notes.extend(linked.notes().map(|note| (0, note)));
+        self.notes.extend(linked.notes().map(|note| (0, note.into())));
         match linked.locality {
             Locality::Nearest(count) => self.resolving("n_neighbors", count),
             Locality::Within { .. } => self,
@@ -80,13 +81,13 @@ impl Fit {
         self
     }
 
-    pub fn noting(self, note: Option<String>) -> Self {
+    pub fn noting(self, note: Option<impl Into<Note>>) -> Self {
         self.noting_from(0, note)
     }
 
     /// Adds a note that concerns only the maps of at least `dims` dimensions.
-    pub fn noting_from(mut self, dims: usize, note: Option<String>) -> Self {
-        self.notes.extend(note.map(|note| (dims, note)));
+    pub fn noting_from(mut self, dims: usize, note: Option<impl Into<Note>>) -> Self {
+        self.notes.extend(note.map(|note| (dims, note.into())));
         self
     }
 

@@ -3,13 +3,14 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::linear::check_linear;
-use super::parts::start::shake;
 use super::{Fit, Size};
+use crate::error::Result;
+use crate::layout::initialization::shake;
 use crate::numeric::linalg::{product, svd, to_matrix, view};
-use crate::params::Positive;
-use crate::placement::formula::{Formula, Inverse};
 use crate::space::Space;
-use crate::{Matrix, Result, Run};
+use crate::spec::params::Positive;
+use crate::transform::formula::{Formula, Inverse};
+use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

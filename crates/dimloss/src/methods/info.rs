@@ -1,10 +1,11 @@
 //! A method's entry in the registry.
 
 use super::Fit;
-use crate::params::{self, Parameter, Params};
+use crate::Run;
+use crate::error::Result;
 use crate::space::Space;
 use crate::space::principal::Principal;
-use crate::{Result, Run};
+use crate::spec::params::{self, Parameter, Params};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -242,7 +243,7 @@ impl MethodInfo {
                 name: "landmarks".into(),
                 kind: "integer",
                 default: None,
-                help: "Fits this many rows and places the others; by default all, unless they pass --memory."
+                help: "Fits this many rows and places the others; by default all, unless they pass the memory budget."
                     .into(),
             }),
         );

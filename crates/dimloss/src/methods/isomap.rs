@@ -4,10 +4,11 @@ use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::{Nearby, seven_neighbors};
 use super::range::NEIGHBORS;
-use crate::placement::relative::Kernel;
+use crate::Run;
+use crate::error::Result;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
-use crate::{Result, Run};
+use crate::transform::relative::Kernel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -5,15 +5,16 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
-use super::parts::start;
 use super::range::{EPOCHS, NEIGHBORS};
 use super::{Fit, Size};
+use crate::Run;
+use crate::error::Result;
+use crate::layout::gradient::{axis_len, from_layout, to_layout};
+use crate::layout::initialization;
+use crate::layout::row_gradient::Spokes;
 use crate::numeric::decaying;
-use crate::numeric::forces::{axis_len, from_layout, to_layout};
 use crate::numeric::simd::{F32, dispatch};
-use crate::numeric::spokes::Spokes;
 use crate::space::Space;
-use crate::{Result, Run};
 use pulp::{Simd, WithSimd};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -83,7 +84,8 @@ impl Method for Isotop {
             LAST_WIDTH,
         ];
 
-        let mut layout = to_layout(&start::unit_sized(start::classical(&paths, dims, run)?, dims, run));
+        let mut layout =
+            to_layout(&initialization::unit_sized(initialization::classical(&paths, dims, run)?, dims, run));
         let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.fit_rng());
         let (mut spokes, mut drawn) = (Spokes::<0>::new(n), vec![0.0; dims]);
         run.begin("isotop", epochs.into());

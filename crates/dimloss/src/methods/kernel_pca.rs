@@ -5,12 +5,14 @@ use super::info::{Method, MethodInfo};
 use super::parts::degenerate_kernel;
 use super::range::Range;
 use crate::error::{Because, Result, ensure};
+use crate::note;
+use crate::note::Setting;
 use crate::numeric::linalg::{outer, view};
 use crate::numeric::stats::median;
-use crate::params::{NonNegative, Positive};
-use crate::placement::relative::Kernel;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
+use crate::spec::params::{NonNegative, Positive};
+use crate::transform::relative::Kernel;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -107,14 +109,18 @@ impl Method for Polynomial {
         let size = values.max_abs();
         ensure!(
             (1e-120..1e120).contains(&size),
-            "the kernel is past the range of a number; lower degree, or use --scale standard"
+            "the kernel is past the range of a number; lower degree, or use {}",
+            Setting::Scale.word("standard")
         );
         let (mut spectrum, means) = kernel_axes(values, dims, run)?;
         // Centring a kernel far from the origin leaves rounding of this size.
         spectrum.keep_above(n as f64 * f64::EPSILON * size);
         let faint = spectrum.values.first().is_none_or(|&first| first < 1e-8 * n as f64 * size);
         Ok(Fit::of_kernel(kernel, (spectrum, means)).noting(faint.then(|| {
-            "the kernel is nearly constant, so the map has few correct digits; use --scale standard".into()
+            note!(
+                "the kernel is nearly constant, so the map has few correct digits; use {}",
+                Setting::Scale.word("standard")
+            )
         })))
     }
 }

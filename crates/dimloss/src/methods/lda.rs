@@ -5,7 +5,7 @@ use super::parts::linear::check_linear;
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::linalg::{eigen, outer, svd, view};
-use crate::placement::formula::{Formula, Inverse};
+use crate::transform::formula::{Formula, Inverse};
 
 use crate::space::Space;
 use crate::{Matrix, Run};
@@ -102,7 +102,7 @@ impl Method for Lda {
         );
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
         Ok(Fit::of(formula, space, run)
-            .noting(singular.then(|| regularised.into()))
+            .noting(singular.then_some(regularised))
             .noting(Some(discrimination(&separations[..found])))
             .noting_from(
                 found + 1,

@@ -5,12 +5,12 @@ use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, reaches};
 use super::parts::pinning::Pinning;
-use super::parts::start;
 use super::range::{NEIGHBORS, TRADEOFF};
 use crate::Run;
 use crate::error::{Result, ensure};
-use crate::params::Share;
+use crate::layout::initialization;
 use crate::space::Space;
+use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
@@ -51,7 +51,7 @@ impl Method for LocalMds {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let k = self.n_neighbors.map_or(DEFAULT_NEIGHBORS.min(space.len() - 1), usize::from);
-        let (map, reaches) = (start::principal(space, dims, run)?, reaches(space, k, run)?);
+        let (map, reaches) = (initialization::principal(space, dims, run)?, reaches(space, k, run)?);
         let fit =
             self.pinning.descend(&*space.distances(run)?, &map, |row| reaches[row], self.tradeoff.0, run);
         Ok(fit.resolving("n_neighbors", k))

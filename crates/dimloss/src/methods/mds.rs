@@ -1,15 +1,16 @@
 //! Classical and metric multidimensional scaling.
 
 use super::info::{Method, MethodInfo};
-use super::parts::start;
 use super::parts::stress::{Patience, descend};
 use super::range::Range;
 use super::{Fit, Size};
-use crate::numeric::laws::Stress;
-use crate::placement::relative::Kernel;
+use crate::Run;
+use crate::error::Result;
+use crate::layout::initialization;
+use crate::layout::losses::Stress;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
-use crate::{Result, Run};
+use crate::transform::relative::Kernel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +65,12 @@ struct Metric {
 impl Method for Metric {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let law = if self.squared { Stress::Squared } else { Stress::Raw };
-        Ok(descend(law, &*space.distances(run)?, start::principal(space, dims, run)?, self.patience, run))
+        Ok(descend(
+            law,
+            &*space.distances(run)?,
+            initialization::principal(space, dims, run)?,
+            self.patience,
+            run,
+        ))
     }
 }

@@ -3,16 +3,17 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::similarity::{Chances, EARLY, Tails, until_converged};
-use super::parts::start;
 use super::parts::stress::Patience;
 use super::range::DOF;
 use super::{Fit, Size};
-use crate::numeric::forces::{from_layout, to_layout};
-use crate::numeric::laws::Student;
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
+use crate::Run;
+use crate::error::Result;
+use crate::layout::gradient::{from_layout, to_layout};
+use crate::layout::initialization;
+use crate::layout::losses::Student;
 use crate::space::Space;
-use crate::{Result, Run};
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +49,8 @@ impl Method for MultiScale {
         let (n, distances, dof) = (space.len(), space.distances(run)?, self.tails.resolve(dims)?);
         let finer = (1..(n / 2).max(1).ilog2().max(1) + 1).rev();
         let perplexities: Vec<f64> = finer.map(|power| f64::from(power).exp2().min(n as f64 / 2.0)).collect();
-        let mut layout = to_layout(&start::unit_sized(start::principal(space, dims, run)?, dims, run));
+        let mut layout =
+            to_layout(&initialization::unit_sized(initialization::principal(space, dims, run)?, dims, run));
         let mut chances = Chances::new(n);
         run.begin("ms_tsne", 0);
         let mut stage = |perplexity, stop| {

@@ -4,11 +4,12 @@ use super::info::{BY_INTERPOLATION, Method, MethodInfo};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
 use super::range::Range;
 use super::{Fit, Size};
-use crate::numeric::sdp::unfold;
-use crate::params::Positive;
+use crate::Run;
+use crate::error::Result;
+use crate::methods::parts::sdp::unfold;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
-use crate::{Result, Run};
+use crate::spec::params::Positive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -3,14 +3,15 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::linear::check_linear;
-use super::parts::start::for_repeat;
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
+use crate::layout::initialization::for_repeat;
+use crate::note::Setting;
 use crate::numeric::linalg::{dot, outer, product, to_matrix, view};
-use crate::placement::formula::{Formula, Frame, Function};
-use crate::placement::parts::{Parts, sweep};
 use crate::space::Space;
 use crate::space::principal::Principal;
+use crate::transform::formula::{Formula, Frame, Function};
+use crate::transform::parts::{Parts, sweep};
 use crate::{Matrix, Run};
 use faer::MatRef;
 use schemars::JsonSchema;
@@ -53,7 +54,11 @@ impl Method for Nmf {
     fn check(&self, space: &Space, dims: usize) -> Result<()> {
         check_linear(space, dims)?;
         let positive = space.values().values().iter().all(|&value| value >= 0.0);
-        ensure!(positive, "nmf needs data without negative values; --scale minmax gives such data");
+        ensure!(
+            positive,
+            "nmf needs data without negative values; {} gives such data",
+            Setting::Scale.word("minmax")
+        );
         Ok(())
     }
 

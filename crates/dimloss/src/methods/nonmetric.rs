@@ -2,16 +2,17 @@
 //! distances may part freely (the primary approach). The descent starts from the metric map.
 
 use super::info::{Method, MethodInfo};
-use super::parts::start;
 use super::parts::stress::{Patience, descend, mean_over_pairs};
 use super::{Fit, Size};
-use crate::numeric::laws::Stress;
+use crate::error::Result;
+use crate::layout::initialization;
+use crate::layout::losses::Stress;
 use crate::numeric::lbfgs::{Stop, minimise};
 use crate::numeric::stats::Isotonic;
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
 use crate::space::Space;
-use crate::{Matrix, Result, Run};
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
+use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,8 @@ impl Method for Nonmetric {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, distances) = (space.len(), space.distances(run)?);
         let metric =
-            descend(Stress::Raw, &distances, start::principal(space, dims, run)?, self.0, run).coordinates;
+            descend(Stress::Raw, &distances, initialization::principal(space, dims, run)?, self.0, run)
+                .coordinates;
         let (width, unit) =
             (metric.columns(), mean_over_pairs(&distances, |distance| distance * distance).sqrt());
         let mut points: Vec<f32> = metric.values().iter().map(|value| (value / unit) as f32).collect();
@@ -67,7 +69,7 @@ impl Method for Nonmetric {
         )
         .placing(Way::Descent(OwnCost::Stress { law: Stress::Raw, unit, disparities, around: None }))
         .reporting("stress", descent.cost.sqrt())
-        .noting((10 * shrunk > kruskal.pairs.len()).then(|| degenerate.into()))
+        .noting((10 * shrunk > kruskal.pairs.len()).then_some(degenerate))
         .after(&descent))
     }
 }

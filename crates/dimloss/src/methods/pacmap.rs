@@ -2,15 +2,15 @@
 //! lay out the whole in the first phase. The pairs are chosen once.
 
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
-use super::parts::start;
 use super::range::{NEIGHBORS, Range};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
+use crate::layout::initialization;
 use crate::numeric::adam::Adam;
 
-use crate::params::NonNegative;
 use crate::space::Space;
 use crate::space::neighbors::{Locality, Neighbors};
+use crate::spec::params::NonNegative;
 use crate::{Matrix, Run};
 use rand::seq::index::sample;
 use schemars::JsonSchema;
@@ -75,7 +75,7 @@ impl Method for Pacmap {
         let count = self.count(space.len());
         let nearest = space.neighborhoods(Locality::Nearest((count + SPARE).min(space.len() - 1)), run)?;
         let pairs = self.pairs(space, &nearest, run);
-        let mut map = start::unit_sized(start::principal(space, dims, run)?, dims, run);
+        let mut map = initialization::unit_sized(initialization::principal(space, dims, run)?, dims, run);
         map.scale(0.01);
         let mut adam = Adam::forgetting(map.values().len(), [0.9, 0.999]);
         run.begin("pacmap", STEPS);

@@ -3,8 +3,9 @@
 use super::info::{Method, MethodInfo};
 use super::parts::linear::check_linear;
 use super::{Fit, Size};
+use crate::Run;
+use crate::error::Result;
 use crate::space::Space;
-use crate::{Result, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

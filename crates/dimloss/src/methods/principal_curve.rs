@@ -2,15 +2,15 @@
 //! local lines, over a span that narrows as the curve settles.
 
 use super::info::{Method, MethodInfo};
-use super::parts::start;
 use super::range::Range;
 use super::{Fit, Size};
 use crate::error::{Because, Result, ensure};
+use crate::layout::initialization;
 use crate::numeric::linalg::mix;
-use crate::params::Share;
-use crate::placement::curve::Curve;
-use crate::placement::formula::{Formula, Frame, Function};
 use crate::space::Space;
+use crate::spec::params::Share;
+use crate::transform::curve::Curve;
+use crate::transform::formula::{Formula, Frame, Function};
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -61,7 +61,7 @@ impl Method for PrincipalCurve {
     fn fit(&self, space: &Space, _: usize, run: &Run) -> Result<Fit> {
         let frame = Frame::standard(space.values(), run);
         let (points, mut lengths) =
-            (frame.view(space.values(), run), start::principal(space, 1, run)?.into_values());
+            (frame.view(space.values(), run), initialization::principal(space, 1, run)?.into_values());
         let (mut span, mut error, mut iterations) = (FIRST_SPAN.max(self.span.0), f64::INFINITY, 0);
         loop {
             let curve = Curve::new(&smooth(&points, &lengths, span, run))

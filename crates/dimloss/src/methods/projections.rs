@@ -2,13 +2,14 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::linear::check_linear;
-use super::parts::start::shake;
 use super::{Fit, Size};
+use crate::error::Result;
+use crate::layout::initialization::shake;
 use crate::numeric::linalg::view;
-use crate::placement::formula::{Formula, Frame, Function, Inverse};
 use crate::space::Space;
 use crate::space::principal::Principal;
-use crate::{Matrix, Result, Run};
+use crate::transform::formula::{Formula, Frame, Function, Inverse};
+use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

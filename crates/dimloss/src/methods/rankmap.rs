@@ -6,13 +6,13 @@ use super::info::{Method, MethodInfo};
 use super::range::Range;
 use super::{Fit, MethodSpec, Size};
 use crate::error::{Result, ensure};
-use crate::params::Share;
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
-use crate::refinement::descent::{Course, EXACT_UP_TO, default_steps};
-use crate::refinement::{cost_of, merit};
+use crate::refine::descent::{Course, EXACT_UP_TO, default_steps};
+use crate::refine::{cost_of, merit};
 use crate::scoring::DEFAULT_K;
 use crate::space::Space;
+use crate::spec::params::Share;
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use crate::{MeasureSpec, Run, Scoring};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -65,19 +65,22 @@ impl RankMap {
     }
 
     fn measure(&self, rows: usize) -> Result<MeasureSpec> {
-        let mut params = crate::params::Params::new();
+        let mut params = crate::spec::params::Params::new();
         params.extend(self.k(rows).map(|k| ("k".into(), k.into())));
         params.extend(self.alpha.map(|alpha| ("alpha".into(), alpha.0.into())));
-        crate::params::join(serde_json::json!(self.objective).as_str().unwrap_or_default(), &params).parse()
+        MeasureSpec::parse(&crate::spec::params::join(
+            serde_json::json!(self.objective).as_str().unwrap_or_default(),
+            &params,
+        ))
     }
 }
 
 /// The best start that suits the size.
 fn starter(size: Size) -> Result<MethodSpec> {
     match size {
-        Size { rows, .. } if rows <= EXACT_UP_TO as f64 => "ms_tsne".parse(),
-        Size { dims, .. } if dims <= 3.0 => "tsne".parse(),
-        _ => "umap".parse(),
+        Size { rows, .. } if rows <= EXACT_UP_TO as f64 => MethodSpec::parse("ms_tsne"),
+        Size { dims, .. } if dims <= 3.0 => MethodSpec::parse("tsne"),
+        _ => MethodSpec::parse("umap"),
     }
 }
 

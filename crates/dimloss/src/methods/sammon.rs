@@ -3,12 +3,13 @@
 use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
-use super::parts::start;
 use super::parts::stress::{Patience, descend};
 use super::range::NEIGHBORS;
-use crate::numeric::laws::Stress;
+use crate::Run;
+use crate::error::Result;
+use crate::layout::initialization;
+use crate::layout::losses::Stress;
 use crate::space::Space;
-use crate::{Result, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,13 @@ struct Sammon(Patience);
 
 impl Method for Sammon {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        Ok(descend(Stress::Sammon, &*space.distances(run)?, start::principal(space, dims, run)?, self.0, run))
+        Ok(descend(
+            Stress::Sammon,
+            &*space.distances(run)?,
+            initialization::principal(space, dims, run)?,
+            self.0,
+            run,
+        ))
     }
 }
 
@@ -55,7 +62,7 @@ impl Method for Gnlm {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let linked = self.nearby.linked(space, run)?;
         let paths = space.geodesics(&linked, run)?;
-        Ok(descend(Stress::Sammon, &paths, start::classical(&paths, dims, run)?, self.patience, run)
+        Ok(descend(Stress::Sammon, &paths, initialization::classical(&paths, dims, run)?, self.patience, run)
             .along(&linked))
     }
 }

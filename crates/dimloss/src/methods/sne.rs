@@ -6,21 +6,21 @@
 use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::similarity::{EARLY, Perplexity, tied_note, until_converged};
-use super::parts::start;
 use super::parts::stress::Patience;
 use super::range::{PERPLEXITY, TRADEOFF};
+use crate::data::prepare::update;
 use crate::error::{Because, Result};
-use crate::numeric::affinity::Candidates;
-use crate::numeric::forces::{axis_len, from_layout, to_layout};
-use crate::numeric::laws::Gauss;
+use crate::layout::affinity::Candidates;
+use crate::layout::gradient::{axis_len, from_layout, to_layout};
+use crate::layout::initialization;
+use crate::layout::losses::Gauss;
+use crate::layout::row_gradient::mean_over_rows;
 use crate::numeric::lbfgs::{Descent, Stop, minimise};
-use crate::numeric::spokes::mean_over_rows;
 use crate::numeric::stats::median;
-use crate::params::Share;
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
-use crate::prepare::update;
 use crate::space::Space;
+use crate::spec::params::Share;
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,7 +99,7 @@ impl Sne {
     fn anneal(&self, space: &Space, dims: usize, tradeoff: Option<f64>, run: &Run) -> Result<Fit> {
         let (n, distances, perplexity) =
             (space.len(), space.distances(run)?, self.perplexity.resolve(space)?);
-        let mut map = start::tamed(start::principal(space, dims, run)?);
+        let mut map = initialization::tamed(initialization::principal(space, dims, run)?);
         let wider = std::iter::successors(Some(NARROWING * perplexity), |last| Some(NARROWING * last));
         let wider: Vec<f64> = wider.take_while(|&wide| wide < n as f64 / 2.0).collect();
         run.begin("neighbourhoods", 0);

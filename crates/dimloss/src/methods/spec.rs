@@ -2,9 +2,12 @@
 
 use super::info::{Method, MethodInfo};
 use super::methods;
-use crate::params::{self, Params};
+use crate::Error;
+use crate::error::Result;
+use crate::note;
+use crate::note::{Action, Spelling};
 use crate::space::Space;
-use crate::{Error, Result};
+use crate::spec::params::{self, Params};
 use std::sync::Arc;
 
 /// A method with its parameters, parsed from text such as `isomap:n_neighbors=12`.
@@ -28,15 +31,21 @@ struct Landmarks {
 impl std::str::FromStr for MethodSpec {
     type Err = Error;
 
-    fn from_str(spec: &str) -> Result<Self> {
-        let (id, given) = params::split(spec)?;
-        let ids = methods().iter().map(|info| info.id);
-        let unknown = || params::unknown("method", &id, ids, "`dimloss list methods` shows them all");
-        Self::new(methods().iter().find(|info| info.id == id).ok_or_else(unknown)?, given)
+    fn from_str(spec: &str) -> Result<Self, Error> {
+        Self::parse(spec).map_err(|fault| fault.spelt(Spelling::default()))
     }
 }
 
 impl MethodSpec {
+    /// Like `str::parse`, with a fault that the caller spells.
+    #[doc(hidden)]
+    pub fn parse(spec: &str) -> Result<Self> {
+        let (id, given) = params::split(spec)?;
+        let ids = methods().iter().map(|info| info.id);
+        let unknown = || params::unknown("method", &id, ids, note!("{} shows them all", Action::ListMethods));
+        Self::new(methods().iter().find(|info| info.id == id).ok_or_else(unknown)?, given)
+    }
+
     fn new(info: &'static MethodInfo, given: Params) -> Result<Self> {
         params::check_names(info.id, &given, &info.parameters())?;
         let mut own = given.clone();

@@ -4,19 +4,19 @@
 //! L-BFGS needs none, and goes on to a lower divergence.
 
 use super::info::{Method, MethodInfo};
-use super::parts::accelerated::Accelerated;
 use super::parts::similarity::{Chances, EARLY, Perplexity, Tails, tied_note, until_converged};
-use super::parts::start;
 use super::range::{DOF, PERPLEXITY};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
-use crate::numeric::forces::{from_layout, to_layout};
-use crate::numeric::laws::Student;
-use crate::params::Share;
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
+use crate::layout::barnes_hut_tsne::Accelerated;
+use crate::layout::gradient::{from_layout, to_layout};
+use crate::layout::initialization;
+use crate::layout::losses::Student;
 use crate::space::Space;
 use crate::space::neighbors::Locality;
+use crate::spec::params::Share;
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -98,8 +98,10 @@ impl Method for Tsne {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (perplexity, dof) = (self.perplexity.resolve(space)?, self.tails.resolve(dims)?);
-        let (start, law) =
-            (start::unit_sized(start::principal(space, dims, run)?, dims, run), Student(dof as f32));
+        let (start, law) = (
+            initialization::unit_sized(initialization::principal(space, dims, run)?, dims, run),
+            Student(dof as f32),
+        );
         let descend =
             if self.is_accelerated(Size::of(space, dims)) { Self::accelerated } else { Self::exact };
         Ok(descend(self, space, &start, perplexity, law, run)?

@@ -2,20 +2,20 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
-use super::parts::start;
 use super::range::{NEIGHBORS, Range};
 use super::{Fit, Size};
+use crate::data::prepare::{ranges, update};
 use crate::error::{Result, ensure};
-use crate::numeric::fuzzy::{kernel, memberships};
-use crate::numeric::sampling::Schedule;
+use crate::layout::fuzzy_set::{kernel, memberships};
+use crate::layout::initialization;
+use crate::layout::umap_sgd::Schedule;
 use crate::numeric::sparse::Sparse;
-use crate::params::{NonNegative, Positive, Share};
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
-use crate::prepare::{ranges, update};
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
+use crate::spec::params::{NonNegative, Positive, Share};
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -150,12 +150,12 @@ impl Umap {
 /// The graph's slowest modes, sought from the principal coordinates.
 fn spectral_start(space: &Space, graph: &Sparse, dims: usize, run: &Run) -> Result<Matrix> {
     let width = (dims + SPARE_MODES).min(space.len() - 1);
-    let guess = start::unit_sized(start::principal(space, width, run)?, width, run);
+    let guess = initialization::unit_sized(initialization::principal(space, width, run)?, width, run);
     let mut map = graph.smoothed(&guess, run)?.with_width(dims);
     let ranges = ranges(&map);
     update(&mut map, |axis, value| {
         START_SIZE * (value - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0).max(1e-300)
     });
-    start::shake(&mut map, &[1e-4], run);
+    initialization::shake(&mut map, &[1e-4], run);
     Ok(map)
 }

@@ -5,7 +5,8 @@
 //! depend on how many pairs are wanted, so asking for fewer gives a prefix of the same bytes.
 
 use super::linalg::{eigen, product};
-use crate::{Result, Run};
+use crate::Run;
+use crate::error::Result;
 use faer::{Col, Mat, MatRef};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
@@ -28,7 +29,7 @@ pub struct Pairs {
 /// Finds at least `count` pairs, unless the positive ones run out or a dense solver must finish:
 /// when the basis grows too large, or an eigenvalue repeats more often than a block can show.
 pub fn leading(n: usize, count: usize, apply: impl Fn(MatRef<f64>) -> Mat<f64>, run: &Run) -> Result<Pairs> {
-    let mut basis = Basis { vectors: Mat::zeros(n, 0), rng: crate::run::stream(0, 0) };
+    let mut basis = Basis { vectors: Mat::zeros(n, 0), rng: crate::exec::run::stream(0, 0) };
     basis.extend(Mat::zeros(n, BLOCK), 0.0, run);
     let (mut projected, mut found) = (Mat::<f64>::zeros(0, 0), Pairs::default());
     let (mut checkpoint, mut norm) = (4 * BLOCK, 0f64);

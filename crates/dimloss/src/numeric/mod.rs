@@ -1,30 +1,21 @@
 //! Mathematics that knows nothing of data sets or maps.
 
 pub(crate) mod adam;
-pub(crate) mod affinity;
-pub(crate) mod asim;
-pub(crate) mod barnes_hut;
 pub(crate) mod eigen;
 pub(crate) mod exponential;
-pub(crate) mod forces;
-pub(crate) mod fuzzy;
 pub(crate) mod hypothesis;
 pub(crate) mod jacobi;
 pub(crate) mod kmeans;
 mod lanczos;
-pub(crate) mod laws;
 pub(crate) mod lbfgs;
 pub(crate) mod linalg;
+pub(crate) mod matrix;
 pub(crate) mod perceptron;
-pub(crate) mod sampling;
-pub(crate) mod sdp;
 pub(crate) mod selection;
 pub(crate) mod simd;
-pub(crate) mod soft_ranks;
 pub(crate) mod softmax;
 pub(crate) mod sort;
 pub(crate) mod sparse;
-pub(crate) mod spokes;
 pub(crate) mod stats;
 
 /// A value that moves by equal factors from `first` to `last` as `progress` goes from 0 to 1.

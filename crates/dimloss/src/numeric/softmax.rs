@@ -38,7 +38,7 @@ pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
 
 /// Newton's method on ln β, kept inside a shrinking bracket. `moments` sums the weights at a β, times
 /// the powers 0, 1 and 2 of their exponents.
-pub(super) fn solve(
+pub fn solve(
     mut log_beta: f64,
     perplexity: f64,
     tolerance: f64,

@@ -2,7 +2,8 @@
 
 use super::linalg::{eigen, mix, to_matrix, view};
 use super::simd::GROUP;
-use crate::{Matrix, Result, Run};
+use crate::error::Result;
+use crate::{Matrix, Run};
 
 /// Each row is padded to whole groups with links of no weight.
 pub struct Sparse {

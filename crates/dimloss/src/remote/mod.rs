@@ -2,7 +2,8 @@
 
 pub(crate) mod rows;
 
-use crate::error::{Because, Error, Result};
+use crate::Error;
+use crate::error::{Because, Fault, Result};
 use crate::space::{Geometry, Space};
 use crate::study::custom::CustomMethod;
 use crate::study::dispatch::Assignment;
@@ -17,11 +18,11 @@ const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("DIMLOSS_SOURCE
 /// Has each [`Order`] served by a [`Worker`].
 pub trait Executor: Send + Sync {
     /// Takes what [`Worker::unpack`] needs, before the first order that names it.
-    fn share(&self, id: &str, parcel: Vec<u8>) -> Result<()>;
+    fn share(&self, id: &str, parcel: Vec<u8>) -> Result<(), Error>;
     /// Starts these, the first ones first. The earlier ones have all been answered.
-    fn submit(&self, orders: Vec<Order>) -> Result<()>;
+    fn submit(&self, orders: Vec<Order>) -> Result<(), Error>;
     /// Waits for an answer, and returns it with the place of its order.
-    fn next_answer(&self) -> Result<(usize, Vec<u8>)>;
+    fn next_answer(&self) -> Result<(usize, Vec<u8>), Error>;
 }
 
 /// One task for a worker.
@@ -57,7 +58,7 @@ impl Order {
 
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = BUILD.as_bytes().to_vec();
-    ciborium::into_writer(value, &mut bytes).map_err(|cause| Error::Storage(cause.to_string()))?;
+    ciborium::into_writer(value, &mut bytes).map_err(|cause| Fault::Storage(cause.to_string().into()))?;
     Ok(bytes)
 }
 
@@ -100,8 +101,9 @@ pub struct Worker {
 
 impl Worker {
     /// Reads what was given to [`Executor::share`].
-    pub fn unpack(parcel: &[u8]) -> Result<Self> {
-        let Parcel::<Matrix> { values, metric, labels, maps } = decode(parcel)?;
+    pub fn unpack(parcel: &[u8]) -> Result<Self, Error> {
+        let Parcel::<Matrix> { values, metric, labels, maps } =
+            decode(parcel).map_err(|fault| fault.spelt(Default::default()))?;
         let mut builder = Dataset::builder(values).metric(metric);
         if let Some(labels) = labels {
             builder = builder.labels(labels.iter().map(ToString::to_string).collect());
@@ -110,7 +112,16 @@ impl Worker {
     }
 
     /// Answers an order on the threads of `run`. The order brings its own seed and memory budget.
-    pub fn serve(&self, message: &[u8], custom: Option<Arc<dyn CustomMethod>>, run: Run) -> Result<Vec<u8>> {
+    pub fn serve(
+        &self,
+        message: &[u8],
+        custom: Option<Arc<dyn CustomMethod>>,
+        run: Run,
+    ) -> Result<Vec<u8>, Error> {
+        run.spelt(|| self.answer(message, custom, run.clone()))
+    }
+
+    fn answer(&self, message: &[u8], custom: Option<Arc<dyn CustomMethod>>, run: Run) -> Result<Vec<u8>> {
         let Message { seed, memory, cache, work } = decode(message)?;
         let mut run = run.seed(seed).memory(memory);
         run.cache = cache;

@@ -1,8 +1,8 @@
 //! Keeps computed values by name, within a share of the memory budget.
 
 use crate::Run;
-use crate::cores::lock;
 use crate::error::{Because, Result};
+use crate::exec::cores::lock;
 use std::any::Any;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};

@@ -6,7 +6,8 @@
 use super::{Geometry, Space};
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch, vectorised};
 
-use crate::{Matrix, Result, Run};
+use crate::error::Result;
+use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 use std::sync::Arc;
 

@@ -3,8 +3,9 @@
 use super::Space;
 use super::distances::{BLOCK, padded};
 use super::neighbors::{Locality, Neighbors};
+use crate::Run;
+use crate::error::Result;
 use crate::numeric::simd::Aligned;
-use crate::{Result, Run};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;

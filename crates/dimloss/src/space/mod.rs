@@ -10,7 +10,9 @@ mod paths;
 pub(crate) mod principal;
 mod rough;
 
-use crate::error::{Because, Result, ensure};
+use crate::error::{Fault, Result, ensure};
+use crate::note;
+use crate::note::Setting;
 use crate::{Matrix, Run};
 use cache::Cache;
 use std::collections::HashMap;
@@ -147,7 +149,9 @@ impl Space {
     }
 
     pub fn labels(&self) -> Result<&Labels> {
-        self.labels.as_ref().because("it needs class labels; name their column with --label")
+        self.labels.as_ref().ok_or_else(|| {
+            Fault::Data(note!("it needs class labels; name their column with {}", Setting::Label))
+        })
     }
 
     pub fn copies(&self) -> &Copies {

@@ -3,8 +3,9 @@
 use super::Space;
 use super::distances::{BLOCK, padded};
 use super::near::{Neighbor, Scanner, Scratch};
+use crate::Run;
+use crate::error::Result;
 use crate::numeric::simd::Aligned;
-use crate::{Result, Run};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -6,8 +6,9 @@
 
 use super::Space;
 use super::graph::{Graph, Linked, Tree};
+use crate::error::Result;
 use crate::numeric::simd::{Aligned, GROUP, vectorised};
-use crate::{Matrix, Result, Run};
+use crate::{Matrix, Run};
 use std::sync::Arc;
 
 impl Space {

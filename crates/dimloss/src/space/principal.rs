@@ -1,11 +1,12 @@
 //! The principal axes of a space, and classical scaling where it has only distances.
 
 use super::Space;
+use crate::error::Result;
 use crate::numeric::eigen::{self, Spectrum};
 use crate::numeric::linalg::{self, outer, product, view};
-use crate::placement::formula::{Formula, Frame, Inverse};
-use crate::placement::relative::Kernel;
-use crate::{Matrix, Result, Run};
+use crate::transform::formula::{Formula, Frame, Inverse};
+use crate::transform::relative::Kernel;
+use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use std::sync::Arc;
 
@@ -70,7 +71,7 @@ impl Principal {
     /// The points' first `dims` coordinates, each axis of unit length.
     pub fn whitened(&self, points: &Matrix, dims: usize, run: &Run) -> Matrix {
         let mut white = self.projection(dims).place(points, run);
-        crate::prepare::update(&mut white, |axis, value| value / self.singular[axis]);
+        crate::data::prepare::update(&mut white, |axis, value| value / self.singular[axis]);
         white
     }
 

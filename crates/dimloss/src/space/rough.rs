@@ -61,7 +61,7 @@ impl Rough {
         let middle =
             |column| median(&mut some_rows.clone().map(|row| points[(row, column)]).collect::<Vec<_>>());
         let centre: Vec<f64> = (0..points.columns()).map(middle).collect::<Option<_>>()?;
-        let scale = (-crate::prepare::spread(points).max(1e-100).log2().ceil()).exp2();
+        let scale = (-crate::data::prepare::spread(points).max(1e-100).log2().ceil()).exp2();
         let panels = panels(points, run, |column, value| ((value - centre[column]) * scale) as f32);
         let mut rough = Self { panels, width: points.columns(), scale, norms: None };
         if rough.width >= LEAST_PRODUCT {

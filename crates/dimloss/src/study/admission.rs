@@ -1,7 +1,7 @@
 //! Lets tasks run side by side only while their memory fits the budget.
 
 use crate::Run;
-use crate::cores::lock;
+use crate::exec::cores::lock;
 use std::sync::{Condvar, Mutex};
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use crate::{Matrix, Run};
 /// Makes maps outside the library. Its code may change between runs, so its cells are never stored.
 pub trait CustomMethod: Send + Sync {
     /// An error skips the cell, with its message.
-    fn embed(&self, request: Request) -> Result<Answer>;
+    fn embed(&self, request: Request) -> Result<Answer, crate::Error>;
 }
 
 /// What one cell asks of a custom method.

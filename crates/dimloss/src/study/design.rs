@@ -3,10 +3,13 @@
 use super::Study;
 use super::custom::CustomMethod;
 use super::store::remembered;
-use crate::error::{Error, Result, ensure};
-use crate::plan::Plan;
+use crate::data::intrinsic;
+use crate::error::{Fault, Result, ensure};
+use crate::note;
+use crate::note::Setting;
+use crate::scoring::plan::Plan;
 use crate::space::Space;
-use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Run, Scoring, Tuning, intrinsic};
+use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Run, Scoring, Tuning};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -95,12 +98,14 @@ impl<'a> Design<'a> {
             Plan { gap: GAP, ..scoring.study_plan(&data.space, study.holdout, run)? }.with([by.clone()]);
         ensure!(
             data.has_labels() || !by.info().needs_labels,
-            "--by {by} needs class labels; name their column with --label"
+            "{} needs class labels; name their column with {}",
+            Setting::By.word(by.as_str()),
+            Setting::Label
         );
         let (asked, summary) = (plan.measures.len(), summary_measures(&plan.measures)?);
 
         let (intrinsic_dimension, mut notes) = if study.paper {
-            let dimension = intrinsic::intrinsic_dimension(data, DimensionScaling::Variance, run)?;
+            let dimension = intrinsic::both_estimates(data, DimensionScaling::Variance, run)?;
             (dimension.combined(), dimension.notes)
         } else {
             let (estimate, note) = intrinsic::estimate(data, run);
@@ -108,7 +113,14 @@ impl<'a> Design<'a> {
         };
         let ceiling = 1.0 - by.k().unwrap_or(plan.k) as f64 / (data.rows() - 1) as f64;
         if by.info().id == "lcmc" && ceiling < 1.0 - study.max_loss {
-            notes.push(format!("even a perfect map has an lcmc of only {ceiling:.3}, so none can meet --max-loss; try --by r_nx"));
+            notes.push(
+                note!(
+                    "even a perfect map has an lcmc of only {ceiling:.3}, so none can meet {}; try {}",
+                    Setting::MaxLoss,
+                    Setting::By.word("r_nx")
+                )
+                .spelt(run.spelling),
+            );
         }
         let fitted = plan.holdout.as_ref().map_or(data.rows(), |holdout| holdout.training.len());
         let widest = data.space.width().unwrap_or(TOP).min(fitted - 1);
@@ -242,11 +254,15 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
             let slow = MethodSpec::those(|info| usable(info) && data.rows() > info.default_up_to);
             if !slow.is_empty() {
                 let names: Vec<&str> = slow.iter().map(MethodSpec::as_str).collect();
-                notes.push(format!(
-                    "left out as too slow for {} rows: {}; --methods adds them",
-                    data.rows(),
-                    names.join(", ")
-                ));
+                notes.push(
+                    note!(
+                        "left out as too slow for {} rows: {}; {} adds them",
+                        data.rows(),
+                        names.join(", "),
+                        Setting::Methods
+                    )
+                    .spelt(data.spelling),
+                );
             }
             MethodSpec::those(|info| usable(info) && data.rows() <= info.default_up_to)
         }
@@ -263,7 +279,7 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
     }
     for (name, method) in &study.customs {
         if contestants.iter().any(|known| &known.name == name) {
-            return Err(Error::Usage(format!("two methods are named \"{name}\"; rename yours")));
+            return Err(Fault::Usage(note!("two methods are named \"{name}\"; rename yours")));
         }
         contestants.push(Contestant {
             name: name.clone(),
@@ -275,7 +291,7 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
         match contestants.iter_mut().find(|known| &known.name == name).map(|known| &mut known.source) {
             Some(Source::Given(maps)) => maps.push(map),
             Some(_) => {
-                return Err(Error::Usage(format!(
+                return Err(Fault::Usage(note!(
                     "the map \"{name}\" has the name of a method in the comparison; call it \"my_{name}\", say"
                 )));
             }

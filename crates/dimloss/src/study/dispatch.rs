@@ -10,8 +10,8 @@ use super::store::{Cells, Ledger, keep};
 use super::sweep::{Record, Sweep};
 use super::task::Task;
 use crate::error::{Because, Result};
-use crate::plan::Plan;
 use crate::remote::{self, Executor, Order, Work};
+use crate::scoring::plan::Plan;
 use crate::{Dataset, Metric, Run, Sampling, Scoring};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -82,7 +82,8 @@ impl Assignment {
     ) -> Result<Cells> {
         let study =
             Study { max_loss: self.max_loss, repeats: self.repeats, holdout: self.holdout, ..Study::new() };
-        let measures = self.measures.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
+        let measures =
+            self.measures.iter().map(|spec| crate::MeasureSpec::parse(spec)).collect::<Result<_>>()?;
         let mut scoring =
             Scoring::new().measures(measures).map_metric(self.map_metric).sampling(self.sampling);
         scoring.k = self.k;

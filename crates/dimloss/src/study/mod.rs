@@ -25,7 +25,11 @@ pub use results::{Analysis, Cell, DatasetResult, Map, Outcome, Results, Scored, 
 pub use store::CellStore;
 pub use verdict::{Choice, Reach, Verdict};
 
-use crate::{Dataset, Error, Matrix, MeasureSpec, MethodSpec, Result, Run, Scoring};
+use crate::Error;
+use crate::error::{Fault, Result};
+use crate::note;
+use crate::note::{Note, Setting};
+use crate::{Dataset, Matrix, MeasureSpec, MethodSpec, Run, Scoring};
 use design::Design;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -190,8 +194,12 @@ impl Study {
     }
 
     /// Runs the comparison. A cell that fails is recorded with its reason, and the rest go on.
-    pub fn run(&self, datasets: &[Dataset], run: &Run) -> Result<Results> {
-        self.check(datasets)?;
+    pub fn run(&self, datasets: &[Dataset], run: &Run) -> Result<Results, Error> {
+        run.spelt(|| self.sweep(datasets, run))
+    }
+
+    fn sweep(&self, datasets: &[Dataset], run: &Run) -> Result<Results> {
+        self.validate(datasets)?;
         let by = self.deciding()?;
         let mut run = run.clone();
         run.cache /= datasets.len() as u64;
@@ -225,8 +233,13 @@ impl Study {
     }
 
     /// Refuses settings that contradict one another. [`Self::run`] does this first.
-    pub fn check(&self, datasets: &[Dataset]) -> Result<()> {
-        self.fault(datasets, &self.deciding()?).map_or(Ok(()), |fault| Err(Error::Usage(fault)))
+    pub fn check(&self, datasets: &[Dataset]) -> Result<(), Error> {
+        let spelling = datasets.first().map(|data| data.spelling).unwrap_or_default();
+        self.validate(datasets).map_err(|fault| fault.spelt(spelling))
+    }
+
+    fn validate(&self, datasets: &[Dataset]) -> Result<()> {
+        self.fault(datasets, &self.deciding()?).map_or(Ok(()), |fault| Err(Fault::Usage(fault)))
     }
 
     fn store_for(&self, contestant: &design::Contestant) -> Option<&dyn CellStore> {
@@ -234,59 +247,72 @@ impl Study {
     }
 
     fn deciding(&self) -> Result<MeasureSpec> {
-        self.by.clone().map_or_else(|| "q_nx".parse(), Ok)
+        self.by.clone().map_or_else(|| MeasureSpec::parse("q_nx"), Ok)
     }
 
-    fn fault(&self, datasets: &[Dataset], by: &MeasureSpec) -> Option<String> {
+    fn fault(&self, datasets: &[Dataset], by: &MeasureSpec) -> Option<Note> {
         let mut names = HashSet::new();
         if let Some(twin) = datasets.iter().find(|data| !names.insert(data.name())) {
-            return Some(format!("two data sets are named \"{}\"; rename one", twin.name()));
+            return Some(note!("two data sets are named \"{}\"; rename one", twin.name()));
         }
         let mut sizes = HashSet::new();
         if let Some((name, map)) = self.maps.iter().find(|(name, map)| !sizes.insert((name, map.columns()))) {
-            return Some(format!("two maps named \"{name}\" have {} dimensions; rename one", map.columns()));
+            return Some(note!("two maps named \"{name}\" have {} dimensions; rename one", map.columns()));
         }
         let faults = [
-            (datasets.is_empty(), "a comparison needs a data set"),
-            (datasets.len() > 1 && !self.maps.is_empty(), "--map needs a single data set"),
+            (datasets.is_empty(), note!("a comparison needs a data set")),
+            (datasets.len() > 1 && !self.maps.is_empty(), note!("{} needs a single data set", Setting::Map)),
             (
                 self.methods.as_ref().is_some_and(Vec::is_empty)
                     && self.maps.is_empty()
                     && self.customs.is_empty(),
-                "there is no method or map to compare",
+                note!("there is no method or map to compare"),
             ),
             (
                 self.dims.as_ref().is_some_and(|dims| dims.first().is_none_or(|&first| first == 0)),
-                "--dims must list dimensions from 1",
+                note!("{} must list dimensions from 1", Setting::Dims),
             ),
             (
                 by.info().quality(0.0).is_none(),
-                "--by needs a measure with a quality from which loss can be read, such as q_nx",
+                note!(
+                    "{} needs a measure with a quality from which loss can be read, such as q_nx",
+                    Setting::By
+                ),
             ),
-            (!(0.0..=1.0).contains(&self.max_loss), "--max-loss must be from 0 to 1, such as 0.1 for 10%"),
-            (!(1..=MAX_REPEATS).contains(&self.repeats), "--repeats must be from 1 to 1000"),
+            (
+                !(0.0..=1.0).contains(&self.max_loss),
+                note!("{} must be from 0 to 1, such as 0.1 for 10%", Setting::MaxLoss),
+            ),
+            (
+                !(1..=MAX_REPEATS).contains(&self.repeats),
+                note!("{} must be from 1 to 1000", Setting::Repeats),
+            ),
             (
                 self.holdout.is_some_and(|share| !(share > 0.0 && share < 1.0)),
-                "--holdout must be between 0 and 1, such as 0.2",
+                note!("{} must be between 0 and 1, such as 0.2", Setting::Holdout),
             ),
             (
                 self.holdout.is_some() && !by.info().on_ranks,
-                "under --holdout, --by needs a measure built on ranks, such as q_nx",
+                note!(
+                    "under {}, {} needs a measure built on ranks, such as q_nx",
+                    Setting::Holdout,
+                    Setting::By
+                ),
             ),
             (
                 self.tune.is_some_and(|trials| !(1..=crate::tuning::MAX_TRIALS).contains(&trials)),
-                "--tune must be from 1 to 10000",
+                note!("{} must be from 1 to 10000", Setting::Tune),
             ),
-            (self.clusters == 0, "--clusters must be at least 1"),
+            (self.clusters == 0, note!("{} must be at least 1", Setting::Clusters)),
             (
                 self.trend[0] <= self.trend[1] || self.trend[1] == 0,
-                "--trend must go from more dimensions to fewer, such as 3,2",
+                note!("{} must go from more dimensions to fewer, such as 3,2", Setting::Trend),
             ),
             (
                 matches!(self.threshold, Threshold::Fixed(at) if !(-1.0..=1.0).contains(&at)),
-                "--threshold must be from -1 to 1",
+                note!("{} must be from -1 to 1", Setting::Threshold),
             ),
         ];
-        faults.into_iter().find(|fault| fault.0).map(|fault| fault.1.into())
+        faults.into_iter().find(|fault| fault.0).map(|fault| fault.1)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::design::Design;
 use super::{GuardedAnalysis, PaperAnalysis, Study, Threshold, Verdict};
-use crate::diagnosis::Lead;
+use crate::scoring::diagnosis::Lead;
 use crate::{Matrix, Metric, Run, Sampling, Scale, Score, Value};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,8 @@
 //! Where finished cells are kept between runs.
 
-use crate::cores::lock;
-use crate::{Error, Result};
+use crate::error::{Fault, Result};
+use crate::exec::cores::lock;
+use crate::note;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
@@ -21,8 +22,8 @@ fn key_of(inputs: impl std::fmt::Debug) -> String {
     blake3::hash(described.as_bytes()).to_string()
 }
 
-fn unsaved(cause: impl std::fmt::Display) -> Error {
-    Error::Storage(format!(
+fn unsaved(cause: impl std::fmt::Display) -> Fault {
+    Fault::Storage(note!(
         "a finished cell could not be saved: {cause}. The same command will go on from here"
     ))
 }

@@ -7,9 +7,10 @@ use super::store::{CellStore, Ledger, recalled, remembered};
 use super::task::Task;
 use super::verdict::{Verdict, qualities, within};
 use super::{Cell, Map, Outcome, Scored, Study};
-use crate::diagnosis::leads::Groups;
 use crate::error::Because;
-use crate::{Error, Matrix, Result, Run};
+use crate::error::{Fault, Result};
+use crate::scoring::ties::Groups;
+use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -36,7 +37,7 @@ pub(super) struct Sweep<'a> {
     run: &'a Run,
     admission: Admission,
     /// The first failure to save, which stops every task.
-    failure: OnceLock<Error>,
+    failure: OnceLock<Fault>,
     /// Takes the place of the study's store.
     ledger: Option<&'a Ledger<'a>>,
     /// Whether a cell that the ledger lacks is an error, and is not computed.
@@ -211,7 +212,7 @@ impl<'a> Sweep<'a> {
             // A cell that was stopped has not failed, and must not be saved as if it had.
             run.cores.stop.heed();
             match attempt.unwrap_or_else(|_| {
-                Err(Error::Data("dimloss failed here, which is a bug worth reporting".into()))
+                Err(Fault::Data("dimloss failed here, which is a bug worth reporting".into()))
             }) {
                 Ok((scored, map, groups)) => Saved {
                     coordinates: (keep || self.may_be_smallest(task, &scored, &map))
@@ -220,7 +221,7 @@ impl<'a> Sweep<'a> {
                     groups,
                 },
                 Err(error) => Saved {
-                    outcome: Outcome::Skipped { skipped: error.to_string() },
+                    outcome: Outcome::Skipped { skipped: error.note().spelt(run.spelling) },
                     coordinates: None,
                     groups: Groups::new(),
                 },
@@ -276,12 +277,11 @@ impl<'a> Sweep<'a> {
                     let refit = || {
                         task.embed(cell.dims, &self.run.for_cell(0))
                             .map(|made| made.0.coordinates.into_values())
-                            .map_err(|error| error.to_string())
                     };
                     Matrix::new(
                         design.plan.n,
                         cell.dims,
-                        remembered(self.study.store.as_deref(), inputs, refit)?.map_err(Error::Data)?,
+                        remembered(self.study.store.as_deref(), inputs, refit)??,
                     )?
                 }
                 _ => continue,

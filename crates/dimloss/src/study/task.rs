@@ -2,10 +2,11 @@
 
 use super::design::{Contestant, Design, Source, TOP};
 use super::{Scored, custom};
-use crate::diagnosis::leads::Groups;
-use crate::embedding::{self, Fitted};
-use crate::error::{Because, Error, Result, ensure};
-use crate::plan::Plan;
+use crate::error::{Because, Fault, Result, ensure};
+use crate::fit::embedding::{self, Fitted};
+use crate::note::Setting;
+use crate::scoring::plan::Plan;
+use crate::scoring::ties::Groups;
 use crate::{Embedding, Matrix, MethodSpec, Run};
 
 /// Unless its dimension was asked for, a map that cannot be looked at may take about this many
@@ -131,7 +132,8 @@ impl<'a> Task<'a> {
         check(dims)?;
         ensure!(
             !self.is_too_slow(dims, run),
-            "too slow in this many dimensions to be tried unasked; --dims asks for it"
+            "too slow in this many dimensions to be tried unasked; {} asks for it",
+            Setting::Dims
         );
         let fresh =
             !method.info().nested || !matches!(&self.made, Some(Ok(made)) if made.fitted.dims >= dims);
@@ -150,8 +152,8 @@ impl<'a> Task<'a> {
             }
         }
         let Made { fitted, placed } =
-            self.made.as_ref().because("there is no fit")?.as_ref().map_err(Error::clone)?;
-        let mut embedding = fitted.cut(dims);
+            self.made.as_ref().because("there is no fit")?.as_ref().map_err(Fault::clone)?;
+        let mut embedding = fitted.cut(dims, run.spelling);
         if let Some((holdout, placed)) = design.plan.holdout.as_ref().zip(placed.as_ref()) {
             embedding.coordinates = holdout.joined(&embedding.coordinates, placed);
         }

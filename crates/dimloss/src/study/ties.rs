@@ -4,9 +4,9 @@
 use super::design::Design;
 use super::sweep::Record;
 use super::verdict::{Choice, Verdict, merits, repeats};
-use crate::diagnosis::leads::{Entrant, Lead, lead};
 use crate::numeric::stats::{margin, mean};
-use crate::plan::Plan;
+use crate::scoring::plan::Plan;
+use crate::scoring::ties::{Entrant, Lead, lead};
 use crate::space::Space;
 use crate::{Matrix, Run};
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! Joins small patches into one map: the coordinates on which the patches' quadratic costs are least.
 
-use crate::cores::lock;
 use crate::error::Result;
+use crate::exec::cores::lock;
 use crate::numeric::eigen::smallest;
 use crate::numeric::linalg::dot;
 use crate::{Matrix, Run};

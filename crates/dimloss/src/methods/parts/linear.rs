@@ -3,9 +3,9 @@
 use crate::error::{Result, ensure};
 use crate::methods::Fit;
 use crate::numeric::linalg::{eigen, mix, outer, view};
-use crate::placement::formula::{Formula, Inverse};
 use crate::space::Space;
 use crate::space::principal::Principal;
+use crate::transform::formula::{Formula, Inverse};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 

@@ -1,13 +1,12 @@
 //! What several methods share.
 
-pub mod accelerated;
 pub mod alignment;
 pub mod linear;
 pub mod nearby;
 pub mod pinning;
+pub mod sdp;
 pub mod sheet;
 pub mod similarity;
-pub mod start;
 pub mod stress;
 
 use crate::Run;

@@ -5,12 +5,12 @@
 
 use super::nearby::DEFAULT_NEIGHBORS;
 use super::stress::mean_over_pairs;
+use crate::layout::losses::Stress;
 use crate::methods::Fit;
 use crate::numeric::decaying;
-use crate::numeric::laws::Stress;
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch};
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 use rand::seq::SliceRandom;

@@ -1,11 +1,11 @@
 //! A grid laid on the principal plane, from which the self-organising methods start.
 
-use super::start::for_repeat;
 use crate::error::{Result, ensure};
+use crate::layout::initialization::for_repeat;
 use crate::numeric::linalg::{product, to_matrix, view};
-use crate::placement::formula::Frame;
-use crate::placement::lattice::Grid;
 use crate::space::Space;
+use crate::transform::formula::Frame;
+use crate::transform::lattice::Grid;
 use crate::{Matrix, Run};
 
 /// No side of a grid is more than this many times another.

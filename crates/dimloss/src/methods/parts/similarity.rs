@@ -1,13 +1,13 @@
 //! What the neighbour embeddings share: perplexity, and the exact descent of a Student kernel.
 
 use crate::error::{Result, ensure};
+use crate::layout::affinity::Candidates;
+use crate::layout::gradient::{FEW_DIMS, Field, Targets, axis_len};
+use crate::layout::losses::Student;
 use crate::methods::Size;
-use crate::numeric::affinity::Candidates;
-use crate::numeric::forces::{FEW_DIMS, Field, Targets, axis_len};
-use crate::numeric::laws::Student;
 use crate::numeric::lbfgs::{Descent, Stop, add_scaled, dot, minimise};
-use crate::params::Positive;
 use crate::space::Space;
+use crate::spec::params::Positive;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

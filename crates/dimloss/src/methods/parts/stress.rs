@@ -1,11 +1,11 @@
 //! Minimises a weighted stress by L-BFGS.
 
+use crate::layout::gradient::{Field, Targets, from_layout, to_layout};
+use crate::layout::losses::{CLOSEST, Stress};
 use crate::methods::Fit;
-use crate::numeric::forces::{Field, Targets, from_layout, to_layout};
-use crate::numeric::laws::{CLOSEST, Stress};
 use crate::numeric::lbfgs::{Stop, minimise};
-use crate::placement::own_cost::OwnCost;
-use crate::placement::relative::Way;
+use crate::transform::own_cost::OwnCost;
+use crate::transform::relative::Way;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

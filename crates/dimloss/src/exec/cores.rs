@@ -1,0 +1,151 @@
+//! Shares a fixed number of cores between long tasks and the loops inside them.
+//!
+//! Work is always cut into the same pieces, whoever does them, so results never depend on the
+//! thread count. Tasks run on plain threads and may wait for one another's caches. Loops borrow the
+//! cores that no task is using, and must not wait for a cache.
+
+use super::stop::Stop;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+pub(crate) struct Cores {
+    pub threads: usize,
+    pub stop: Stop,
+    spare: AtomicIsize,
+    helpers: OnceLock<Option<rayon::ThreadPool>>,
+}
+
+const MAX_THREADS: usize = 1024;
+
+/// Locks a mutex whose contents stay valid even if a holder panicked.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Cores {
+    pub fn new(threads: usize, stop: Stop) -> Self {
+        let threads = threads.clamp(1, MAX_THREADS);
+        Self { threads, stop, spare: AtomicIsize::new(threads as isize - 1), helpers: OnceLock::new() }
+    }
+
+    fn borrow(&self, wanted: usize) -> usize {
+        let share = |spare: isize| spare.clamp(0, wanted.min(self.threads) as isize);
+        self.spare.fetch_update(Relaxed, Relaxed, |spare| Some(spare - share(spare))).map_or(0, share)
+            as usize
+    }
+
+    /// Lends this thread's core to others for as long as `wait` blocks.
+    pub fn idle<T>(&self, wait: impl FnOnce() -> T) -> T {
+        self.stop.heed();
+        self.spare.fetch_add(1, Relaxed);
+        let result = wait();
+        self.spare.fetch_sub(1, Relaxed);
+        result
+    }
+
+    /// Runs long tasks, starting them in order.
+    pub fn tasks<I: Send, T: Send>(&self, items: Vec<I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+        let helpers = self.borrow(items.len().saturating_sub(1));
+        let queue = Queue::new(items, &self.stop);
+        let drain = || {
+            queue.drain(|| (), |(), item| work(item));
+            self.spare.fetch_add(1, Relaxed);
+        };
+        std::thread::scope(|scope| {
+            let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(drain)).collect();
+            drain();
+            // The scope itself would panic aloud where a helper was only stopped.
+            for helper in helpers {
+                helper.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause));
+            }
+        });
+        self.spare.fetch_sub(1, Relaxed);
+        queue.finish()
+    }
+
+    /// Maps `items` in order, on spare cores too.
+    pub fn map<I: Send, T: Send>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        work: impl Fn(I) -> T + Sync,
+    ) -> Vec<T> {
+        self.map_with(items, usize::MAX, || (), |(), item| work(item))
+    }
+
+    /// Like [`Self::map`], on at most `workers` threads, each with its own scratch space.
+    pub fn map_with<I: Send, S, T: Send>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        workers: usize,
+        scratch: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, I) -> T + Sync,
+    ) -> Vec<T> {
+        let items: Vec<I> = items.into_iter().collect();
+        let helpers = self.borrow(items.len().min(workers).saturating_sub(1));
+        let queue = Queue::new(items, &self.stop);
+        let build = || rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
+        match (helpers > 0).then(|| self.helpers.get_or_init(build).as_ref()).flatten() {
+            Some(pool) => {
+                let busy = AtomicIsize::new(helpers as isize);
+                pool.in_place_scope(|scope| {
+                    for _ in 0..helpers {
+                        scope.spawn(|_| {
+                            queue.drain(&scratch, &work);
+                            rayon::spawn(|| {
+                                stay_awake(|| rayon::yield_now() == Some(rayon::Yield::Executed))
+                            });
+                            busy.fetch_sub(1, Relaxed);
+                        });
+                    }
+                    queue.drain(&scratch, &work);
+                    stay_awake(|| busy.load(Relaxed) == 0);
+                });
+            }
+            None => queue.drain(&scratch, &work),
+        }
+        self.spare.fetch_add(helpers as isize, Relaxed);
+        queue.finish()
+    }
+}
+
+/// Polls briefly before the thread is left to sleep. Waking one takes as long as a small gradient.
+fn stay_awake(done: impl Fn() -> bool) {
+    let since = Instant::now();
+    while !done() && since.elapsed() < Duration::from_micros(400) {
+        std::thread::yield_now();
+    }
+}
+
+/// Items to do, and results in the order in which they finished.
+struct Queue<'a, I, T> {
+    stop: &'a Stop,
+    waiting: Mutex<std::iter::Enumerate<std::vec::IntoIter<I>>>,
+    done: Mutex<Vec<(usize, T)>>,
+}
+
+impl<'a, I, T> Queue<'a, I, T> {
+    fn new(items: Vec<I>, stop: &'a Stop) -> Self {
+        Self {
+            stop,
+            done: Mutex::new(Vec::with_capacity(items.len())),
+            waiting: Mutex::new(items.into_iter().enumerate()),
+        }
+    }
+
+    fn drain<S>(&self, scratch: impl Fn() -> S, work: impl Fn(&mut S, I) -> T) {
+        let mut own = None;
+        loop {
+            self.stop.heed();
+            let Some((place, item)) = lock(&self.waiting).next() else { return };
+            let result = work(own.get_or_insert_with(&scratch), item);
+            lock(&self.done).push((place, result));
+        }
+    }
+
+    fn finish(self) -> Vec<T> {
+        let mut done = self.done.into_inner().unwrap_or_else(PoisonError::into_inner);
+        done.sort_unstable_by_key(|&(place, _)| place);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+}

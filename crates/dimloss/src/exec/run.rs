@@ -1,0 +1,169 @@
+//! How work is done, as opposed to what is computed: seed, threads, memory and progress.
+
+use super::cores::Cores;
+use super::stop::Stop;
+use crate::error::{Fault, Result};
+use crate::note;
+use crate::note::{Setting, Spelling};
+use crate::remote::Executor;
+use bytesize::ByteSize;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use std::sync::Arc;
+
+/// Hears how far the work has come. It is called from any thread.
+pub trait Progress: Send + Sync {
+    /// A new stage of `total` units of work has begun.
+    fn begin(&self, stage: &str, total: u64);
+    /// Another `units` of the current stage are done.
+    fn advance(&self, units: u64);
+}
+
+/// The seed, threads, memory budget and progress listener of a computation.
+#[derive(Clone)]
+pub struct Run {
+    pub(crate) seed: u64,
+    pub(crate) repeat: usize,
+    pub(crate) memory: u64,
+    /// What one data set may keep in its caches.
+    pub(crate) cache: u64,
+    pub(crate) cores: Arc<Cores>,
+    pub(crate) cell_executor: Option<Arc<dyn Executor>>,
+    pub(crate) row_executor: Option<Arc<dyn Executor>>,
+    pub(crate) spelling: Spelling,
+    progress: Option<Arc<dyn Progress>>,
+}
+
+const DEFAULT_MEMORY: u64 = 2_000_000_000;
+
+impl Default for Run {
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = Arc::new(Cores::new(threads, Stop::default()));
+        Self {
+            seed: 0,
+            repeat: 0,
+            memory: 0,
+            cache: 0,
+            cores,
+            cell_executor: None,
+            row_executor: None,
+            spelling: Spelling::default(),
+            progress: None,
+        }
+        .memory(DEFAULT_MEMORY)
+    }
+}
+
+impl Run {
+    /// Seed 0, every core, 2 GB and no progress reports.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the seed of every random choice.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the number of threads. Results do not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { cores: Arc::new(Cores::new(threads, self.cores.stop.clone())), ..self }
+    }
+
+    /// Sets the memory budget. Work that needs more is refused before it starts.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: bytes, cache: bytes / 4, ..self }
+    }
+
+    /// Sets who hears of progress.
+    pub fn progress(self, listener: Arc<dyn Progress>) -> Self {
+        Self { progress: Some(listener), ..self }
+    }
+
+    /// Sets how notes and errors write the options that they name.
+    #[doc(hidden)]
+    pub fn spelling(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    /// Does the work of a public function, and spells its fault for the caller.
+    pub(crate) fn spelt<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, crate::Error> {
+        work().map_err(|fault| fault.spelt(self.spelling))
+    }
+
+    /// Lets `stop` end the work, which must then be done inside [`Stop::guard`].
+    #[doc(hidden)]
+    pub fn stopped_by(self, stop: &Stop) -> Self {
+        Self { cores: Arc::new(Cores::new(self.cores.threads, stop.clone())), ..self }
+    }
+
+    /// Has other processes run the cells of a study.
+    #[doc(hidden)]
+    pub fn cells_on(self, executor: Arc<dyn Executor>) -> Self {
+        Self { cell_executor: Some(executor), ..self }
+    }
+
+    /// Has other processes share the pass over the rows that scoring makes.
+    #[doc(hidden)]
+    pub fn rows_on(self, executor: Arc<dyn Executor>) -> Self {
+        Self { row_executor: Some(executor), ..self }
+    }
+
+    /// The run of one cell of a sweep, whose inner stages go unreported.
+    pub(crate) fn for_cell(&self, repeat: usize) -> Self {
+        Self { repeat, cell_executor: None, row_executor: None, progress: None, ..self.clone() }
+    }
+
+    pub(crate) fn begin(&self, stage: &str, total: usize) {
+        if let Some(listener) = &self.progress {
+            listener.begin(stage, total as u64);
+        }
+    }
+
+    pub(crate) fn advance(&self, units: usize) {
+        self.cores.stop.heed();
+        if let Some(listener) = &self.progress {
+            listener.advance(units as u64);
+        }
+    }
+
+    /// Refuses `what` if it needs more than the budget.
+    pub(crate) fn afford(&self, what: &str, bytes: f64) -> Result<()> {
+        if bytes <= self.memory as f64 {
+            return Ok(());
+        }
+        Err(Fault::Memory(note!(
+            "{what} needs about {}, more than the budget of {}; raise {}",
+            ByteSize(bytes as u64).display().si(),
+            ByteSize(self.memory).display().si(),
+            Setting::Memory
+        )))
+    }
+
+    /// The random stream of this repeat of a fit.
+    pub(crate) fn fit_rng(&self) -> ChaCha8Rng {
+        stream(self.seed, self.repeat as u64 + 1)
+    }
+
+    /// The random stream that picks samples. It ignores the repeat, so all maps share one sample.
+    pub(crate) fn sample_rng(&self) -> ChaCha8Rng {
+        stream(self.seed, 0)
+    }
+
+    /// The random stream of a search for parameters.
+    pub(crate) fn search_rng(&self) -> ChaCha8Rng {
+        stream(self.seed, u64::MAX - 1)
+    }
+
+    /// The random stream that holds rows out.
+    pub(crate) fn split_rng(&self) -> ChaCha8Rng {
+        stream(self.seed, u64::MAX)
+    }
+}
+
+pub(crate) fn stream(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
+}

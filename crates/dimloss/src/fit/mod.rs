@@ -1,0 +1,5 @@
+//! Fits a method by the rules that hold for all of them, and keeps the result as a model.
+
+pub(crate) mod embedding;
+pub(crate) mod landmarks;
+pub(crate) mod model;

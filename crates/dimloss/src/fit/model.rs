@@ -1,0 +1,224 @@
+//! A fitted map that can place new rows, and its stored form.
+
+use super::embedding::Fitted;
+use crate::Error;
+use crate::data::prepare::{self, Scaling, first_few};
+use crate::error::{Because, Fault, Result, ensure};
+use crate::note;
+use crate::note::{Action, Note, Spelling};
+use crate::transform::Placer;
+use crate::{Dataset, Embedding, Matrix, MethodSpec, Metric, Run, Scale};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeSet, HashMap};
+
+/// A stored model is these bytes, the format's version in four (little-endian), the BLAKE3 hash of
+/// the rest in 32, and then the model in CBOR.
+const MAGIC: &[u8] = b"dimloss model\n";
+const FORMAT: u32 = 1;
+
+/// A method fitted to a data set, with the preparation that the data had.
+///
+/// ```
+/// use dimloss::{Dataset, Matrix, Model, Run};
+///
+/// let rows = Matrix::from_fn(40, 3, |row, column| (row as f64 / 9.0 + column as f64).sin());
+/// let (model, map) = Model::fit(&Dataset::new(rows.clone())?, &"isomap".parse()?, 2, &Run::new())?;
+/// let stored = model.to_bytes()?;
+/// assert_eq!(Model::from_bytes(&stored)?.transform(rows, &Run::new())?, map.coordinates);
+/// # Ok::<(), dimloss::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model(Contents);
+
+/// Private, so that no stored form lacks a version.
+#[derive(Clone, Serialize, Deserialize)]
+struct Contents {
+    method: String,
+    dims: usize,
+    columns: Vec<String>,
+    means: Vec<f64>,
+    scale: Scale,
+    scaling: Scaling,
+    metric: Metric,
+    /// A row within this distance of a training row is that row.
+    #[serde(default)]
+    rounding: f64,
+    placer: Placer,
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter
+            .debug_struct("Model")
+            .field("method", &self.0.method)
+            .field("dims", &self.0.dims)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Columns without names go by their position. Years and wavelengths are too large to be positions.
+fn are_names(columns: &[String]) -> bool {
+    !columns.iter().all(|name| name.parse().is_ok_and(|place: usize| place <= columns.len() + 100))
+}
+
+impl Model {
+    /// Makes the map that [`embed`](crate::embed) makes, and the model behind it.
+    pub fn fit(
+        data: &Dataset,
+        method: &MethodSpec,
+        dims: usize,
+        run: &Run,
+    ) -> Result<(Self, Embedding), Error> {
+        let fitted = run.spelt(|| Fitted::new(&data.space, method, dims, run))?;
+        let map = fitted.cut(dims, run.spelling);
+        let model = Contents {
+            method: method.to_string(),
+            dims,
+            columns: data.columns.clone(),
+            means: data.means.clone(),
+            scale: data.scale,
+            scaling: data.scaling.clone(),
+            metric: data.metric,
+            rounding: data.rounding,
+            placer: fitted.placer,
+        };
+        Ok((Self(model), map))
+    }
+
+    /// The spec of its method.
+    pub fn method(&self) -> &str {
+        &self.0.method
+    }
+
+    /// The number of columns of its maps.
+    pub fn dims(&self) -> usize {
+        self.0.dims
+    }
+
+    /// How it rescales the columns.
+    pub fn scale(&self) -> Scale {
+        self.0.scale
+    }
+
+    /// How it measures distance between rows.
+    pub fn metric(&self) -> Metric {
+        self.0.metric
+    }
+
+    /// The columns that it was fitted on: their names, or their positions from 1.
+    pub fn columns(&self) -> &[String] {
+        &self.0.columns
+    }
+
+    /// The mean that each of those columns had, with which a missing cell can be filled.
+    pub fn means(&self) -> &[f64] {
+        &self.0.means
+    }
+
+    /// Where each of its columns is among those of a new table: by name if both have names, else by
+    /// position.
+    pub fn find_columns(&self, columns: &[String]) -> Result<Vec<usize>, Error> {
+        self.match_columns(columns).map_err(|fault| fault.spelt(Spelling::default()))
+    }
+
+    fn match_columns(&self, columns: &[String]) -> Result<Vec<usize>> {
+        let named = are_names(&self.0.columns) && are_names(columns);
+        let reordered = || BTreeSet::from_iter(&self.0.columns) == BTreeSet::from_iter(columns);
+        if self.0.columns == columns || !named && !reordered() {
+            self.check_width(columns.len())?;
+            return Ok((0..columns.len()).collect());
+        }
+        let key = |name: &str| name.trim().to_lowercase();
+        let (mut exact, mut loose) =
+            (HashMap::<&str, Vec<usize>>::new(), HashMap::<String, Vec<usize>>::new());
+        for (at, name) in columns.iter().enumerate() {
+            exact.entry(name).or_default().push(at);
+            loose.entry(key(name)).or_default().push(at);
+        }
+        let (mut found, mut absent, mut taken) = (Vec::new(), Vec::new(), vec![false; columns.len()]);
+        for name in &self.0.columns {
+            match exact.get(name.as_str()).or_else(|| loose.get(&key(name))).map(Vec::as_slice) {
+                None => absent.push(name.as_str()),
+                Some(&[at]) if !std::mem::replace(&mut taken[at], true) => found.push(at),
+                Some(_) => {
+                    return Err(Fault::Data(note!(
+                        "more than one column is called \"{name}\", so the columns must be the model's, in its order"
+                    )));
+                }
+            }
+        }
+        ensure!(
+            absent.is_empty(),
+            "the model needs columns of numbers that the data lacks: {}",
+            first_few(&absent)
+        );
+        Ok(found)
+    }
+
+    fn check_width(&self, width: usize) -> Result<()> {
+        let wanted = self.0.columns.len();
+        let what =
+            if self.0.metric == Metric::Precomputed { "distances to its training rows" } else { "columns" };
+        ensure!(width == wanted, "the model takes {wanted} {what}, and the data has {width}");
+        Ok(())
+    }
+
+    /// Places `rows`, which are unscaled and have the model's columns. Each is placed alone, and a
+    /// training row returns to its place.
+    pub fn transform(&self, rows: Matrix, run: &Run) -> Result<Matrix, Error> {
+        run.spelt(|| self.place(rows, run))
+    }
+
+    fn place(&self, mut rows: Matrix, run: &Run) -> Result<Matrix> {
+        self.check_width(rows.columns())?;
+        prepare::check_finite(&rows)?;
+        if self.0.metric == Metric::Precomputed {
+            ensure!(
+                rows.values().iter().all(|&distance| distance >= -self.0.rounding),
+                "these are not distances: some are negative"
+            );
+            prepare::update(&mut rows, |_, distance| distance.abs());
+        }
+        self.0.scaling.apply(&mut rows);
+        crate::data::directions::prepare_rows(&mut rows, self.0.metric)?;
+        prepare::check_largest(&rows, &Note::default())?;
+        let map = self.0.placer.place_within(self.0.rounding, &rows, run)?.with_width(self.0.dims);
+        let lost = map.values().iter().position(|value| !value.is_finite());
+        ensure!(
+            lost.is_none(),
+            "row {} is too far from the training rows to be placed",
+            lost.unwrap_or(0) / self.0.dims + 1
+        );
+        Ok(map)
+    }
+
+    /// Its stored form, which every later version can read.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut body = Vec::new();
+        ciborium::into_writer(&self.0, &mut body).map_err(|error| Error::Storage(error.to_string()))?;
+        Ok([MAGIC, &FORMAT.to_le_bytes(), blake3::hash(&body).as_bytes(), &body].concat())
+    }
+
+    /// Reads the stored form. It holds only numbers and names, so no code runs.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::decode(bytes).map_err(|fault| fault.spelt(Spelling::default()))
+    }
+
+    /// Like [`Self::from_bytes`], with a fault that the caller spells.
+    #[doc(hidden)]
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let damaged = || note!("the model is cut short or damaged; save it again with {}", Action::SaveModel);
+        let rest = bytes
+            .strip_prefix(MAGIC)
+            .because(note!("this is not a model; {} makes one", Action::SaveModel))?;
+        let (format, rest) = rest.split_first_chunk().because(damaged())?;
+        let format = u32::from_le_bytes(*format);
+        ensure!(
+            format <= FORMAT,
+            "the model has format {format}, and this version reads up to {FORMAT}; upgrade dimloss"
+        );
+        let (hash, body) = rest.split_first_chunk::<32>().because(damaged())?;
+        ensure!(format > 0 && blake3::hash(body) == *hash, "{}", damaged());
+        ciborium::from_reader(body).ok().map(Self).because(damaged())
+    }
+}

@@ -1,0 +1,59 @@
+//! Where a descent starts.
+
+use crate::data::prepare::{mean_squares, update};
+use crate::error::{Result, ensure};
+use crate::numeric::linalg::dot;
+use crate::numeric::stats::median;
+use crate::space::Space;
+use crate::space::principal::classical_scaling;
+use crate::{Matrix, Run};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+/// Noise on a start of unit size, which parts coinciding points and fills the axes that the data lacks.
+const JITTER: f64 = 1e-3;
+
+/// The principal coordinates. Repeats after the first are shaken.
+pub fn principal(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
+    for_repeat(space.principal_coordinates(dims, run)?, run)
+}
+
+/// The same for distances that are not the space's own.
+pub fn classical(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
+    for_repeat(classical_scaling(distances, dims, run)?, run)
+}
+
+pub fn for_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
+    ensure!(map.columns() > 0, "the rows are too close together to give a starting map");
+    if run.repeat > 0 {
+        let sizes: Vec<f64> = mean_squares(&map).iter().map(|square| 0.1 * square.sqrt()).collect();
+        shake(&mut map, &sizes, run);
+    }
+    Ok(map)
+}
+
+/// The map in all of `dims` dimensions, with the standard deviation of its first axis set to 1.
+pub fn unit_sized(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
+    map.scale(1.0 / mean_squares(&map)[0].sqrt());
+    let mut map = map.with_width(dims);
+    shake(&mut map, &[JITTER], run);
+    map
+}
+
+/// The map with its outliers brought near. Under a Gaussian kernel they would flatten all the rest.
+pub fn tamed(map: Matrix) -> Matrix {
+    let mut map = map.about_median();
+    let mut radii: Vec<f64> = (0..map.rows()).map(|row| dot(map.row(row), map.row(row)).sqrt()).collect();
+    if let Some(usual) = median(&mut radii).filter(|&radius| radius > 0.0) {
+        update(&mut map, |_, value| value.clamp(-10.0 * usual, 10.0 * usual));
+    }
+    map
+}
+
+/// Adds seeded normal noise, with a standard deviation for each axis in turn.
+pub fn shake(map: &mut Matrix, sizes: &[f64], run: &Run) {
+    let mut rng = run.fit_rng();
+    for (value, size) in map.values_mut().iter_mut().zip(sizes.iter().cycle()) {
+        *value += size * rng.sample::<f64, _>(StandardNormal);
+    }
+}

@@ -1,0 +1,296 @@
+//! Smooth ranks of one row's distances, and the gradient of a cost of those ranks, without a sort.
+//!
+//! The logarithms of the distances go into a histogram by linear interpolation. A running sum
+//! of it gives every rank, and the adjoint of the same steps gives the gradient.
+
+use crate::numeric::simd::{F32, ROUNDER, dispatch};
+use pulp::{Simd, WithSimd};
+use serde::{Deserialize, Serialize};
+
+/// Distances too short for this many bins count as the shortest that fits.
+const BINS: usize = 2048;
+/// Keeps the logarithm of coinciding points finite, in a map of about unit size.
+const LEAST_SQUARE: f32 = 1e-14;
+/// The ranks at which a row reports its distances.
+pub const LANDINGS: [f32; 2] = [4.0, 16.0];
+
+/// A cost that is a sum over pairs of a function of their ranks in the data and in the map.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum RankCost {
+    /// Less `auc_r_nx`, given the number of other points.
+    AllScales { others: f32 },
+    /// Less `q_nx`.
+    Kept { k: f32 },
+    /// The excess ranks of trustworthiness, with this `weight`, and of continuity, with the rest.
+    Trust { k: f32, weight: f32 },
+}
+
+impl RankCost {
+    /// The cost to descend at some `progress`. Trustworthiness alone only repels, and would not show a
+    /// point where to go, so it starts with an equal part of continuity.
+    pub fn eased(self, progress: f64) -> Self {
+        let Self::Trust { k, weight } = self else { return self };
+        Self::Trust { k, weight: weight.min(0.5 + 0.5 * progress as f32) }
+    }
+
+    /// Its slope in the map's `rank`, up to a constant factor, for a pair that the data ranks `truth`.
+    #[inline(always)]
+    fn slope<S: Simd>(self, truth: F32<S>, rank: F32<S>) -> F32<S> {
+        let (zero, one) = (rank.all(0.0), rank.all(1.0));
+        match self {
+            Self::AllScales { others } => {
+                // A pair is lost at each size from its true rank up to its rank in the map, so a soft
+                // gate opens at its true rank.
+                let (room, ratio) =
+                    (one.minus_product(rank, rank.all(1.0 / others)).max(rank.all(0.1)), truth / rank);
+                let fourth = ((ratio * ratio) * (ratio * ratio)).min(rank.all(1e9));
+                one / (rank * rank * room * one.plus_product(fourth, fourth))
+            }
+            Self::Kept { k } => {
+                // The step at k is softened to t²/(1 + t²), whose long tail still reaches a lost neighbour.
+                let t = rank * rank.all(1.0 / (k + 0.5));
+                let inside = one / one.plus_product(t, t);
+                truth.if_below(rank.all(k + 0.5), t * inside * inside * rank.all(2.0 / (k + 0.5)), zero)
+            }
+            Self::Trust { k, weight } => {
+                // Here it is t⁴/(1 + t⁴), or the many far strangers would outweigh the near ones.
+                let t = rank * rank.all(1.0 / (k + 0.5));
+                let inside = one / one.plus_product(t * t, t * t);
+                let edge = (t * inside) * (t * inside) * t * rank.all(4.0 / (k + 0.5));
+                let stranger = rank.all(weight) * (rank.all(k) - truth) * edge;
+                // A lost neighbour that came back would put a stranger out, so it is drawn as for `q_nx`.
+                let near = one / one.plus_product(t, t);
+                let pull = t * near * near * rank.all(30.0 * weight.powi(3));
+                truth.if_below(
+                    rank.all(k + 0.5),
+                    pull.plus_product(rank.all(1.0 - weight), one - inside),
+                    stranger,
+                )
+            }
+        }
+    }
+}
+
+/// How ranks are smoothed.
+#[derive(Clone, Copy)]
+pub struct Blur {
+    /// A bin's width, in the logarithm of distance.
+    pub width: f32,
+    /// Where the bins start, from 0 to 1. Changing it at every step evens out their edges.
+    pub offset: f32,
+}
+
+/// The other points as one row sees them, in arrays of whole vectors.
+pub struct Entries<'a> {
+    pub squares: &'a [f32],
+    /// Ranks in the data; negative for padding and for the row itself.
+    pub truths: &'a [f32],
+    /// How many points each stands for when the others are ranked, and in the cost.
+    pub masses: &'a [f32],
+    pub weights: &'a [f32],
+}
+
+/// One thread's buffers.
+pub struct SoftRanks {
+    /// Each entry's bin, in the low bits.
+    bins: Vec<f32>,
+    fractions: Vec<f32>,
+    /// What was read from each entry's bin: its value, and its rise.
+    read: [Vec<f32>; 2],
+    /// The part of each entry's gradient that comes through its own rank.
+    own: Vec<f32>,
+    /// By bin: a total, and the part of it that belongs to the next bin.
+    totals: Box<[[f32; 2]; BINS]>,
+    table: Box<[[f32; 2]; BINS]>,
+}
+
+impl SoftRanks {
+    pub fn new(len: usize) -> Self {
+        let [bins, fractions, values, rises, own] = [(); 5].map(|()| vec![0.0; len]);
+        Self {
+            bins,
+            fractions,
+            read: [values, rises],
+            own,
+            totals: Box::new([[0.0; 2]; BINS]),
+            table: Box::new([[0.0; 2]; BINS]),
+        }
+    }
+
+    /// Writes the factor of `y_i − y_j` in the gradient for each entry, and returns the logarithms of
+    /// the distances at the [`LANDINGS`].
+    pub fn forces(&mut self, entries: Entries, cost: RankCost, blur: Blur, forces: &mut [f32]) -> [f32; 2] {
+        dispatch(Kernel { ranks: self, entries, cost, blur, forces })
+    }
+
+    /// Fills the table with the total of the `amounts` below each bin and half of those in it, and reads its
+    /// rises, and its values too if `VALUES`.
+    #[inline(always)]
+    fn accumulate<const VALUES: bool>(&mut self, amounts: &[f32], count: usize) {
+        let (totals, table) = (&mut *self.totals, &mut *self.table);
+        totals[..count].fill([0.0; 2]);
+        for ((bin, fraction), amount) in self.bins.iter().zip(&self.fractions).zip(amounts) {
+            let total = &mut totals[bin.to_bits() as usize % BINS];
+            *total = [total[0] + amount, total[1] + amount * fraction];
+        }
+        let (mut below, mut held) = (0.0, totals[0][0] - totals[0][1]);
+        for (pair, entry) in totals[..count].windows(2).zip(table.iter_mut()) {
+            let next = pair[1][0] - pair[1][1] + pair[0][1];
+            *entry = [below + 0.5 * held, 0.5 * (held + next)];
+            (below, held) = (below + held, next);
+        }
+        let [values, rises] = &mut self.read;
+        for ((bin, value), rise) in self.bins[..amounts.len()].iter().zip(values).zip(rises) {
+            let entry = &table[bin.to_bits() as usize % BINS];
+            *rise = entry[1];
+            if VALUES {
+                *value = entry[0];
+            }
+        }
+    }
+}
+
+struct Kernel<'a> {
+    ranks: &'a mut SoftRanks,
+    entries: Entries<'a>,
+    cost: RankCost,
+    blur: Blur,
+    forces: &'a mut [f32],
+}
+
+impl WithSimd for Kernel<'_> {
+    type Output = [f32; 2];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [f32; 2] {
+        let Self { ranks, entries: Entries { squares, truths, masses, weights }, cost, blur, forces } = self;
+        let (vectors, zero) = ((0..squares.len()).step_by(F32::<S>::LANES), F32::splat(simd, 0.0));
+        let (mut low, mut high) = (zero.all(f32::MAX), zero);
+        for at in vectors.clone() {
+            let (square, truth) = (F32::load(simd, &squares[at..]), F32::load(simd, &truths[at..]));
+            (low, high) =
+                (low.min(truth.if_below(zero, low, square)), high.max(truth.if_below(zero, zero, square)));
+        }
+        let (scale, place) =
+            (0.5 / blur.width, |square: f32| (square + LEAST_SQUARE).ln() * 0.5 / blur.width + blur.offset);
+        let top = place(high.greatest()).ceil() + 1.0;
+        let origin = (place(-(zero - low).greatest()).floor() - 1.0).max(top + 2.0 - BINS as f32);
+        let count = (top - origin) as usize + 2;
+        for at in vectors.clone() {
+            let log = (F32::load(simd, &squares[at..]) + zero.all(LEAST_SQUARE)).ln();
+            let place = zero
+                .all(blur.offset - origin)
+                .plus_product(log, zero.all(scale))
+                .max(zero.all(0.25))
+                .min(zero.all(top - origin));
+            let bin = place - zero.all(0.5) + zero.all(ROUNDER);
+            bin.store(&mut ranks.bins[at..]);
+            (place - (bin - zero.all(ROUNDER))).store(&mut ranks.fractions[at..]);
+        }
+
+        ranks.accumulate::<true>(masses, count);
+        let table = &ranks.table[..count - 1];
+        let landings = LANDINGS.map(|rank| {
+            let bin =
+                table.partition_point(|entry| entry[0] < rank.min(0.75 * table[count - 2][0])).max(1) - 1;
+            let within = ((rank - table[bin][0]) / table[bin][1].max(1e-9)).clamp(0.0, 1.0);
+            (origin + bin as f32 + within - blur.offset) * blur.width
+        });
+        // `forces` first holds the cost's slopes in the ranks.
+        for at in vectors.clone() {
+            let rise = F32::load(simd, &ranks.read[1][at..]);
+            let rank = F32::load(simd, &ranks.read[0][at..])
+                .plus_product(rise, F32::load(simd, &ranks.fractions[at..]))
+                + zero.all(0.5);
+            let slope = F32::load(simd, &weights[at..]) * cost.slope(F32::load(simd, &truths[at..]), rank);
+            slope.store(&mut forces[at..]);
+            (slope * rise).store(&mut ranks.own[at..]);
+        }
+        // A point that moves away lowers the ranks of those that it passes.
+        ranks.accumulate::<false>(&forces[..squares.len()], count);
+        for at in vectors {
+            let along = F32::load(simd, &ranks.own[at..])
+                .minus_product(F32::load(simd, &masses[at..]), F32::load(simd, &ranks.read[1][at..]));
+            (along / (zero.all(blur.width) * (F32::load(simd, &squares[at..]) + zero.all(LEAST_SQUARE))))
+                .store(&mut forces[at..]);
+        }
+
+        landings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Matrix;
+    use crate::testing::{assert_gradient, normal};
+
+    const BLUR: Blur = Blur { width: 0.25, offset: 0.3 };
+
+    /// Each distance's smooth rank, by a sum over all pairs.
+    fn plain_ranks(distances: &[f64], masses: &[f32]) -> Vec<f64> {
+        let shares = |distance: f64| {
+            let place = distance.ln() / f64::from(BLUR.width) + f64::from(BLUR.offset);
+            [(place.floor(), 1.0 - place.rem_euclid(1.0)), (place.floor() + 1.0, place.rem_euclid(1.0))]
+        };
+        let beyond = |own: f64, other: f64| {
+            let pairs = shares(own).into_iter().flat_map(|a| shares(other).map(|b| (a, b)));
+            pairs.map(|(a, b)| a.1 * b.1 * (0.5 + 0.5 * (a.0 - b.0).clamp(-1.0, 1.0))).sum::<f64>()
+        };
+        let rank = |&own: &f64| {
+            0.5 + distances
+                .iter()
+                .zip(masses)
+                .map(|(&other, &mass)| f64::from(mass) * beyond(own, other))
+                .sum::<f64>()
+        };
+        distances.iter().map(rank).collect()
+    }
+
+    /// A pair's cost, which for two of the measures is an area over the sizes up to its rank.
+    fn plain_cost(cost: RankCost, truth: f64, rank: f64) -> f64 {
+        let inside = |size: f64, power: i32| 1.0 / (1.0 + (size / 5.5).powi(power));
+        let area = |height: &dyn Fn(f64) -> f64| {
+            (0..2000).map(|step| height((f64::from(step) + 0.5) * rank / 2e3)).sum::<f64>() * rank / 2e3
+        };
+        match cost {
+            RankCost::Kept { .. } => f64::from(truth <= 5.0) * (1.0 - inside(rank, 2)),
+            RankCost::Trust { .. } if truth <= 5.0 => {
+                0.75 * area(&|size| 1.0 - inside(size, 4)) + 30.0 / 64.0 * 2.75 * (1.0 - inside(rank, 2))
+            }
+            RankCost::Trust { .. } => 0.25 * (truth - 5.0) * inside(rank, 4),
+            RankCost::AllScales { .. } => {
+                area(&|size| 1.0 / (size * size * (1.0 - size / 1e3) * (1.0 + (truth / size).powi(8))))
+            }
+        }
+    }
+
+    #[test]
+    fn the_forces_are_the_slopes_of_a_plain_sum() {
+        let distances = Matrix::from_fn(48, 1, |row, _| normal(1, 1, row as u64)[(0, 0)].exp());
+        let squares: Vec<f32> = distances.values().iter().map(|distance| distance.powi(2) as f32).collect();
+        let [truths, masses, weights] =
+            [48, 3, 2].map(|cycle| (0..48).map(|at| (1 + at % cycle) as f32).collect::<Vec<_>>());
+        for cost in [
+            RankCost::AllScales { others: 1e3 },
+            RankCost::Kept { k: 5.0 },
+            RankCost::Trust { k: 5.0, weight: 0.25 },
+        ] {
+            let plain = |distances: &Matrix| {
+                let ranks = plain_ranks(distances.values(), &masses).into_iter().zip(&truths).zip(&weights);
+                ranks
+                    .map(|((rank, &truth), &weight)| f64::from(weight) * plain_cost(cost, truth.into(), rank))
+                    .sum::<f64>()
+            };
+            crate::numeric::simd::on_each_width(|| {
+                let (entries, mut forces) = (
+                    Entries { squares: &squares, truths: &truths, masses: &masses, weights: &weights },
+                    [0.0; 48],
+                );
+                SoftRanks::new(48).forces(entries, cost, BLUR, &mut forces);
+                let gradient = Matrix::from_fn(48, 1, |row, _| f64::from(forces[row]) * distances[(row, 0)]);
+                assert_gradient(plain, &distances, plain(&distances), &gradient);
+            });
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! UMAP's stochastic descent: edges are sampled in proportion to their weight, and each sample is
+//! followed by a few repulsions from random points.
+//!
+//! An epoch's forces are all taken at the places that the points had at its start, and Adam then makes
+//! one step of their sum. So points fill the lanes of a vector and the threads, and the result depends
+//! on neither. Stepping after each edge, against such still places, would favour the last edge.
+
+use super::gradient::Law;
+use super::losses::Fuzzy;
+use crate::numeric::adam::Adam;
+use crate::numeric::simd::{F32, dispatch};
+use crate::numeric::sparse::Sparse;
+use crate::{Matrix, Run};
+use pulp::{Simd, WithSimd};
+use rand::RngExt;
+
+/// Points that move side by side.
+const CREW: usize = 64;
+const CREWS_PER_TASK: usize = 4;
+/// The weight of an edge that is sampled in every epoch.
+const ALWAYS: u32 = 1 << 16;
+/// No force on a coordinate is greater.
+const CLIP: f32 = 4.0;
+
+/// Adam's memory is short, since the forces change from one epoch to the next.
+const DECAYS: [f64; 2] = [0.5, 0.9];
+
+type Lanes = [f32; CREW];
+
+pub struct Schedule {
+    pub law: Fuzzy,
+    pub epochs: usize,
+    pub rate: f32,
+    pub negatives: usize,
+    pub repulsion: f32,
+}
+
+/// The graph with its points in order of degree, so that a crew's members have about as much to do.
+struct Sorted {
+    order: Vec<usize>,
+    links: Vec<Vec<(u32, u32)>>,
+}
+
+impl Sorted {
+    fn new(graph: &Sparse, run: &Run) -> Self {
+        let (mut order, mut places) = ((0..graph.len()).collect::<Vec<_>>(), vec![0; graph.len()]);
+        order.sort_by_cached_key(|&row| std::cmp::Reverse(graph.degree(row).to_bits()));
+        order.iter().zip(0..).for_each(|(&row, place)| places[row] = place);
+        let links = run.cores.map(&order, |&row| {
+            let fixed =
+                graph.links(row).map(|(other, weight)| (places[other], (weight * ALWAYS as f32) as u32));
+            fixed.filter(|link| link.1 > 0).collect()
+        });
+        Self { order, links }
+    }
+}
+
+impl Schedule {
+    pub fn descend(&self, graph: &Sparse, start: &Matrix, run: &Run) -> Matrix {
+        let (n, dims, sorted) = (start.rows(), start.columns(), Sorted::new(graph, run));
+        // Each axis runs on past its end and around, so that a crew can read from any place.
+        let mut axes: Vec<Vec<f32>> = (0..dims)
+            .map(|axis| (0..n + CREW).map(|at| start[(sorted.order[at % n], axis)] as f32).collect())
+            .collect();
+        let (mut moved, seed) = (vec![[0.0; CREW]; n.div_ceil(CREW) * dims], run.fit_rng().random());
+        let mut adams: Vec<Adam> =
+            (0..n.div_ceil(CREW)).map(|_| Adam::forgetting(CREW * dims, DECAYS)).collect();
+        run.begin("umap", self.epochs);
+        for epoch in 0..self.epochs {
+            let tasks =
+                moved.chunks_mut(CREWS_PER_TASK * dims).zip(adams.chunks_mut(CREWS_PER_TASK)).enumerate();
+            let rate = self.rate * (1.0 - epoch as f32 / self.epochs as f32);
+            run.cores.map_with(
+                tasks,
+                usize::MAX,
+                <(Vec<_>, Vec<f64>)>::default,
+                |(due, steps), (task, (crews, adams))| {
+                    let mut rng = crate::exec::run::stream(seed, (epoch * n + task) as u64);
+                    for ((own, adam), first) in
+                        crews.chunks_mut(dims).zip(adams).zip((task * CREWS_PER_TASK * CREW..).step_by(CREW))
+                    {
+                        own.iter_mut()
+                            .zip(&axes)
+                            .for_each(|(own, axis)| own.copy_from_slice(&axis[first..][..CREW]));
+                        let counts = list_due(&sorted.links[first..n.min(first + CREW)], epoch as u32, due);
+                        let stranger = || rng.random_range(0..n as u32) as usize;
+                        let slopes =
+                            dispatch(Epoch { schedule: self, axes: &axes, own, due, counts, stranger });
+                        steps.clear();
+                        steps.extend(slopes.as_flattened().iter().map(|&slope| f64::from(slope)));
+                        adam.direct(steps);
+                        own.as_flattened_mut()
+                            .iter_mut()
+                            .zip(&*steps)
+                            .for_each(|(place, &step)| *place -= rate * step as f32);
+                    }
+                },
+            );
+            for (at, axis) in axes.iter_mut().enumerate() {
+                axis.chunks_exact_mut(CREW)
+                    .zip(moved.chunks(dims))
+                    .for_each(|(to, crew)| to.copy_from_slice(&crew[at]));
+                (n..n + CREW).for_each(|past| axis[past] = axis[past - n]);
+            }
+            run.advance(1);
+        }
+        let mut map = Matrix::zeros(n, dims);
+        for (place, &row) in sorted.order.iter().enumerate() {
+            map.row_mut(row).iter_mut().zip(&axes).for_each(|(value, axis)| *value = axis[place].into());
+        }
+        map
+    }
+}
+
+/// Lists, turn by turn, the far ends of each member's edges that this epoch samples, and counts them.
+fn list_due(members: &[Vec<(u32, u32)>], epoch: u32, due: &mut Vec<[u32; CREW]>) -> [u32; CREW] {
+    due.resize(due.len().max(members.iter().map(Vec::len).max().unwrap_or(0)), [0; CREW]);
+    let mut counts = [0; CREW];
+    for (lane, links) in members.iter().enumerate() {
+        let mut count = 0;
+        for &(other, weight) in links {
+            due[count][lane] = other;
+            count += usize::from(weight.wrapping_mul(epoch + 1) % ALWAYS < weight);
+        }
+        counts[lane] = count as u32;
+    }
+    counts
+}
+
+/// Sums one crew's slopes over an epoch.
+struct Epoch<'a, R> {
+    schedule: &'a Schedule,
+    axes: &'a [Vec<f32>],
+    own: &'a [Lanes],
+    due: &'a [[u32; CREW]],
+    counts: [u32; CREW],
+    /// Draws where a run of random points starts.
+    stranger: R,
+}
+
+impl<R: FnMut() -> usize> WithSimd for Epoch<'_, R> {
+    type Output = Vec<Lanes>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) -> Vec<Lanes> {
+        let Schedule { law, negatives, repulsion, .. } = *self.schedule;
+        let [mut steps, mut slopes] = [(); 2].map(|()| vec![[0.0; CREW]; self.own.len()]);
+        for turn in 0..self.counts.iter().copied().max().unwrap_or(0) {
+            let (mut pulls, mut pushes) = ([0.0; CREW], [0.0; CREW]);
+            for ((pull, push), count) in pulls.iter_mut().zip(&mut pushes).zip(self.counts) {
+                // The edge is sampled from its other end too.
+                (*pull, *push) = if turn < count { (2.0, 1.0) } else { (0.0, 0.0) };
+            }
+            for ((steps, own), axis) in steps.iter_mut().zip(self.own).zip(self.axes) {
+                for ((step, own), &other) in steps.iter_mut().zip(own).zip(&self.due[turn as usize]) {
+                    *step = own - axis[other as usize];
+                }
+            }
+            add_slopes::<S, 0>(simd, law, 1.0, &pulls, &steps, &mut slopes);
+            for _ in 0..negatives {
+                let first = (self.stranger)();
+                for ((steps, own), axis) in steps.iter_mut().zip(self.own).zip(self.axes) {
+                    for ((step, own), other) in steps.iter_mut().zip(own).zip(&axis[first..][..CREW]) {
+                        *step = own - other;
+                    }
+                }
+                add_slopes::<S, 1>(simd, law, repulsion, &pushes, &steps, &mut slopes);
+            }
+        }
+        slopes
+    }
+}
+
+/// Adds, so many `times` in each lane, the clipped slope of one channel of the law.
+#[inline(always)]
+fn add_slopes<S: Simd, const CHANNEL: usize>(
+    simd: S,
+    law: Fuzzy,
+    weight: f32,
+    times: &Lanes,
+    steps: &[Lanes],
+    slopes: &mut [Lanes],
+) {
+    let (lanes, zero, mut forces) = (F32::<S>::LANES, F32::splat(simd, 0.0), [0.0; CREW]);
+    for steps in steps {
+        for (square, step) in forces.iter_mut().zip(steps) {
+            *square += step * step;
+        }
+    }
+    for lane in (0..CREW).step_by(lanes) {
+        (zero.all(weight) * law.pair(zero.all(1.0), F32::load(simd, &forces[lane..])).1[CHANNEL])
+            .store(&mut forces[lane..]);
+    }
+    for (slopes, steps) in slopes.iter_mut().zip(steps) {
+        for lane in (0..CREW).step_by(lanes) {
+            let slope = F32::load(simd, &forces[lane..]) * F32::load(simd, &steps[lane..]);
+            let clipped = slope.max(zero.all(-CLIP)).min(zero.all(CLIP));
+            F32::load(simd, &slopes[lane..])
+                .plus_product(F32::load(simd, &times[lane..]), clipped)
+                .store(&mut slopes[lane..]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_is_sampled_in_proportion_to_its_weight() {
+        let (links, mut due, mut times) =
+            ([vec![(0, ALWAYS), (1, ALWAYS / 4), (2, ALWAYS / 1000)]], Vec::new(), [0; 3]);
+        for epoch in 0..200 {
+            let count = list_due(&links, epoch, &mut due)[0];
+            due[..count as usize].iter().for_each(|turn| times[turn[0] as usize] += 1);
+        }
+        assert_eq!(times, [200, 50, 0]);
+    }
+
+    #[test]
+    fn every_width_gives_the_plain_slope() {
+        struct Both;
+        impl WithSimd for Both {
+            type Output = [f32; 2];
+
+            fn with_simd<S: Simd>(self, simd: S) -> [f32; 2] {
+                let (law, [mut near, mut far]) = (Fuzzy { a: 1.0, b: 1.0 }, [[[2.0; CREW]]; 2]);
+                add_slopes::<S, 0>(simd, law, 1.0, &[0.5; CREW], &[[2.0; CREW]], &mut near);
+                add_slopes::<S, 1>(simd, law, 100.0, &[0.5; CREW], &[[2.0; CREW]], &mut far);
+                [near[0][CREW - 1], far[0][CREW - 1]]
+            }
+        }
+        crate::numeric::simd::on_each_width(|| {
+            // The slope of ln(1 + y²) at 2 is 0.8. The repulsion's, −20, is clipped.
+            let [near, far] = dispatch(Both);
+            assert!((near - 2.4).abs() < 1e-3 && far == 0.0, "{near} {far}");
+        });
+    }
+}

@@ -1,0 +1,165 @@
+//! Descends a cost of smooth ranks by Adam, as the blur and the steps shrink.
+
+use super::exact::Exact;
+use super::sampled::{Sampled, bytes_per_row};
+use crate::data::prepare::update;
+use crate::error::Result;
+use crate::layout::gradient::{axis_len, from_layout, to_layout};
+use crate::layout::soft_ranks::{Blur, LANDINGS, RankCost};
+use crate::methods::Size;
+use crate::numeric::adam::Adam;
+use crate::numeric::decaying;
+use crate::numeric::stats::median;
+use crate::space::Space;
+use crate::{Matrix, Run};
+use rand::{Rng, RngExt};
+
+/// Up to this many rows, every pair takes part in every step.
+pub(crate) const EXACT_UP_TO: usize = 2000;
+/// The sampled pairs are drawn anew after this many steps.
+const REFRESH: usize = 10;
+/// How often in a descent the map is judged by the measure itself.
+const CHECKS: usize = 8;
+
+/// In a plane: the width of the blur, which shrinks by equal factors, and a point's step in units of the
+/// distance to its fourth neighbour, which falls evenly.
+const WIDTHS: [f64; 2] = [0.35, 0.05];
+const RATES: [f64; 2] = [0.2, 0.005];
+const DECAYS: [f64; 2] = [0.95, 0.99];
+
+/// What is descended, and for how long.
+#[derive(Clone, Copy)]
+pub(crate) struct Course {
+    pub cost: RankCost,
+    pub steps: usize,
+    /// Whether only the rows' directions count.
+    pub on_sphere: bool,
+}
+
+enum Pairs<'a> {
+    Exact(Exact),
+    Sampled(Sampled<'a>),
+}
+
+pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
+    match (n, dims) {
+        (_, 4..) => 150,
+        (..=EXACT_UP_TO, 3) => (125_000_000 / (n * n)).clamp(300, 1500),
+        (..=EXACT_UP_TO, _) => (250_000_000 / (n * n)).clamp(400, 1500),
+        _ => 300,
+    }
+}
+
+impl Course {
+    pub fn memory(cost: RankCost, size: Size) -> f64 {
+        let pairs =
+            if size.rows <= EXACT_UP_TO as f64 { 12.0 * size.rows } else { bytes_per_row(size.rows, cost) };
+        size.rows * (pairs + 20.0 * size.columns + 160.0 * size.dims)
+    }
+
+    /// What to tell the user, if the gradient is an estimate.
+    pub fn note(n: usize) -> Option<String> {
+        (n > EXACT_UP_TO).then(|| {
+            format!("past {EXACT_UP_TO} rows the descent samples all but each row's nearest neighbours")
+        })
+    }
+
+    /// The best of the maps that were met, by `merit`, which is `start` if nothing beat it.
+    pub fn descend(
+        self,
+        data: &Space,
+        start: &Matrix,
+        merit: impl Fn(&Matrix) -> Result<f64>,
+        run: &Run,
+    ) -> Result<Matrix> {
+        let (n, dims, mut rng) = (start.rows(), start.columns(), run.fit_rng());
+        let mut pairs = if n <= EXACT_UP_TO {
+            Pairs::Exact(Exact::new(data, run)?)
+        } else {
+            Pairs::Sampled(Sampled::new(data, self.cost, &mut rng, run)?)
+        };
+        let mut layout = to_layout(&self.prepared(start, &mut rng));
+        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::forgetting(n * dims, DECAYS));
+        let (mut best, mut crowding) = ((merit(start)?, start.clone()), 1.0);
+        run.begin("refining", self.steps);
+        for step in 0..self.steps {
+            let progress = step as f64 / self.steps as f64;
+            let blur = Blur { width: (decaying(WIDTHS, progress) / crowding) as f32, offset: rng.random() };
+            let cost = self.cost.eased(progress);
+            let landings = match &mut pairs {
+                Pairs::Exact(exact) => exact.gradient((&layout, &mut gradient), cost, blur, run),
+                Pairs::Sampled(sampled) => {
+                    if step % REFRESH == 0 {
+                        sampled.refresh(&layout, run)?;
+                    }
+                    sampled.gradient((&layout, &mut gradient), cost, blur, run)
+                }
+            };
+            crowding = crowding_of(&landings, dims);
+            let rate = stride(RATES[0] + (RATES[1] - RATES[0]) * progress, crowding, dims);
+            let reaches: Vec<f32> = landings.iter().map(|landing| landing[0].exp()).collect();
+            // In units of each point's own neighbourhood, so that Adam's averages outlive a change of scale.
+            let mut moves: Vec<f64> = gradient
+                .chunks(axis_len(n))
+                .flat_map(|axis| axis.iter().zip(&reaches))
+                .map(|(slope, reach)| f64::from(slope * reach))
+                .collect();
+            adam.direct(&mut moves);
+            for (axis, moves) in layout.chunks_mut(axis_len(n)).zip(moves.chunks(n)) {
+                axis.iter_mut()
+                    .zip(moves)
+                    .zip(&reaches)
+                    .for_each(|((place, step), reach)| *place -= (rate * step) as f32 * reach);
+            }
+            if self.on_sphere {
+                layout = to_layout(&directions(from_layout(&layout, n)));
+            }
+            if (step + 1) * CHECKS / self.steps > step * CHECKS / self.steps {
+                let map = from_layout(&layout, n);
+                let reached = merit(&map)?;
+                best = if reached > best.0 { (reached, map) } else { best };
+            }
+            run.advance(1);
+        }
+        Ok(best.1)
+    }
+
+    /// The map about its middle at about unit size, with coinciding points parted.
+    fn prepared(self, start: &Matrix, rng: &mut impl Rng) -> Matrix {
+        let mut map = start.clone();
+        if self.on_sphere {
+            map = directions(map);
+        } else {
+            map = map.about_median();
+            let size = median(&mut (0..map.rows()).map(|row| length(map.row(row))).collect::<Vec<_>>());
+            let size = size.filter(|&size| size > 0.0).unwrap_or(map.max_abs()).max(1e-200);
+            update(&mut map, |_, value| (value / size).clamp(-1e6, 1e6));
+        }
+        map.values_mut().iter_mut().for_each(|value| *value += 1e-4 * (rng.random::<f64>() - 0.5));
+        map
+    }
+}
+
+fn length(row: &[f64]) -> f64 {
+    crate::numeric::linalg::dot(row, row).sqrt()
+}
+
+fn directions(mut map: Matrix) -> Matrix {
+    for row in 0..map.rows() {
+        let length = length(map.row(row)).max(1e-200);
+        map.row_mut(row).iter_mut().for_each(|value| *value /= length);
+    }
+    map
+}
+
+/// How many times faster than in a plane ranks grow with distance. The blur must be that much finer.
+pub(super) fn crowding_of(landings: &[[f32; 2]], dims: usize) -> f64 {
+    let stretch =
+        landings.iter().map(|[near, far]| f64::from(far - near)).sum::<f64>() / landings.len() as f64;
+    (f64::from(LANDINGS[1] / LANDINGS[0]).ln() / stretch.max(1e-9)).min(dims as f64).max(2.0) / 2.0
+}
+
+/// The step of each coordinate that changes ranks about as much as `rate` does in a plane.
+pub(super) fn stride(rate: f64, crowding: f64, dims: usize) -> f64 {
+    rate / (crowding * dims.max(2) as f64 / 2.0).sqrt()
+}

@@ -1,0 +1,117 @@
+//! Improves a map by descending a smooth form of the very measure that judges it.
+
+pub(crate) mod descent;
+pub(crate) mod exact;
+mod sampled;
+
+use crate::Error;
+use crate::error::{Because, Fault, Result, ensure};
+use crate::layout::soft_ranks::RankCost;
+use crate::methods::Size;
+use crate::note;
+use crate::numeric::linalg::{product, svd, view};
+use crate::scoring::plan::Plan;
+use crate::space::Space;
+use crate::spec::params;
+use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
+use descent::{Course, default_steps};
+use serde::Serialize;
+
+/// A map after [`refine`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Refined {
+    /// The new map, turned, scaled and moved to lie over the old one.
+    #[serde(skip)]
+    pub coordinates: Matrix,
+    /// The measure that was optimised.
+    pub by: String,
+    /// The old map's score.
+    pub before: Score,
+    /// The new map's score, which is never worse.
+    pub after: Score,
+    /// Every repair and approximation.
+    pub notes: Vec<String>,
+}
+
+/// Moves the points of `map` so that it scores better `by` a measure: `auc_r_nx`, `q_nx`,
+/// `trustworthiness`, `continuity` or `q_t`. `scoring` gives k, the map's metric and the sampling.
+///
+/// ```
+/// use dimloss::{Dataset, Matrix, Run, Scoring, embed, refine};
+///
+/// let data = Dataset::new(Matrix::from_fn(60, 5, |row, column| ((row * (column + 2)) as f64).sin()))?;
+/// let map = embed(&data, &"pca".parse()?, 2, &Run::new())?.coordinates;
+/// let refined = refine(&data, &map, &"auc_r_nx".parse()?, &Scoring::new(), &Run::new())?;
+/// assert!(refined.after.value > refined.before.value);
+/// # Ok::<(), dimloss::Error>(())
+/// ```
+pub fn refine(
+    data: &Dataset,
+    map: &Matrix,
+    by: &MeasureSpec,
+    scoring: &Scoring,
+    run: &Run,
+) -> Result<Refined, Error> {
+    run.spelt(|| descend(data, map, by, scoring, run))
+}
+
+fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, run: &Run) -> Result<Refined> {
+    let (space, n) = (&*data.space, data.rows());
+    let (plan, checks) = (scoring.plan(space, run)?.only(by), scoring.study_plan(space, None, run)?.only(by));
+    let cost = cost_of(by, by.k().unwrap_or(plan.k), n)?;
+    let size = Size::of(space, map.columns());
+    run.afford("refining this map", size.table() + Course::memory(cost, size))?;
+    let (before, mut notes) = plan.judge(space, map, run).map_err(|error| error.about("the map"))?;
+    before.value.because(before.reason.as_deref().unwrap_or_default())?;
+    ensure!(
+        crate::data::prepare::spread(map) > 0.0,
+        "the map is a single point, so there is nothing to refine"
+    );
+
+    let course =
+        Course { cost, steps: default_steps(n, map.columns()), on_sphere: plan.map_metric == Metric::Cosine };
+    let moved = course.descend(space, map, |map| merit(&checks, space, map, run), run)?;
+    let moved = aligned(&moved, map, course.on_sphere, run)?;
+    let after = plan.judge(space, &moved, run)?.0;
+    notes.extend(Course::note(n));
+    let improved = after.value > before.value;
+    notes.extend((!improved).then(|| "no better map was found, so the map is unchanged".into()));
+    let (coordinates, after) = if improved { (moved, after) } else { (map.clone(), before.clone()) };
+    Ok(Refined { coordinates, by: by.to_string(), before, after, notes })
+}
+
+/// The cost of ranks that stands for a measure.
+pub(crate) fn cost_of(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankCost> {
+    let trust = |weight: f64| RankCost::Trust { k: k as f32, weight: weight as f32 };
+    Ok(match measure.info().id {
+        "auc_r_nx" => RankCost::AllScales { others: (n - 1) as f32 },
+        "q_nx" | "lcmc" | "r_nx" => RankCost::Kept { k: k as f32 },
+        "trustworthiness" => trust(1.0),
+        "continuity" => trust(0.0),
+        "q_t" => trust(
+            params::split(measure.as_str())?.1.get("alpha").and_then(|alpha| alpha.as_f64()).unwrap_or(0.5),
+        ),
+        other => {
+            let choices = "auc_r_nx, q_nx, trustworthiness, continuity or q_t";
+            return Err(Fault::Usage(note!("{other} cannot be descended; choose {choices}")));
+        }
+    })
+}
+
+/// The value of a plan's one measure, for which higher is better.
+pub(crate) fn merit(plan: &Plan, data: &Space, map: &Matrix, run: &Run) -> Result<f64> {
+    let score = plan.judge(data, map, &run.for_cell(run.repeat))?.0;
+    score.value.because(score.reason.as_deref().unwrap_or_default())
+}
+
+/// `map` turned and scaled to lie over `target`, and moved too unless its origin is `fixed`.
+fn aligned(map: &Matrix, target: &Matrix, fixed: bool, run: &Run) -> Result<Matrix> {
+    let [own, other] = [map, target].map(|points| if fixed { points.clone() } else { points.centred() });
+    let (_, left, right) = svd(product(view(&own).transpose(), view(&other), run).as_ref())?;
+    let turn = left * right.transpose() * (other.squared_norm() / own.squared_norm()).sqrt();
+    let (turned, means) = (product(view(&own), turn.as_ref(), run), target.means());
+    Ok(Matrix::from_fn(map.rows(), map.columns(), |row, axis| {
+        turned[(row, axis)] + if fixed { 0.0 } else { means[axis] }
+    }))
+}

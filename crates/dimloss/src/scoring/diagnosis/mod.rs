@@ -1,0 +1,246 @@
+//! Where maps lie, row by row, in the form that the report draws. It serves `dimloss-report` alone,
+//! and is not part of the stable API.
+
+mod densities;
+
+pub use super::ties::Lead;
+pub use densities::{Density, Shepard};
+
+use super::EXACT_UP_TO;
+use super::plan::Plan;
+use crate::Error;
+use crate::error::Result;
+use crate::measures::checkviz;
+use crate::measures::curves::r_nx_curve;
+use crate::measures::survey::{Link, Needs, Survey, survey};
+use crate::numeric::stats::{margin, mean, median, quantile};
+use crate::space::Space;
+use crate::{Dataset, Matrix, Run, Scoring};
+use indexmap::IndexSet;
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+/// The most rows that are drawn.
+const MOST_DRAWN: usize = 100_000;
+/// The most positions, over all the maps, so that the page can still be mailed.
+const MOST_POSITIONS: usize = 2_600_000;
+/// The most pairs that are ranked, over the data and all the maps.
+const MOST_RANKED: usize = 1_000_000_000;
+/// The rows that are examined in a table too large to be scored whole.
+const EXAMINED_OF_LARGE: usize = 2_000;
+const LEAST_EXAMINED: usize = 100;
+/// The most neighbours that are listed, over all the rows and maps.
+const MOST_LINKS: usize = 1_000_000;
+/// The same where rows are left undrawn, since each neighbour then adds a point.
+const MOST_UNDRAWN_LINKS: usize = 50_000;
+
+/// Some maps of one data set. A *point* is a place in `placed`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// The neighbourhood size.
+    pub k: usize,
+    /// The rows that have positions: those to be drawn, shuffled so that the first few are a fair
+    /// sample, and then any other that is a listed neighbour.
+    pub placed: Vec<usize>,
+    /// How many of the first points are to be drawn.
+    pub drawn: usize,
+    /// How many of the first points were ranked against all the rows.
+    pub examined: usize,
+    /// For each examined point, its k nearest points in the data.
+    pub neighbors: Vec<u32>,
+    /// The maps, in the order given.
+    pub maps: Vec<MapDiagnosis>,
+}
+
+/// Where one map lies.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MapDiagnosis {
+    /// The name that the map was given.
+    pub name: String,
+    /// Its number of columns.
+    pub dims: usize,
+    /// The points' positions on each axis, centred and at one scale. A map past 3-D has none.
+    pub axes: Vec<Vec<u16>>,
+    /// For each examined point, its k nearest points in the map.
+    pub neighbors: Vec<u32>,
+    /// The rank in the data of each of those.
+    pub data_ranks: Vec<u32>,
+    /// The rank in the map of each of [`Diagnosis::neighbors`].
+    pub map_ranks: Vec<u32>,
+    /// For each examined point, how many of its k neighbours the map keeps.
+    pub kept: Vec<usize>,
+    /// For each examined point, CheckViz's false neighbours and tears, on scales that the maps share.
+    pub checkviz: Vec<[u8; 2]>,
+    /// `r_nx` at growing neighbourhood sizes.
+    pub r_nx: Vec<(usize, f64)>,
+    /// The pairs by rank in the map (x) and in the data (y), as a multiple of what chance would give.
+    pub coranking: Density,
+    /// Distance in the map against distance in the data.
+    pub shepard: Shepard,
+    /// By class, in order of first appearance.
+    pub classes: Vec<ClassQuality>,
+}
+
+/// How well a map keeps the neighbours of one class's rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClassQuality {
+    /// How many of its rows were examined.
+    pub rows: usize,
+    /// Their mean `q_nx`.
+    pub kept: Option<f64>,
+    /// Half the width of its 95% interval, if the rows are a sample.
+    pub margin: Option<f64>,
+}
+
+impl Scoring {
+    /// Finds where named maps lie. Row i of a map is row i of the data.
+    #[doc(hidden)]
+    pub fn diagnose(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Diagnosis, Error> {
+        run.spelt(|| self.diagnosis(data, maps, run))
+    }
+
+    fn diagnosis(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Diagnosis> {
+        let (plan, data) = (self.plan(&data.space, run)?, &*data.space);
+        if maps.is_empty() {
+            return Ok(Diagnosis { k: plan.k, ..Diagnosis::default() });
+        }
+        let spaces = maps.iter().map(|map| plan.space_of(map.1.clone())).collect::<Result<Vec<_>>>()?;
+        let spaces: Vec<&Space> = spaces.iter().collect();
+        let (k, mut rng) = (plan.k, crate::exec::run::stream(run.seed, u64::MAX));
+        let rows = sample(&plan.rows, most_examined(&plan, maps.len()), &mut rng);
+        let needs = Needs { depth: k, sums: true, curves: true, coranking: true, ..Needs::NOTHING };
+        let surveys = survey(data, &spaces, &rows, needs, run)?;
+        let shades = shades(&checkviz::both_indices(data, &spaces, &rows, &surveys, k, run)?, &surveys[0], k);
+        let pairs = densities::Pairs::choose(data, &mut rng, run);
+
+        let mut placed = drawn(plan.n, most_drawn(maps.len()), &rows, &mut rng);
+        let drawn = placed.len();
+        let mut point = |row: usize| placed.insert_full(row).0 as u32;
+        let mut points = |links: &[&Link]| links.iter().map(|link| point(link.index as usize)).collect();
+        let neighbors = points(&links(&surveys[0]).0);
+        let in_maps: Vec<Vec<u32>> = surveys.iter().map(|survey| points(&links(survey).1)).collect();
+        let placed = Vec::from_iter(placed);
+
+        let maps =
+            run.cores.map(in_maps.into_iter().zip(shades).enumerate(), |(at, (neighbors, checkviz))| {
+                let ((name, map), survey) = (maps[at], &surveys[at]);
+                let ranks = |links: Vec<&Link>| links.iter().map(|link| link.rank).collect::<Vec<_>>();
+                let (in_data, in_map) = links(survey);
+                let map_ranks = ranks(in_data);
+                let count = |ranks: &[u32]| ranks.iter().filter(|&&rank| rank as usize <= k).count();
+                let kept: Vec<usize> = map_ranks.chunks(k).map(count).collect();
+                MapDiagnosis {
+                    name: name.into(),
+                    dims: map.columns(),
+                    axes: axes(map, &placed),
+                    neighbors,
+                    data_ranks: ranks(in_map),
+                    map_ranks,
+                    classes: classes(data, &rows, &kept, k),
+                    kept,
+                    checkviz,
+                    r_nx: r_nx_curve(survey),
+                    coranking: densities::coranking(&survey.totals.coranking, rows.len()),
+                    shepard: pairs.shepard(spaces[at]),
+                }
+            });
+        Ok(Diagnosis { k, placed, drawn, examined: rows.len(), neighbors, maps })
+    }
+}
+
+impl Diagnosis {
+    /// Whether its lists fit one another, as those read from a file might not.
+    pub fn is_whole(&self) -> bool {
+        let (points, examined) = (self.placed.len(), self.examined);
+        let links = examined.saturating_mul(self.k);
+        let known =
+            |list: &[u32], len: usize| list.len() == len && list.iter().all(|&at| (at as usize) < points);
+        let fits = |map: &MapDiagnosis| {
+            known(&map.neighbors, links)
+                && [map.data_ranks.len(), map.map_ranks.len()] == [links; 2]
+                && [map.kept.len(), map.checkviz.len()] == [examined; 2]
+                && map.kept.iter().all(|&kept| kept <= self.k)
+                && map.axes.len() <= 3
+                && map.axes.iter().all(|axis| axis.len() == points)
+                && map.coranking.is_whole()
+                && map.shepard.density.is_whole()
+        };
+        self.k > 0
+            && [examined, self.drawn, points].is_sorted()
+            && known(&self.neighbors, links)
+            && self.maps.iter().all(fits)
+    }
+}
+
+fn most_drawn(maps: usize) -> usize {
+    MOST_DRAWN.min(MOST_POSITIONS / maps)
+}
+
+fn most_examined(plan: &Plan, maps: usize) -> usize {
+    let links = if plan.n > most_drawn(maps) { MOST_UNDRAWN_LINKS } else { MOST_LINKS };
+    let affordable = if plan.n > EXACT_UP_TO && !plan.exact { EXAMINED_OF_LARGE } else { plan.n };
+    ((links / plan.k).min(MOST_RANKED / plan.n) / (maps + 1))
+        .clamp(LEAST_EXAMINED.min(affordable), affordable)
+}
+
+/// Up to `count` of `rows`, in a random order.
+fn sample(rows: &[usize], count: usize, rng: &mut impl Rng) -> Vec<usize> {
+    let places = rand::seq::index::sample(rng, rows.len(), count.min(rows.len()));
+    places.into_iter().map(|at| rows[at]).collect()
+}
+
+/// The `examined` rows, and then others, up to `most` in all.
+fn drawn(n: usize, most: usize, examined: &[usize], rng: &mut impl Rng) -> IndexSet<usize> {
+    let mut rows: IndexSet<usize> = examined.iter().copied().collect();
+    let others: Vec<usize> = (0..n).filter(|row| !rows.contains(row)).collect();
+    rows.extend(sample(&others, most.saturating_sub(examined.len()), rng));
+    rows
+}
+
+/// Every row's nearest in the data, and in the map.
+fn links(survey: &Survey) -> (Vec<&Link>, Vec<&Link>) {
+    survey.rows.iter().flat_map(|row| row.in_data.iter().zip(&row.in_map)).unzip()
+}
+
+fn axes(map: &Matrix, rows: &[usize]) -> Vec<Vec<u16>> {
+    if map.columns() > 3 {
+        return Vec::new();
+    }
+    let ranges = crate::data::prepare::ranges(map);
+    let widest = ranges.iter().map(|(low, high)| high - low).fold(f64::MIN_POSITIVE, f64::max);
+    let axis = |(column, &(low, high)): (usize, &(f64, f64))| {
+        let share = |row: usize| 0.5 + (map[(row, column)] - low.midpoint(high)) / widest;
+        rows.iter().map(|&row| (share(row) * f64::from(u16::MAX)).round() as u16).collect()
+    };
+    ranges.iter().enumerate().map(axis).collect()
+}
+
+/// The square root of each index, over a level that a tenth of the rows pass in the median map. One
+/// map that collapses would set a maximum at which all the others look flawless.
+fn shades(indices: &[Vec<[f64; 2]>], survey: &Survey, k: usize) -> Vec<Vec<[u8; 2]>> {
+    let reach = mean(&survey.rows.iter().map(|row| row.in_data[k - 1].here).collect::<Vec<_>>());
+    // Maps that are all nearly perfect must not have their rounding magnified.
+    let least = (k as f64 * (reach.unwrap_or(0.0) / 4.0).powi(2)).max(f64::MIN_POSITIVE);
+    let full = [0, 1].map(|side| {
+        let high =
+            |rows: &Vec<[f64; 2]>| quantile(&mut rows.iter().map(|row| row[side]).collect::<Vec<_>>(), 0.9);
+        median(&mut indices.iter().filter_map(high).collect::<Vec<_>>()).unwrap_or(0.0).max(least)
+    });
+    let shade = |row: &[f64; 2]| [0, 1].map(|side| (255.0 * (row[side] / full[side]).sqrt()).round() as u8);
+    indices.iter().map(|rows| rows.iter().map(shade).collect()).collect()
+}
+
+fn classes(data: &Space, rows: &[usize], kept: &[usize], k: usize) -> Vec<ClassQuality> {
+    let Ok(labels) = data.labels() else { return Vec::new() };
+    let mut shares = vec![Vec::new(); labels.sizes.len()];
+    rows.iter().zip(kept).for_each(|(&row, &kept)| shares[labels.of[row]].push(kept as f64 / k as f64));
+    let quality = |(shares, &size): (&Vec<f64>, &usize)| {
+        let unseen = 1.0 - shares.len() as f64 / size as f64;
+        let margin = (unseen > 0.0).then(|| Some(margin(shares)? * unseen.sqrt())).flatten();
+        ClassQuality { rows: shares.len(), kept: mean(shares), margin }
+    };
+    shares.iter().zip(&labels.sizes).map(quality).collect()
+}

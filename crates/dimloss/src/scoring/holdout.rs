@@ -1,0 +1,65 @@
+//! One seeded split of a data set: methods are fitted on most rows, and judged on the others.
+
+use crate::error::{Result, ensure};
+use crate::note::Setting;
+use crate::space::Space;
+use crate::{Matrix, Run};
+use rand::seq::SliceRandom;
+
+pub(crate) struct Holdout {
+    /// The training rows and then the held-out ones, each in the table's order.
+    order: Vec<usize>,
+    pub training: Space,
+    /// All the rows, in that order.
+    pub sorted: Space,
+}
+
+impl Holdout {
+    pub fn new(data: &Space, share: f64, run: &Run) -> Result<Self> {
+        let n = data.len();
+        let kept = n - (share * n as f64).round() as usize;
+        ensure!(
+            kept >= 3 && n - kept >= 2,
+            "{} leaves {kept} rows to fit and {} to score; at least 3 and 2 are needed",
+            Setting::Holdout.number(share),
+            n - kept
+        );
+        run.afford("the split of the rows", 24.0 * data.values().values().len() as f64)?;
+        let mut order: Vec<usize> = (0..n).collect();
+        order.shuffle(&mut run.split_rng());
+        order[..kept].sort_unstable();
+        order[kept..].sort_unstable();
+        Ok(Self { training: data.subset(&order[..kept]), sorted: data.subset(&order), order })
+    }
+
+    /// The held-out rows' places in [`Self::sorted`].
+    pub fn held(&self) -> std::ops::Range<usize> {
+        self.training.len()..self.order.len()
+    }
+
+    /// The held-out rows as a model takes them.
+    pub fn new_rows(&self) -> Matrix {
+        let rows = self.sorted.values().select_rows(&self.held().collect::<Vec<_>>());
+        rows.with_width(self.training.values().columns())
+    }
+
+    /// The maps of the two parts as one, in the table's order.
+    pub fn joined(&self, fitted: &Matrix, placed: &Matrix) -> Matrix {
+        let mut map = Matrix::zeros(self.order.len(), fitted.columns());
+        for (at, &row) in self.order.iter().enumerate() {
+            let own = at.checked_sub(fitted.rows()).map_or_else(|| fitted.row(at), |at| placed.row(at));
+            map.row_mut(row).iter_mut().zip(own).for_each(|(to, from)| *to = *from);
+        }
+        map
+    }
+
+    /// A map of all the rows, in the order of [`Self::sorted`].
+    pub fn sort(&self, map: &Space) -> Space {
+        map.subset(&self.order)
+    }
+
+    /// What one held-out row is ranked in: the training rows, and itself.
+    pub fn field(&self) -> Space {
+        self.sorted.subset(&(0..=self.training.len()).collect::<Vec<_>>())
+    }
+}

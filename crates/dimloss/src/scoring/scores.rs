@@ -1,0 +1,77 @@
+//! The results of scoring, as plain data.
+
+use super::diagnosis::Lead;
+use super::ties::Groups;
+use crate::Value;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// One measure's result for one map.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// `None` if the measure is undefined here.
+    pub value: Option<f64>,
+    /// The value on the scale where 1 is best, if the measure has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quality: Option<f64>,
+    /// The 95% interval of a value estimated from a sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<[f64; 2]>,
+    /// Why there is no value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// The scores of one or more maps of the same data.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scores {
+    /// The neighbourhood size.
+    pub k: usize,
+    /// What a map with shuffled rows would score, for the measures where that is known.
+    pub chance: BTreeMap<String, f64>,
+    /// The maps, in the order given.
+    pub maps: Vec<MapScores>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub leads: Vec<Lead>,
+}
+
+/// The scores of one map.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MapScores {
+    /// The name that the map was given.
+    pub name: String,
+    /// Its number of columns.
+    pub dims: usize,
+    /// By measure spec.
+    pub scores: BTreeMap<String, Score>,
+    /// Curves and tables, by id; each is a table of equally long lists.
+    pub curves: BTreeMap<String, Value>,
+    /// Every approximation, and whatever changes how to read the scores.
+    pub notes: Vec<String>,
+    /// The time of each measure and of the shared pass.
+    #[serde(skip)]
+    pub seconds: BTreeMap<String, f64>,
+    /// Each scored row's own results, if they were asked for.
+    #[serde(skip)]
+    pub rows: Vec<RowScores>,
+    #[serde(skip)]
+    pub(crate) groups: Groups,
+}
+
+/// Where a map lies about one row.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RowScores {
+    /// Its index in the data.
+    pub row: usize,
+    /// Its term in each measure, in the order asked for; `None` where it has none.
+    pub terms: Vec<Option<f64>>,
+    /// Those of its k nearest in the map that are not so in the data, nearest first.
+    pub false_neighbors: Vec<usize>,
+    /// Those of its k nearest in the data that are not so in the map, nearest first.
+    pub missing_neighbors: Vec<usize>,
+}

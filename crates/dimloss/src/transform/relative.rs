@@ -1,0 +1,249 @@
+//! Places a new row by its distances to the anchors: the rows that a map was fitted on.
+
+use super::own_cost::{OwnCost, Still};
+use crate::error::Result;
+use crate::numeric::linalg::{barycentre, dot, mix};
+use crate::numeric::simd::Aligned;
+use crate::space::distances::{BLOCK, padded};
+use crate::space::graph::{Edge, Graph, Tree};
+use crate::space::near::Neighbor;
+use crate::space::neighbors::Locality;
+use crate::space::{Geometry, Space};
+use crate::{Matrix, Run};
+use serde::{Deserialize, Serialize};
+use std::sync::{Arc, OnceLock};
+
+/// Dividing by a smaller eigenvalue of a walk would throw new rows off the map.
+const LEAST_EIGENVALUE: f64 = 0.05;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Anchors {
+    pub source: Source,
+    pub map: Matrix,
+}
+
+/// Where the distances to the anchors come from.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Source {
+    Points(Arc<Matrix>, Geometry),
+    /// The anchors' columns in a row of precomputed distances.
+    Columns(Vec<usize>),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Relative {
+    /// If distances are measured along a graph: how a row joins it, and its edges.
+    pub paths: Option<(Locality, Vec<Edge>)>,
+    pub way: Way,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Way {
+    /// The mix of its neighbours that best rebuilds the row; without coordinates, inverse squared
+    /// distances weigh them.
+    Interpolation {
+        locality: Locality,
+        ridge: f64,
+    },
+    /// Nyström's formula for a centred kernel, given the kernel's mean at each anchor.
+    Nystrom {
+        kernel: Kernel,
+        means: Vec<f64>,
+    },
+    /// Nyström's formula for a random walk: the mean place after one step, over the axis's eigenvalue.
+    Walk {
+        locality: Option<Locality>,
+        sigma: f64,
+        weights: Vec<f64>,
+        eigenvalues: Vec<f64>,
+    },
+    Descent(OwnCost),
+}
+
+impl Default for Way {
+    fn default() -> Self {
+        Self::Interpolation { locality: Locality::Nearest(12), ridge: 1e-3 }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Kernel {
+    /// `−δ²/2`
+    Scaling,
+    /// `exp(−δ²/σ²) − 1`. Centring removes the 1, and leaving it out keeps a wide kernel's digits.
+    Gaussian {
+        sigma: f64,
+    },
+    Polynomial {
+        degree: i32,
+        constant: f64,
+    },
+}
+
+impl Kernel {
+    /// Its value at a distance or, for the polynomial, at an inner product.
+    #[inline(always)]
+    pub fn at(self, argument: f64) -> f64 {
+        match self {
+            Self::Scaling => -0.5 * argument * argument,
+            Self::Gaussian { sigma } => {
+                crate::numeric::exponential::exp_m1(-(argument * (1.0 / sigma)).powi(2))
+            }
+            Self::Polynomial { degree, constant } => (argument + constant).powi(degree),
+        }
+    }
+}
+
+/// What all the rows of one call share.
+struct Placing<'a> {
+    anchors: &'a Anchors,
+    rounding: f64,
+    points: Option<&'a Matrix>,
+    /// The anchors' map with one axis in each row, and each axis's sum of squares.
+    axes: Matrix,
+    squares: Vec<f64>,
+    graph: Option<(Locality, Graph)>,
+    /// The path lengths from each anchor, found when they are first needed.
+    lengths: Vec<OnceLock<Vec<f64>>>,
+    still: Option<Still<'a>>,
+}
+
+impl Relative {
+    pub fn place(&self, anchors: &Anchors, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
+        let (count, dims) = (anchors.map.rows(), anchors.map.columns());
+        let space = match &anchors.source {
+            Source::Points(points, geometry) => Some(Space::shared(points.clone(), *geometry)),
+            Source::Columns(_) => None,
+        };
+        let buffers = (8 * BLOCK + 64) * padded(count);
+        let kept = if self.paths.is_some() { 8 * count * count } else { 0 };
+        let copied = 8 * count * (space.as_ref().map_or(0, |space| space.values().columns()) + 2 * dims);
+        run.afford("placing the rows", (buffers + kept + copied + 8 * rows.rows() * dims) as f64)?;
+        let source = space.as_ref().map(|space| space.rows(run));
+        let axes = anchors.map.transposed();
+        let placing = Placing {
+            anchors,
+            rounding,
+            points: space.as_ref().and_then(|space| space.coordinates().ok()),
+            squares: (0..dims).map(|axis| dot(axes.row(axis), axes.row(axis))).collect(),
+            axes,
+            graph: self.paths.as_ref().map(|(locality, edges)| (*locality, Graph::of(count, edges.clone()))),
+            lengths: (0..count).map(|_| OnceLock::new()).collect(),
+            still: if let Way::Descent(cost) = &self.way {
+                Some(Still::new(cost, &anchors.map))
+            } else {
+                None
+            },
+        };
+
+        let mut map = Matrix::zeros(rows.rows(), dims);
+        run.begin("placing rows", rows.rows());
+        let blocks = map.values_mut().chunks_mut((BLOCK * dims).max(1)).zip((0..).step_by(BLOCK));
+        let workers = (run.memory as usize / 4 / buffers).max(1);
+        run.cores.map_with(
+            blocks,
+            workers,
+            || Aligned::zeros(BLOCK * padded(count)),
+            |buffer, (out, first)| {
+                let block: Vec<usize> = (first..rows.rows()).take(BLOCK).collect();
+                source.iter().for_each(|source| source.fill_from(rows, &block, buffer));
+                for ((&row, out), distances) in
+                    block.iter().zip(out.chunks_mut(dims)).zip(buffer.chunks_mut(padded(count)))
+                {
+                    if let Source::Columns(columns) = &anchors.source {
+                        distances
+                            .iter_mut()
+                            .zip(columns)
+                            .for_each(|(distance, &at)| *distance = rows[(row, at)]);
+                    }
+                    placing.place(&self.way, rows.row(row), &mut distances[..count], out);
+                }
+                run.advance(block.len());
+            },
+        );
+        Ok(map)
+    }
+}
+
+impl Placing<'_> {
+    fn place(&self, way: &Way, row: &[f64], distances: &mut [f64], out: &mut [f64]) {
+        let map = &self.anchors.map;
+        let copies = distances.iter().enumerate().filter(|(_, distance)| **distance <= self.rounding);
+        if let Some((same, _)) = copies.min_by(|a, b| a.1.total_cmp(b.1)) {
+            return out.copy_from_slice(map.row(same));
+        }
+        self.follow_paths(distances);
+        match way {
+            Way::Interpolation { locality, ridge } => {
+                let near = locality.among(distances, None);
+                let weights = self.interpolation(row, &near, *ridge);
+                mix(map, near.iter().map(|near| near.index).zip(weights), out);
+            }
+            Way::Nystrom { kernel, means } => {
+                if let (Kernel::Polynomial { .. }, Some(points)) = (kernel, self.points) {
+                    distances
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(at, value)| *value = dot(row, points.row(at)));
+                }
+                distances.iter_mut().zip(means).for_each(|(value, mean)| *value = kernel.at(*value) - mean);
+                let own = distances.iter().sum::<f64>() / distances.len() as f64;
+                distances.iter_mut().for_each(|value| *value -= own);
+                for (axis, out) in out.iter_mut().enumerate() {
+                    *out = dot(distances, self.axes.row(axis)) / self.squares[axis];
+                }
+            }
+            Way::Walk { locality, sigma, weights, eigenvalues } => {
+                let near = locality.map(|locality| locality.among(distances, None));
+                let nearest = distances.iter().copied().fold(f64::MAX, f64::min);
+                let step = |distance: f64| {
+                    (0.5 * (nearest - distance) / sigma * ((nearest + distance) / sigma)).exp()
+                };
+                match near {
+                    Some(near) => {
+                        distances.fill(0.0);
+                        near.iter().for_each(|near| distances[near.index] = step(near.distance));
+                    }
+                    None => distances
+                        .iter_mut()
+                        .zip(weights)
+                        .for_each(|(value, weight)| *value = step(*value) * weight),
+                }
+                let total: f64 = distances.iter().sum();
+                let least = if locality.is_some() { LEAST_EIGENVALUE } else { 0.0 };
+                for (axis, (out, &eigenvalue)) in out.iter_mut().zip(eigenvalues).enumerate() {
+                    *out = dot(distances, self.axes.row(axis))
+                        / total
+                        / if eigenvalue > least { eigenvalue } else { 1.0 };
+                }
+            }
+            Way::Descent(_) => self.still.iter().for_each(|still| still.place(distances, out)),
+        }
+    }
+
+    /// Replaces straight distances by the shortest paths through the row's neighbours.
+    fn follow_paths(&self, distances: &mut [f64]) {
+        let Some((locality, graph)) = &self.graph else { return };
+        let near = locality.among(distances, None);
+        distances.fill(f64::INFINITY);
+        for Neighbor { index, distance: step } in near {
+            let lengths = self.lengths[index].get_or_init(|| {
+                let mut tree = Tree::default();
+                graph.paths_from(index, &mut tree);
+                tree.lengths
+            });
+            for (shortest, length) in distances.iter_mut().zip(lengths) {
+                *shortest = if step + length < *shortest { step + length } else { *shortest };
+            }
+        }
+    }
+
+    fn interpolation(&self, row: &[f64], near: &[Neighbor], ridge: f64) -> Vec<f64> {
+        let others: Vec<usize> = near.iter().map(|near| near.index).collect();
+        self.points.and_then(|points| barycentre(row, points, &others, ridge)).unwrap_or_else(|| {
+            let weights = near.iter().map(|other| (near[0].distance / other.distance).powi(2));
+            let total: f64 = weights.clone().sum();
+            weights.map(|weight| weight / total).collect()
+        })
+    }
+}
