@@ -191,11 +191,11 @@ def test_a_row_is_followed_through_every_map(page, table):
         in_map = ranks(stored_map(method, dims))[row]
         lost = [(f"r{other}", str(in_map[other])) for other in nearest if in_map[other] > K]
         impostors = [(f"r{other}", str(in_data[other])) for other in np.argsort(in_map)[: K + 1] if in_data[other] > K]
-        account = page.locator(f"canvas[aria-label='{method} in {dims}-D'] + .account").inner_text()
+        account = page.locator(f"canvas[aria-label='{method} in {dims}-D'] + .neighbours").inner_text()
         assert f"keeps {K - len(lost)} of {K}" in account
         assert re.findall(r"(r\d+)\s\((\d+)\)", account) == lost + impostors
     page.click("#clear")
-    expect(page.locator(".account p")).to_have_count(0)
+    expect(page.locator(".neighbours p")).to_have_count(0)
     page.fill("#search", "nobody")
     expect(page.locator("#chosen")).to_contain_text("No row has the id “nobody”")
 
@@ -215,7 +215,7 @@ def test_each_control_of_the_maps_changes_them(page):
     canvas = canvas_of(page, "pca in 2-D")
     for colouring, key in [("each row's quality", "are kept"), ("kind of error (CheckViz)", "false neighbours")]:
         changes(page, canvas, lambda label=colouring: page.select_option("#colouring", label=label))
-        expect(page.locator("[data-stage=colouring] .wide")).to_contain_text(key)
+        expect(page.locator("[data-menu=colouring] .wide")).to_contain_text(key)
     changes(page, canvas, lambda: page.fill("#zoom", "2"))
     changes(page, canvas, lambda: page.select_option("#size", label="large"))
     page.select_option("#shown", label="3-D maps")
@@ -250,7 +250,7 @@ def test_a_study_shows_each_data_set_and_fits_the_window(dimloss, visit, width):
     expect(page.locator("#study .part")).to_have_count(9)
     page.select_option("#dataset", label="second")
     expect(page.locator("#study")).to_contain_text("The curves of second")
-    expect(page.locator("[data-sheet]:visible")).to_contain_text("50 rows")
+    expect(page.locator("[data-verdict]:visible")).to_contain_text("50 rows")
     canvas_of(page, "pca in 2-D")
     page.get_by_role("button", name="first").click()
     expect(page.locator("#record")).to_contain_text("How first was read")

@@ -1,11 +1,11 @@
-// The controls outside the gallery: menus of views, sorting, copying, and picking out a curve.
+// The controls outside the gallery: menus of views, sorting, copying, and highlighting a curve.
 
-/** Makes each stage within `root` show the view that its menu picks. */
-export function wireStages(root) {
-  for (const stage of root.querySelectorAll("[data-stage]")) {
-    const menu = document.getElementById(stage.dataset.stage);
-    const views = stage.querySelectorAll("template");
-    const show = () => stage.firstElementChild.replaceChildren(views[menu.selectedIndex].content.cloneNode(true));
+/** Makes each `data-menu` element within `root` show the view that its menu picks. */
+export function wireViewPickers(root) {
+  for (const holder of root.querySelectorAll("[data-menu]")) {
+    const menu = document.getElementById(holder.dataset.menu);
+    const views = holder.querySelectorAll("template");
+    const show = () => holder.firstElementChild.replaceChildren(views[menu.selectedIndex].content.cloneNode(true));
     menu.addEventListener("change", show);
     show();
   }
@@ -41,7 +41,7 @@ export async function copy(button) {
 }
 
 /** Fades the curves of every method but the one that `target` belongs to. */
-export function pickOut(target) {
+export function highlightCurve(target) {
   for (const faded of document.querySelectorAll(".faded")) faded.classList.remove("faded");
   const picked = target.closest("[data-method]");
   for (const curve of picked?.closest(".part, section").querySelectorAll("[data-method]") ?? []) {

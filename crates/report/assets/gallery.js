@@ -1,41 +1,43 @@
 // The maps side by side, and the one row that the reader follows through them.
 
-import { Picture } from "./picture.js";
+import { ScatterPlot } from "./scatter.js";
 
-/** How near a pointer must be to a dot to name it, and how far it moves before a click is a drag. */
-const [NEAR, DRAG] = [12, 4];
-/** The most ids in a list. */
-const LISTED = 10;
-/** Up to this many maps start large. */
-const FEW = 4;
+/** How near a pointer must be to a dot to name it, in pixels. */
+const HOVER_RADIUS = 12;
+/** How far a pointer moves before a click is a drag, in pixels. */
+const DRAG_THRESHOLD = 4;
+/** A list of row ids is cut short after this many. */
+const MAX_LISTED = 10;
+/** A gallery of up to this many maps opens with the size set to large. */
+const MAX_LARGE_MAPS = 4;
 
 const byId = (id) => document.getElementById(id);
 
 export class Gallery {
-  constructor(scene) {
-    this.scene = scene;
-    this.state = { colouring: scene.colourings[0], zoom: 1, chosen: null };
+  constructor(data) {
+    this.data = data;
+    this.state = { colouring: data.colourings[0], zoom: 1, chosen: null };
     const canvases = document.querySelectorAll("#gallery canvas");
-    this.pictures = scene.maps.map((map, at) => new Picture(canvases[at], map, scene));
-    this.stale = new Set(this.pictures);
+    this.plots = data.maps.map((map, at) => new ScatterPlot(canvases[at], map, data));
+    this.stale = new Set(this.plots);
     this.visible = new Set();
 
-    const pictureOf = (entry) => this.pictures.find((picture) => picture.canvas === entry.target);
-    const onSight = (entries) => {
-      for (const entry of entries) this.visible[entry.isIntersecting ? "add" : "delete"](pictureOf(entry));
+    const plotOf = (entry) => this.plots.find((plot) => plot.canvas === entry.target);
+    const onIntersection = (entries) => {
+      for (const entry of entries) this.visible[entry.isIntersecting ? "add" : "delete"](plotOf(entry));
       this.#redraw([]);
     };
     this.observers = [
-      new IntersectionObserver(onSight, { rootMargin: "300px" }),
-      new ResizeObserver((entries) => this.#redraw(entries.map(pictureOf))),
+      new IntersectionObserver(onIntersection, { rootMargin: "300px" }),
+      new ResizeObserver((entries) => this.#redraw(entries.map(plotOf))),
     ];
-    for (const picture of this.pictures) {
-      for (const observer of this.observers) observer.observe(picture.canvas);
-      this.#wirePointer(picture);
+    for (const plot of this.plots) {
+      for (const observer of this.observers) observer.observe(plot.canvas);
+      this.#wirePointer(plot);
     }
     this.#wireControls();
     window.onbeforeprint = () => {
-      for (const picture of this.stale) picture.draw(this.state, this.#neighbours(picture.map), false);
+      for (const plot of this.stale) plot.draw(this.state, this.#neighbours(plot.map), false);
     };
   }
 
@@ -45,14 +47,14 @@ export class Gallery {
     this.visible.clear();
   }
 
-  /** Draws only what is in sight, and gives way to the reader between frames. */
-  #redraw(pictures) {
-    for (const picture of pictures) this.stale.add(picture);
+  /** Marks `plots` as stale, and redraws the visible stale ones, about 12 ms at a time so that input is not blocked. */
+  #redraw(plots) {
+    for (const plot of plots) this.stale.add(plot);
     this.frame ??= requestAnimationFrame((start) => {
       this.frame = null;
-      for (const picture of this.visible) {
-        if (!this.stale.delete(picture)) continue;
-        picture.draw(this.state, this.#neighbours(picture.map), picture === this.turning);
+      for (const plot of this.visible) {
+        if (!this.stale.delete(plot)) continue;
+        plot.draw(this.state, this.#neighbours(plot.map), plot === this.turning);
         if (performance.now() - start > 12) return this.#redraw([]);
       }
     });
@@ -60,16 +62,16 @@ export class Gallery {
 
   #set(change) {
     Object.assign(this.state, change);
-    this.#redraw(this.pictures);
+    this.#redraw(this.plots);
   }
 
   #wireControls() {
     const on = (id, event, act) => byId(id).addEventListener(event, ({ target }) => act(target.value));
-    on("colouring", "change", (at) => this.#set({ colouring: this.scene.colourings[at] }));
+    on("colouring", "change", (at) => this.#set({ colouring: this.data.colourings[at] }));
     on("zoom", "input", (power) => this.#set({ zoom: 2 ** power }));
     const resize = (size) => byId("gallery").classList.toggle("large", size === "1");
     on("size", "change", resize);
-    byId("size").selectedIndex = Number(this.pictures.length <= FEW);
+    byId("size").selectedIndex = Number(this.plots.length <= MAX_LARGE_MAPS);
     resize(byId("size").value);
     on("shown", "change", (shown) => {
       document.querySelectorAll("#gallery .group").forEach((group, at) => {
@@ -83,40 +85,40 @@ export class Gallery {
     });
   }
 
-  #wirePointer(picture) {
-    const { canvas } = picture;
+  #wirePointer(plot) {
+    const { canvas } = plot;
     let last = null;
     canvas.addEventListener("pointerdown", (event) => {
       last = event;
       canvas.setPointerCapture(event.pointerId);
     });
     canvas.addEventListener("pointermove", (event) => {
-      if (!last || !picture.isSolid) return this.#name(event, picture.nearest(event, this.scene.drawn));
+      if (!last || !plot.is3d) return this.#showTooltip(event, plot.nearest(event, this.data.drawn));
       const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      if (!this.turning && Math.hypot(right, down) < DRAG) return;
-      [this.turning, last, byId("tip").hidden] = [picture, event, true];
-      picture.turn(right, down);
-      this.#redraw([picture]);
+      if (!this.turning && Math.hypot(right, down) < DRAG_THRESHOLD) return;
+      [this.turning, last, byId("tip").hidden] = [plot, event, true];
+      plot.turn(right, down);
+      this.#redraw([plot]);
     });
     canvas.addEventListener("pointerup", (event) => {
-      const { point, away } = picture.nearest(event, this.scene.examined);
-      if (last && !this.turning && away < Infinity) this.#chooseInPlace(point, canvas);
+      const { point, distance } = plot.nearest(event, this.data.examined);
+      if (last && !this.turning && distance < Infinity) this.#chooseInPlace(point, canvas);
     });
     canvas.addEventListener("lostpointercapture", () => {
       [this.turning, last] = [null, null];
-      this.#redraw([picture]);
+      this.#redraw([plot]);
     });
-    canvas.addEventListener("pointerleave", () => this.#name(null, { away: Infinity }));
+    canvas.addEventListener("pointerleave", () => this.#showTooltip(null, { distance: Infinity }));
   }
 
   #title(point) {
-    const { ids, classes, classOf } = this.scene;
+    const { ids, classes, classOf } = this.data;
     return `Row ${ids[point]}${classes.length > 0 ? ` (${classes[classOf[point]]})` : ""}`;
   }
 
-  #name(pointer, { point, away }) {
+  #showTooltip(pointer, { point, distance }) {
     const tip = byId("tip");
-    tip.hidden = away > NEAR;
+    tip.hidden = distance > HOVER_RADIUS;
     if (tip.hidden) return;
     tip.textContent = this.#title(point);
     const left = Math.min(pointer.clientX + 12, document.documentElement.clientWidth - tip.offsetWidth - 4);
@@ -124,18 +126,18 @@ export class Gallery {
   }
 
   #search(text) {
-    const { ids, rows } = this.scene;
+    const { ids, rows } = this.data;
     const wanted = text.trim().toLowerCase();
     const alike = ids.filter((id) => wanted && id.toLowerCase().includes(wanted));
-    byId("ids").replaceChildren(...alike.slice(0, LISTED).map((id) => new Option("", id)));
+    byId("ids").replaceChildren(...alike.slice(0, MAX_LISTED).map((id) => new Option("", id)));
     const point = ids.indexOf(alike.includes(text) ? text : alike.find((id) => id.toLowerCase() === wanted));
     const missing = `No row ${ids.length < rows ? "in the sample " : ""}has the id “${text}”.`;
     this.#choose(point < 0 ? null : point, wanted && point < 0 ? missing : "");
   }
 
-  /** The chosen point's neighbours in a map, by kind, each with its rank where it is the farther. */
+  /** The chosen point's neighbours in a map, by kind. A lost one has its rank in the map, an impostor in the data. */
   #neighbours(map) {
-    const { k, examined, neighbors } = this.scene;
+    const { k, examined, neighbors } = this.data;
     const { chosen } = this.state;
     if (chosen === null || chosen >= examined) return null;
     const links = (points, ranks) =>
@@ -148,19 +150,20 @@ export class Gallery {
     };
   }
 
-  /** The text that comes with a choice must not push the clicked map from under the pointer. */
+  /** Chooses a point, and scrolls so that the text which appears does not move the clicked map. */
   #chooseInPlace(point, canvas) {
     const before = canvas.getBoundingClientRect().top;
-    byId("search").value = this.scene.ids[point];
+    byId("search").value = this.data.ids[point];
     this.#choose(point);
     scrollBy(0, canvas.getBoundingClientRect().top - before);
   }
 
   #choose(chosen, message = "") {
     this.#set({ chosen });
-    const { ids, k, examined, neighbors } = this.scene;
+    const { ids, k, examined, neighbors } = this.data;
     const list = (texts) =>
-      texts.slice(0, LISTED).join(", ") + (texts.length > LISTED ? ` and ${texts.length - LISTED} more` : "");
+      texts.slice(0, MAX_LISTED).join(", ") +
+      (texts.length > MAX_LISTED ? ` and ${texts.length - MAX_LISTED} more` : "");
     const isExamined = chosen !== null && chosen < examined;
     let summary = message;
     if (isExamined) {
@@ -175,7 +178,7 @@ export class Gallery {
 
     const ranked = (links) => list(links.map(({ point, rank }) => `${ids[point]}\u00a0(${rank})`));
     const line = (className, textContent) => Object.assign(document.createElement("p"), { className, textContent });
-    for (const { canvas, map } of this.pictures) {
+    for (const { canvas, map } of this.plots) {
       const found = this.#neighbours(map);
       const lines = found ? [line("kept", `● keeps ${found.kept.length} of ${k}`)] : [];
       if (found?.lost.length > 0) {

@@ -1,29 +1,29 @@
 // Shows the data set that the reader picks, and routes the page's events.
 
-import { copy, pickOut, sortBy, wireStages } from "./controls.js";
+import { copy, highlightCurve, sortBy, wireViewPickers } from "./controls.js";
 import { Gallery } from "./gallery.js";
-import { unpack } from "./packs.js";
+import { decodePayload } from "./payload.js";
 
 const main = document.querySelector("main");
 const picker = document.getElementById("dataset");
-const pickedSheet = () => picker?.selectedIndex ?? 0;
+const pickedIndex = () => picker?.selectedIndex ?? 0;
 let gallery = null;
 
-function fill(sheet, { slots, scene }) {
+function fill(index, { slots, gallery: galleryData }) {
   gallery?.close();
-  for (const part of document.querySelectorAll("[data-sheet]")) part.hidden = Number(part.dataset.sheet) !== sheet;
+  for (const part of document.querySelectorAll("[data-verdict]")) part.hidden = Number(part.dataset.verdict) !== index;
   for (const slot of document.querySelectorAll("[data-slot]")) slot.innerHTML = slots[slot.dataset.slot];
-  wireStages(main);
-  gallery = scene.maps.length > 0 ? new Gallery(scene) : null;
+  wireViewPickers(main);
+  gallery = galleryData.maps.length > 0 ? new Gallery(galleryData) : null;
 }
 
 async function showPicked() {
-  const [sheet, failure] = [pickedSheet(), document.getElementById("failure")];
+  const [index, failure] = [pickedIndex(), document.getElementById("failure")];
   main.setAttribute("aria-busy", "true");
   try {
-    const pack = await unpack(sheet);
-    if (sheet !== pickedSheet()) return;
-    fill(sheet, pack);
+    const payload = await decodePayload(index);
+    if (index !== pickedIndex()) return;
+    fill(index, payload);
     failure.hidden = true;
   } catch (cause) {
     failure.textContent = `The plots cannot be shown: this file is damaged, or the browser is too old (${cause}).`;
@@ -41,6 +41,6 @@ main.addEventListener("click", ({ target }) => {
     showPicked();
   }
 });
-main.addEventListener("pointerover", ({ target }) => pickOut(target));
+main.addEventListener("pointerover", ({ target }) => highlightCurve(target));
 picker?.addEventListener("change", showPicked);
 showPicked();

@@ -5,27 +5,31 @@ use dimloss::study::Verdict;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-/// One data set's maps, row by row, and what only the front end knows of it.
+/// One data set's maps and their diagnosis, with the row ids, labels, warnings and commands that a front
+/// end adds. Results folders store this, so its field names must not change.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Details {
     pub(crate) diagnosis: Diagnosis,
+    /// The best map by each measure, and those tied with it.
     pub(crate) leads: Vec<Lead>,
-    /// Each point's id.
+    /// The id of each row that `diagnosis` places in the maps.
     pub(crate) ids: Vec<String>,
-    pub(crate) label: Option<Label>,
-    /// Whatever changes how the verdict should be read.
+    pub(crate) label: Option<LabelColumn>,
+    /// Warnings that are shown beside the verdict.
     pub warnings: Vec<String>,
     /// A method, a dimension, and the command that makes that map.
     pub commands: Vec<(String, usize, String)>,
 }
 
+/// The column that gives each row a class.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Label {
+pub(crate) struct LabelColumn {
     pub column: String,
-    /// In order of first appearance, as the diagnosis has them.
+    /// The classes in order of first appearance, as the diagnosis has them.
     pub classes: Vec<String>,
-    /// Each point's class.
-    pub of: Vec<usize>,
+    /// Each point's class, as an index into `classes`.
+    #[serde(rename = "of")]
+    pub class_of: Vec<usize>,
 }
 
 impl Details {
@@ -38,9 +42,13 @@ impl Details {
     ) -> Self {
         let label = label.map(|(column, cells)| {
             let classes: IndexSet<&String> = cells.iter().collect();
-            Label {
+            LabelColumn {
                 column: column.into(),
-                of: diagnosis.placed.iter().filter_map(|&row| classes.get_index_of(&cells[row])).collect(),
+                class_of: diagnosis
+                    .placed
+                    .iter()
+                    .filter_map(|&row| classes.get_index_of(&cells[row]))
+                    .collect(),
                 classes: classes.into_iter().cloned().collect(),
             }
         });
@@ -48,11 +56,11 @@ impl Details {
         Self { diagnosis, leads: leads.into(), ids, label, ..Self::default() }
     }
 
-    /// Whether its lists fit one another, as those read from a file might not.
+    /// Whether the lists' lengths and indices agree. Check this on details that were read from a file.
     pub fn is_whole(&self) -> bool {
         let points = self.diagnosis.placed.len();
-        let fits = |label: &Label| {
-            label.of.len() == points && label.of.iter().all(|&class| class < label.classes.len())
+        let fits = |label: &LabelColumn| {
+            label.class_of.len() == points && label.class_of.iter().all(|&class| class < label.classes.len())
         };
         (self.diagnosis.is_whole() || self.diagnosis.maps.is_empty())
             && self.ids.len() == points
@@ -60,7 +68,8 @@ impl Details {
     }
 
     pub(crate) fn command(&self, method: &str, dims: usize) -> Option<&str> {
-        self.commands.iter().find(|made| made.0 == method && made.1 == dims).map(|made| made.2.as_str())
+        let (.., command) = self.commands.iter().find(|(name, at, _)| name == method && *at == dims)?;
+        Some(command)
     }
 
     pub(crate) fn lead(&self, measure: &str, dims: Option<usize>) -> Option<&Lead> {
@@ -73,8 +82,8 @@ impl Details {
     }
 }
 
-impl Label {
-    /// The classes as a reader would list them: numbers by size, and then words.
+impl LabelColumn {
+    /// The classes' indices in display order: numeric names by value, and then the others as text.
     pub fn order(&self) -> Vec<usize> {
         let size = |class: usize| self.classes[class].parse().unwrap_or(f64::INFINITY);
         let mut order: Vec<usize> = (0..self.classes.len()).collect();

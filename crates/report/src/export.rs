@@ -1,13 +1,13 @@
 //! A figure as SVG, PNG or PDF.
 
-use crate::Figure;
+use crate::figures::Figure;
 use resvg::usvg::{self, fontdb};
 use std::cell::OnceCell;
 
-/// 288 pixels to the inch.
+/// A PNG has this many pixels to one SVG pixel, which gives 288 to the inch.
 const PNG_SCALE: f32 = 3.0;
-/// A large gallery is drawn more coarsely, to stay within this many pixels.
-const MOST_PIXELS: f32 = 4e7;
+/// A large figure's PNG is scaled down to stay within this many pixels.
+const MAX_PIXELS: f32 = 4e7;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -30,11 +30,14 @@ impl Format {
     }
 }
 
-/// Looks for the system's fonts once, when a format first needs them.
+/// Converts figures to files' bytes. It loads the system's fonts once, for the first PNG or PDF.
 #[derive(Default)]
-pub struct Exporter(OnceCell<Option<usvg::Options<'static>>>);
+pub struct Exporter {
+    /// Holds `None` if the system has no font.
+    options: OnceCell<Option<usvg::Options<'static>>>,
+}
 
-fn with_fonts() -> Option<usvg::Options<'static>> {
+fn options_with_fonts() -> Option<usvg::Options<'static>> {
     let mut options = usvg::Options::default();
     let fonts = options.fontdb_mut();
     fonts.load_system_fonts();
@@ -54,7 +57,7 @@ impl Exporter {
         if format == Format::Svg {
             return Ok(figure.svg.clone().into_bytes());
         }
-        let options = self.0.get_or_init(with_fonts).as_ref();
+        let options = self.options.get_or_init(options_with_fonts).as_ref();
         let options =
             options.ok_or_else(|| failed(&"no font is installed; install one, or leave out --figures"))?;
         let tree = usvg::Tree::from_str(&figure.svg, options).map_err(|cause| failed(&cause))?;
@@ -64,7 +67,7 @@ impl Exporter {
                 .map_err(|cause| failed(&cause));
         }
         let (width, height) = (tree.size().width(), tree.size().height());
-        let scale = PNG_SCALE.min((MOST_PIXELS / (width * height)).sqrt());
+        let scale = PNG_SCALE.min((MAX_PIXELS / (width * height)).sqrt());
         let canvas = resvg::tiny_skia::Pixmap::new((scale * width) as u32, (scale * height) as u32);
         let mut canvas = canvas.ok_or_else(|| failed(&"it is too large"))?;
         resvg::render(&tree, usvg::Transform::from_scale(scale, scale), &mut canvas.as_mut());

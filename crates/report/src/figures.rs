@@ -1,90 +1,101 @@
 //! The plots as standalone SVG files, with their names.
 
-use crate::Report;
 use crate::charts::maps::{Colouring, gallery};
-use crate::charts::{PANEL, WIDE, curves, diagnostics, rankings, study};
-use crate::draw::{Drawing, Looks};
-use crate::sheet::Sheet;
-use crate::words::legible;
+use crate::charts::{FIGURE_WIDTH, PANEL_WIDTH, curves, diagnostics, paper, rankings};
+use crate::content::Content;
+use crate::draw::{Drawing, MethodStyles};
+use crate::summary::DatasetSummary;
+use crate::words::xml_safe;
 use dimloss::diagnosis::MapDiagnosis;
 use dimloss::study::Results;
 
-/// One plot. Its name holds users' text, so it is not yet fit to name a file.
+/// A figure's name keeps this many letters from each end of a long data set's name, so that it fits in a
+/// file name.
+const NAME_END_LETTERS: usize = 12;
+
+/// One plot. `name` holds text from the user's data: sanitise it before using it as a file name.
 pub struct Figure {
     pub name: String,
     pub svg: String,
 }
 
-type Named = Vec<(String, Drawing)>;
+/// Drawings, each with the part of its name that says what it shows.
+type NamedDrawings = Vec<(String, Drawing)>;
 
-pub(crate) fn all(report: &Report) -> Vec<Figure> {
-    let (looks, mut figures) = (&report.looks, Vec::new());
-    let mut add = |subject: &str, drawings: Named| {
-        for (kind, drawing) in drawings.into_iter().filter(|named| named.1.height > 0.0) {
-            // A long name must leave room for what tells the figures apart.
+pub(crate) fn all(content: &Content) -> Vec<Figure> {
+    let (styles, mut figures) = (&content.styles, Vec::new());
+    let mut add = |subject: &str, drawings: NamedDrawings| {
+        for (kind, drawing) in drawings.into_iter().filter(|(_, drawing)| drawing.height > 0.0) {
             let letters = subject.chars().count();
-            let ends = subject.chars().enumerate().filter(|letter| letter.0 < 12 || letter.0 + 12 >= letters);
-            let name = format!("{}-{kind}", ends.map(|letter| letter.1).collect::<String>());
-            figures.push(Figure { svg: legible(&drawing.svg(&name, 12.0).0) + "\n", name });
+            let ends = subject
+                .chars()
+                .enumerate()
+                .filter(|&(at, _)| at < NAME_END_LETTERS || at + NAME_END_LETTERS >= letters);
+            let name = format!("{}-{kind}", ends.map(|(_, letter)| letter).collect::<String>());
+            figures.push(Figure { svg: xml_safe(&drawing.svg(&name, 12.0).0) + "\n", name });
         }
     };
-    for sheet in &report.sheets {
-        let quality =
-            |measure| Some((format!("quality-{measure}"), curves::quality(sheet, measure, looks, WIDE)?));
-        add(sheet.name, sheet.measures.iter().filter_map(quality).collect());
-        for maps in sheet.maps().chunk_by(|a, b| a.dims == b.dims) {
-            add(sheet.name, of_maps(sheet, maps, looks));
+    for summary in &content.summaries {
+        let quality = |measure| {
+            Some((format!("quality-{measure}"), curves::quality(summary, measure, styles, FIGURE_WIDTH)?))
+        };
+        add(summary.name, summary.measures.iter().filter_map(quality).collect());
+        for maps in summary.maps().chunk_by(|a, b| a.dims == b.dims) {
+            add(summary.name, of_maps(summary, maps, styles));
         }
-        if let Some(paper) = report.study().and_then(|results| results.analysis.paper.as_ref()) {
-            let grid = Drawing::grid(&curves::kept_and_dropped(sheet, paper, looks), 3);
-            let key = curves::kept_key(sheet, looks, grid.width.max(PANEL));
-            add(sheet.name, vec![("kept-curves".into(), grid.above(&key))]);
+        if let Some(paper) = content.study().and_then(|results| results.analysis.paper.as_ref()) {
+            let grid = Drawing::grid(&curves::kept_and_dropped(summary, paper, styles), 3);
+            let key = curves::kept_legend(summary, styles, grid.width.max(PANEL_WIDTH));
+            add(summary.name, vec![("kept-curves".into(), grid.above(&key))]);
         }
     }
-    report.study().into_iter().for_each(|results| add("study", of_study(results, looks)));
+    content.study().into_iter().for_each(|results| add("study", of_study(results, styles)));
     figures
 }
 
-/// The figures of some maps that have one dimension.
-fn of_maps(sheet: &Sheet, maps: &[&MapDiagnosis], looks: &Looks) -> Named {
-    let examined = sheet.details.diagnosis.examined;
-    let sample = if examined < sheet.rows {
+/// The figures of maps that all have the same number of dimensions.
+fn of_maps(summary: &DatasetSummary, maps: &[&MapDiagnosis], styles: &MethodStyles) -> NamedDrawings {
+    let examined = summary.details.diagnosis.examined;
+    let sample = if examined < summary.rows {
         format!("From a seeded sample of {examined} rows.")
     } else {
         String::new()
     };
     let panels = |panel: &dyn Fn(&MapDiagnosis) -> Option<Drawing>| {
         Drawing::grid(
-            &maps.iter().filter_map(|map| Some(panel(map)?.titled(&map.name))).collect::<Vec<_>>(),
+            &maps.iter().filter_map(|map| Some(panel(map)?.with_title(&map.name))).collect::<Vec<_>>(),
             3,
         )
     };
     let mut drawings = vec![
-        ("r_nx".into(), diagnostics::r_nx(sheet, maps, &[], looks, WIDE).noted(&sample)),
-        ("coranking".into(), panels(&|map| Some(diagnostics::coranking(sheet, map))).noted(&sample)),
-        ("shepard".into(), panels(&|map| Some(diagnostics::shepard(sheet, map)))),
-        ("classes".into(), panels(&|map| diagnostics::classes(sheet, map, looks))),
+        ("r_nx".into(), diagnostics::r_nx(summary, maps, &[], styles, FIGURE_WIDTH).with_note(&sample)),
+        ("coranking".into(), panels(&|map| Some(diagnostics::coranking(summary, map))).with_note(&sample)),
+        ("shepard".into(), panels(&|map| Some(diagnostics::shepard(summary, map)))),
+        ("classes".into(), panels(&|map| diagnostics::classes(summary, map, styles))),
     ];
-    let colourings = Colouring::all(sheet).into_iter().filter(|_| !maps[0].axes.is_empty());
+    let colourings = Colouring::all(summary).into_iter().filter(|_| !maps[0].axes.is_empty());
     drawings.extend(
-        colourings.map(|colouring| (format!("maps-{}", colouring.id()), gallery(sheet, maps, colouring))),
+        colourings.map(|colouring| (format!("maps-{}", colouring.id()), gallery(summary, maps, colouring))),
     );
     drawings.into_iter().map(|(kind, drawing)| (format!("{}d-{kind}", maps[0].dims), drawing)).collect()
 }
 
-fn of_study(results: &Results, looks: &Looks) -> Named {
+fn of_study(results: &Results, styles: &MethodStyles) -> NamedDrawings {
     let analysis = &results.analysis;
-    let mut drawings = vec![("time", Some(Drawing::grid(&rankings::time(&analysis.time, looks, 400.0), 2)))];
+    let mut drawings = vec![("time", Some(Drawing::grid(&rankings::time(&analysis.time, styles, 400.0), 2)))];
     if let Some(paper) = &analysis.paper {
         drawings.extend([
-            ("stability", Some(study::stability(paper, looks, WIDE))),
-            ("tests", Some(study::tests(paper))),
-            ("mean-loss", study::mean_loss(paper, looks, WIDE)),
-            ("clusters", Some(Drawing::grid(&study::clusters(paper, looks), 2))),
-            ("correlations", rankings::correlations(paper, WIDE)),
-            ("last-step", rankings::trend(paper, results.settings.trend, looks, WIDE)),
+            ("stability", Some(paper::stability(paper, styles, FIGURE_WIDTH))),
+            ("tests", Some(paper::tests(paper))),
+            ("mean-loss", paper::mean_loss(paper, styles, FIGURE_WIDTH)),
+            ("clusters", Some(Drawing::grid(&paper::clusters(paper, styles), 2))),
+            ("correlations", rankings::correlations(paper, FIGURE_WIDTH)),
+            ("last-step", rankings::trend(paper, results.settings.trend, styles, FIGURE_WIDTH)),
         ]);
     }
-    drawings.push(("rankings", Some(Drawing::grid(&rankings::both(analysis, looks, 400.0), 2))));
+    drawings.push((
+        "rankings",
+        Some(Drawing::grid(&rankings::guarded_and_published(analysis, styles, 400.0), 2)),
+    ));
     drawings.into_iter().filter_map(|(kind, drawing)| Some((kind.into(), drawing?))).collect()
 }

@@ -2,7 +2,7 @@
 
 use dimloss::study::{GuardedAnalysis, Standing, Verdict};
 
-/// A number with `digits` decimals, or in scientific form where those would hide it.
+/// A number with `digits` decimals and no minus sign on zero. From 100,000 up, it is in scientific form.
 pub fn number(value: f64, digits: usize) -> String {
     if value.abs() >= 1e5 {
         return format!("{value:.2e}");
@@ -11,13 +11,13 @@ pub fn number(value: f64, digits: usize) -> String {
     if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
 }
 
-/// A score, which is not shown as 0 unless it is 0 but for rounding.
-pub(crate) fn shown(value: f64) -> String {
+/// A score with three decimals, or in scientific form if those would show a small score as 0.
+pub(crate) fn format_score(value: f64) -> String {
     if (1e-12..5e-4).contains(&value.abs()) { format!("{value:.1e}") } else { number(value, 3) }
 }
 
 /// Rising numbers, as in "2, 3, 5 to 9 and 12".
-pub(crate) fn runs(numbers: impl IntoIterator<Item = usize>) -> String {
+pub(crate) fn number_ranges(numbers: impl IntoIterator<Item = usize>) -> String {
     let numbers = Vec::from_iter(numbers);
     listed(numbers.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match run {
         [first, _, .., last] => vec![format!("{first} to {last}")],
@@ -25,12 +25,12 @@ pub(crate) fn runs(numbers: impl IntoIterator<Item = usize>) -> String {
     }))
 }
 
-/// With one full stop. The first letter is left alone, since it may begin an id.
+/// `text`, ending in one full stop. The first letter is left alone, since it may begin an id.
 pub(crate) fn sentence(text: &str) -> String {
     if text.ends_with(['.', '?']) { text.into() } else { format!("{text}.") }
 }
 
-/// Whole per cent, but never rounded to none or to all.
+/// A share as a whole percentage, with up to three decimals where it would round to 0% or 100%.
 pub fn percent(share: f64) -> String {
     let value = 100.0 * share;
     let exact = |whole: f64| (value - whole).abs() < 1e-9;
@@ -42,16 +42,20 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A count with commas between its thousands.
-pub(crate) fn grouped(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+pub(crate) fn with_commas(count: usize) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", with_commas(count / 1000), count % 1000)
+    }
 }
 
-/// A count with its noun.
+/// A count with its noun, as in "1 row" and "2,000 rows".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", with_commas(count), if count == 1 { "" } else { "s" })
 }
 
-/// "a, b and c".
+/// Items joined as in "a, b and c".
 pub(crate) fn listed(items: impl IntoIterator<Item = impl Into<String>>) -> String {
     let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
     let last = items.pop().unwrap_or_default();
@@ -73,22 +77,22 @@ pub fn plain(measure: &str) -> &'static str {
 }
 
 /// A measure's spec, with its plain name if it has one.
-pub(crate) fn titled(measure: &str) -> String {
+pub(crate) fn measure_title(measure: &str) -> String {
     if plain(measure).is_empty() { measure.into() } else { format!("{} ({measure})", plain(measure)) }
 }
 
-/// A quality that misses the goal, with enough digits to show that it does.
+/// A quality that misses the loss budget, as a percentage that is never rounded up to the target.
 pub fn short_of(verdict: &Verdict, quality: f64) -> String {
     let near = 1.0 - verdict.max_loss - quality < 0.01;
     if near { format!("{}%", number((1e3 * quality).floor() / 10.0, 1)) } else { percent(quality) }
 }
 
-/// The quality that the loss budget asks for.
+/// The quality that the loss budget asks for, as a percentage.
 pub fn target(verdict: &Verdict) -> String {
     format!("{}%", (1e4 * (1.0 - verdict.max_loss)).round() / 100.0)
 }
 
-/// What a map within the loss budget does.
+/// The loss budget as a predicate, as in "keeps 90% of neighbours".
 pub fn goal(verdict: &Verdict) -> String {
     if verdict.by.starts_with("q_nx") {
         format!("keeps {} of neighbours", target(verdict))
@@ -98,19 +102,19 @@ pub fn goal(verdict: &Verdict) -> String {
 }
 
 /// Text without the characters that XML forbids.
-pub(crate) fn legible(text: &str) -> String {
+pub(crate) fn xml_safe(text: &str) -> String {
     let forbidden =
         |letter: char| letter.is_control() && letter != '\n' || matches!(letter, '\u{fffe}' | '\u{ffff}');
     text.replace(forbidden, "\u{fffd}")
 }
 
-/// A warning that names the methods which aim at a measure, if there are any.
+/// A warning that names the methods which optimise one of the measures that score them, if any do.
 pub fn advantage(verdict: &Verdict) -> Option<String> {
-    let mut aimers = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    let mut optimisers = indexmap::IndexMap::<&str, Vec<&str>>::new();
     for reach in &verdict.methods {
-        reach.optimises.iter().for_each(|measure| aimers.entry(measure).or_default().push(&reach.method));
+        reach.optimises.iter().for_each(|measure| optimisers.entry(measure).or_default().push(&reach.method));
     }
-    let claims: Vec<String> = aimers
+    let claims: Vec<String> = optimisers
         .into_iter()
         .map(|(measure, methods)| format!("{measure} is optimised by {}", listed(methods)))
         .collect();
@@ -118,7 +122,8 @@ pub fn advantage(verdict: &Verdict) -> Option<String> {
         .then(|| format!("{}: an advantage there, and on measures like it", claims.join("; ")))
 }
 
-/// A method's place in the guarded ranking, unless others have tests across data sets and it has none.
+/// A method's place in the guarded ranking. `None` if other methods were tested across data sets and
+/// this one was not.
 pub fn place(analysis: &GuardedAnalysis, standing: &Standing) -> Option<String> {
     let sound = || analysis.tests.iter().filter(|test| !test.descriptive);
     let is_tested = |own: &Standing| sound().next().is_none() || sound().any(|test| test.a == own.method);
@@ -131,7 +136,7 @@ pub fn place(analysis: &GuardedAnalysis, standing: &Standing) -> Option<String> 
 mod tests {
     #[test]
     fn only_unbroken_runs_are_shortened() {
-        assert_eq!(super::runs([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");
+        assert_eq!(super::number_ranges([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");
     }
 
     #[test]

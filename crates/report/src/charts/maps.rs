@@ -1,42 +1,52 @@
-//! How maps are coloured, and their still pictures. The page's script draws the ones that move.
+//! How maps are coloured, and their scatter plots in SVG. The page's script draws the interactive ones.
 
-use crate::draw::{Colour, Drawing, FAINT, MUTED, Style, WHITE, outline, px, ramp, swatches};
-use crate::sheet::Sheet;
-use crate::words::{grouped, percent};
+use super::widths::PANEL_WIDTH;
+use crate::draw::{
+    Colour, DARK_GREY, Drawing, LIGHT_GREY, TextStyle, WHITE, colour_bar, path_data, px, swatches,
+};
+use crate::summary::{DatasetSummary, KeptShare};
+use crate::words::{counted, percent, with_commas};
 use dimloss::diagnosis::MapDiagnosis;
 use maud::html;
 use std::collections::BTreeMap;
 
-const SIDE: f64 = 240.0;
-/// The most points in one map of a figure, and in all of them.
-const MOST_POINTS: usize = 20_000;
-const MOST_IN_GALLERY: usize = 240_000;
+/// The side of a scatter plot, in pixels.
+const MAP_SIDE: f64 = 240.0;
+/// The most points in one map of a figure.
+const MAX_POINTS_PER_MAP: usize = 20_000;
+/// The most points in all the maps of a figure.
+const MAX_POINTS_PER_FIGURE: usize = 240_000;
 /// Points are drawn in this many layers, so that no colour is always on top.
-const LAYERS: usize = 12;
+const DRAW_LAYERS: usize = 12;
 /// The yaw and pitch from which a 3-D map is first seen.
-pub(crate) const VIEW: [f64; 2] = [0.6, 0.4];
-/// The colour of a row that was not examined.
-pub(crate) const UNKNOWN: Colour = Colour(0xb4bac2);
+pub(crate) const INITIAL_VIEW: [f64; 2] = [0.6, 0.4];
+/// The colour of a row outside the sample whose neighbours were examined.
+pub(crate) const UNEXAMINED_COLOUR: Colour = Colour(0xb4bac2);
 
-const CLASSES: [u32; 12] = [
+const CLASS_PALETTE: [u32; 12] = [
     0x0072b2, 0xe69f00, 0x009e73, 0xcc3311, 0x56b4e9, 0xaa4499, 0x222222, 0xee99aa, 0x999933, 0x5533cc,
     0x8c510a, 0x8fd6b4,
 ];
-const MOST_NAMED_CLASSES: usize = 36;
-const KEPT: [u32; 5] = [0xa50f26, 0xec7a35, 0xd8c47a, 0x62a5cf, 0x17478a];
-/// The steps on each side of CheckViz's square of colours.
-const SHADES: usize = 5;
+const MAX_LEGEND_CLASSES: usize = 36;
+/// The colour gradient for a row's kept neighbours, from none to all.
+const KEPT_GRADIENT: [u32; 5] = [0xa50f26, 0xec7a35, 0xd8c47a, 0x62a5cf, 0x17478a];
+/// CheckViz's colours form a square with this many steps of false neighbours by this many of tears.
+const CHECKVIZ_STEPS: usize = 5;
 
+/// What the colours of a map's points show.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Colouring {
+    /// The row's class.
     Label,
+    /// How many of its nearest neighbours the row keeps.
     Kept,
+    /// The kind of error around the row: false neighbours, tears, or both.
     CheckViz,
 }
 
 impl Colouring {
-    pub fn all(sheet: &Sheet) -> Vec<Self> {
-        sheet.details.label.iter().map(|_| Self::Label).chain([Self::Kept, Self::CheckViz]).collect()
+    pub fn all(summary: &DatasetSummary) -> Vec<Self> {
+        summary.details.label.iter().map(|_| Self::Label).chain([Self::Kept, Self::CheckViz]).collect()
     }
 
     pub fn id(self) -> &'static str {
@@ -55,70 +65,77 @@ impl Colouring {
         }
     }
 
-    /// CheckViz's faultless points are white.
-    pub fn ground(self) -> Colour {
+    /// The colour behind the points. It is grey for CheckViz, whose faultless points are white.
+    pub fn background(self) -> Colour {
         if self == Self::CheckViz { Colour(0xc5cad1) } else { WHITE }
     }
 
-    pub fn palette(self, sheet: &Sheet) -> Vec<Colour> {
+    pub fn palette(self, summary: &DatasetSummary) -> Vec<Colour> {
         match self {
             Self::Label => {
-                let order = sheet.details.label.as_ref().map(|label| label.order()).unwrap_or_default();
+                let order = summary.details.label.as_ref().map(|label| label.order()).unwrap_or_default();
                 let mut colours = vec![WHITE; order.len()];
                 order
                     .into_iter()
                     .enumerate()
-                    .for_each(|(place, class)| colours[class] = Colour::nth(&CLASSES, place));
+                    .for_each(|(place, class)| colours[class] = Colour::nth(&CLASS_PALETTE, place));
                 colours
             }
-            Self::Kept => Colour::scale(&KEPT, sheet.details.diagnosis.k + 1),
+            Self::Kept => Colour::scale(&KEPT_GRADIENT, summary.details.diagnosis.k + 1),
             Self::CheckViz => {
-                let [whole, torn] =
-                    [[0xffffff, 0x9b30c9], [0x2e9e1f, 0x000000]].map(|ends| Colour::scale(&ends, SHADES));
+                let [whole, torn] = [[0xffffff, 0x9b30c9], [0x2e9e1f, 0x000000]]
+                    .map(|ends| Colour::scale(&ends, CHECKVIZ_STEPS));
                 whole
                     .iter()
                     .zip(torn)
-                    .flat_map(|(whole, torn)| Colour::scale(&[whole.0, torn.0], SHADES))
+                    .flat_map(|(whole, torn)| Colour::scale(&[whole.0, torn.0], CHECKVIZ_STEPS))
                     .collect()
             }
         }
     }
 
-    /// The place in the palette of each of the first points.
-    pub fn shades(self, sheet: &Sheet, map: &MapDiagnosis) -> Vec<usize> {
-        let step = |index: u8| (usize::from(index) * (SHADES - 1) + 127) / 255;
+    /// An index into the palette for each point that has a colour. Those points come first in the map.
+    pub fn palette_indices(self, summary: &DatasetSummary, map: &MapDiagnosis) -> Vec<usize> {
+        let step = |index: u8| (usize::from(index) * (CHECKVIZ_STEPS - 1) + 127) / 255;
         match self {
-            Self::Label => sheet.details.label.as_ref().map(|label| label.of.clone()).unwrap_or_default(),
+            Self::Label => {
+                summary.details.label.as_ref().map(|label| label.class_of.clone()).unwrap_or_default()
+            }
             Self::Kept => map.kept.clone(),
             Self::CheckViz => map
                 .checkviz
                 .iter()
-                .map(|&[strangers, tears]| step(strangers) * SHADES + step(tears))
+                .map(|&[false_neighbors, tears]| step(false_neighbors) * CHECKVIZ_STEPS + step(tears))
                 .collect(),
         }
     }
 
-    pub fn key(self, sheet: &Sheet, width: f64) -> Drawing {
-        let (palette, k) = (self.palette(sheet), sheet.k);
-        match (self, &sheet.details.label) {
+    pub fn legend(self, summary: &DatasetSummary, width: f64) -> Drawing {
+        let (palette, k) = (self.palette(summary), summary.k);
+        match (self, &summary.details.label) {
             (Self::Label, Some(label)) => {
-                let named = label.order().into_iter().take(MOST_NAMED_CLASSES);
+                let named = label.order().into_iter().take(MAX_LEGEND_CLASSES);
                 let (names, colours): (Vec<&str>, Vec<Colour>) =
                     named.map(|class| (label.classes[class].as_str(), palette[class])).unzip();
                 let more = (palette.len() > names.len()).then(|| {
                     format!("And {} more classes; colours may repeat.", palette.len() - names.len())
                 });
-                swatches(width, &names, &colours).noted(&more.unwrap_or_default())
+                swatches(width, &names, &colours).with_note(&more.unwrap_or_default())
             }
             (Self::CheckViz, _) => {
-                let corners =
-                    [0, SHADES * (SHADES - 1), SHADES - 1, SHADES * SHADES - 1].map(|at| palette[at]);
+                let corners = [
+                    0,
+                    CHECKVIZ_STEPS * (CHECKVIZ_STEPS - 1),
+                    CHECKVIZ_STEPS - 1,
+                    CHECKVIZ_STEPS * CHECKVIZ_STEPS - 1,
+                ]
+                .map(|at| palette[at]);
                 swatches(
                     width,
                     &["faithful", "false neighbours", "torn from its neighbours", "both"],
                     &corners,
                 )
-                .noted("Stronger colour means more error, on one scale for all these maps.")
+                .with_note("Stronger colour means more error, on one scale for all these maps.")
             }
             _ => {
                 let steps = k.min(20) + 1;
@@ -127,10 +144,10 @@ impl Colouring {
                     .filter(|kept| k <= 10 || kept % k == 0)
                     .map(|kept| (place(kept), kept.to_string()))
                     .collect();
-                ramp(
+                colour_bar(
                     width,
                     &format!("how many of a row's {k} nearest neighbours are kept"),
-                    &Colour::scale(&KEPT, steps),
+                    &Colour::scale(&KEPT_GRADIENT, steps),
                     &labels,
                 )
             }
@@ -138,13 +155,13 @@ impl Colouring {
     }
 }
 
-/// What a map's picture says of it.
-pub(crate) fn caption(sheet: &Sheet, map: &MapDiagnosis) -> String {
-    let (kept, estimated) = sheet.kept(map);
-    let supervised = sheet.entry(&map.name, map.dims).is_some_and(|entry| entry.is_supervised());
-    let aimed = sheet.entry(&map.name, map.dims).is_some_and(|entry| entry.is_aimed_at("q_nx"));
+/// The line under a map: the share of neighbours that it keeps, with any caveat.
+pub(crate) fn caption(summary: &DatasetSummary, map: &MapDiagnosis) -> String {
+    let KeptShare { share, estimated } = summary.kept_share(map);
+    let supervised = summary.entry(&map.name, map.dims).is_some_and(|entry| entry.is_supervised());
+    let aimed = summary.entry(&map.name, map.dims).is_some_and(|entry| entry.optimises("q_nx"));
     let unscored =
-        sheet.held_out && sheet.entry(&map.name, map.dims).is_some_and(|entry| entry.scores.is_empty());
+        summary.held_out && summary.entry(&map.name, map.dims).is_some_and(|entry| entry.scores.is_empty());
     let caveats = [
         (supervised, "; saw the labels"),
         (aimed, "; optimised for this"),
@@ -152,10 +169,10 @@ pub(crate) fn caption(sheet: &Sheet, map: &MapDiagnosis) -> String {
     ];
     let caveats: String = caveats.into_iter().filter_map(|(holds, text)| holds.then_some(text)).collect();
     let about = if estimated { "about " } else { "" };
-    format!("keeps {about}{} of {}{caveats}", percent(kept), crate::words::counted(sheet.k, "neighbour"))
+    format!("keeps {about}{} of {}{caveats}", percent(share), counted(summary.k, "neighbour"))
 }
 
-/// Two or three axes. The points of a 1-D map are scattered upward, or they would hide one another.
+/// A map's coordinates on two or three axes. The points of a 1-D map are scattered upward, or they would hide one another.
 pub(crate) fn axes(map: &MapDiagnosis) -> Vec<Vec<u16>> {
     let mut axes = map.axes.clone();
     if let [only] = &map.axes[..] {
@@ -168,29 +185,30 @@ pub(crate) fn dot_radius(points: usize) -> f64 {
     (14.0 / (points.max(1) as f64).powf(0.3)).clamp(0.55, 3.2)
 }
 
-fn turned([x, y, z]: [f64; 3]) -> [f64; 2] {
-    let [(yaw_sin, yaw_cos), (pitch_sin, pitch_cos)] = VIEW.map(f64::sin_cos);
+/// Projects a 3-D point onto the screen, as seen from `INITIAL_VIEW`.
+fn project([x, y, z]: [f64; 3]) -> [f64; 2] {
+    let [(yaw_sin, yaw_cos), (pitch_sin, pitch_cos)] = INITIAL_VIEW.map(f64::sin_cos);
     [x * yaw_cos + z * yaw_sin, y * pitch_cos + (x * yaw_sin - z * yaw_cos) * pitch_sin]
 }
 
-fn picture(sheet: &Sheet, map: &MapDiagnosis, colouring: Colouring, count: usize) -> Drawing {
+fn scatter_plot(summary: &DatasetSummary, map: &MapDiagnosis, colouring: Colouring, count: usize) -> Drawing {
     let axes = axes(map);
     let position = |point: usize| {
         [0, 1, 2].map(|axis| axes.get(axis).map_or(0.0, |axis| f64::from(axis[point]) / 65_535.0 - 0.5))
     };
-    let flat = |[x, y, z]: [f64; 3]| if axes.len() == 3 { turned([x, y, z]) } else { [x, y] };
-    let reach = (0..count).flat_map(|point| flat(position(point))).map(f64::abs).fold(0.25, f64::max);
-    let place = |point: [f64; 2]| [point[0], -point[1]].map(|share| SIDE * (0.5 + 0.47 * share / reach));
+    let flat = |[x, y, z]: [f64; 3]| if axes.len() == 3 { project([x, y, z]) } else { [x, y] };
+    let extent = (0..count).flat_map(|point| flat(position(point))).map(f64::abs).fold(0.25, f64::max);
+    let place = |point: [f64; 2]| [point[0], -point[1]].map(|share| MAP_SIDE * (0.5 + 0.47 * share / extent));
 
-    let mut drawing = Drawing::new(SIDE, SIDE);
-    drawing.add(html! { rect width=(SIDE) height=(SIDE) fill=(colouring.ground()) stroke=(FAINT.toward(MUTED, 0.2)) {} });
-    let (palette, shades) = (colouring.palette(sheet), colouring.shades(sheet, map));
+    let mut drawing = Drawing::new(MAP_SIDE, MAP_SIDE);
+    drawing.add(html! { rect width=(MAP_SIDE) height=(MAP_SIDE) fill=(colouring.background()) stroke=(LIGHT_GREY.blend(DARK_GREY, 0.2)) {} });
+    let (palette, palette_indices) = (colouring.palette(summary), colouring.palette_indices(summary, map));
     let points: Vec<usize> = (0..count).rev().collect();
-    for layer in points.chunks(count.div_ceil(LAYERS).max(1)) {
+    for layer in points.chunks(count.div_ceil(DRAW_LAYERS).max(1)) {
         let mut paths = BTreeMap::<Colour, String>::new();
         for &point in layer {
-            let colour = shades.get(point).map_or(UNKNOWN, |&shade| palette[shade]);
-            *paths.entry(colour).or_default() += &(outline([place(flat(position(point)))]) + "h.01");
+            let colour = palette_indices.get(point).map_or(UNEXAMINED_COLOUR, |&shade| palette[shade]);
+            *paths.entry(colour).or_default() += &(path_data([place(flat(position(point)))]) + "h.01");
         }
         drawing.add(html! {
             g stroke-width=(px(1.8 * dot_radius(count))) stroke-linecap="round" fill="none" {
@@ -199,23 +217,23 @@ fn picture(sheet: &Sheet, map: &MapDiagnosis, colouring: Colouring, count: usize
         });
     }
     for axis in (0..3).filter(|_| axes.len() == 3) {
-        let [x, y] = turned(std::array::from_fn(|at| f64::from(at == axis)));
-        let tip = |length: f64| [16.0 + length * x, SIDE - 22.0 - length * y];
-        drawing.line([tip(0.0), tip(16.0)], MUTED, None);
-        drawing.text([tip(23.0)[0], tip(23.0)[1] + 4.0], &(axis + 1).to_string(), Style::SMALL.centred());
+        let [x, y] = project(std::array::from_fn(|at| f64::from(at == axis)));
+        let tip = |length: f64| [16.0 + length * x, MAP_SIDE - 22.0 - length * y];
+        drawing.line([tip(0.0), tip(16.0)], DARK_GREY, None);
+        drawing.text([tip(23.0)[0], tip(23.0)[1] + 4.0], &(axis + 1).to_string(), TextStyle::SMALL.centred());
     }
     drawing.height += 3.0;
-    drawing.titled(&map.name).noted(&caption(sheet, map))
+    drawing.with_title(&map.name).with_note(&caption(summary, map))
 }
 
-/// Maps of one dimension, side by side.
-pub(crate) fn gallery(sheet: &Sheet, maps: &[&MapDiagnosis], colouring: Colouring) -> Drawing {
-    let diagnosis = &sheet.details.diagnosis;
+/// Scatter plots of maps that all have the same number of dimensions, side by side.
+pub(crate) fn gallery(summary: &DatasetSummary, maps: &[&MapDiagnosis], colouring: Colouring) -> Drawing {
+    let diagnosis = &summary.details.diagnosis;
     let known = if colouring == Colouring::Label { diagnosis.drawn } else { diagnosis.examined };
-    let count = known.min(MOST_POINTS).min(MOST_IN_GALLERY / maps.len());
-    let pictures: Vec<Drawing> = maps.iter().map(|map| picture(sheet, map, colouring, count)).collect();
+    let count = known.min(MAX_POINTS_PER_MAP).min(MAX_POINTS_PER_FIGURE / maps.len());
+    let plots: Vec<Drawing> = maps.iter().map(|map| scatter_plot(summary, map, colouring, count)).collect();
     let grid = Drawing::grid(
-        &pictures,
+        &plots,
         if maps.len() > 9 {
             4
         } else if maps.len() == 4 {
@@ -224,9 +242,13 @@ pub(crate) fn gallery(sheet: &Sheet, maps: &[&MapDiagnosis], colouring: Colourin
             3
         },
     );
-    let sample = (count < sheet.rows).then(|| {
-        format!("A seeded sample of {} of the {} rows is drawn.", grouped(count), grouped(sheet.rows))
+    let sample = (count < summary.rows).then(|| {
+        format!(
+            "A seeded sample of {} of the {} rows is drawn.",
+            with_commas(count),
+            with_commas(summary.rows)
+        )
     });
-    let key = colouring.key(sheet, grid.width.max(super::PANEL));
-    grid.above(&key).noted(&sample.unwrap_or_default())
+    let legend = colouring.legend(summary, grid.width.max(PANEL_WIDTH));
+    grid.above(&legend).with_note(&sample.unwrap_or_default())
 }

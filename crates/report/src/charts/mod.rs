@@ -3,9 +3,8 @@
 pub(crate) mod curves;
 pub(crate) mod diagnostics;
 pub(crate) mod maps;
+pub(crate) mod paper;
 pub(crate) mod rankings;
-pub(crate) mod study;
+mod widths;
 
-/// The width of a panel, which fits a phone, and of a chart that has a line to itself.
-pub(crate) const PANEL: f64 = 340.0;
-pub(crate) const WIDE: f64 = 700.0;
+pub(crate) use widths::{FIGURE_WIDTH, PANEL_WIDTH};

@@ -1,31 +1,31 @@
-//! A study's bar charts: the two rankings, correlated measures, the last step, and time.
+//! A study's bar charts: the two rankings, correlated measures, the loss that fewer dimensions add, and time.
 
-use crate::draw::{Bar, Colour, Drawing, Looks, bars};
+use crate::draw::{Bar, Colour, Drawing, MethodStyles, bars};
 use crate::words::{counted, number, percent};
 use dimloss::study::{Analysis, GuardedAnalysis, PaperAnalysis, Standing, Time};
 use std::collections::BTreeMap;
 
-const NEUTRAL: Colour = Colour(0x8795a8);
-const MOST_PAIRS: usize = 12;
+const NEUTRAL_COLOUR: Colour = Colour(0x8795a8);
+const MAX_MEASURE_PAIRS: usize = 12;
 
-fn falling(mut bars: Vec<Bar>) -> Vec<Bar> {
+fn sorted_descending(mut bars: Vec<Bar>) -> Vec<Bar> {
     bars.sort_by(|a, b| b.value.total_cmp(&a.value));
     bars
 }
 
 /// The guarded ranking, and the published one if there is one.
-pub(crate) fn both(analysis: &Analysis, looks: &Looks, width: f64) -> Vec<Drawing> {
-    let published = analysis.paper.as_ref().map(|paper| wins(paper, looks, width));
-    [guarded(&analysis.guarded, looks, width)].into_iter().chain(published).collect()
+pub(crate) fn guarded_and_published(analysis: &Analysis, styles: &MethodStyles, width: f64) -> Vec<Drawing> {
+    let published = analysis.paper.as_ref().map(|paper| wins(paper, styles, width));
+    [guarded(&analysis.guarded, styles, width)].into_iter().chain(published).collect()
 }
 
-fn guarded(analysis: &GuardedAnalysis, looks: &Looks, width: f64) -> Drawing {
+fn guarded(analysis: &GuardedAnalysis, styles: &MethodStyles, width: f64) -> Drawing {
     let ranking = &analysis.ranking;
     let bar = |standing: &Standing| {
         let place = crate::words::place(analysis, standing)
             .map_or("untested".into(), |place| format!("place {place}"));
         let text = format!("{}, {place}", number(standing.mean_loss, 3));
-        Bar::new(&standing.method, standing.mean_loss, text, looks.of(&standing.method).colour())
+        Bar::new(&standing.method, standing.mean_loss, text, styles.of(&standing.method).colour())
     };
     let caveat = |standing: &Standing| {
         let partial =
@@ -42,29 +42,29 @@ fn guarded(analysis: &GuardedAnalysis, looks: &Looks, width: f64) -> Drawing {
         (!caveats.is_empty()).then(|| format!("{} {}. ", standing.method, caveats.join(" and ")))
     };
     bars(width, &ranking.iter().map(bar).collect::<Vec<_>>(), 0.0)
-        .titled("Guarded ranking: mean loss (less is better)")
-        .noted(&ranking.iter().filter_map(caveat).collect::<String>())
+        .with_title("Guarded ranking: mean loss (less is better)")
+        .with_note(&ranking.iter().filter_map(caveat).collect::<String>())
 }
 
-fn wins(paper: &PaperAnalysis, looks: &Looks, width: f64) -> Drawing {
+fn wins(paper: &PaperAnalysis, styles: &MethodStyles, width: f64) -> Drawing {
     let bar = |(method, &wins): (&String, &usize)| {
         let kept = paper.curves.iter().filter(|curve| curve.kept && &curve.method == method).count();
         Bar::new(
             method,
             wins as f64,
             format!("{wins}, on {}", counted(kept, "curve")),
-            looks.of(method).colour(),
+            styles.of(method).colour(),
         )
     };
-    bars(width, &falling(paper.wins.iter().map(bar).collect()), 1.0)
-        .titled("Published procedure: wins (more is better)")
+    bars(width, &sorted_descending(paper.wins.iter().map(bar).collect()), 1.0)
+        .with_title("Published procedure: wins (more is better)")
 }
 
 pub(crate) fn correlations(paper: &PaperAnalysis, width: f64) -> Option<Drawing> {
     let quartile = paper.correlation_quartile.filter(|_| !paper.correlations.is_empty())?;
-    let pairs = paper.correlations.iter().take(MOST_PAIRS).map(|pair| {
+    let pairs = paper.correlations.iter().take(MAX_MEASURE_PAIRS).map(|pair| {
         let text = format!("{}%, r = {}", number(100.0 * pair.share, 1), number(pair.pearson, 2));
-        Bar::new(&format!("{} with {}", pair.a, pair.b), pair.share, text, NEUTRAL)
+        Bar::new(&format!("{} with {}", pair.a, pair.b), pair.share, text, NEUTRAL_COLOUR)
     });
     let note = format!(
         "Each pair's share of the curves whose modified correlation is above the third quartile, {}; r is their mean \
@@ -73,13 +73,13 @@ pub(crate) fn correlations(paper: &PaperAnalysis, width: f64) -> Option<Drawing>
         pairs.len(),
         counted(paper.correlations.len(), "pair")
     );
-    Some(bars(width, &pairs.collect::<Vec<_>>(), 0.0).noted(&note))
+    Some(bars(width, &pairs.collect::<Vec<_>>(), 0.0).with_note(&note))
 }
 
 pub(crate) fn trend(
     paper: &PaperAnalysis,
     [from, to]: [usize; 2],
-    looks: &Looks,
+    styles: &MethodStyles,
     width: f64,
 ) -> Option<Drawing> {
     let overall = paper.overall_trend.as_ref()?;
@@ -87,17 +87,21 @@ pub(crate) fn trend(
         let share = trend.share.map(|share| format!(" ({})", percent(share))).unwrap_or_default();
         Bar::new(name, trend.step, number(trend.step, 3) + &share, colour)
     };
-    let mut all = falling(
-        paper.trend.iter().map(|trend| bar(trend, &trend.method, looks.of(&trend.method).colour())).collect(),
+    let mut all = sorted_descending(
+        paper
+            .trend
+            .iter()
+            .map(|trend| bar(trend, &trend.method, styles.of(&trend.method).colour()))
+            .collect(),
     );
-    all.push(bar(overall, "all methods", NEUTRAL));
-    Some(bars(width, &all, 0.0).noted(&format!(
+    all.push(bar(overall, "all methods", NEUTRAL_COLOUR));
+    Some(bars(width, &all, 0.0).with_note(&format!(
         "The mean loss added by going from {from} to {to} dimensions, on kept curves. In brackets, its mean share of \
          all the loss added since the top dimension."
     )))
 }
 
-pub(crate) fn time(time: &Time, looks: &Looks, width: f64) -> [Drawing; 2] {
+pub(crate) fn time(time: &Time, styles: &MethodStyles, width: f64) -> [Drawing; 2] {
     let chart = |seconds: &BTreeMap<String, f64>, title: &str, colour: &dyn Fn(&str) -> Colour| {
         let bar = |(name, &seconds): (&String, &f64)| {
             let text = format!("{} s", number(seconds, if seconds < 1.0 { 2 } else { 1 }));
@@ -108,10 +112,10 @@ pub(crate) fn time(time: &Time, looks: &Looks, width: f64) -> [Drawing; 2] {
                 colour(name),
             )
         };
-        bars(width, &falling(seconds.iter().map(bar).collect()), 0.0).titled(title)
+        bars(width, &sorted_descending(seconds.iter().map(bar).collect()), 0.0).with_title(title)
     };
     [
-        chart(&time.methods, "Making the maps", &|method| looks.of(method).colour()),
-        chart(&time.measures, "Scoring them", &|_| NEUTRAL),
+        chart(&time.methods, "Making the maps", &|method| styles.of(method).colour()),
+        chart(&time.measures, "Scoring them", &|_| NEUTRAL_COLOUR),
     ]
 }

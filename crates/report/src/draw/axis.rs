@@ -1,6 +1,6 @@
 //! An axis: its range, its ticks, and where a value falls on it.
 
-use crate::words::{grouped, number};
+use crate::words::{number, with_commas};
 
 #[derive(Clone)]
 pub(crate) struct Axis {
@@ -15,7 +15,7 @@ pub(crate) struct Axis {
 fn round_step(least: f64) -> f64 {
     let power = 10f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0]
-        .map(|lead| lead * power)
+        .map(|mantissa| mantissa * power)
         .into_iter()
         .find(|&step| step >= least * 0.999)
         .unwrap_or(10.0 * power)
@@ -50,31 +50,32 @@ impl Axis {
     }
 
     /// A log axis of whole numbers.
-    pub fn counting(title: &str, low: f64, high: f64) -> Self {
-        let leads: &[usize] = match high / low {
+    pub fn log_integers(title: &str, low: f64, high: f64) -> Self {
+        let mantissas: &[usize] = match high / low {
             ..=6.0 => &[1, 2, 3, 4, 5, 6, 7, 8, 9],
             ..=60.0 => &[1, 2, 3, 5],
             ..=600.0 => &[1, 3],
             _ => &[1],
         };
-        let round = (0..9).flat_map(|power| leads.iter().map(move |lead| lead * 10usize.pow(power)));
+        let round =
+            (0..9).flat_map(|power| mantissas.iter().map(move |mantissa| mantissa * 10usize.pow(power)));
         let mut ticks: Vec<usize> = round.filter(|&value| (low..=high).contains(&(value as f64))).collect();
         if ticks.len() < 2 {
             ticks = vec![low.ceil() as usize, high as usize];
             ticks.dedup();
         }
-        let ticks = ticks.into_iter().map(|value| (value as f64, grouped(value))).collect();
+        let ticks = ticks.into_iter().map(|value| (value as f64, with_commas(value))).collect();
         Self { title: title.into(), low, high, ticks, log: true }
     }
 
-    /// Places 0, 1, 2 and so on, each with a name.
-    pub fn named(title: &str, names: &[&str]) -> Self {
+    /// An axis with one name at each of 0, 1, 2 and so on.
+    pub fn categorical(title: &str, names: &[&str]) -> Self {
         let ticks = names.iter().enumerate().map(|(at, &name)| (at as f64, name.into())).collect();
         Self { title: title.into(), low: -0.3, high: names.len() as f64 - 0.7, ticks, log: false }
     }
 
-    /// From 0 to 1; what lies outside is put on the edge.
-    pub fn share(&self, value: f64) -> f64 {
+    /// Where `value` falls along the axis, from 0 to 1. A value out of range is put on the edge.
+    pub fn fraction(&self, value: f64) -> f64 {
         let [low, high, value] =
             [self.low, self.high, value].map(|value| if self.log { value.ln() } else { value });
         let share = (value - low) / (high - low);
@@ -87,7 +88,7 @@ mod tests {
     use super::Axis;
 
     fn labels(axis: Axis) -> String {
-        axis.ticks.into_iter().map(|tick| tick.1).collect::<Vec<_>>().join(" ")
+        axis.ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
@@ -95,7 +96,7 @@ mod tests {
         assert_eq!(labels(Axis::rounded("", 0.013, 1.0)), "0 0.2 0.4 0.6 0.8 1.0");
         assert_eq!(labels(Axis::linear("", 0.87, 1.0)), "0.90 0.95 1.00");
         assert_eq!(labels(Axis::linear("", 0.0, 2.6e9)), "0 5e8 1e9 1.5e9 2e9 2.5e9");
-        assert_eq!(labels(Axis::counting("", 2.0, 30.0)), "2 3 5 10 20 30");
-        assert!((Axis::counting("", 1.0, 100.0).share(10.0) - 0.5).abs() < 1e-12);
+        assert_eq!(labels(Axis::log_integers("", 2.0, 30.0)), "2 3 5 10 20 30");
+        assert!((Axis::log_integers("", 1.0, 100.0).fraction(10.0) - 0.5).abs() < 1e-12);
     }
 }

@@ -1,13 +1,15 @@
-//! Level bars, each with its name and its value in words.
+//! Horizontal bars, each with its name and its value in words.
 
-use super::{Axis, Colour, Drawing, INK, MUTED, Style, text_width};
+use super::axis::Axis;
+use super::colour::{Colour, DARK_GREY, TEXT_COLOUR};
+use super::drawing::{Drawing, TextStyle, text_width};
 
 pub(crate) struct Bar {
     pub name: String,
     pub value: f64,
     pub text: String,
     pub colour: Colour,
-    /// Half the width of its interval.
+    /// Half the width of the value's interval.
     pub margin: Option<f64>,
 }
 
@@ -17,7 +19,7 @@ impl Bar {
     }
 }
 
-/// The bars start at 0, and the scale reaches `full` at least.
+/// A bar chart. The bars start at 0, and the axis reaches at least `full`.
 pub(crate) fn bars(width: f64, bars: &[Bar], full: f64) -> Drawing {
     let widest =
         |text: fn(&Bar) -> &str| bars.iter().map(|bar| text_width(text(bar), 12.0)).fold(0.0, f64::max);
@@ -27,22 +29,22 @@ pub(crate) fn bars(width: f64, bars: &[Bar], full: f64) -> Drawing {
     let (left, pitch) = if stacked { (1.0, 34.0) } else { (names + 8.0, 21.0) };
     let values = || bars.iter().map(|bar| bar.value);
     let axis = Axis::linear("", values().fold(0.0, f64::min), values().fold(full, f64::max));
-    let place = |value: f64| left + (width - left - texts - 6.0) * axis.share(value);
+    let place = |value: f64| left + (width - left - texts - 6.0) * axis.fraction(value);
     let mut drawing = Drawing::new(width, pitch * bars.len() as f64 + 6.0);
     for (at, bar) in bars.iter().enumerate() {
         let y = pitch * (at + 1) as f64 - 9.0;
         if stacked {
-            drawing.text([0.0, y - 11.0], &bar.name, Style::PLAIN.within(width));
+            drawing.text([0.0, y - 11.0], &bar.name, TextStyle::PLAIN.within(width));
         } else {
-            drawing.text([left - 7.0, y + 4.0], &bar.name, Style::PLAIN.flush_right());
+            drawing.text([left - 7.0, y + 4.0], &bar.name, TextStyle::PLAIN.flush_right());
         }
         let (from, to) = (place(bar.value.min(0.0)), place(bar.value.max(0.0)));
         drawing.rectangle([from, y - 7.0], [(to - from).max(1.0), 14.0], bar.colour);
-        let reach =
+        let error_bar =
             bar.margin.map(|margin| [bar.value - margin, bar.value + margin].map(|end| [place(end), y]));
-        reach.into_iter().for_each(|ends| drawing.line(ends, INK, None));
-        let end = reach.map_or(to, |ends| to.max(ends[1][0]));
-        drawing.text([end + 5.0, y + 4.0], &bar.text, Style::PLAIN.coloured(MUTED));
+        error_bar.into_iter().for_each(|ends| drawing.line(ends, TEXT_COLOUR, None));
+        let end = error_bar.map_or(to, |ends| to.max(ends[1][0]));
+        drawing.text([end + 5.0, y + 4.0], &bar.text, TextStyle::PLAIN.coloured(DARK_GREY));
     }
     drawing
 }

@@ -1,18 +1,18 @@
 //! The maps side by side: their frames and controls, and the points that the script draws in them.
 
-use super::parts::{fitted, select, stage};
-use crate::charts::maps::{self, Colouring, UNKNOWN, VIEW, caption, dot_radius};
-use crate::sheet::Sheet;
-use crate::words::grouped;
+use super::widgets::{responsive, select, view_slot};
+use crate::charts::maps::{self, Colouring, INITIAL_VIEW, UNEXAMINED_COLOUR, caption, dot_radius};
+use crate::summary::DatasetSummary;
+use crate::words::with_commas;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dimloss::diagnosis::MapDiagnosis;
 use maud::{Markup, html};
 use serde::Serialize;
 
-/// What `gallery.js` draws. The fields mean what they do in the diagnosis.
+/// What `gallery.js` draws. Fields named as in `Diagnosis` mean what they mean there.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Scene<'a> {
+pub(super) struct GalleryData<'a> {
     k: usize,
     rows: usize,
     drawn: usize,
@@ -23,22 +23,22 @@ pub(super) struct Scene<'a> {
     neighbors: &'a [u32],
     radius: f64,
     view: [f64; 2],
-    unknown: u32,
-    colourings: Vec<Paint>,
-    maps: Vec<Map<'a>>,
+    unexamined_colour: u32,
+    colourings: Vec<Palette>,
+    maps: Vec<GalleryMap<'a>>,
 }
 
 #[derive(Serialize)]
-struct Paint {
+struct Palette {
     id: &'static str,
-    ground: u32,
+    background: u32,
     palette: Vec<u32>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Map<'a> {
-    /// Little-endian 16-bit numbers, in base 64.
+struct GalleryMap<'a> {
+    /// Each axis's coordinates as little-endian 16-bit numbers, in base 64.
     axes: Vec<String>,
     neighbors: &'a [u32],
     data_ranks: &'a [u32],
@@ -47,79 +47,80 @@ struct Map<'a> {
     checkviz: Vec<usize>,
 }
 
-fn drawable<'a>(sheet: &Sheet<'a>) -> Vec<&'a MapDiagnosis> {
-    sheet.maps().into_iter().filter(|map| !map.axes.is_empty()).collect()
+fn drawable<'a>(summary: &DatasetSummary<'a>) -> Vec<&'a MapDiagnosis> {
+    summary.maps().into_iter().filter(|map| !map.axes.is_empty()).collect()
 }
 
-impl<'a> Scene<'a> {
-    pub fn of(sheet: &Sheet<'a>) -> Self {
-        let (diagnosis, label) = (&sheet.details.diagnosis, sheet.details.label.as_ref());
+impl<'a> GalleryData<'a> {
+    pub fn of(summary: &DatasetSummary<'a>) -> Self {
+        let (diagnosis, label) = (&summary.details.diagnosis, summary.details.label.as_ref());
         let encoded = |axis: Vec<u16>| {
             BASE64_STANDARD.encode(axis.into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
         };
-        let map = |map: &'a MapDiagnosis| Map {
+        let map = |map: &'a MapDiagnosis| GalleryMap {
             axes: maps::axes(map).into_iter().map(encoded).collect(),
             neighbors: &map.neighbors,
             data_ranks: &map.data_ranks,
             map_ranks: &map.map_ranks,
-            kept: Colouring::Kept.shades(sheet, map),
-            checkviz: Colouring::CheckViz.shades(sheet, map),
+            kept: Colouring::Kept.palette_indices(summary, map),
+            checkviz: Colouring::CheckViz.palette_indices(summary, map),
         };
-        let paint = |colouring: Colouring| Paint {
+        let palette = |colouring: Colouring| Palette {
             id: colouring.id(),
-            ground: colouring.ground().0,
-            palette: colouring.palette(sheet).into_iter().map(|colour| colour.0).collect(),
+            background: colouring.background().0,
+            palette: colouring.palette(summary).into_iter().map(|colour| colour.0).collect(),
         };
         Self {
             k: diagnosis.k,
-            rows: sheet.rows,
+            rows: summary.rows,
             drawn: diagnosis.drawn,
             examined: diagnosis.examined,
-            ids: &sheet.details.ids,
+            ids: &summary.details.ids,
             classes: label.map_or(&[], |label| &label.classes),
-            class_of: label.map_or(&[], |label| &label.of),
+            class_of: label.map_or(&[], |label| &label.class_of),
             neighbors: &diagnosis.neighbors,
             radius: dot_radius(diagnosis.drawn),
-            view: VIEW,
-            unknown: UNKNOWN.0,
-            colourings: Colouring::all(sheet).into_iter().map(paint).collect(),
-            maps: drawable(sheet).into_iter().map(map).collect(),
+            view: INITIAL_VIEW,
+            unexamined_colour: UNEXAMINED_COLOUR.0,
+            colourings: Colouring::all(summary).into_iter().map(palette).collect(),
+            maps: drawable(summary).into_iter().map(map).collect(),
         }
     }
 }
 
-fn samples(sheet: &Sheet) -> Markup {
-    let (diagnosis, rows) = (&sheet.details.diagnosis, grouped(sheet.rows));
+fn sampling_warning(summary: &DatasetSummary) -> Markup {
+    let (diagnosis, rows) = (&summary.details.diagnosis, with_commas(summary.rows));
     html! {
-        @if diagnosis.examined < sheet.rows {
+        @if diagnosis.examined < summary.rows {
             p.warning {
-                @if diagnosis.drawn < sheet.rows { "A seeded sample of " (grouped(diagnosis.drawn)) " of the " (rows) " rows is drawn. " }
+                @if diagnosis.drawn < summary.rows { "A seeded sample of " (with_commas(diagnosis.drawn)) " of the " (rows) " rows is drawn. " }
                 @else { "All " (rows) " rows are drawn. " }
-                "Neighbours were examined for a seeded sample of " (grouped(diagnosis.examined))
+                "Neighbours were examined for a seeded sample of " (with_commas(diagnosis.examined))
                 ", so a click picks the nearest of those, and the others are grey when coloured by quality."
             }
         }
     }
 }
 
-pub(super) fn maps(sheet: &Sheet) -> Markup {
-    let (maps, colourings) = (drawable(sheet), Colouring::all(sheet));
+pub(super) fn maps(summary: &DatasetSummary) -> Markup {
+    let (maps, colourings) = (drawable(summary), Colouring::all(summary));
     if maps.is_empty() {
         return html! { p { "Only maps of up to three dimensions can be drawn, and there is none." } };
     }
     let groups: Vec<&[&MapDiagnosis]> = maps.chunk_by(|a, b| a.dims == b.dims).collect();
-    let key =
-        |colouring: &Colouring| fitted("The key to the colours", |width| Some(colouring.key(sheet, width)));
-    let keys: Vec<Markup> = colourings.iter().filter_map(key).collect();
+    let legend = |colouring: &Colouring| {
+        responsive("The key to the colours", |width| Some(colouring.legend(summary, width)))
+    };
+    let legends: Vec<Markup> = colourings.iter().filter_map(legend).collect();
     let shown =
         ["all maps".into()].into_iter().chain(groups.iter().map(|group| format!("{}-D maps", group[0].dims)));
     html! {
         p {
             "Each dot is a row, and a map's axes share one scale. Click a dot, or search for its id, to follow that "
-            "row's " (sheet.k) " nearest neighbours through every map. Zoom then closes in on that row."
+            "row's " (summary.k) " nearest neighbours through every map. Zoom then closes in on that row."
         }
-        (samples(sheet))
-        @if sheet.held_out {
+        (sampling_warning(summary))
+        @if summary.held_out {
             p.warning {
                 "The maps hold both the fitted and the held-out rows. From here on all of them count, so the "
                 "figures differ from the scores above."
@@ -133,7 +134,7 @@ pub(super) fn maps(sheet: &Sheet) -> Markup {
             label { span { "Find a row" } input #search type="search" list="ids" placeholder="its id" autocomplete="off"; }
             datalist #ids {}
         }
-        (stage("colouring", keys.iter()))
+        (view_slot("colouring", legends.iter()))
         div #gallery {
             div #chosen hidden aria-live="polite" {
                 p { span {} " " button #clear type="button" { "Clear" } }
@@ -150,9 +151,9 @@ pub(super) fn maps(sheet: &Sheet) -> Markup {
                     span.aside { @match group[0].dims { 1 => "(spread upward, to show every dot)", 3 => "(drag to turn)", _ => "" } }
                 }
                 div.maps { @for map in group { figure {
-                    figcaption { b title=(map.name) { (map.name) } span.aside { (caption(sheet, map)) } }
-                    canvas.solid[map.dims == 3] role="img" aria-label={ (map.name) " in " (map.dims) "-D" } {}
-                    div.account {}
+                    figcaption { b title=(map.name) { (map.name) } span.aside { (caption(summary, map)) } }
+                    canvas.rotatable[map.dims == 3] role="img" aria-label={ (map.name) " in " (map.dims) "-D" } {}
+                    div.neighbours {}
                 } } }
             } }
         }

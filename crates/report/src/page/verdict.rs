@@ -1,27 +1,28 @@
 //! The verdict in sentences, with its commands and warnings.
 
-use super::parts::copyable;
-use crate::Report;
-
-use crate::sheet::{Entry, Sheet};
-use crate::words::{counted, goal, grouped, listed, number, percent, sentence, short_of, shown};
+use super::widgets::copyable;
+use crate::content::Content;
+use crate::summary::{DatasetSummary, MapEntry};
+use crate::words::{
+    advantage, counted, format_score, goal, listed, number, percent, sentence, short_of, with_commas,
+};
 use dimloss::diagnosis::MapDiagnosis;
 use dimloss::study::{Results, SIGNIFICANCE, Verdict};
 use maud::{Markup, html};
 
-pub(super) fn all(report: &Report) -> Markup {
-    let several = report.results.filter(|_| report.sheets.len() > 1);
+pub(super) fn all(content: &Content) -> Markup {
+    let several = content.results.filter(|_| content.summaries.len() > 1);
     html! {
         @if let Some(results) = several { (of_study(results)) (overview(results)) }
-        @for (at, sheet) in report.sheets.iter().enumerate() {
-            div data-sheet=(at) hidden[at > 0] {
-                @if several.is_some() { h3 { (sheet.name) } }
-                p.aside { (shape(sheet)) }
-                @match sheet.result {
-                    Some(result) => (of_comparison(sheet, &result.verdict)),
-                    None => (of_given_maps(sheet)),
+        @for (at, summary) in content.summaries.iter().enumerate() {
+            div data-verdict=(at) hidden[at > 0] {
+                @if several.is_some() { h3 { (summary.name) } }
+                p.aside { (data_description(summary)) }
+                @match summary.result {
+                    Some(result) => (of_comparison(summary, &result.verdict)),
+                    None => (of_given_maps(summary)),
                 }
-                (warnings(&cautions(sheet)))
+                (warnings(&cautions(summary)))
             }
         }
     }
@@ -31,19 +32,19 @@ fn warnings(texts: &[String]) -> Markup {
     html! { @for text in texts { p.warning { b { "Take care: " } (sentence(text)) } } }
 }
 
-fn shape(sheet: &Sheet) -> String {
-    let label = sheet.details.label.as_ref().map(|label| format!(", labelled by “{}”", label.column));
-    let intrinsic = sheet.result.and_then(|result| result.intrinsic_dimension).map(|dims| {
+fn data_description(summary: &DatasetSummary) -> String {
+    let label = summary.details.label.as_ref().map(|label| format!(", labelled by “{}”", label.column));
+    let intrinsic = summary.result.and_then(|result| result.intrinsic_dimension).map(|dims| {
         format!(
             " The rows vary in about {} (the intrinsic dimension).",
             counted(dims, "independent direction")
         )
     });
-    let size = format!("{} and {}", counted(sheet.rows, "row"), counted(sheet.features, "feature"));
+    let size = format!("{} and {}", counted(summary.rows, "row"), counted(summary.features, "feature"));
     format!("{size}{}.{}", label.unwrap_or_default(), intrinsic.unwrap_or_default())
 }
 
-fn purpose(measure: &str) -> String {
+fn measure_phrase(measure: &str) -> String {
     match measure.split(':').next() {
         Some("q_nx") => "for neighbours".into(),
         Some("spearman_rho") => "for distances".into(),
@@ -52,20 +53,20 @@ fn purpose(measure: &str) -> String {
 }
 
 /// What an entry scores, as the rest of a sentence about it.
-fn merit(sheet: &Sheet, entry: &Entry, measure: &str) -> Option<String> {
-    let (spec, reading) =
-        (sheet.measures.iter().find(|spec| spec.as_str() == measure)?, entry.reading(measure)?);
-    let about = if reading.estimated { "about " } else { "" };
-    let (value, chance) = (reading.value, sheet.chance.get(measure));
+fn score_phrase(summary: &DatasetSummary, entry: &MapEntry, measure: &str) -> Option<String> {
+    let (spec, mean_score) =
+        (summary.measures.iter().find(|spec| spec.as_str() == measure)?, entry.mean_score(measure)?);
+    let about = if mean_score.estimated { "about " } else { "" };
+    let (value, chance) = (mean_score.value, summary.chance.get(measure));
     let claim = match spec.info().id {
         "q_nx" => format!(
             "keeps {about}{} of a row's {} nearest neighbours{}",
-            sheet
+            summary
                 .result
                 .map(|result| &result.verdict)
                 .filter(|verdict| verdict.by == measure && value < 1.0 - verdict.max_loss - 1e-12)
                 .map_or(percent(value), |verdict| short_of(verdict, value)),
-            spec.k().unwrap_or(sheet.k),
+            spec.k().unwrap_or(summary.k),
             chance
                 .map(|&chance| format!(", where chance would keep {}", percent(chance)))
                 .unwrap_or_default()
@@ -73,59 +74,64 @@ fn merit(sheet: &Sheet, entry: &Entry, measure: &str) -> Option<String> {
         "spearman_rho" => {
             format!(
                 "keeps the order of the distances with a correlation of {about}{}, where 1 is perfect",
-                shown(value)
+                format_score(value)
             )
         }
-        _ => format!("scores {about}{} by {measure}", shown(value)),
+        _ => format!("scores {about}{} by {measure}", format_score(value)),
     };
-    Some(if reading.repeats > 1 {
-        format!("{claim}. Its score is the mean of {} runs", reading.repeats)
+    Some(if mean_score.repeats > 1 {
+        format!("{claim}. Its score is the mean of {} runs", mean_score.repeats)
     } else {
         claim
     })
 }
 
 /// One recommendation: the claim, its grounds, the entry's own notes and the command that makes it.
-fn advice(sheet: &Sheet, claim: Markup, entry: Option<&Entry>, measure: &str, tied: &[String]) -> Markup {
+fn advice(
+    summary: &DatasetSummary,
+    claim: Markup,
+    entry: Option<&MapEntry>,
+    measure: &str,
+    tied: &[String],
+) -> Markup {
     let is_of_another = |note: &str| {
-        sheet
+        summary
             .measures
             .iter()
             .any(|other| other.as_str() != measure && note.split(' ').next() == Some(other.as_str()))
     };
-    // Which scores are estimates is told once, below the advice.
+    // `cautions` says once which scores are estimates, so those notes are left out here.
     let is_own = |note: &str| !is_of_another(note) && !note.contains("estimated from");
     let made = entry.filter(|entry| entry.method.is_some());
     html! {
         div.advice {
             p.claim { (claim) }
             p {
-                @if let Some(merit) = entry.and_then(|entry| merit(sheet, entry, measure)) { "It " (merit) ". " }
-                @if entry.is_some_and(|entry| entry.is_aimed_at(measure)) {
+                @if let Some(score_phrase) = entry.and_then(|entry| score_phrase(summary, entry, measure)) { "It " (score_phrase) ". " }
+                @if entry.is_some_and(|entry| entry.optimises(measure)) {
                     "It was optimised for this measure, so look at its other scores too. "
                 }
                 @if !tied.is_empty() { "It is tied with " (listed(tied)) ": the gap is too small to tell them apart." }
             }
             @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| is_own(note)) { p.aside { "Note: " (sentence(note)) } }
-            @if let Some(command) = made.and_then(|entry| sheet.details.command(entry.name, entry.dims)) {
+            @if let Some(command) = made.and_then(|entry| summary.details.command(entry.name, entry.dims)) {
                 (copyable(html! { code { (command) } }))
             }
         }
     }
 }
 
-fn of_comparison(sheet: &Sheet, verdict: &Verdict) -> Markup {
+fn of_comparison(summary: &DatasetSummary, verdict: &Verdict) -> Markup {
     let best = |measure: &str, method: &str, tied: &[String]| {
-        let claim =
-            html! { "The best " (verdict.dims) "-D map " (purpose(measure)) " is " b { (method) } "." };
-        advice(sheet, claim, sheet.entry(method, verdict.dims), measure, tied)
+        let claim = html! { "The best " (verdict.dims) "-D map " (measure_phrase(measure)) " is " b { (method) } "." };
+        advice(summary, claim, summary.entry(method, verdict.dims), measure, tied)
     };
     html! {
         @match &verdict.best {
             Some(method) => (best(&verdict.by, method, &verdict.tied)),
             None => p.claim { "No method that can win has a " (verdict.by) " in " (counted(verdict.dims, "dimension")) "." },
         }
-        @if let Some(lead) = sheet.details.lead_for_distances(verdict) { (best(&lead.measure, &lead.best, &lead.tied)) }
+        @if let Some(lead) = summary.details.lead_for_distances(verdict) { (best(&lead.measure, &lead.best, &lead.tied)) }
         @for choice in verdict.smallest.iter().chain(&verdict.closest) {
             @let map = html! { b { (choice.method) " in " (counted(choice.dims, "dimension")) } };
             @let claim = if verdict.smallest.is_some() {
@@ -133,42 +139,42 @@ fn of_comparison(sheet: &Sheet, verdict: &Verdict) -> Markup {
             } else {
                 html! { "Nothing tried " (goal(verdict)) ". The closest is " (map) ", at " (short_of(verdict, choice.quality)) "." }
             };
-            (advice(sheet, claim, sheet.entry(&choice.method, choice.dims), &verdict.by, &[]))
+            (advice(summary, claim, summary.entry(&choice.method, choice.dims), &verdict.by, &[]))
         }
     }
 }
 
-fn of_given_maps(sheet: &Sheet) -> Markup {
-    let ids = || sheet.measures.iter().map(|measure| measure.as_str());
+fn of_given_maps(summary: &DatasetSummary) -> Markup {
+    let ids = || summary.measures.iter().map(|measure| measure.as_str());
     let mut deciding: Vec<&str> = ids().filter(|id| ["q_nx", "spearman_rho"].contains(id)).collect();
     deciding.extend(ids().take(usize::from(deciding.is_empty())));
     html! {
         @for measure in deciding {
-            @if let Some(lead) = sheet.details.lead(measure, None) {
-                @let claim = html! { "The best map " (purpose(measure)) " is " b { (lead.best) } "." };
-                (advice(sheet, claim, sheet.entries.iter().find(|entry| entry.name == lead.best), measure, &lead.tied))
+            @if let Some(lead) = summary.details.lead(measure, None) {
+                @let claim = html! { "The best map " (measure_phrase(measure)) " is " b { (lead.best) } "." };
+                (advice(summary, claim, summary.entries.iter().find(|entry| entry.name == lead.best), measure, &lead.tied))
             } @else {
-                @for entry in &sheet.entries {
-                    @if let Some(merit) = merit(sheet, entry, measure) { p.claim.advice { b { (entry.name) } " " (merit) "." } }
+                @for entry in &summary.entries {
+                    @if let Some(score_phrase) = score_phrase(summary, entry, measure) { p.claim.advice { b { (entry.name) } " " (score_phrase) "." } }
                 }
             }
         }
-        @for map in &sheet.details.diagnosis.maps {
-            @if let Some(classes) = extreme_classes(sheet, map) { p { b { (map.name) } " " (classes) "." } }
+        @for map in &summary.details.diagnosis.maps {
+            @if let Some(classes) = extreme_classes(summary, map) { p { b { (map.name) } " " (classes) "." } }
         }
     }
 }
 
 /// The classes whose neighbours a map keeps worst and best, as the rest of a sentence about it.
-fn extreme_classes(sheet: &Sheet, map: &MapDiagnosis) -> Option<String> {
-    const LEAST_ROWS: usize = 10;
-    let classes = sheet.details.label.as_ref()?.classes.iter().zip(&map.classes);
+fn extreme_classes(summary: &DatasetSummary, map: &MapDiagnosis) -> Option<String> {
+    const MIN_CLASS_ROWS: usize = 10;
+    let classes = summary.details.label.as_ref()?.classes.iter().zip(&map.classes);
     let mut kept: Vec<_> = classes
-        .filter_map(|(name, class)| Some((name, class.kept.filter(|_| class.rows >= LEAST_ROWS)?)))
+        .filter_map(|(name, class)| Some((name, class.kept.filter(|_| class.rows >= MIN_CLASS_ROWS)?)))
         .collect();
     kept.sort_by(|a, b| a.1.total_cmp(&b.1));
     let [(worst, fewest), .., (best, most)] = kept[..] else { return None };
-    let about = if sheet.kept(map).1 { "about " } else { "" };
+    let about = if summary.kept_share(map).estimated { "about " } else { "" };
     let [fewest, most] = [fewest, most].map(|share| format!("{about}{}", percent(share)));
     (fewest != most).then(|| {
         format!(
@@ -177,33 +183,33 @@ fn extreme_classes(sheet: &Sheet, map: &MapDiagnosis) -> Option<String> {
     })
 }
 
-/// Whatever changes how a data set's verdict should be read.
-fn cautions(sheet: &Sheet) -> Vec<String> {
-    let named = |holds: &dyn Fn(&[Entry]) -> bool| {
-        let names: Vec<&str> = sheet.methods().filter(|own| holds(own)).map(|own| own[0].name).collect();
+/// The warnings that are shown below a data set's verdict.
+fn cautions(summary: &DatasetSummary) -> Vec<String> {
+    let named = |holds: &dyn Fn(&[MapEntry]) -> bool| {
+        let names: Vec<&str> = summary.methods().filter(|own| holds(own)).map(|own| own[0].name).collect();
         (!names.is_empty()).then(|| listed(names))
     };
-    let unmade = |own: &[Entry]| own.iter().all(|entry| entry.scores.is_empty());
-    let supervised = named(&|own| own[0].is_supervised() && !unmade(own) && !sheet.held_out);
-    let estimated = listed(sheet.estimated());
+    let unmade = |own: &[MapEntry]| own.iter().all(|entry| entry.scores.is_empty());
+    let supervised = named(&|own| own[0].is_supervised() && !unmade(own) && !summary.held_out);
+    let estimated = listed(summary.estimated());
     let others = [
         supervised.map(|names| {
             format!("a method that sees the labels cannot win, so the verdict leaves out {names}")
         }),
-        sheet.result.and_then(|result| crate::words::advantage(&result.verdict)),
-        sheet.notes.iter().find(|note| note.starts_with("left out as too slow")).cloned(),
+        summary.result.and_then(|result| advantage(&result.verdict)),
+        summary.notes.iter().find(|note| note.starts_with("left out as too slow")).cloned(),
         named(&unmade).map(|names| format!("there is no score for {names}; the last section says why")),
-        sheet
+        summary
             .held_out
             .then(|| "the scores are those of held-out rows, ranked against the rows that the methods were fitted on; a command fits its method on all the rows".into()),
         (!estimated.is_empty()).then(|| {
             format!("scores by {estimated} are estimated from a sample; the table gives their intervals")
         }),
-        (sheet.result.is_none() && sheet.dims().len() > 1).then(|| {
+        (summary.result.is_none() && summary.dims().len() > 1).then(|| {
             "these maps differ in dimension, and a map with more dimensions has an easier task".into()
         }),
     ];
-    sheet.details.warnings.iter().cloned().chain(others.into_iter().flatten()).collect()
+    summary.details.warnings.iter().cloned().chain(others.into_iter().flatten()).collect()
 }
 
 fn of_study(results: &Results) -> Markup {
@@ -244,16 +250,16 @@ fn of_study(results: &Results) -> Markup {
 fn overview(results: &Results) -> Markup {
     let first = &results.datasets[0].verdict;
     html! {
-        div.scroll { table.words {
+        div.scroll { table.overview {
             thead { tr {
-                th { "data set" } th { "rows × features" } th { "best " (purpose(&first.by)) }
+                th { "data set" } th { "rows × features" } th { "best " (measure_phrase(&first.by)) }
                 th { "smallest that " (goal(first)) }
             } }
             tbody { @for (at, dataset) in results.datasets.iter().enumerate() {
                 @let verdict = &dataset.verdict;
                 tr {
                     th { button.link type="button" data-pick=(at) { (dataset.name) } }
-                    td { (grouped(dataset.rows)) " × " (grouped(dataset.features)) }
+                    td { (with_commas(dataset.rows)) " × " (with_commas(dataset.features)) }
                     td {
                         @if let Some(best) = &verdict.best { (best) " in " (verdict.dims) "-D" } @else { "none" }
                         @if !verdict.tied.is_empty() { ", tied with " (listed(&verdict.tied)) }

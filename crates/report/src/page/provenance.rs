@@ -1,20 +1,20 @@
-//! How the data was read, what happened to each method, and the settings.
+//! The section "How this was made": how the data was read, each method's notes, and the settings.
 
-use super::paragraph;
-use super::parts::copyable;
-use crate::Report;
-use crate::sheet::{Entry, Sheet};
-use crate::words::{counted, runs, sentence};
+use super::methods_paragraph;
+use super::widgets::copyable;
+use crate::content::Content;
+use crate::summary::{DatasetSummary, MapEntry};
+use crate::words::{counted, number_ranges, sentence};
 use indexmap::IndexMap;
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 
 /// A setting as it would be typed.
-fn spelt(value: &Value) -> String {
+fn setting_text(value: &Value) -> String {
     match value {
         Value::Null => "not set".into(),
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
+        Value::Array(items) => items.iter().map(setting_text).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => assignments(fields),
         other => other.to_string(),
     }
@@ -22,27 +22,27 @@ fn spelt(value: &Value) -> String {
 
 fn assignments(fields: &Map<String, Value>) -> String {
     let set = fields.iter().filter(|field| !field.1.is_null());
-    set.map(|(name, value)| format!("{name} = {}", spelt(value))).collect::<Vec<_>>().join("; ")
+    set.map(|(name, value)| format!("{name} = {}", setting_text(value))).collect::<Vec<_>>().join("; ")
 }
 
-/// Each thing that `says` gives for a method's entries, once, with the dimensions where it holds.
+/// The texts that `texts_of` gives for a method's entries, each once, with the dimensions where it holds.
 fn by_dimension<T: IntoIterator<Item = String>>(
-    entries: &[Entry],
-    says: impl Fn(&Entry) -> T,
+    entries: &[MapEntry],
+    texts_of: impl Fn(&MapEntry) -> T,
 ) -> Vec<String> {
-    let mut said = IndexMap::<String, Vec<usize>>::new();
+    let mut dims_of = IndexMap::<String, Vec<usize>>::new();
     for entry in entries {
-        says(entry).into_iter().for_each(|text| said.entry(text).or_default().push(entry.dims));
+        texts_of(entry).into_iter().for_each(|text| dims_of.entry(text).or_default().push(entry.dims));
     }
     let line = |(text, dims): (String, Vec<usize>)| match dims.len() {
         all if all == entries.len() => text,
         1 => format!("In dimension {}: {text}", dims[0]),
-        _ => format!("In dimensions {}: {text}", runs(dims)),
+        _ => format!("In dimensions {}: {text}", number_ranges(dims)),
     };
-    said.into_iter().map(line).collect()
+    dims_of.into_iter().map(line).collect()
 }
 
-fn of_method(entries: &[Entry]) -> Markup {
+fn of_method(entries: &[MapEntry]) -> Markup {
     let first = &entries[0];
     let remarks = by_dimension(entries, |entry| entry.remarks());
     let parameters = by_dimension(entries, |entry| {
@@ -63,7 +63,7 @@ fn of_method(entries: &[Entry]) -> Markup {
                     Some(method) => { (sentence(method.info().summary)) " (" (method.info().source) ")" },
                     None => "Computed outside dimloss.",
                 }
-                " Dimensions: " (runs(entries.iter().map(|entry| entry.dims))) "."
+                " Dimensions: " (number_ranges(entries.iter().map(|entry| entry.dims))) "."
             }
             @for line in parameters { p { code { (line) } } }
             ul { @for remark in remarks { li { (sentence(&remark)) } } }
@@ -71,21 +71,21 @@ fn of_method(entries: &[Entry]) -> Markup {
     }
 }
 
-pub(super) fn of_data(sheet: &Sheet) -> Markup {
+pub(super) fn of_data(summary: &DatasetSummary) -> Markup {
     html! {
-        h3 { "How " (sheet.name) " was read and prepared" }
-        p { (paragraph::preparation(sheet)) }
-        ul { @for note in sheet.notes { li { (sentence(note)) } } }
+        h3 { "How " (summary.name) " was read and prepared" }
+        p { (methods_paragraph::preparation(summary)) }
+        ul { @for note in summary.notes { li { (sentence(note)) } } }
         h3 { "Parameters, repairs, approximations and skipped cells" }
-        @for entries in sheet.methods() { (of_method(entries)) }
+        @for entries in summary.methods() { (of_method(entries)) }
     }
 }
 
-pub(super) fn of_run(report: &Report) -> Markup {
+pub(super) fn of_run(content: &Content) -> Markup {
     html! {
         h3 { "Settings" }
-        dl.settings { @for (name, value) in &report.settings { dt { code { (name) } } dd { (spelt(value)) } } }
+        dl.settings { @for (name, value) in &content.settings { dt { code { (name) } } dd { (setting_text(value)) } } }
         h3 { "A methods paragraph for a paper" }
-        (copyable(html! { p #paragraph { (paragraph::methods(report)) } }))
+        (copyable(html! { p #paragraph { (methods_paragraph::methods(content)) } }))
     }
 }

@@ -1,4 +1,4 @@
-// Reads the data that the page carries.
+// Decodes the compressed data that is embedded in the page.
 
 function bytesOf(base64) {
   const text = atob(base64);
@@ -7,13 +7,13 @@ function bytesOf(base64) {
   return bytes;
 }
 
-/** One data set's HTML and points. */
-export function unpack(sheet) {
-  const bytes = bytesOf(document.querySelectorAll(".pack")[sheet].textContent);
+/** The HTML and the points of the data set at `index`. */
+export function decodePayload(index) {
+  const bytes = bytesOf(document.querySelectorAll(".payload")[index].textContent);
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-/** Positions along one axis, from -0.5 to 0.5. */
+/** Decodes the positions along one axis, from -0.5 to 0.5. */
 export function positions(base64) {
   const bytes = bytesOf(base64);
   const values = new Float32Array(bytes.length / 2);

@@ -1,20 +1,20 @@
-//! What was done, in prose with citations.
+//! A methods paragraph for a paper: what was done, in prose with citations.
 
-use crate::Report;
-use crate::sheet::{Entry, Sheet};
-use crate::words::{counted, listed, runs, target};
+use crate::content::Content;
+use crate::summary::{DatasetSummary, MapEntry};
+use crate::words::{counted, listed, number_ranges, target};
 use dimloss::study::{Results, Settings};
 use dimloss::{MeasureSpec, Metric, Scale};
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
 
-pub(super) fn preparation(sheet: &Sheet) -> String {
-    let scale = match sheet.scale {
+pub(super) fn preparation(summary: &DatasetSummary) -> String {
+    let scale = match summary.scale {
         Scale::Standard => "standardised to mean 0 and standard deviation 1, and any constant ones left out",
         Scale::MinMax => "scaled to run from 0 to 1, and any constant ones left out",
         _ => "not rescaled",
     };
-    match sheet.metric {
+    match summary.metric {
         Metric::Precomputed => "The data was given as a matrix of distances.".into(),
         Metric::Cosine => {
             format!("Features were {scale}; distance was Euclidean, between rows scaled to unit length.")
@@ -28,7 +28,7 @@ pub(super) fn preparation(sheet: &Sheet) -> String {
     }
 }
 
-fn gaps(missing: &str) -> Option<&'static str> {
+fn missing_cells(missing: &str) -> Option<&'static str> {
     match missing {
         "drop-rows" => Some("Any row with a missing cell had been left out."),
         "drop-columns" => Some("Any feature with a missing cell had been left out."),
@@ -37,7 +37,7 @@ fn gaps(missing: &str) -> Option<&'static str> {
     }
 }
 
-fn cited_method(entry: &Entry) -> String {
+fn cited_method(entry: &MapEntry) -> String {
     let source = entry.method.as_ref().map_or("computed outside dimloss", |method| method.info().source);
     format!("{} ({source})", entry.name)
 }
@@ -59,28 +59,34 @@ fn parameters(settings: &Settings) -> String {
     })
 }
 
-pub(super) fn methods(report: &Report) -> String {
-    let (sheets, setting) =
-        (&report.sheets, |name: &str| report.settings.get(name).filter(|value| !value.is_null()));
+pub(super) fn methods(content: &Content) -> String {
+    let (summaries, setting) =
+        (&content.summaries, |name: &str| content.settings.get(name).filter(|value| !value.is_null()));
     let text = |name: &str| setting(name).and_then(|value| value.as_str()).unwrap_or_default();
-    let scored = || sheets.iter().flat_map(|sheet| &sheet.entries).filter(|entry| !entry.scores.is_empty());
-    let size = |sheet: &Sheet| {
-        format!("{} ({}, {})", sheet.name, counted(sheet.rows, "row"), counted(sheet.features, "feature"))
+    let scored =
+        || summaries.iter().flat_map(|summary| &summary.entries).filter(|entry| !entry.scores.is_empty());
+    let size = |summary: &DatasetSummary| {
+        format!(
+            "{} ({}, {})",
+            summary.name,
+            counted(summary.rows, "row"),
+            counted(summary.features, "feature")
+        )
     };
-    let measures = || sheets.iter().flat_map(|sheet| &sheet.measures);
+    let measures = || summaries.iter().flat_map(|summary| &summary.measures);
 
     let mut sentences =
-        vec![format!("We analysed {} with dimloss {}.", listed(sheets.iter().map(size)), text("version"))];
+        vec![format!("We analysed {} with dimloss {}.", listed(summaries.iter().map(size)), text("version"))];
     let missing = setting("input").and_then(|input| input["missing"].as_str()).unwrap_or(text("missing"));
-    sentences.extend(gaps(missing).map(String::from));
-    sentences.extend(sheets.iter().map(preparation).collect::<IndexSet<_>>());
-    match report.results {
+    sentences.extend(missing_cells(missing).map(String::from));
+    sentences.extend(summaries.iter().map(preparation).collect::<IndexSet<_>>());
+    match content.results {
         _ if scored().next().is_none() => return sentences.join(" ") + " No map could be made.",
         Some(results) => sentences.push(format!(
             "We compared {}, in dimensions {}{}. Unless stated, parameters were {}.",
             listed(scored().map(cited_method).collect::<IndexSet<_>>()),
-            runs(scored().map(|entry| entry.dims).collect::<BTreeSet<_>>()),
-            if scored().count() < grid(sheets) { " (not every method in each)" } else { "" },
+            number_ranges(scored().map(|entry| entry.dims).collect::<BTreeSet<_>>()),
+            if scored().count() < full_grid_size(summaries) { " (not every method in each)" } else { "" },
             parameters(&results.settings),
         )),
         None => sentences.push(format!(
@@ -94,15 +100,15 @@ pub(super) fn methods(report: &Report) -> String {
             listed(measures().map(cited_measure).collect::<IndexSet<_>>())
         ));
     }
-    let sizes: BTreeSet<usize> = sheets.iter().map(|sheet| sheet.k).collect();
-    let estimated = listed(sheets.iter().flat_map(Sheet::estimated).collect::<IndexSet<_>>());
+    let sizes: BTreeSet<usize> = summaries.iter().map(|summary| summary.k).collect();
+    let estimated = listed(summaries.iter().flat_map(DatasetSummary::estimated).collect::<IndexSet<_>>());
     let facts = [
         scored()
             .any(|entry| entry.method.is_some() && !entry.notes.is_empty())
             .then(|| "Any repair or approximation in a fit is noted with its results.".into()),
         measures()
             .any(|measure| measure.info().uses_k)
-            .then(|| format!("The neighbourhood size was k = {}.", runs(sizes))),
+            .then(|| format!("The neighbourhood size was k = {}.", number_ranges(sizes))),
         (text("map_metric") == "cosine").then(|| "Distance in the maps was by cosine.".into()),
         setting("holdout").map(|share| {
             format!("A share of {share} of the rows was held out of each fit, placed on the map, and scored.")
@@ -111,19 +117,20 @@ pub(super) fn methods(report: &Report) -> String {
             format!("Where they have intervals, scores by {estimated} were estimated from a random sample.")
         }),
     ];
-    sentences
-        .extend(facts.into_iter().flatten().chain(report.results.map(|results| judging(report, results))));
+    sentences.extend(
+        facts.into_iter().flatten().chain(content.results.map(|results| ranking_rules(content, results))),
+    );
     sentences.extend(setting("seed").map(|seed| format!("The random seed was {seed}.")));
     sentences.join(" ")
 }
 
 /// How many entries there would be if every method had been scored in every dimension.
-fn grid(sheets: &[Sheet]) -> usize {
-    let dims: BTreeSet<usize> = sheets.iter().flat_map(Sheet::dims).collect();
-    dims.len() * sheets.iter().map(|sheet| sheet.methods().count()).sum::<usize>()
+fn full_grid_size(summaries: &[DatasetSummary]) -> usize {
+    let dims: BTreeSet<usize> = summaries.iter().flat_map(DatasetSummary::dims).collect();
+    dims.len() * summaries.iter().map(|summary| summary.methods().count()).sum::<usize>()
 }
 
-fn judging(report: &Report, results: &Results) -> String {
+fn ranking_rules(content: &Content, results: &Results) -> String {
     let (settings, mut text) = (&results.settings, String::new());
     if settings.repeats > 1 {
         text += &format!(
@@ -137,7 +144,7 @@ fn judging(report: &Report, results: &Results) -> String {
         settings.by,
         target(&results.datasets[0].verdict)
     );
-    if report.study().is_some() {
+    if content.study().is_some() {
         text += " Overall, methods were ranked by mean loss, and compared by one-sided signed-rank tests (Wilcoxon 1945) \
                  with the correction of Holm (1979).";
         if results.analysis.paper.is_some() {

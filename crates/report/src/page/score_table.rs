@@ -1,33 +1,35 @@
 //! The table of methods by measures.
 
-use super::parts::switch;
-use crate::draw::Looks;
-use crate::sheet::{Entry, Sheet};
-use crate::words::{plain, sentence, shown};
+use super::widgets::view_picker;
+use crate::draw::MethodStyles;
+use crate::summary::{DatasetSummary, MapEntry};
+use crate::words::{format_score, listed, plain, sentence};
 use dimloss::MeasureSpec;
 use dimloss::diagnosis::Lead;
 use maud::{Markup, html};
 
-pub(super) fn scores(sheet: &Sheet, looks: &Looks) -> Markup {
-    let views: Vec<(String, Markup)> = match sheet.result {
-        Some(_) => {
-            sheet.dims().into_iter().map(|dims| (dims.to_string(), table(sheet, Some(dims), looks))).collect()
-        }
-        None => vec![(String::new(), table(sheet, None, looks))],
+pub(super) fn scores(summary: &DatasetSummary, styles: &MethodStyles) -> Markup {
+    let views: Vec<(String, Markup)> = match summary.result {
+        Some(_) => summary
+            .dims()
+            .into_iter()
+            .map(|dims| (dims.to_string(), table(summary, Some(dims), styles)))
+            .collect(),
+        None => vec![(String::new(), table(summary, None, styles))],
     };
     html! {
-        @if views.is_empty() || sheet.measures.is_empty() { p { "No measure gave a number." } } @else {
+        @if views.is_empty() || summary.measures.is_empty() { p { "No measure gave a number." } } @else {
             p {
                 "Click a heading to sort. In each column " span.best { "the best" } " is marked, and so is any that is "
                 span.tied { "tied with it" } ", because the 95% interval of their difference holds 0."
             }
-            (switch("dims", "Dimensions", &views))
-            dl.meanings { @for measure in &sheet.measures { (meaning(sheet, measure)) } }
+            (view_picker("dims", "Dimensions", &views))
+            dl.meanings { @for measure in &summary.measures { (meaning(summary, measure)) } }
         }
     }
 }
 
-fn meaning(sheet: &Sheet, measure: &MeasureSpec) -> Markup {
+fn meaning(summary: &DatasetSummary, measure: &MeasureSpec) -> Markup {
     let info = measure.info();
     html! {
         dt { code { (measure) } }
@@ -36,7 +38,7 @@ fn meaning(sheet: &Sheet, measure: &MeasureSpec) -> Markup {
             span.aside {
                 " Range: " (info.range)
                 @if let Some(better) = info.better() { "; " (better) " is better" }
-                @if info.uses_k { "; k = " (measure.k().unwrap_or(sheet.k)) }
+                @if info.uses_k { "; k = " (measure.k().unwrap_or(summary.k)) }
                 "."
                 @if let Some(other) = info.scale_free { " It changes if the map is only made larger; " (other) " does not." }
             }
@@ -48,18 +50,18 @@ fn lower_is_better(measure: &MeasureSpec) -> bool {
     measure.info().better() == Some("lower")
 }
 
-/// The entries in `dims` dimensions, or all of them.
-fn table(sheet: &Sheet, dims: Option<usize>, looks: &Looks) -> Markup {
-    let mut entries: Vec<&Entry> =
-        sheet.entries.iter().filter(|entry| dims.is_none_or(|dims| entry.dims == dims)).collect();
+/// The table of the entries in `dims` dimensions, or of all entries if it is `None`.
+fn table(summary: &DatasetSummary, dims: Option<usize>, styles: &MethodStyles) -> Markup {
+    let mut entries: Vec<&MapEntry> =
+        summary.entries.iter().filter(|entry| dims.is_none_or(|dims| entry.dims == dims)).collect();
     let has = |measure: &&MeasureSpec| entries.iter().any(|entry| entry.score(measure.as_str()).is_some());
-    let measures: Vec<&MeasureSpec> = sheet.measures.iter().filter(has).collect();
+    let measures: Vec<&MeasureSpec> = summary.measures.iter().filter(has).collect();
     let leads: Vec<Option<&Lead>> =
-        measures.iter().map(|measure| sheet.details.lead(measure.as_str(), dims)).collect();
+        measures.iter().map(|measure| summary.details.lead(measure.as_str(), dims)).collect();
     if let Some(&first) = measures.first() {
         let sign = if lower_is_better(first) { 1.0 } else { -1.0 };
-        let place = |entry: &Entry| {
-            entry.reading(first.as_str()).map_or(f64::INFINITY, |reading| sign * reading.value)
+        let place = |entry: &MapEntry| {
+            entry.mean_score(first.as_str()).map_or(f64::INFINITY, |mean_score| sign * mean_score.value)
         };
         entries.sort_by(|a, b| place(a).total_cmp(&place(b)));
     }
@@ -80,10 +82,10 @@ fn table(sheet: &Sheet, dims: Option<usize>, looks: &Looks) -> Markup {
             } }
             tbody { @for entry in &entries { tr {
                 th data-name=(entry.name) {
-                    (looks.of(entry.name).badge()) (entry.name)
+                    (styles.of(entry.name).badge()) (entry.name)
                     @if dims.is_none() { small { (entry.dims) "-D" } }
                     @if entry.is_supervised() { small { "sees the labels" } }
-                    @for measure in measures.iter().filter(|measure| entry.is_aimed_at(measure.as_str())) {
+                    @for measure in measures.iter().filter(|measure| entry.optimises(measure.as_str())) {
                         small { "optimised for " (measure) }
                     }
                 }
@@ -95,15 +97,15 @@ fn table(sheet: &Sheet, dims: Option<usize>, looks: &Looks) -> Markup {
             } } }
             tfoot { tr {
                 th { "chance" }
-                @for measure in &measures { td { @if let Some(&chance) = sheet.chance.get(measure.as_str()) { (shown(chance)) } } }
+                @for measure in &measures { td { @if let Some(&chance) = summary.chance.get(measure.as_str()) { (format_score(chance)) } } }
             } }
         } }
-        p.aside { (footnotes(sheet, &entries, &measures, &leads)) }
+        p.aside { (footnotes(summary, &entries, &measures, &leads)) }
     }
 }
 
-fn cell(entry: &Entry, measure: &str, lead: Option<&Lead>) -> Markup {
-    let Some(reading) = entry.reading(measure) else {
+fn cell(entry: &MapEntry, measure: &str, lead: Option<&Lead>) -> Markup {
+    let Some(mean_score) = entry.mean_score(measure) else {
         let reason = entry.score(measure).and_then(|score| score.reason.as_ref());
         return html! { td.aside title=[reason] { @if reason.is_some() { "undefined" } @else { "–" } } };
     };
@@ -111,30 +113,30 @@ fn cell(entry: &Entry, measure: &str, lead: Option<&Lead>) -> Markup {
         let tied = lead.tied.iter().any(|name| name == entry.name);
         if lead.best == entry.name { Some("best") } else { tied.then_some("tied") }
     });
-    let [low, high] = reading.range.map(shown);
+    let [low, high] = mean_score.range.map(format_score);
     html! {
-        td class=[standing] data-value=(reading.value) {
-            (shown(reading.value))
+        td class=[standing] data-value=(mean_score.value) {
+            (format_score(mean_score.value))
             @if low != high { small { (low) " to " (high) } }
-            @if entry.is_aimed_at(measure) { small { "optimised for this" } }
+            @if entry.optimises(measure) { small { "optimised for this" } }
         }
     }
 }
 
 fn footnotes(
-    sheet: &Sheet,
-    entries: &[&Entry],
+    summary: &DatasetSummary,
+    entries: &[&MapEntry],
     measures: &[&MeasureSpec],
     leads: &[Option<&Lead>],
 ) -> String {
     let pairs =
         || entries.iter().flat_map(|entry| measures.iter().map(move |measure| (entry, measure.as_str())));
-    let readings = || pairs().filter_map(|(entry, measure)| entry.reading(measure));
+    let mean_scores = || pairs().filter_map(|(entry, measure)| entry.mean_score(measure));
     let unpaired = leads.iter().flatten().filter(|lead| !lead.paired).map(|lead| &lead.measure);
-    let unpaired = crate::words::listed(unpaired);
+    let unpaired = listed(unpaired);
     let notes = [
         (
-            entries.len() < sheet.methods().count(),
+            entries.len() < summary.methods().count(),
             "Methods that were not run in this dimension are left out. ".into(),
         ),
         (
@@ -142,15 +144,16 @@ fn footnotes(
             "A dash means not measured: this map was made only to find the smallest dimension. ".into(),
         ),
         (
-            readings().any(|reading| reading.repeats > 1),
+            mean_scores().any(|mean_score| mean_score.repeats > 1),
             "A score of several runs is their mean, over the lowest and the highest. ".into(),
         ),
         (
-            readings().any(|reading| reading.estimated),
+            mean_scores().any(|mean_score| mean_score.estimated),
             "The range under an estimate takes in its 95% interval. ".into(),
         ),
         (
-            !sheet.held_out && entries.iter().any(|entry| entry.is_supervised() && !entry.scores.is_empty()),
+            !summary.held_out
+                && entries.iter().any(|entry| entry.is_supervised() && !entry.scores.is_empty()),
             "A method that sees the labels is never marked. ".into(),
         ),
         (
@@ -160,5 +163,5 @@ fn footnotes(
             ),
         ),
     ];
-    notes.into_iter().filter(|note| note.0).map(|note| note.1).collect()
+    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
 }

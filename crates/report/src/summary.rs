@@ -1,13 +1,14 @@
 //! One data set's results in one shape, whether its maps were made or given.
 
-use crate::{Assessment, Details};
+use crate::assessment::Assessment;
+use crate::details::Details;
 use dimloss::diagnosis::MapDiagnosis;
 use dimloss::study::{Cell, DatasetResult, Outcome, Reach, Results};
 use dimloss::{MeasureSpec, MethodSpec, Metric, Scale, Score};
 use indexmap::IndexSet;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) struct Sheet<'a> {
+pub(crate) struct DatasetSummary<'a> {
     pub name: &'a str,
     pub rows: usize,
     pub features: usize,
@@ -16,51 +17,62 @@ pub(crate) struct Sheet<'a> {
     pub metric: Metric,
     /// Whether the scores are those of rows that the methods were not fitted on.
     pub held_out: bool,
+    /// What a random map would score, by measure.
     pub chance: &'a BTreeMap<String, f64>,
     pub notes: &'a [String],
-    /// Those that give a number.
+    /// The measures that give a number, not a table.
     pub measures: Vec<MeasureSpec>,
-    /// By method, and then by dimension.
-    pub entries: Vec<Entry<'a>>,
-    /// `None` if the maps were only scored.
+    /// Sorted by method, and then by dimension.
+    pub entries: Vec<MapEntry<'a>>,
+    /// The data set's part of the comparison. `None` if the user gave the maps, to be scored only.
     pub result: Option<&'a DatasetResult>,
     pub details: &'a Details,
 }
 
-/// A method in one dimension, or a given map, over its repeats.
+/// One row of the score table: a method in one dimension with all its repeats, or a map that the user gave.
 #[derive(Default)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct MapEntry<'a> {
     pub name: &'a str,
     pub dims: usize,
-    /// `None` for a given map.
+    /// The method that made the map. `None` if the user gave the map.
     pub method: Option<MethodSpec>,
+    /// How the method fares against the loss budget. `None` for a given map.
     pub reach: Option<&'a Reach>,
     pub params: Option<&'a BTreeMap<String, dimloss::Value>>,
+    /// Each repeat's scores, by measure.
     pub scores: Vec<&'a BTreeMap<String, Score>>,
     pub notes: IndexSet<&'a str>,
-    /// Why repeats have no map.
+    /// The reasons for which any repeats were skipped.
     pub skipped: IndexSet<&'a str>,
 }
 
-/// An entry's score by one measure.
+/// An entry's score by one measure, averaged over its repeats.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading {
-    /// The mean over the repeats, and the same of the quality.
+pub(crate) struct MeanScore {
     pub value: f64,
+    /// The score on the scale where 1 is perfect, if the measure has such a scale.
     pub quality: Option<f64>,
     /// The least and the greatest value, over the repeats and their intervals.
     pub range: [f64; 2],
     pub repeats: usize,
+    /// Whether any repeat was scored on a sample.
     pub estimated: bool,
 }
 
-impl Entry<'_> {
-    pub fn reading(&self, measure: &str) -> Option<Reading> {
+/// The share of the rows' nearest neighbours that a map keeps.
+pub(crate) struct KeptShare {
+    pub share: f64,
+    /// Whether the share comes from a sample of the rows.
+    pub estimated: bool,
+}
+
+impl MapEntry<'_> {
+    pub fn mean_score(&self, measure: &str) -> Option<MeanScore> {
         let scores = || self.scores.iter().filter_map(|scores| scores.get(measure));
         let values: Vec<f64> = scores().filter_map(|score| score.value).collect();
         let mean = |sum: Option<f64>| sum.map(|sum| sum / values.len() as f64);
         let ends = || scores().filter_map(|score| score.interval).flatten().chain(values.iter().copied());
-        Some(Reading {
+        Some(MeanScore {
             value: mean(values.iter().copied().reduce(|a, b| a + b))?,
             quality: mean(scores().filter_map(|score| score.quality).reduce(|a, b| a + b)),
             range: [ends().reduce(f64::min)?, ends().reduce(f64::max)?],
@@ -74,7 +86,7 @@ impl Entry<'_> {
         self.scores.first()?.get(measure)
     }
 
-    pub fn is_aimed_at(&self, measure: &str) -> bool {
+    pub fn optimises(&self, measure: &str) -> bool {
         self.reach.is_some_and(|reach| reach.is_aimed_at(measure))
     }
 
@@ -82,7 +94,7 @@ impl Entry<'_> {
         self.method.as_ref().is_some_and(|method| method.info().supervised)
     }
 
-    /// Its notes, why it was skipped, and why any of its scores is undefined.
+    /// The entry's notes, why it was skipped, and why any of its scores is undefined.
     pub fn remarks(&self) -> IndexSet<String> {
         let scores = self.scores.iter().copied().flatten();
         let undefined = scores.filter_map(|(id, score)| Some(format!("no {id}: {}", score.reason.as_ref()?)));
@@ -91,19 +103,19 @@ impl Entry<'_> {
     }
 }
 
-fn numeric(measures: &[String]) -> Vec<MeasureSpec> {
+fn scalar_measures(measures: &[String]) -> Vec<MeasureSpec> {
     let known = measures.iter().filter_map(|measure| measure.parse::<MeasureSpec>().ok());
     known.filter(|measure| !measure.info().is_table()).collect()
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> DatasetSummary<'a> {
     pub fn of_dataset(results: &'a Results, dataset: &'a DatasetResult, details: &'a Details) -> Self {
         let cells: Vec<&Cell> = results.cells.iter().filter(|cell| cell.dataset == dataset.name).collect();
         let entry = |repeats: &[&'a Cell]| {
             let (name, dims) = (repeats[0].method.as_str(), repeats[0].dims);
             let reach = dataset.verdict.methods.iter().find(|reach| reach.method == name);
             let method = reach.and_then(|reach| reach.spec.as_ref()?.parse().ok());
-            let mut entry = Entry { name, dims, method, reach, ..Entry::default() };
+            let mut entry = MapEntry { name, dims, method, reach, ..MapEntry::default() };
             for &cell in repeats {
                 if let Outcome::Skipped { skipped, .. } = &cell.outcome {
                     entry.skipped.insert(skipped);
@@ -116,7 +128,7 @@ impl<'a> Sheet<'a> {
             }
             entry
         };
-        let mut measures = numeric(&results.settings.measures);
+        let mut measures = scalar_measures(&results.settings.measures);
         measures.sort_by_key(|measure| measure.as_str() != dataset.verdict.by);
         measures.retain(|measure| {
             cells
@@ -142,12 +154,12 @@ impl<'a> Sheet<'a> {
 
     pub fn of_assessment(assessment: &'a Assessment, details: &'a Details) -> Self {
         let Assessment { data, scale, metric, notes, measures, scores, .. } = *assessment;
-        let entries = scores.maps.iter().map(|map| Entry {
+        let entries = scores.maps.iter().map(|map| MapEntry {
             name: &map.name,
             dims: map.dims,
             scores: vec![&map.scores],
             notes: map.notes.iter().map(String::as_str).collect(),
-            ..Entry::default()
+            ..MapEntry::default()
         });
         Self {
             name: data.name(),
@@ -159,19 +171,19 @@ impl<'a> Sheet<'a> {
             held_out: false,
             chance: &scores.chance,
             notes,
-            measures: numeric(measures),
+            measures: scalar_measures(measures),
             entries: entries.collect(),
             result: None,
             details,
         }
     }
 
-    /// Each method's entries.
-    pub fn methods(&self) -> impl Iterator<Item = &[Entry<'a>]> {
+    /// The entries, grouped by method.
+    pub fn methods(&self) -> impl Iterator<Item = &[MapEntry<'a>]> {
         self.entries.chunk_by(|a, b| a.name == b.name)
     }
 
-    pub fn entry(&self, name: &str, dims: usize) -> Option<&Entry<'a>> {
+    pub fn entry(&self, name: &str, dims: usize) -> Option<&MapEntry<'a>> {
         self.entries.iter().find(|entry| entry.name == name && entry.dims == dims)
     }
 
@@ -183,7 +195,10 @@ impl<'a> Sheet<'a> {
     /// The measures by which any score is an estimate from a sample.
     pub fn estimated(&self) -> Vec<&str> {
         let holds = |measure: &&str| {
-            self.entries.iter().filter_map(|entry| entry.reading(measure)).any(|reading| reading.estimated)
+            self.entries
+                .iter()
+                .filter_map(|entry| entry.mean_score(measure))
+                .any(|mean_score| mean_score.estimated)
         };
         self.measures.iter().map(MeasureSpec::as_str).filter(holds).collect()
     }
@@ -191,17 +206,24 @@ impl<'a> Sheet<'a> {
     /// The examined maps by dimension, those that keep the most neighbours first.
     pub fn maps(&self) -> Vec<&'a MapDiagnosis> {
         let mut maps: Vec<&MapDiagnosis> = self.details.diagnosis.maps.iter().collect();
-        maps.sort_by(|a, b| a.dims.cmp(&b.dims).then(self.kept(b).0.total_cmp(&self.kept(a).0)));
+        let share = |map: &MapDiagnosis| self.kept_share(map).share;
+        maps.sort_by(|a, b| a.dims.cmp(&b.dims).then(share(b).total_cmp(&share(a))));
         maps
     }
 
-    /// The share of neighbours that this very map keeps, and whether that is an estimate.
-    pub fn kept(&self, map: &MapDiagnosis) -> (f64, bool) {
+    /// The share of neighbours kept by the one map that is drawn. The table's `q_nx` can differ, since it may
+    /// be a mean over repeats or a score of the held-out rows.
+    pub fn kept_share(&self, map: &MapDiagnosis) -> KeptShare {
         let scored =
             self.entry(&map.name, map.dims).and_then(|entry| entry.score("q_nx")).filter(|_| !self.held_out);
-        scored.and_then(|score| Some((score.value?, score.interval.is_some()))).unwrap_or_else(|| {
+        let of_score =
+            |score: &Score| Some(KeptShare { share: score.value?, estimated: score.interval.is_some() });
+        scored.and_then(of_score).unwrap_or_else(|| {
             let links = (map.kept.len() * self.k).max(1);
-            (map.kept.iter().sum::<usize>() as f64 / links as f64, map.kept.len() < self.rows)
+            KeptShare {
+                share: map.kept.iter().sum::<usize>() as f64 / links as f64,
+                estimated: map.kept.len() < self.rows,
+            }
         })
     }
 }
