@@ -43,8 +43,10 @@ mod testing;
 mod transform;
 mod tuning;
 
-pub use data::dataset::{Dataset, DatasetBuilder, Metric, Scale};
+pub use data::dataset::{Dataset, DatasetBuilder};
 pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
+pub use data::metric::Metric;
+pub use data::scaling::Scale;
 pub use error::Error;
 #[doc(hidden)]
 pub use error::Fault;

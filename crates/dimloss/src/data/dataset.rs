@@ -1,47 +1,15 @@
 //! A table checked and prepared for analysis.
 
-use super::prepare::Scaling;
-use super::{directions, inspection, prepare};
+use super::metric::{Metric, SAME_DIRECTION, normalise_and_merge};
+use super::scaling::{Scale, Scaling};
+use super::{checks, inspection};
 use crate::Error;
 use crate::Matrix;
 use crate::error::{Result, ensure};
 use crate::note;
 use crate::note::{Note, Setting, Spelling};
 use crate::space::{Geometry, Labels, Space};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-
-/// How the distance between two rows is measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Metric {
-    /// The straight line.
-    #[default]
-    Euclidean,
-    /// Euclidean, between rows scaled to unit length.
-    Cosine,
-    /// Euclidean, between rows centred and then scaled to unit length.
-    Correlation,
-    /// The sum of absolute differences.
-    Manhattan,
-    /// The table is itself a square matrix of distances.
-    Precomputed,
-}
-
-/// How columns are put on a common footing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Scale {
-    /// Left as they are.
-    #[default]
-    None,
-    /// Mean 0 and population standard deviation 1.
-    Standard,
-    /// From 0 to 1.
-    MinMax,
-}
 
 /// Data ready for any method or measure. What depends on it alone is computed once and shared
 /// between its clones.
@@ -58,9 +26,11 @@ pub enum Scale {
 pub struct Dataset {
     name: String,
     notes: Vec<String>,
-    /// The columns' names before any scaling, those that never vary, and doubts about others.
+    /// The columns' names, those that scaling leaves out included.
     pub(crate) columns: Vec<String>,
+    /// The names of the columns that never vary.
     pub(crate) constant: Vec<String>,
+    /// Warnings on columns that look like ids, counters or class codes.
     pub(crate) suspects: Vec<Note>,
     pub(crate) spelling: Spelling,
     /// The columns' means before any scaling.
@@ -130,6 +100,20 @@ impl Dataset {
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
+
+    /// Notes, each with a way out, on what would spoil a comparison: a feature that looks like a row
+    /// counter, an id or a class code, and one that swamps the distances.
+    pub fn warnings(&self) -> Vec<String> {
+        let keeps_units = self.metric == Metric::Euclidean && self.scale == Scale::None;
+        let swamping =
+            (keeps_units && self.features() > 2).then(|| inspection::swamping(self.values(), &self.columns));
+        self.spelling.all(self.suspects.iter().chain(&swamping.flatten()))
+    }
+
+    /// The names of the columns that never vary.
+    pub fn constant_columns(&self) -> &[String] {
+        &self.constant
+    }
 }
 
 impl DatasetBuilder {
@@ -180,42 +164,37 @@ impl DatasetBuilder {
         ensure!(columns.len() == width, "{} names were given for {width} columns", columns.len());
         let labelled = labels.as_ref().map_or(rows, Vec::len);
         ensure!(labelled == rows, "{labelled} labels were given for {rows} rows");
-        prepare::check_finite(&values)?;
+        checks::check_finite(&values)?;
 
         let (mut notes, mut constant, mut suspects) = (Vec::new(), Vec::new(), Vec::new());
-        let mut rounding = if metric.is_by_direction() { directions::SAME } else { 0.0 };
-        if metric == Metric::Precomputed {
-            ensure!(
-                scale == Scale::None,
-                "precomputed distances cannot be rescaled; leave out {}",
-                Setting::Scale
-            );
-            rounding = (0..rows.min(width)).fold(0.0, |most, row| values[(row, row)].abs().max(most));
-            notes.extend(prepare::check_distances(&mut values)?);
-        } else {
-            (constant, suspects) = inspection::examine(&values, &columns);
+        let mut rounding = if metric.is_angular() { SAME_DIRECTION } else { 0.0 };
+        match metric.geometry() {
+            Geometry::Precomputed => {
+                ensure!(
+                    scale == Scale::None,
+                    "precomputed distances cannot be rescaled; leave out {}",
+                    Setting::Scale
+                );
+                rounding = (0..rows.min(width)).fold(0.0, |most, row| values[(row, row)].abs().max(most));
+                notes.extend(checks::check_distances(&mut values)?);
+            }
+            Geometry::Euclidean | Geometry::Manhattan => {
+                (constant, suspects) = inspection::examine(&values, &columns)
+            }
         }
-        ensure!(
-            prepare::spread(&values) > 0.0,
-            "all rows are identical, so there is nothing to keep or lose"
-        );
+        ensure!(values.spread() > 0.0, "all rows are identical, so there is nothing to keep or lose");
         let (means, scaling) = (values.means(), Scaling::fit(&mut values, scale));
         notes.extend(scaling.note(&columns));
         ensure!(values.columns() > 0, "all rows are identical but for rounding");
-        directions::prepare_table(&mut values, metric)?;
+        normalise_and_merge(&mut values, metric)?;
         ensure!(
-            !metric.is_by_direction() || prepare::spread(&values) > 1e-14,
+            !metric.is_angular() || values.spread() > 1e-14,
             "all rows point the same way, so this metric finds them identical; try {}",
             Setting::Metric.word("euclidean")
         );
-        prepare::check_magnitude(&values, &note!("; try {}", Setting::Scale.word("standard")))?;
+        checks::check_magnitude(&values, &note!("; try {}", Setting::Scale.word("standard")))?;
 
-        let geometry = match metric {
-            Metric::Manhattan => Geometry::Manhattan,
-            Metric::Precomputed => Geometry::Precomputed,
-            _ => Geometry::Euclidean,
-        };
-        let space = Space::new(values, geometry, labels.as_deref().map(Labels::from_names));
+        let space = Space::new(values, metric.geometry(), labels.as_deref().map(Labels::from_names));
         Ok(Dataset {
             name,
             notes,

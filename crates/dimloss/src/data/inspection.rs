@@ -1,56 +1,43 @@
 //! Signs that a table would spoil a comparison.
 
-use super::prepare::{is_constant, ranges};
+use super::scaling::is_constant;
+use crate::Matrix;
 use crate::note;
 use crate::note::{Note, Setting};
 use crate::numeric::stats::first_max;
-use crate::{Dataset, Metric, Scale};
 use std::collections::HashSet;
 
 /// Patterns in fewer rows than this can be chance.
-const LEAST_ROWS: usize = 12;
+const MIN_ROWS: usize = 12;
 /// A column with this share of all the variance decides the distances almost alone.
 const SWAMPING: f64 = 0.7;
 
-impl Dataset {
-    /// Notes, each with a way out, on what would spoil a comparison: a feature that looks like a row
-    /// counter, an id or a class code, and one that swamps the distances.
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.suspects.clone();
-        if self.metric == Metric::Euclidean && self.scale == Scale::None && self.features() > 2 {
-            let (points, means) = (self.values(), self.values().means());
-            let mut variances = vec![0.0; means.len()];
-            for row in 0..points.rows() {
-                variances
-                    .iter_mut()
-                    .zip(points.row(row).iter().zip(&means))
-                    .for_each(|(sum, (value, mean))| *sum += (value - mean).powi(2));
-            }
-            let widest = first_max(variances.iter().copied()).unwrap_or(0);
-            let share = variances[widest] / variances.iter().sum::<f64>();
-            if share >= SWAMPING {
-                warnings.push(note!(
-                    "column {} holds {:.0}% of the variance and swamps the distances; if the columns have different units, use {}",
-                    self.columns[widest],
-                    100.0 * share, Setting::Scale.word("standard")
-                ));
-            }
-        }
-        self.spelling.all(&warnings)
+/// Warns of a column that holds most of the variance.
+pub(crate) fn swamping(values: &Matrix, names: &[String]) -> Option<Note> {
+    let means = values.means();
+    let mut variances = vec![0.0; means.len()];
+    for row in 0..values.rows() {
+        let deviations = values.row(row).iter().zip(&means).map(|(value, mean)| value - mean);
+        variances.iter_mut().zip(deviations).for_each(|(sum, deviation)| *sum += deviation.powi(2));
     }
-
-    /// The names of the columns that never vary.
-    pub fn constant_columns(&self) -> &[String] {
-        &self.constant
-    }
+    let widest = first_max(variances.iter().copied())?;
+    let share = variances[widest] / variances.iter().sum::<f64>();
+    (share >= SWAMPING).then(|| {
+        note!(
+            "column {} holds {:.0}% of the variance and swamps the distances; if the columns have different units, use {}",
+            names[widest],
+            100.0 * share,
+            Setting::Scale.word("standard")
+        )
+    })
 }
 
 /// The constant columns' names, and warnings on the features that look like something else.
-pub(crate) fn examine(values: &crate::Matrix, names: &[String]) -> (Vec<String>, Vec<Note>) {
-    let ranges = ranges(values);
+pub(crate) fn examine(values: &Matrix, names: &[String]) -> (Vec<String>, Vec<Note>) {
+    let ranges = values.ranges();
     let constant =
         names.iter().zip(&ranges).filter(|pair| is_constant(*pair.1)).map(|pair| pair.0.clone()).collect();
-    let mut whole: Vec<bool> = vec![values.rows() >= LEAST_ROWS; values.columns()];
+    let mut whole: Vec<bool> = vec![values.rows() >= MIN_ROWS; values.columns()];
     for row in 0..values.rows() {
         whole
             .iter_mut()
@@ -71,17 +58,17 @@ pub(crate) fn examine(values: &crate::Matrix, names: &[String]) -> (Vec<String>,
                     odd_one_out && first,
                     odd_one_out && last,
                 )? {
-                    Looks::Counter => note!(
+                    NonFeature::Counter => note!(
                         "column {name} looks like a row counter, not a feature; leave it out with {}",
                         Setting::Drop.text(name)
                     ),
-                    Looks::Id => {
+                    NonFeature::Id => {
                         note!(
                             "column {name} looks like an id, not a feature; name it with {}",
                             Setting::Id.text(name)
                         )
                     }
-                    Looks::Class => note!(
+                    NonFeature::Class => note!(
                         "column {name} looks like a class code, not a feature; name it with {}",
                         Setting::Label.text(name)
                     ),
@@ -91,26 +78,28 @@ pub(crate) fn examine(values: &crate::Matrix, names: &[String]) -> (Vec<String>,
     (constant, suspects.take(8).collect())
 }
 
-enum Looks {
+/// What a column of whole numbers may be, other than a feature.
+enum NonFeature {
     Counter,
     Id,
     Class,
 }
 
-/// `leads` and `trails` say that it is the first or the last column, among others that have fractions.
+/// Guesses what a column of whole numbers is. `leads` and `trails` say that it is the first or the last
+/// column of a table whose other columns have fractions.
 fn resemblance(
     column: impl Iterator<Item = f64> + Clone,
     n: usize,
     name: &str,
     leads: bool,
     trails: bool,
-) -> Option<Looks> {
+) -> Option<NonFeature> {
     let head = n.min(5_000);
     let column = column.take(head);
     let steps =
         column.clone().zip(column.clone().skip(1)).filter(|(before, after)| after - before == 1.0).count();
     if 10 * steps >= 8 * head {
-        return Some(Looks::Counter);
+        return Some(NonFeature::Counter);
     }
     let name = name.to_lowercase();
     let words: Vec<&str> = name.split(|letter: char| !letter.is_alphanumeric()).collect();
@@ -124,7 +113,7 @@ fn resemblance(
     }
     let distinct = column.map(f64::to_bits).collect::<HashSet<_>>().len();
     if 20 * distinct >= 19 * head && (is_id || leads && !is_class) {
-        return Some(Looks::Id);
+        return Some(NonFeature::Id);
     }
-    (distinct <= 20 && 4 * distinct <= head && !is_id).then_some(Looks::Class)
+    (distinct <= 20 && 4 * distinct <= head && !is_id).then_some(NonFeature::Class)
 }

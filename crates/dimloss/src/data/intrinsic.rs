@@ -1,6 +1,6 @@
 //! How many dimensions the data really has.
 
-use super::prepare::{is_constant, mean_squares, ranges, update};
+use super::scaling::is_constant;
 use crate::Error;
 use crate::error::Result;
 use crate::note;
@@ -12,6 +12,9 @@ use serde::Serialize;
 const SIZES: std::ops::RangeInclusive<usize> = 6..=12;
 /// Past this many distinct rows, the average is over this many, evenly spaced.
 const MAX_ROWS: usize = 20_000;
+
+/// Rescaling takes a copy of the data, and the search for neighbours one in each precision.
+const RESCALING_BYTES_PER_VALUE: f64 = 8.0 + 8.0 + 4.0;
 
 /// What is done to the columns before the dimension is estimated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,10 +77,10 @@ pub(crate) fn both_estimates(data: &Dataset, scaling: DimensionScaling, run: &Ru
         (DimensionScaling::None, _) => None,
         (_, Err(_)) => return Ok(Dimension { mle: None, eigenvalue: None, notes: Vec::new() }),
         (_, Ok(points)) => {
-            run.afford("the intrinsic dimension", 20.0 * points.values().len() as f64)?;
+            run.afford("the intrinsic dimension", RESCALING_BYTES_PER_VALUE * points.values().len() as f64)?;
             let mut centred = points.centred();
-            let (variances, ranges) = (mean_squares(&centred), ranges(points));
-            update(&mut centred, |column, value| match scaling {
+            let (variances, ranges) = (centred.mean_squares(), points.ranges());
+            centred.update(|column, value| match scaling {
                 DimensionScaling::Variance => value / (variances[column] + 1e-7),
                 _ if is_constant(ranges[column]) => 0.0,
                 _ => value / variances[column].sqrt(),
@@ -119,6 +122,7 @@ fn sampling_note(space: &Space) -> Option<String> {
         .then(|| format!("the intrinsic dimension is averaged over {MAX_ROWS} evenly spaced rows"))
 }
 
+/// Levina & Bickel's estimate, averaged over the rows and over [`SIZES`].
 fn likelihood(space: &Space, run: &Run) -> Option<f64> {
     let (n, count) = (space.len(), space.len().min(MAX_ROWS));
     if n <= *SIZES.end() {

@@ -1,7 +1,8 @@
-//! A table as it is analysed: its checks, its preparation and its intrinsic dimension.
+//! A table as it is analysed: its checks, its scaling, its metric and its intrinsic dimension.
 
+pub(crate) mod checks;
 pub(crate) mod dataset;
-pub(crate) mod directions;
-pub(crate) mod inspection;
+mod inspection;
 pub(crate) mod intrinsic;
-pub(crate) mod prepare;
+pub(crate) mod metric;
+pub(crate) mod scaling;

@@ -2,7 +2,6 @@
 
 use super::landmarks;
 use crate::Error;
-use crate::data::prepare;
 use crate::error::{Result, ensure};
 use crate::methods::{Fit, Size};
 use crate::note;
@@ -154,7 +153,7 @@ impl Fitted {
             fit.notes.push((0, note!("repeated rows share the coordinates of their first copy: {repeated}")));
         }
         let axes = fit.coordinates.columns();
-        if axes > 0 && prepare::spread(&fit.coordinates) <= 1e-14 * fit.coordinates.max_abs() {
+        if axes > 0 && fit.coordinates.spread() <= 1e-14 * fit.coordinates.max_abs() {
             fit.notes.push((0, "the map is a single point; try other parameters".into()));
         }
         if axes < dims {
@@ -175,7 +174,7 @@ impl Fitted {
         let sign =
             |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
         let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
-        prepare::update(map, |axis, value| value * signs[axis] + 0.0);
+        map.update(|axis, value| value * signs[axis] + 0.0);
         self.placer.flip(&signs);
     }
 

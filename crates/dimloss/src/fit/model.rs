@@ -2,7 +2,8 @@
 
 use super::embedding::Fitted;
 use crate::Error;
-use crate::data::prepare::{self, Scaling, first_few};
+use crate::data::checks;
+use crate::data::scaling::{Scaling, first_few};
 use crate::error::{Because, Fault, Result, ensure};
 use crate::note;
 use crate::note::{Action, Note, Spelling};
@@ -171,17 +172,17 @@ impl Model {
 
     fn place(&self, mut rows: Matrix, run: &Run) -> Result<Matrix> {
         self.check_width(rows.columns())?;
-        prepare::check_finite(&rows)?;
+        checks::check_finite(&rows)?;
         if self.0.metric == Metric::Precomputed {
             ensure!(
                 rows.values().iter().all(|&distance| distance >= -self.0.rounding),
                 "these are not distances: some are negative"
             );
-            prepare::update(&mut rows, |_, distance| distance.abs());
+            rows.update(|_, distance| distance.abs());
         }
         self.0.scaling.apply(&mut rows);
-        crate::data::directions::prepare_rows(&mut rows, self.0.metric)?;
-        prepare::check_largest(&rows, &Note::default())?;
+        crate::data::metric::normalise_rows(&mut rows, self.0.metric)?;
+        checks::check_largest(&rows, &Note::default())?;
         let map = self.0.placer.place_within(self.0.rounding, &rows, run)?.with_width(self.0.dims);
         let lost = map.values().iter().position(|value| !value.is_finite());
         ensure!(

@@ -1,6 +1,5 @@
 //! Where a descent starts.
 
-use crate::data::prepare::{mean_squares, update};
 use crate::error::{Result, ensure};
 use crate::numeric::linalg::dot;
 use crate::numeric::stats::median;
@@ -26,7 +25,7 @@ pub fn classical(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
 pub fn for_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
     ensure!(map.columns() > 0, "the rows are too close together to give a starting map");
     if run.repeat > 0 {
-        let sizes: Vec<f64> = mean_squares(&map).iter().map(|square| 0.1 * square.sqrt()).collect();
+        let sizes: Vec<f64> = map.mean_squares().iter().map(|square| 0.1 * square.sqrt()).collect();
         shake(&mut map, &sizes, run);
     }
     Ok(map)
@@ -34,7 +33,7 @@ pub fn for_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
 
 /// The map in all of `dims` dimensions, with the standard deviation of its first axis set to 1.
 pub fn unit_sized(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
-    map.scale(1.0 / mean_squares(&map)[0].sqrt());
+    map.scale(1.0 / map.mean_squares()[0].sqrt());
     let mut map = map.with_width(dims);
     shake(&mut map, &[JITTER], run);
     map
@@ -45,7 +44,7 @@ pub fn tamed(map: Matrix) -> Matrix {
     let mut map = map.about_median();
     let mut radii: Vec<f64> = (0..map.rows()).map(|row| dot(map.row(row), map.row(row)).sqrt()).collect();
     if let Some(usual) = median(&mut radii).filter(|&radius| radius > 0.0) {
-        update(&mut map, |_, value| value.clamp(-10.0 * usual, 10.0 * usual));
+        map.update(|_, value| value.clamp(-10.0 * usual, 10.0 * usual));
     }
     map
 }

@@ -3,7 +3,6 @@
 use super::comparison::{Comparison, Finding};
 use super::info::Definition::Plain;
 use super::info::{GLOBAL, MeasureInfo, Reading};
-use crate::data::prepare::{mean_squares, update};
 use crate::error::{Because, Result};
 use crate::numeric::linalg::{product, squared_distance, svd, view};
 
@@ -41,8 +40,8 @@ fn linear(pair: &Comparison, _: usize) -> Result<Finding> {
     let (data, mut map) = (data.centred(), pair.map.values().centred());
     let floor = 1e-12 * pair.map.values().max_abs();
     let lengths: Vec<f64> =
-        mean_squares(&map).iter().map(|square| (square * pair.len() as f64).sqrt()).collect();
-    update(&mut map, |axis, value| if lengths[axis] > floor { value / lengths[axis] } else { 0.0 });
+        map.mean_squares().iter().map(|square| (square * pair.len() as f64).sqrt()).collect();
+    map.update(|axis, value| if lengths[axis] > floor { value / lengths[axis] } else { 0.0 });
     let (singular, basis, _) = svd(view(&map))?;
     let basis = basis.subcols(0, singular.iter().filter(|&&value| value > 1e-10 * singular[0]).count());
     let explained = product(basis.transpose(), view(&data), run).squared_norm_l2();

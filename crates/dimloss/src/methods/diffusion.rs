@@ -5,7 +5,6 @@ use super::info::{Method, MethodInfo};
 use super::parts::degenerate_kernel;
 use super::parts::nearby::usual_reach;
 use super::range::Range;
-use crate::data::prepare::ranges;
 use crate::error::Result;
 use crate::numeric::eigen::largest;
 use crate::numeric::exponential::exp;
@@ -22,7 +21,9 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     summary: "Keeps the distances that a random walk on the data feels.",
     source: "Coifman & Lafon 2006",
     paper: Some(|space| {
-        let (low, high) = ranges(space.values())
+        let (low, high) = space
+            .values()
+            .ranges()
             .into_iter()
             .fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
         format!(":sigma={}:t=0", high - low)

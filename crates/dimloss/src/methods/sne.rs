@@ -8,7 +8,6 @@ use super::info::{Method, MethodInfo};
 use super::parts::similarity::{EARLY, Perplexity, tied_note, until_converged};
 use super::parts::stress::Patience;
 use super::range::{PERPLEXITY, TRADEOFF};
-use crate::data::prepare::update;
 use crate::error::{Because, Result};
 use crate::layout::affinity::Candidates;
 use crate::layout::gradient::{axis_len, from_layout, to_layout};
@@ -160,7 +159,7 @@ impl Stage {
     fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: Stop, run: &Run) -> Descent {
         let n = map.rows();
         *map = map.about_median();
-        update(map, |_, value| (value / self.unit).clamp(-FARTHEST, FARTHEST));
+        map.update(|_, value| (value / self.unit).clamp(-FARTHEST, FARTHEST));
         let mut layout = to_layout(map);
         let descent = minimise(&mut layout, 0.05 * (n as f64).sqrt(), stop, |layout, gradient| {
             run.advance(1);

@@ -4,7 +4,6 @@ use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
 use super::range::{NEIGHBORS, Range};
 use super::{Fit, Size};
-use crate::data::prepare::{ranges, update};
 use crate::error::{Result, ensure};
 use crate::layout::fuzzy_set::{kernel, memberships};
 use crate::layout::initialization;
@@ -152,8 +151,8 @@ fn spectral_start(space: &Space, graph: &Sparse, dims: usize, run: &Run) -> Resu
     let width = (dims + SPARE_MODES).min(space.len() - 1);
     let guess = initialization::unit_sized(initialization::principal(space, width, run)?, width, run);
     let mut map = graph.smoothed(&guess, run)?.with_width(dims);
-    let ranges = ranges(&map);
-    update(&mut map, |axis, value| {
+    let ranges = map.ranges();
+    map.update(|axis, value| {
         START_SIZE * (value - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0).max(1e-300)
     });
     initialization::shake(&mut map, &[1e-4], run);

@@ -1,6 +1,6 @@
 //! The few eigenpairs that a spectral method needs, by whichever solver suits the size.
 
-use super::lanczos::{self, Pairs};
+use super::lanczos::{self, Eigenpairs};
 use super::linalg::{self, product, view};
 use crate::error::{Because, Result};
 use crate::{Matrix, Run};
@@ -13,7 +13,7 @@ pub const DENSE_UP_TO: usize = 400;
 /// A full decomposition's working space, in bytes for each matrix entry.
 const DENSE_BYTES: f64 = 48.0;
 
-/// Eigenvalues, the most useful first, and unit eigenvectors as columns.
+/// Eigenvalues, from the end of the spectrum that was asked for, and unit eigenvectors as columns.
 pub struct Spectrum {
     pub values: Vec<f64>,
     pub vectors: Matrix,
@@ -22,7 +22,7 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    fn new(n: usize, count: usize, mut pairs: Pairs, negative_share: Option<f64>) -> Self {
+    fn new(n: usize, count: usize, mut pairs: Eigenpairs, negative_share: Option<f64>) -> Self {
         pairs.values.truncate(count);
         let vectors = Matrix::from_fn(n, pairs.values.len(), |row, pair| pairs.vectors[pair][row]);
         Self { values: pairs.values, vectors, negative_share }
@@ -43,8 +43,8 @@ impl Spectrum {
     }
 }
 
-/// Appends to `found` the dense solver's pairs that follow, among the first `usable`.
-fn complete(found: &mut Pairs, (values, vectors): &(Vec<f64>, Mat<f64>), usable: usize) {
+/// Appends the dense solver's eigenpairs to those `found`, until there are `usable` of them.
+fn append_dense(found: &mut Eigenpairs, (values, vectors): &(Vec<f64>, Mat<f64>), usable: usize) {
     for (pair, &value) in values.iter().enumerate().take(usable).skip(found.values.len()) {
         found.values.push(value);
         found.vectors.push(vectors.col(pair).iter().copied().collect());
@@ -55,7 +55,7 @@ fn complete(found: &mut Pairs, (values, vectors): &(Vec<f64>, Mat<f64>), usable:
 /// below it, are left out.
 pub fn largest(matrix: &Matrix, count: usize, run: &Run) -> Result<Spectrum> {
     let n = matrix.rows();
-    let mut found = Pairs::default();
+    let mut found = Eigenpairs::default();
     if n > DENSE_UP_TO {
         // As the right factor, the large matrix is read in place instead of being packed.
         let apply = |block: MatRef<f64>| {
@@ -71,7 +71,7 @@ pub fn largest(matrix: &Matrix, count: usize, run: &Run) -> Result<Spectrum> {
     run.afford("this spectrum's full decomposition", DENSE_BYTES * (n * n) as f64)?;
     let all = linalg::eigen(view(matrix))?;
     let floor = 1e-12 * all.0[0].max(-all.0[n - 1]);
-    complete(&mut found, &all, all.0.iter().take(count).take_while(|&&value| value > floor).count());
+    append_dense(&mut found, &all, all.0.iter().take(count).take_while(|&&value| value > floor).count());
     let negative: f64 = all.0.iter().filter(|&&value| value < -floor).map(|value| -value).sum();
     let share = (negative > 0.0).then(|| negative / all.0.iter().map(|value| value.abs()).sum::<f64>());
     Ok(Spectrum::new(n, count, found, share))
@@ -83,7 +83,7 @@ pub fn smallest(entries: &[(usize, usize, f64)], null: &[f64], count: usize, run
     let (n, null) = (null.len(), ColRef::from_slice(null));
     let count = count.min(n - 1);
     let trace: f64 = entries.iter().filter(|entry| entry.0 == entry.1).map(|entry| entry.2).sum();
-    let mut found = Pairs::default();
+    let mut found = Eigenpairs::default();
     if n > DENSE_UP_TO {
         // The inverse turns the smallest eigenvalues into well separated largest ones.
         let shift = 1e-10 * trace / n as f64;
@@ -106,7 +106,7 @@ pub fn smallest(entries: &[(usize, usize, f64)], null: &[f64], count: usize, run
         dense -= Mat::from_fn(n, n, |row, column| past * null[row] * null[column]);
         let mut all = linalg::eigen(dense.as_ref())?;
         all.0.iter_mut().for_each(|value| *value = -*value);
-        complete(&mut found, &all, count);
+        append_dense(&mut found, &all, count);
     }
     Ok(Spectrum::new(n, count, found, None))
 }

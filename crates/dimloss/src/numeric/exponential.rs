@@ -5,7 +5,7 @@ const ROUNDER: f64 = 6_755_399_441_055_744.0;
 /// ln 2 in two parts, of which the first has few enough bits to be multiplied exactly.
 const LN_2: [f64; 2] = [0.693_145_751_953_125, 1.428_606_820_309_417_3e-6];
 
-/// A power of two p, and the m for which `e^x = p·(1 + m)`. Arguments below −700 count as −700.
+/// Range reduction: a power of two p, and the m for which `e^x = p·(1 + m)`. Arguments below −700 count as −700.
 #[inline(always)]
 fn split(x: f64) -> (f64, f64) {
     let x = if x > -700.0 { x } else { -700.0 };
@@ -18,7 +18,7 @@ fn split(x: f64) -> (f64, f64) {
     (f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52), rest * series)
 }
 
-/// `e^x` for x up to 0. It is 0 where products of it would soon be subnormal, and so slow.
+/// `e^x` for x up to 0. Below e^−300 it returns 0, since arithmetic on subnormal numbers is slow.
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {
     let (power, more) = split(x);

@@ -3,10 +3,10 @@
 use super::stats::mean_ranks;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-/// From this size, or with ties, the normal approximation replaces the exact law.
+/// From this size, or with ties, the normal approximation replaces the exact distribution.
 const EXACT_BELOW: usize = 50;
 
-fn tie_term(groups: &[usize]) -> f64 {
+fn tie_correction(groups: &[usize]) -> f64 {
     groups.iter().map(|&size| (size as f64).powi(3) - size as f64).sum()
 }
 
@@ -14,7 +14,7 @@ fn normal_tail(statistic: f64, mean: f64, variance: f64) -> f64 {
     if variance <= 0.0 { 1.0 } else { Normal::standard().cdf((statistic - mean + 0.5) / variance.sqrt()) }
 }
 
-fn share_up_to(ways: &[f64], statistic: usize) -> f64 {
+fn exact_tail(ways: &[f64], statistic: usize) -> f64 {
     ways[..=statistic].iter().sum::<f64>() / ways.iter().sum::<f64>()
 }
 
@@ -27,10 +27,10 @@ pub fn rank_sum(a: &[f64], b: &[f64]) -> Option<f64> {
     let (m, n, total) = (a.len() as f64, b.len() as f64, ranks.len());
     let sum: f64 = ranks[..a.len()].iter().sum();
     if groups.len() < total || a.len().max(b.len()) >= EXACT_BELOW {
-        let variance = m * n / 12.0 * (m + n + 1.0 - tie_term(&groups) / ((m + n) * (m + n - 1.0)));
+        let variance = m * n / 12.0 * (m + n + 1.0 - tie_correction(&groups) / ((m + n) * (m + n - 1.0)));
         return Some(normal_tail(sum - m * (m + 1.0) / 2.0, m * n / 2.0, variance));
     }
-    // ways[c][s]: the sets of c ranks that add up to s.
+    // ways[c][s] counts the sets of c ranks that add up to s.
     let mut ways = vec![vec![0.0; a.len() * total + 1]; a.len() + 1];
     ways[0][0] = 1.0;
     for rank in 1..=total {
@@ -39,7 +39,7 @@ pub fn rank_sum(a: &[f64], b: &[f64]) -> Option<f64> {
             these[0][rank..].iter_mut().zip(&fewer[chosen - 1]).for_each(|(with, without)| *with += without);
         }
     }
-    Some(share_up_to(&ways[a.len()], sum as usize))
+    Some(exact_tail(&ways[a.len()], sum as usize))
 }
 
 /// The p-value of the signed-rank test that `differences` tend to be negative.
@@ -50,7 +50,7 @@ pub fn signed_rank(differences: &[f64]) -> f64 {
     let count = signed.len();
     if groups.len() < count || count >= EXACT_BELOW {
         let n = count as f64;
-        let variance = n * (n + 1.0) * (2.0 * n + 1.0) / 24.0 - tie_term(&groups) / 48.0;
+        let variance = n * (n + 1.0) * (2.0 * n + 1.0) / 24.0 - tie_correction(&groups) / 48.0;
         return normal_tail(sum, n * (n + 1.0) / 4.0, variance);
     }
     let mut ways = vec![0.0; count * (count + 1) / 2 + 1];
@@ -58,7 +58,7 @@ pub fn signed_rank(differences: &[f64]) -> f64 {
     for rank in 1..=count {
         (rank..ways.len()).rev().for_each(|total| ways[total] += ways[total - rank]);
     }
-    share_up_to(&ways, sum as usize)
+    exact_tail(&ways, sum as usize)
 }
 
 /// Holm's step-down adjustment of a family of p-values.

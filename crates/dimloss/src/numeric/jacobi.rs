@@ -26,14 +26,15 @@ pub fn dot<S: Simd>(a: &[F64<S>], b: &[F64<S>]) -> F64<S> {
 #[inline(always)]
 pub fn orthogonalise<S: Simd>(rows: &mut [F64<S>], width: usize, squares: &mut [F64<S>], cosine: f64) {
     if width > 3 * squares.len() {
-        rotate_as_factor(rows, width, squares, cosine);
+        precondition(rows, width, squares, cosine);
     }
-    sweep(rows, width, width, squares, cosine);
+    jacobi_sweeps(rows, width, width, squares, cosine);
 }
 
-/// Finds the rotations on a small factor with the same inner products, and turns the long rows only once.
+/// QR preconditioning: finds the rotations on the rows' small triangular factor, and applies their
+/// product to the long rows once.
 #[inline(always)]
-fn rotate_as_factor<S: Simd>(rows: &mut [F64<S>], width: usize, squares: &mut [F64<S>], cosine: f64) {
+fn precondition<S: Simd>(rows: &mut [F64<S>], width: usize, squares: &mut [F64<S>], cosine: f64) {
     let (count, zero, mut before) = (squares.len(), rows[0].all(0.0), rows.to_vec());
     let factor = triangular_factor(&mut before, width);
     // Beside each row of the factor stands one of the identity, which records the rotations.
@@ -44,7 +45,7 @@ fn rotate_as_factor<S: Simd>(rows: &mut [F64<S>], width: usize, squares: &mut [F
         }
         row[count + at] = zero.all(1.0);
     }
-    sweep(&mut small, 2 * count, count, squares, 0.1 * cosine);
+    jacobi_sweeps(&mut small, 2 * count, count, squares, 0.1 * cosine);
     for (column, values) in before.chunks_exact_mut(count).enumerate() {
         for (at, value) in values.iter_mut().enumerate() {
             *value = rows[at * width + column];
@@ -57,16 +58,22 @@ fn rotate_as_factor<S: Simd>(rows: &mut [F64<S>], width: usize, squares: &mut [F
     }
 }
 
-/// Only the first `counted` entries of a row decide the rotations.
+/// Jacobi sweeps over all pairs of rows. Only the first `counted` entries of a row decide the rotations.
 #[inline(always)]
-fn sweep<S: Simd>(rows: &mut [F64<S>], width: usize, counted: usize, squares: &mut [F64<S>], cosine: f64) {
+fn jacobi_sweeps<S: Simd>(
+    rows: &mut [F64<S>],
+    width: usize,
+    counted: usize,
+    squares: &mut [F64<S>],
+    cosine: f64,
+) {
     let (zero, one) = (rows[0].all(0.0), rows[0].all(1.0));
     let mut total = zero;
     for (square, row) in squares.iter_mut().zip(rows.chunks_exact(width)) {
         *square = dot(&row[..counted], row);
         total += *square;
     }
-    // A row that is all rounding never comes to rest, and does not matter.
+    // A row of pure rounding error never converges, so overlaps this small count as zero.
     let negligible = total * total * zero.all(1e-60);
     for _ in 0..MAX_SWEEPS {
         let mut settled = true;
@@ -82,8 +89,8 @@ fn sweep<S: Simd>(rows: &mut [F64<S>], width: usize, counted: usize, squares: &m
                 }
                 settled = false;
                 let gap = (squares[second] - squares[first]) * zero.all(0.5);
-                let reach = gap.abs() + (gap * gap).plus_product(overlap, overlap).sqrt();
-                let tangent = gap.if_below(zero, zero - overlap, overlap) * reach.inverse_or_zero();
+                let denominator = gap.abs() + (gap * gap).plus_product(overlap, overlap).sqrt();
+                let tangent = gap.if_below(zero, zero - overlap, overlap) * denominator.inverse_or_zero();
                 let cos = one / one.plus_product(tangent, tangent).sqrt();
                 let sin = cos * tangent;
                 for (a, b) in a.iter_mut().zip(b.iter_mut()) {

@@ -1,4 +1,4 @@
-//! Vector quantisation. Distances come from matrix products, so the points should be centred.
+//! k-means clustering. Distances come from matrix products, so the points should be centred.
 
 use super::linalg::{dot, view};
 use crate::{Matrix, Run};
@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 const ROWS_PER_TASK: usize = 128;
 
-/// Maps each point's squared distances to the `centres`.
+/// Calls `visit` with each point's squared distances to the `centres`, and collects the results.
 pub fn against<T: Send>(
     points: &Matrix,
     centres: &Matrix,
@@ -45,7 +45,7 @@ pub fn against<T: Send>(
     tasks.into_iter().flatten().collect()
 }
 
-/// The place of the least value; the first of equals.
+/// The index of the least value, or of the first of several.
 pub fn least(values: &[f64]) -> usize {
     let mut best = (0, values[0]);
     for (at, &value) in values.iter().enumerate() {
@@ -56,17 +56,17 @@ pub fn least(values: &[f64]) -> usize {
     best.0
 }
 
-/// The sum and the number of the points that each of `count` centres owns.
-pub fn totals(points: &Matrix, owners: &[usize], count: usize) -> (Matrix, Vec<f64>) {
+/// The sum and the number of the points in each of `count` clusters.
+pub fn totals(points: &Matrix, assignments: &[usize], count: usize) -> (Matrix, Vec<f64>) {
     let (mut sums, mut sizes) = (Matrix::zeros(count, points.columns()), vec![0.0; count]);
-    for (row, &owner) in owners.iter().enumerate() {
-        sums.row_mut(owner).iter_mut().zip(points.row(row)).for_each(|(sum, value)| *sum += value);
-        sizes[owner] += 1.0;
+    for (row, &cluster) in assignments.iter().enumerate() {
+        sums.row_mut(cluster).iter_mut().zip(points.row(row)).for_each(|(sum, value)| *sum += value);
+        sizes[cluster] += 1.0;
     }
     (sums, sizes)
 }
 
-/// The centres after some of Lloyd's `rounds`, from random rows, and the nearest to each point.
+/// Lloyd's algorithm for a fixed number of `rounds`, from random rows: the centres, and each point's cluster.
 pub fn kmeans(
     points: &Matrix,
     count: usize,
@@ -75,13 +75,13 @@ pub fn kmeans(
     run: &Run,
 ) -> (Matrix, Vec<usize>) {
     let mut centres = points.select_rows(&rand::seq::index::sample(rng, points.rows(), count).into_vec());
-    let mut owners = against(points, &centres, run, |squares| least(squares));
+    let mut assignments = against(points, &centres, run, |squares| least(squares));
     for _ in 0..rounds {
-        let (sums, sizes) = totals(points, &owners, count);
+        let (sums, sizes) = totals(points, &assignments, count);
         centres = Matrix::from_fn(count, points.columns(), |centre, at| {
             if sizes[centre] > 0.0 { sums[(centre, at)] / sizes[centre] } else { centres[(centre, at)] }
         });
-        owners = against(points, &centres, run, |squares| least(squares));
+        assignments = against(points, &centres, run, |squares| least(squares));
     }
-    (centres, owners)
+    (centres, assignments)
 }

@@ -5,20 +5,19 @@ use std::collections::VecDeque;
 
 const HISTORY: usize = 8;
 const MAX_BACKTRACKS: usize = 20;
-/// Progress is judged over this many iterations.
+/// Convergence is judged over this many iterations.
 const WINDOW: usize = 10;
 
-/// When a descent ends.
+/// When L-BFGS stops. It has converged once [`WINDOW`] iterations lower the cost by less than
+/// `relative · cost + absolute`.
 #[derive(Clone, Copy)]
 pub struct Stop {
     pub max_iterations: usize,
-    /// Converged once a window of iterations gains less than this share of the cost...
     pub relative: f64,
-    /// ...plus this much.
     pub absolute: f64,
 }
 
-/// How a descent ended.
+/// Where and how L-BFGS ended.
 pub struct Descent {
     pub cost: f64,
     pub iterations: usize,
@@ -26,14 +25,18 @@ pub struct Descent {
     pub converged: bool,
 }
 
-/// A step, the change of gradient that it made, and the inverse of their inner product.
-struct Secant(Aligned<f32>, Aligned<f32>, f64);
+/// One curvature pair: s, y and ρ in the paper.
+struct Secant {
+    step: Aligned<f32>,
+    gradient_change: Aligned<f32>,
+    inverse_curvature: f64,
+}
 
 /// Minimises `objective`, which returns the cost at its first argument and writes the gradient to
-/// its second. The first step has the length `stride`.
+/// its second. The first step has the length `first_step`.
 pub fn minimise(
     x: &mut [f32],
-    stride: f64,
+    first_step: f64,
     stop: Stop,
     mut objective: impl FnMut(&[f32], &mut [f32]) -> f64,
 ) -> Descent {
@@ -41,7 +44,7 @@ pub fn minimise(
     let [mut gradient, mut next_gradient, mut trial, mut direction] = [(); 4].map(|()| Aligned::zeros(len));
     let mut costs = vec![objective(x, &mut gradient)];
     let mut history = VecDeque::<Secant>::new();
-    let (mut evaluations, mut scale) = (1, stride / dot(&gradient, &gradient).sqrt());
+    let (mut evaluations, mut scale) = (1, first_step / dot(&gradient, &gradient).sqrt());
     let converged = loop {
         let cost = costs[costs.len() - 1];
         let earlier = costs.len().checked_sub(WINDOW + 1).map_or(f64::MAX, |at| costs[at]);
@@ -67,7 +70,7 @@ pub fn minimise(
             None
         });
         let Some(reached) = accepted else {
-            // With no stale curvature to blame, the cost is at the limit of its precision.
+            // If even steepest descent finds no lower cost, the cost is at the limit of its precision.
             if history.is_empty() {
                 break true;
             }
@@ -75,16 +78,22 @@ pub fn minimise(
             continue;
         };
         let recycled = if history.len() == HISTORY { history.pop_front() } else { None };
-        let Secant(mut moved, mut change, _) =
-            recycled.unwrap_or_else(|| Secant(Aligned::zeros(len), Aligned::zeros(len), 0.0));
+        let (mut moved, mut change) = recycled.map_or_else(
+            || (Aligned::zeros(len), Aligned::zeros(len)),
+            |old| (old.step, old.gradient_change),
+        );
         subtract(&trial, x, &mut moved);
         subtract(&next_gradient, &gradient, &mut change);
         let curvature = dot(&moved, &change);
         if curvature > 0.0 {
             scale = curvature / dot(&change, &change);
-            history.push_back(Secant(moved, change, 1.0 / curvature));
+            history.push_back(Secant {
+                step: moved,
+                gradient_change: change,
+                inverse_curvature: 1.0 / curvature,
+            });
         } else {
-            // The cost bends downward here, so a longer step would have paid.
+            // Negative curvature: the history is no guide, and a longer step would have done better.
             history.clear();
             scale *= 4.0;
         }
@@ -95,18 +104,20 @@ pub fn minimise(
     Descent { cost: costs[costs.len() - 1], iterations: costs.len() - 1, evaluations, converged }
 }
 
-/// The two-loop recursion.
+/// The quasi-Newton direction, by the two-loop recursion.
 fn newton_direction(history: &VecDeque<Secant>, gradient: &[f32], scale: f64, direction: &mut [f32]) {
     direction.fill(0.0);
     add_scaled(direction, -scale, gradient);
     let mut weights = [0.0; HISTORY];
-    for (Secant(moved, change, inverse), weight) in history.iter().zip(&mut weights).rev() {
-        let scaled = inverse * dot(moved, direction);
-        add_scaled(direction, -scaled, change);
+    for (Secant { step, gradient_change, inverse_curvature }, weight) in
+        history.iter().zip(&mut weights).rev()
+    {
+        let scaled = inverse_curvature * dot(step, direction);
+        add_scaled(direction, -scaled, gradient_change);
         *weight = scaled / scale;
     }
-    for (Secant(moved, change, inverse), weight) in history.iter().zip(weights) {
-        add_scaled(direction, weight - inverse * dot(change, direction), moved);
+    for (Secant { step, gradient_change, inverse_curvature }, weight) in history.iter().zip(weights) {
+        add_scaled(direction, weight - inverse_curvature * dot(gradient_change, direction), step);
     }
 }
 

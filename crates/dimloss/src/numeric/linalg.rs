@@ -110,13 +110,13 @@ pub fn solve(factor: MatRef<f64>, right: MatMut<f64>, run: &Run) {
     });
 }
 
-/// The singular values of `a`, falling, with its left and right singular vectors.
+/// The singular values of `a`, in descending order, with its left and right singular vectors.
 pub fn svd(a: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>, Mat<f64>)> {
     let svd = a.thin_svd().ok().because("the singular value decomposition did not converge")?;
     Ok((svd.S().column_vector().iter().copied().collect(), svd.U().to_owned(), svd.V().to_owned()))
 }
 
-/// The eigenvalues of a symmetric matrix, falling, with its eigenvectors.
+/// The eigenvalues of a symmetric matrix, in descending order, with its eigenvectors.
 pub fn eigen(a: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
     // Unit scale keeps the solver's squares within range.
     let size = a.norm_max().max(f64::MIN_POSITIVE);
@@ -159,7 +159,7 @@ pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     sum_over(a, b, |a, b| (a - b) * (a - b))
 }
 
-/// Summed about the first value, so that a large offset costs no precision.
+/// The mean, summed about the first value so that a large offset costs no precision.
 pub fn mean(values: &[f64]) -> f64 {
     let first = values[0];
     first + sum_over(values, values, |value, _| value - first) / values.len() as f64
@@ -173,8 +173,8 @@ pub fn mix(rows: &Matrix, weights: impl IntoIterator<Item = (usize, f64)>, out: 
     }
 }
 
-/// The weights, which sum to 1, of the mix of `others` that is nearest to `point`. The `ridge` is a
-/// share of their squared distances.
+/// LLE's reconstruction weights: they sum to 1, and bring the weighted sum of `others` nearest to `point`.
+/// The `ridge` is a share of the trace of the local Gram matrix.
 pub fn barycentre(point: &[f64], points: &Matrix, others: &[usize], ridge: f64) -> Option<Vec<f64>> {
     let steps = Mat::from_fn(point.len(), others.len(), |at, other| points[(others[other], at)] - point[at]);
     let unit = &steps / steps.norm_l2();

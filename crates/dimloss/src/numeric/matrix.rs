@@ -71,7 +71,7 @@ impl Matrix {
         matrix
     }
 
-    /// A function of each value.
+    /// Applies `change` to every value, on every core.
     pub(crate) fn mapped(&self, run: &Run, change: impl Fn(f64) -> f64 + Sync) -> Self {
         Self::by_rows(
             self.rows,
@@ -170,7 +170,8 @@ impl Matrix {
         sums.iter().zip(origin).map(|(sum, origin)| origin + sum / self.rows as f64).collect()
     }
 
-    /// The matrix less its column means. Two steps, since a mean near a large offset is rounded.
+    /// The matrix less its column means. The first row is subtracted first, since a mean near a large offset
+    /// is rounded.
     pub(crate) fn centred(&self) -> Self {
         let origin = self.row(0);
         let mut centred = Self::from_fn(self.rows, self.columns, |i, j| self[(i, j)] - origin[j]);
@@ -186,6 +187,41 @@ impl Matrix {
         let median = |column| crate::numeric::stats::median(&mut self.column(column).collect::<Vec<_>>());
         let middles: Vec<f64> = (0..self.columns).filter_map(median).collect();
         Self::from_fn(self.rows, self.columns, |row, column| self[(row, column)] - middles[column])
+    }
+
+    /// The least and greatest value of each column.
+    pub(crate) fn ranges(&self) -> Vec<(f64, f64)> {
+        let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); self.columns];
+        for row in 0..self.rows {
+            for ((low, high), &value) in ranges.iter_mut().zip(self.row(row)) {
+                (*low, *high) =
+                    (if value < *low { value } else { *low }, if value > *high { value } else { *high });
+            }
+        }
+        ranges
+    }
+
+    /// The widest range of any column.
+    pub(crate) fn spread(&self) -> f64 {
+        self.ranges().iter().fold(0.0, |widest, (low, high)| (high - low).max(widest))
+    }
+
+    /// Each column's mean square: its population variance, if it is centred.
+    pub(crate) fn mean_squares(&self) -> Vec<f64> {
+        let mut sums = vec![0.0; self.columns];
+        for row in 0..self.rows {
+            sums.iter_mut().zip(self.row(row)).for_each(|(sum, value)| *sum += value * value);
+        }
+        sums.into_iter().map(|sum| sum / self.rows as f64).collect()
+    }
+
+    /// Replaces each value by a function of its column and itself.
+    pub(crate) fn update(&mut self, change: impl Fn(usize, f64) -> f64) {
+        for row in 0..self.rows {
+            for (column, value) in self.row_mut(row).iter_mut().enumerate() {
+                *value = change(column, *value);
+            }
+        }
     }
 
     pub(crate) fn scale(&mut self, factor: f64) {

@@ -11,33 +11,42 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Perceptron {
-    /// The inputs, each hidden layer, and the outputs.
+    /// The number of inputs, of units in each hidden layer, and of outputs.
     widths: Vec<usize>,
     /// Layer by layer, each unit's weights and then its bias; last, the shortcut in the same form.
     pub weights: Vec<f64>,
 }
 
-/// A smooth rectifier, and its slope.
+/// A smooth rectifier (squareplus), and its derivative.
 #[inline(always)]
 fn activation(sum: f64) -> (f64, f64) {
     let root = (sum * sum + 1.0).sqrt();
     (0.5 * (sum + root - 1.0), 0.5 * (1.0 + sum / root))
 }
 
-/// What a batch leaves for the backward pass: each layer's inputs, with a column of ones, and the
-/// slopes that the hidden units had.
+/// What the forward pass keeps for the backward pass: each layer's inputs, with a column of ones, and
+/// the derivatives of the hidden units' activations.
 pub struct Trace {
     inputs: Vec<Mat<f64>>,
     slopes: Vec<Mat<f64>>,
 }
 
+#[derive(Clone, Copy)]
+struct Layer {
+    /// The index of the layer's first weight.
+    first: usize,
+    /// The number of inputs, the bias included.
+    inputs: usize,
+    units: usize,
+}
+
 impl Perceptron {
-    /// Random weights, small in the last layer. The shortcut passes input i to output i.
-    pub fn new(widths: Vec<usize>, sharpness: f64, rng: &mut ChaCha8Rng) -> Self {
+    /// Random weights: of size `first_scale` in the first layer, and small in the last. The shortcut passes input i to output i.
+    pub fn new(widths: Vec<usize>, first_scale: f64, rng: &mut ChaCha8Rng) -> Self {
         let (mut weights, last) = (Vec::new(), widths.len() - 2);
         for (layer, pair) in widths.windows(2).enumerate() {
             let size = match layer {
-                0 => sharpness,
+                0 => first_scale,
                 _ if layer == last => 0.1 / (pair[0] as f64).sqrt(),
                 _ => (2.0 / pair[0] as f64).sqrt(),
             };
@@ -54,25 +63,25 @@ impl Perceptron {
         self.widths[self.widths.len() - 1]
     }
 
-    /// Each layer's first weight, inputs with the bias, and units. The shortcut comes last.
-    fn layers(&self) -> Vec<(usize, usize, usize)> {
+    /// Where each layer lies in `weights`. The shortcut comes last.
+    fn layers(&self) -> Vec<Layer> {
         let shapes =
             self.widths.windows(2).map(|pair| (pair[0], pair[1])).chain([(self.widths[0], self.outputs())]);
         let placed = shapes.scan(0, |next, (inputs, units)| {
             *next += (inputs + 1) * units;
-            Some((*next - (inputs + 1) * units, inputs + 1, units))
+            Some(Layer { first: *next - (inputs + 1) * units, inputs: inputs + 1, units })
         });
         placed.collect()
     }
 
-    fn matrix(&self, (first, inputs, units): (usize, usize, usize)) -> MatRef<'_, f64> {
+    fn matrix(&self, Layer { first, inputs, units }: Layer) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.weights[first..][..inputs * units], inputs, units)
     }
 
     pub fn apply(&self, row: &[f64]) -> Vec<f64> {
         let layers = self.layers();
         let through = |layer: usize, values: &[f64]| -> Vec<f64> {
-            let (first, inputs, units) = layers[layer];
+            let Layer { first, inputs, units } = layers[layer];
             let unit = |weights: &[f64]| dot(&weights[..inputs - 1], values) + weights[inputs - 1];
             self.weights[first..].chunks(inputs).take(units).map(unit).collect()
         };
@@ -90,12 +99,12 @@ impl Perceptron {
         first.subcols_mut(0, batch.ncols()).copy_from(batch);
         let (mut trace, last) = (Trace { inputs: vec![first], slopes: Vec::new() }, layers.len() - 2);
         for (at, &layer) in layers[..last].iter().enumerate() {
-            let (mut values, mut slopes) = (Mat::ones(rows, layer.2 + 1), Mat::zeros(rows, layer.2));
+            let (mut values, mut slopes) = (Mat::ones(rows, layer.units + 1), Mat::zeros(rows, layer.units));
             matmul(&mut slopes, Accum::Replace, &trace.inputs[at], self.matrix(layer), 1.0, Par::Seq);
             vectorised(
                 #[inline(always)]
                 || {
-                    for unit in 0..layer.2 {
+                    for unit in 0..layer.units {
                         for (value, slope) in
                             values.col_as_slice_mut(unit).iter_mut().zip(slopes.col_as_slice_mut(unit))
                         {
@@ -114,12 +123,12 @@ impl Perceptron {
         (outputs, trace)
     }
 
-    /// From the cost's slopes in the outputs: writes its slopes in the weights, and returns those in
-    /// the inputs.
+    /// Backpropagates `errors`, the cost's gradient in the outputs. Writes the gradient in the weights, and
+    /// returns the gradient in the inputs.
     pub fn backward(&self, trace: &Trace, errors: MatRef<f64>, gradient: &mut [f64]) -> Mat<f64> {
         let layers = self.layers();
         let mut step_back = |layer: usize, input: usize, errors: MatRef<f64>| {
-            let (first, inputs, units) = layers[layer];
+            let Layer { first, inputs, units } = layers[layer];
             let out =
                 MatMut::from_column_major_slice_mut(&mut gradient[first..][..inputs * units], inputs, units);
             matmul(out, Accum::Replace, trace.inputs[input].transpose(), errors, 1.0, Par::Seq);

@@ -1,11 +1,11 @@
-//! Packs the values that are under a limit together, so that later passes read only those.
+//! Stream compaction: packs the values that are under a limit together, so that later passes read only those.
 
 use super::simd::{GROUP, vectorised, width};
 
-/// The values come in chunks of this many, and so do the chosen ones.
+/// Both the input and the packed values are padded to a multiple of this.
 pub const CHUNK: usize = 2 * GROUP;
 
-/// Some of a list of values, with its working space kept for the next list.
+/// The values of a list that were under a limit. The buffers are reused for the next list.
 #[derive(Default)]
 pub struct Selection {
     values: Vec<f32>,
@@ -32,7 +32,7 @@ impl Selection {
         &self.values[..self.len.next_multiple_of(CHUNK)]
     }
 
-    /// Where each of them was.
+    /// The index of each chosen value in the input.
     pub fn places(&self) -> &[u32] {
         &self.places[..self.len]
     }

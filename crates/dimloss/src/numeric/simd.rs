@@ -31,7 +31,7 @@ pub fn width() -> Arch {
     *WIDTH
 }
 
-/// The widest instructions, unless a benchmark asks for narrower ones.
+/// The widest instruction set of this processor, unless `DIMLOSS_VECTORS` asks for a narrower one.
 static WIDTH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("DIMLOSS_VECTORS").as_deref() {
     Ok("plain") => Arch::Scalar,
     #[cfg(target_arch = "x86_64")]
@@ -201,7 +201,7 @@ impl<S: Simd> F32<S> {
         self.0.reduce_max_f32s(self.1)
     }
 
-    /// `e^−self`, or 0 once that is under the rounding of any sum that holds a 1.
+    /// `e^−self`, or 0 past e^−40, which no single-precision sum that holds a 1 would notice.
     #[inline(always)]
     pub fn decay(self) -> Self {
         self.if_below(self.all(40.0), (self.all(0.0) - self.max(self.all(0.0))).exp(), self.all(0.0))
@@ -224,7 +224,7 @@ impl<S: Simd> F32<S> {
         Self(self.0, self.0.transmute_f32s_u32s(bits))
     }
 
-    /// Highest power first.
+    /// Horner's rule, with the coefficient of the highest power first.
     #[inline(always)]
     fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
         let mut value = self.all(coefficients[0]);

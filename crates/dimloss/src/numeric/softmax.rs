@@ -1,4 +1,4 @@
-//! Soft neighbourhoods: weights in proportion to `exp(−β·squared distance)`.
+//! Gaussian affinities, in proportion to `exp(−β·squared distance)`, and the search for β by perplexity.
 
 /// Past this exponent a weight is under the rounding of the largest.
 const NEGLIGIBLE: f64 = 45.0;
@@ -7,7 +7,7 @@ fn least(values: &[f64]) -> f64 {
     values.iter().fold(f64::INFINITY, |least, &value| if value < least { value } else { least })
 }
 
-/// The logarithms of weights that sum to 1.
+/// The log-softmax of `−beta·squares`.
 pub fn log_weights(squares: &[f64], beta: f64) -> impl Iterator<Item = f64> {
     let nearest = least(squares);
     let exponents = squares.iter().map(move |square| beta * (square - nearest));
@@ -36,8 +36,8 @@ pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
     }))
 }
 
-/// Newton's method on ln β, kept inside a shrinking bracket. `moments` sums the weights at a β, times
-/// the powers 0, 1 and 2 of their exponents.
+/// Finds the β of a perplexity by Newton's method on ln β, kept inside a shrinking bracket. At a given β,
+/// `moments` returns Σw, Σw·x and Σw·x², where x = β·squared distance and w = e^−x.
 pub fn solve(
     mut log_beta: f64,
     perplexity: f64,

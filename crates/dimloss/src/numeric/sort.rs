@@ -12,23 +12,24 @@ const COARSE_BITS: u32 = 11;
 /// Buckets up to this size are left to the closing insertion sort.
 const SMALL: usize = 24;
 
-/// The order of a list of values, with its working space kept for the next list.
+/// The indices that sort a list of values. The buffers are reused for the next list.
 #[derive(Default)]
 pub struct Order {
     items: Vec<u64>,
-    room: Room,
+    scratch: BucketScratch,
 }
 
 #[derive(Default)]
-struct Room {
+struct BucketScratch {
     spare: Vec<u64>,
-    /// Each item's bucket, as its place in `ends`.
+    /// Each item's bucket, as an index into the flattened `ends`.
     slots: Vec<u32>,
-    /// The buckets run down one column after another, so that a running sum has a column in each vector lane.
+    /// Where each bucket ends. Buckets are numbered column by column, so that the prefix sum runs in every
+    /// vector lane at once.
     ends: Vec<[u32; GROUP]>,
 }
 
-/// The place in the unsorted list of an item of an [`Order`].
+/// The index, in the unsorted list, of an item of an [`Order`].
 pub fn index_of(item: u64) -> usize {
     item as u32 as usize
 }
@@ -47,14 +48,16 @@ fn packer(values: &[f64]) -> impl Fn(usize, f64) -> u64 + Copy {
 }
 
 impl Order {
-    /// The order of one long list, found on every spare core.
+    /// Sorts one long list on every spare core.
     pub fn of(values: &[f64], run: &Run) -> Self {
         let mut order = Self::default();
         if values.len() <= IN_CACHE {
             order.sort(values);
         } else {
-            let pieces = cut(values, &mut order.items);
-            run.cores.map_with(pieces, usize::MAX, Room::default, |room, piece| room.sort(piece, values));
+            let pieces = partition(values, &mut order.items);
+            run.cores.map_with(pieces, usize::MAX, BucketScratch::default, |scratch, piece| {
+                scratch.sort(piece, values)
+            });
         }
         order
     }
@@ -62,7 +65,9 @@ impl Order {
     /// Sorts fewer than 2³² finite values, the lower index first among equals.
     pub fn sort(&mut self, values: &[f64]) {
         if values.len() > IN_CACHE {
-            return cut(values, &mut self.items).into_iter().for_each(|piece| self.room.sort(piece, values));
+            return partition(values, &mut self.items)
+                .into_iter()
+                .for_each(|piece| self.scratch.sort(piece, values));
         }
         self.items.resize(values.len(), 0);
         let (items, pack) = (&mut self.items, packer(values));
@@ -76,7 +81,7 @@ impl Order {
                     .for_each(|(at, (item, &value))| *item = pack(at, value))
             },
         );
-        self.room.sort(items, values);
+        self.scratch.sort(items, values);
     }
 
     /// The sorted items; [`index_of`] reads them.
@@ -90,8 +95,8 @@ impl Order {
     }
 }
 
-/// Packs the values into `items`, in pieces that follow one another in order.
-fn cut<'a>(values: &[f64], items: &'a mut Vec<u64>) -> Vec<&'a mut [u64]> {
+/// Packs the values into `items`, and splits those into pieces by their keys' top bits, in ascending order.
+fn partition<'a>(values: &[f64], items: &'a mut Vec<u64>) -> Vec<&'a mut [u64]> {
     if items.len() != values.len() {
         *items = vec![0; values.len()];
     }
@@ -106,7 +111,7 @@ fn cut<'a>(values: &[f64], items: &'a mut Vec<u64>) -> Vec<&'a mut [u64]> {
     ends.into_iter().filter_map(piece).collect()
 }
 
-impl Room {
+impl BucketScratch {
     /// Sorts items of the `values`, which arrive in order of index.
     fn sort(&mut self, items: &mut [u64], values: &[f64]) {
         self.sort_by_key(items);
@@ -136,7 +141,7 @@ impl Room {
                 start = end;
             }
         }
-        finish(spare, items);
+        insertion_sort(spare, items);
     }
 
     /// Finds each item's bucket and where each bucket starts. Returns the size of the fullest, unless all
@@ -206,7 +211,7 @@ fn start_buckets(sizes: &mut [u32]) {
     sizes.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
 }
 
-/// Deals items to their buckets in `out`, in order. Each bucket's start becomes its end.
+/// Writes items to their buckets in `out`, keeping their order. Each bucket's start becomes its end.
 fn scatter(items: impl Iterator<Item = (u64, usize)>, starts: &mut [u32], out: &mut [u64]) {
     for (item, bucket) in items {
         let next = &mut starts[bucket];
@@ -215,8 +220,8 @@ fn scatter(items: impl Iterator<Item = (u64, usize)>, starts: &mut [u32], out: &
     }
 }
 
-/// Puts items in order of which nearly all are within three places of their own.
-fn finish(nearly: &mut [u64], items: &mut [u64]) {
+/// Sorts `nearly` into `items`. It is quick when nearly every item is within three places of its sorted place.
+fn insertion_sort(nearly: &mut [u64], items: &mut [u64]) {
     // Most buckets hold three items or fewer, and branch-free exchanges put those in order.
     vectorised(
         #[inline(always)]
@@ -238,7 +243,7 @@ fn finish(nearly: &mut [u64], items: &mut [u64]) {
     }
 }
 
-/// The first place, at `from` or later, where an item and the next one pass a test that few do.
+/// The first index, from `from` on, at which an item and the next pass `test`. It is quick when few do.
 #[inline(always)]
 fn next_pair(items: &[u64], mut from: usize, test: impl Fn(u64, u64) -> bool) -> Option<usize> {
     const STRIDE: usize = 16;

@@ -5,13 +5,13 @@ use super::simd::GROUP;
 use crate::error::Result;
 use crate::{Matrix, Run};
 
-/// Each row is padded to whole groups with links of no weight.
+/// The column indices and the weights of each row, padded with zero weights to a multiple of [`GROUP`].
 pub struct Sparse {
     rows: Vec<(Vec<u32>, Vec<f32>)>,
 }
 
 impl Sparse {
-    /// The weights that `join` makes of each pair's `arcs` in both directions; an absent arc is 0.
+    /// Symmetrises directed `arcs`: `join` combines a pair's two weights, and an absent arc counts as 0.
     pub fn symmetric<A: Iterator<Item = (usize, f32)>>(
         n: usize,
         arcs: impl Fn(usize) -> A + Sync,
@@ -50,15 +50,15 @@ impl Sparse {
         self.links(row).map(|link| f64::from(link.1)).sum()
     }
 
-    /// Roughly the slowest modes of the random walk, by Chebyshev-filtered subspace iteration from the
-    /// columns of `start` (Zhou & Saad 2007). Modes that are alike, such as a graph's pieces give, stay
-    /// mixed as the start had them.
+    /// Approximates the leading eigenvectors of the random walk on the graph, by Chebyshev-filtered subspace
+    /// iteration from the columns of `start` (Zhou & Saad 2007). Eigenvectors that share an eigenvalue, as
+    /// those of a graph's connected components do, stay mixed as they were in `start`.
     pub fn smoothed(&self, start: &Matrix, run: &Run) -> Result<Matrix> {
         const ROUNDS: usize = 4;
         const DEGREE: usize = 20;
         let (n, width) = (self.len(), start.columns());
         let roots: Vec<f64> = (0..n).map(|row| self.degree(row).max(1e-12).sqrt()).collect();
-        // `factor` times one step of the walk, with a `shift` of `from`, less `before`.
+        // Chebyshev's recurrence for the walk's matrix P: factor·(P + shift)·from − before.
         let step = |from: &Matrix, [factor, shift]: [f64; 2], before: Option<&Matrix>| {
             Matrix::by_rows(
                 n,
@@ -75,8 +75,8 @@ impl Sparse {
                 },
             )
         };
-        // Sorts a basis of the same span, less the constant, by how slowly it decays.
-        let settle = |modes: &Matrix| -> Result<(Matrix, f64)> {
+        // Rayleigh-Ritz: the Ritz vectors of the span of `modes`, without the constant, and the least Ritz value.
+        let rayleigh_ritz = |modes: &Matrix| -> Result<(Matrix, f64)> {
             let weighted = faer::Mat::from_fn(n, width + 1, |row, axis| {
                 roots[row] * if axis == 0 { 1.0 } else { modes[(row, axis - 1)] }
             });
@@ -87,7 +87,7 @@ impl Sparse {
             let (values, turn) = eigen((basis.subcols(1, width).transpose() * moved).as_ref())?;
             Ok((to_matrix((view(&modes) * turn).as_ref()), values[width - 1]))
         };
-        let (mut modes, mut last) = settle(start)?;
+        let (mut modes, mut last) = rayleigh_ritz(start)?;
         for _ in 0..ROUNDS {
             // The polynomial stays within ±1 from −1 up to the cut, and grows past it.
             let cut = last.clamp(0.8, 0.9999);
@@ -96,7 +96,7 @@ impl Sparse {
             for _ in 1..DEGREE {
                 (next, modes) = (step(&next, [2.0 * factor, shift], Some(&modes)), next);
             }
-            (modes, last) = settle(&next)?;
+            (modes, last) = rayleigh_ritz(&next)?;
         }
         Ok(modes)
     }

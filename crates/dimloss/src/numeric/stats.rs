@@ -12,7 +12,7 @@ pub fn deviation(values: &[f64]) -> Option<f64> {
     Some((values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64).sqrt())
 }
 
-/// Linear interpolation at position `share·(m − 1)` of the m sorted values, which it reorders.
+/// The quantile as NumPy computes it by default, by linear interpolation. It reorders `values`.
 pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     let position = share * values.len().checked_sub(1)? as f64;
     let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
@@ -24,7 +24,7 @@ pub fn median(values: &mut [f64]) -> Option<f64> {
     quantile(values, 0.5)
 }
 
-/// `None` if either list is constant.
+/// Pearson's correlation, or `None` if either list is constant.
 pub fn pearson(a: &[f64], b: &[f64]) -> Option<f64> {
     let (mean_a, mean_b) = (mean(a)?, mean(b)?);
     let (mut ab, mut aa, mut bb) = (0.0, 0.0, 0.0);
@@ -67,20 +67,22 @@ const Z: f64 = 1.959_963_984_540_054;
 
 /// Wilson's 95% interval for a share of `count` trials.
 pub fn share_interval(share: f64, count: f64) -> [f64; 2] {
-    let pull = Z * Z / count;
-    let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
-    [-reach, reach].map(|reach| (share + pull / 2.0 + reach) / (1.0 + pull))
+    let z_squared_over_n = Z * Z / count;
+    let half_width =
+        (z_squared_over_n * share * (1.0 - share) + z_squared_over_n * z_squared_over_n / 4.0).sqrt();
+    [-half_width, half_width]
+        .map(|half_width| (share + z_squared_over_n / 2.0 + half_width) / (1.0 + z_squared_over_n))
 }
 
 /// Bonett and Price's 95% interval for the difference of two paired shares, given the shares of `count`
 /// trials in which only the first and only the second succeeded.
 pub fn difference_interval(only: [f64; 2], count: f64) -> [f64; 2] {
     let [first, second] = only.map(|share| (share * count + 1.0) / (count + 2.0));
-    let reach = Z * ((first + second - (first - second).powi(2)) / (count + 2.0)).sqrt();
-    [first - second - reach, first - second + reach]
+    let half_width = Z * ((first + second - (first - second).powi(2)) / (count + 2.0)).sqrt();
+    [first - second - half_width, first - second + half_width]
 }
 
-/// The place of the greatest value; the first of equals.
+/// The index of the greatest value, or of the first of several.
 pub fn first_max(values: impl IntoIterator<Item = f64>) -> Option<usize> {
     values
         .into_iter()

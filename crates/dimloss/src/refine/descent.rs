@@ -2,7 +2,6 @@
 
 use super::exact::Exact;
 use super::sampled::{Sampled, bytes_per_row};
-use crate::data::prepare::update;
 use crate::error::Result;
 use crate::layout::gradient::{axis_len, from_layout, to_layout};
 use crate::layout::soft_ranks::{Blur, LANDINGS, RankCost};
@@ -133,7 +132,7 @@ impl Course {
             map = map.about_median();
             let size = median(&mut (0..map.rows()).map(|row| length(map.row(row))).collect::<Vec<_>>());
             let size = size.filter(|&size| size > 0.0).unwrap_or(map.max_abs()).max(1e-200);
-            update(&mut map, |_, value| (value / size).clamp(-1e6, 1e6));
+            map.update(|_, value| (value / size).clamp(-1e6, 1e6));
         }
         map.values_mut().iter_mut().for_each(|value| *value += 1e-4 * (rng.random::<f64>() - 0.5));
         map

@@ -64,10 +64,7 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     run.afford("refining this map", size.table() + Course::memory(cost, size))?;
     let (before, mut notes) = plan.judge(space, map, run).map_err(|error| error.about("the map"))?;
     before.value.because(before.reason.as_deref().unwrap_or_default())?;
-    ensure!(
-        crate::data::prepare::spread(map) > 0.0,
-        "the map is a single point, so there is nothing to refine"
-    );
+    ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
 
     let course =
         Course { cost, steps: default_steps(n, map.columns()), on_sphere: plan.map_metric == Metric::Cosine };

@@ -2,7 +2,7 @@
 
 use super::holdout::Holdout;
 use super::ties;
-use crate::data::prepare;
+use crate::data::checks;
 use crate::error::{Because, Result, ensure};
 use crate::measures::comparison::{Comparison, Finding};
 use crate::measures::survey::{Link, Needs, survey};
@@ -73,9 +73,9 @@ impl Plan {
     pub fn space_of(&self, mut map: Matrix) -> Result<Space> {
         ensure!(map.rows() == self.n, "it has {} rows, and the data has {}", map.rows(), self.n);
         ensure!(map.columns() > 0, "it has no columns");
-        prepare::check_finite(&map)?;
-        crate::data::directions::prepare_table(&mut map, self.map_metric)?;
-        prepare::check_magnitude(&map, &Note::default())?;
+        checks::check_finite(&map)?;
+        crate::data::metric::normalise_and_merge(&mut map, self.map_metric)?;
+        checks::check_magnitude(&map, &Note::default())?;
         Ok(Space::euclidean(map))
     }
 
@@ -231,7 +231,7 @@ impl Plan {
                 Setting::Exact.on()
             ).spelt(pair.run.spelling));
         }
-        if prepare::spread(pair.map.values()) == 0.0 {
+        if pair.map.values().spread() == 0.0 {
             notes.push("the map is a single point, so its ranks are only the order of the rows".into());
         }
         for (side, place) in ["data", "map"].into_iter().enumerate().filter(|_| needs.depth >= k) {

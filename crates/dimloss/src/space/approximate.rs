@@ -1,48 +1,47 @@
 //! Near neighbours in a large table, from an inverted file (Jégou, Douze & Schmid 2011).
 //!
-//! The rows are dealt into cells, and each searches only the cells whose centres are nearest. Exact
+//! k-means splits the rows into cells, and each row probes the cells whose centres are nearest. Exact
 //! searches from a sample of rows say how many cells that must be; a second sample gives the recall.
 
 use super::Space;
 use super::distances::{BLOCK, PANEL};
+use super::f32_distances::F32Distances;
 use super::near::Neighbor;
-use super::neighbors::Neighbors;
-use super::rough::Rough;
+use super::neighbors::{EXACT_UP_TO, Neighbors};
 use crate::error::{Because, Result};
 use crate::numeric::kmeans::{against, kmeans};
 use crate::numeric::simd::{GROUP, vectorised};
 use crate::{Matrix, Run};
 use std::ops::Range;
 
-/// Up to this many rows, methods get exact neighbours.
-pub(crate) const EXACT_UP_TO: usize = 20_000;
 const WANTED_RECALL: f64 = 0.98;
 const SAMPLE: usize = 256;
 const ROWS_PER_TASK: usize = 256;
 
-/// The rows in order of their cells.
-struct Cells {
+/// The rows, grouped by their k-means cell.
+struct InvertedFile {
     centred: Matrix,
     centres: Matrix,
-    owners: Vec<usize>,
+    assignments: Vec<usize>,
+    /// The rows sorted by cell, and each cell's range among them.
     order: Vec<usize>,
     spans: Vec<Range<usize>>,
 }
 
-impl Cells {
+impl InvertedFile {
     fn new(points: &Matrix, run: &Run) -> Self {
         let (n, centred) = (points.rows(), points.centred());
         let count = (n as f64).sqrt() as usize;
-        let (centres, owners) = kmeans(&centred, count, 3, &mut crate::exec::run::stream(0, 0), run);
+        let (centres, assignments) = kmeans(&centred, count, 3, &mut crate::exec::run::stream(0, 0), run);
         let mut order: Vec<usize> = (0..n).collect();
-        order.sort_by_key(|&row| owners[row]);
-        let border = |cell: usize| order.partition_point(|&row| owners[row] < cell);
+        order.sort_by_key(|&row| assignments[row]);
+        let border = |cell: usize| order.partition_point(|&row| assignments[row] < cell);
         let spans = (0..count).map(|cell| border(cell)..border(cell + 1)).collect();
-        Self { centred, centres, owners, order, spans }
+        Self { centred, centres, assignments, order, spans }
     }
 
     /// For each of `rows`, every cell, the nearest first.
-    fn preferences(&self, rows: &[usize], run: &Run) -> Vec<Vec<usize>> {
+    fn cells_by_distance(&self, rows: &[usize], run: &Run) -> Vec<Vec<usize>> {
         against(&self.centred.select_rows(rows), &self.centres, run, |squares| {
             let mut cells: Vec<usize> = (0..squares.len()).collect();
             cells.sort_unstable_by_key(|&cell| (squares[cell].max(0.0).to_bits(), cell));
@@ -50,14 +49,14 @@ impl Cells {
         })
     }
 
-    /// How many cells each row must search for [`WANTED_RECALL`] of the `truth` about `rows`.
+    /// How many cells must be probed to find [`WANTED_RECALL`] of the exact neighbours, `truth`, of `rows`.
     fn probes(&self, rows: &[usize], truth: &[&[Neighbor]], run: &Run) -> usize {
         let mut needed = Vec::new();
-        for (cells, truth) in self.preferences(rows, run).iter().zip(truth) {
+        for (cells, truth) in self.cells_by_distance(rows, run).iter().zip(truth) {
             needed.extend(
                 truth
                     .iter()
-                    .filter_map(|near| cells.iter().position(|&cell| cell == self.owners[near.index])),
+                    .filter_map(|near| cells.iter().position(|&cell| cell == self.assignments[near.index])),
             );
         }
         needed.sort_unstable();
@@ -65,7 +64,7 @@ impl Cells {
     }
 }
 
-/// The best that one row has seen, as keys that order by rough value and then by place.
+/// The nearest points that one row has met so far, as keys that order by `f32` distance and then by index.
 struct Shortlist {
     keys: Vec<u64>,
     bound: f32,
@@ -99,25 +98,25 @@ impl Shortlist {
 }
 
 impl Space {
-    /// About the `count` nearest of each row, with their exact distances, and the measured recall.
+    /// The approximate `count` nearest of each row, with their exact distances, and the measured recall.
     pub(super) fn approximate_neighbors(&self, count: usize, run: &Run) -> Result<Neighbors> {
-        let (n, cells) = (self.len(), Cells::new(self.coordinates()?, run));
+        let (n, cells) = (self.len(), InvertedFile::new(self.coordinates()?, run));
         let sample = rand::seq::index::sample(&mut crate::exec::run::stream(0, 1), n, 2 * SAMPLE).into_vec();
         let truth = self.nearest_to(&sample, count, n, run)?;
         let truth: Vec<&[Neighbor]> = truth.chunks(count).collect();
         let probes = cells.probes(&sample[..SAMPLE], &truth[..SAMPLE], run);
         let mut places = vec![0; n];
         cells.order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-        let rough = Rough::new(&self.subset(&cells.order), run)
+        let distances_f32 = F32Distances::new(&self.subset(&cells.order), run)
             .because("there are too many columns to search")?
-            .sharpened(
+            .precise_enough_for(
                 sample.iter().zip(&truth).map(|(&row, truth)| (places[row], truth[count - 1].distance)),
             );
 
         run.begin("neighbours", n);
         let tasks = run.cores.map((0..n).step_by(ROWS_PER_TASK), |first| {
             let rows = &cells.order[first..n.min(first + ROWS_PER_TASK)];
-            let shortlists = search(&cells, &rough, (first, rows), probes, count + 1, run);
+            let shortlists = search(&cells, &distances_f32, (first, rows), probes, count + 1, run);
             run.advance(rows.len());
             let finish = |(&row, mut shortlist): (&usize, Shortlist)| {
                 shortlist.trim(count + 1);
@@ -149,16 +148,16 @@ impl Space {
 
 /// At least `count` candidates for each of `rows`, which start at place `first` in the cells' order.
 fn search(
-    cells: &Cells,
-    rough: &Rough,
+    cells: &InvertedFile,
+    distances_f32: &F32Distances,
     (first, rows): (usize, &[usize]),
     probes: usize,
     count: usize,
     run: &Run,
 ) -> Vec<Shortlist> {
     let mut visitors = vec![Vec::new(); cells.spans.len()];
-    let preferences = cells.preferences(rows, run);
-    for (preferred, place) in preferences.iter().zip(first..) {
+    let cells_by_distance = cells.cells_by_distance(rows, run);
+    for (preferred, place) in cells_by_distance.iter().zip(first..) {
         let mut seen = 0;
         for (rank, &cell) in preferred.iter().enumerate() {
             if rank >= probes && seen >= count {
@@ -172,12 +171,12 @@ fn search(
         rows.iter().map(|_| Shortlist { keys: Vec::new(), bound: f32::INFINITY }).collect();
     let mut values = Vec::new();
     // The nearest cells go first, which tightens the bounds early.
-    for &cell in preferences[0].iter().filter(|&&cell| !cells.spans[cell].is_empty()) {
+    for &cell in cells_by_distance[0].iter().filter(|&&cell| !cells.spans[cell].is_empty()) {
         let span = &cells.spans[cell];
         let panels = span.start / PANEL * PANEL..span.end.next_multiple_of(PANEL);
         values.resize(BLOCK * panels.len(), 0.0);
         for places in visitors[cell].chunks(BLOCK) {
-            rough.fill_part(places, panels.clone(), &mut values);
+            distances_f32.fill_part(places, panels.clone(), &mut values);
             for (place, values) in places.iter().zip(values.chunks(panels.len())) {
                 shortlists[place - first].offer(
                     &values[span.start - panels.start..][..span.len()],

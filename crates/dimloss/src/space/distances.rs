@@ -13,9 +13,11 @@ use std::sync::Arc;
 
 /// Rows whose distances are computed together.
 pub(crate) const BLOCK: usize = 16;
+/// From this many columns, blocks are longer.
 const WIDE: usize = 128;
 /// Points are stored in panels of this many, coordinate by coordinate.
 pub(super) const PANEL: usize = 2 * GROUP;
+/// The rows whose sums a kernel keeps in registers at once.
 pub(crate) const STRIP: usize = 4;
 
 /// The length of a row of distances in a buffer.
@@ -23,6 +25,7 @@ pub(crate) fn padded(n: usize) -> usize {
     n.next_multiple_of(PANEL)
 }
 
+/// The points in panels of [`PANEL`], each value passed through `convert` with its column.
 pub(super) fn panels<T: Copy + Default + Send>(
     points: &Matrix,
     run: &Run,
@@ -60,12 +63,12 @@ impl Rows<'_> {
         }
     }
 
-    /// The same for `rows` of other `points`, if the distances are computed.
+    /// Writes the distances from `rows` of other `points` to this space's. Stored distances write nothing.
     pub fn fill_from(&self, points: &Matrix, rows: &[usize], out: &mut [f64]) {
         self.compute(points, rows, 0, out);
     }
 
-    /// A function of the distance from each of `rows` to each of the `first` points.
+    /// The matrix of `change(distance)`, from each of `rows` to each of the `first` points.
     pub fn table(
         &self,
         rows: &[usize],
@@ -95,10 +98,11 @@ impl Rows<'_> {
     fn compute(&self, points: &Matrix, rows: &[usize], from: usize, out: &mut [f64]) {
         match self {
             Self::Stored(_) => {}
-            Self::Computed(space, panels) if space.is_euclidean() => {
-                dispatch(Exact::<false> { points, panels, rows, from, out })
-            }
-            Self::Computed(_, panels) => dispatch(Exact::<true> { points, panels, rows, from, out }),
+            Self::Computed(space, panels) => match space.geometry {
+                Geometry::Euclidean => dispatch(ExactKernel::<false> { points, panels, rows, from, out }),
+                Geometry::Manhattan => dispatch(ExactKernel::<true> { points, panels, rows, from, out }),
+                Geometry::Precomputed => unreachable!("precomputed distances are stored, never computed"),
+            },
         }
     }
 }
@@ -131,13 +135,13 @@ impl Space {
         distances
     }
 
-    /// Brings some rows into the cache together, which is quicker than one after another.
-    pub(super) fn fetch(&self, rows: &[usize]) {
+    /// Loads some rows into the processor's cache, so that the misses overlap.
+    pub(super) fn prefetch(&self, rows: &[usize]) {
         let lines = rows.iter().flat_map(|&row| self.values.row(row).iter().step_by(8).take(16));
         std::hint::black_box(lines.fold(0, |bits, value| bits ^ value.to_bits()));
     }
 
-    /// How many rows are best taken together. A wide table is too slow to read for only a few.
+    /// How many rows a block should have. A wide table is slow to read, so each reading serves more rows.
     pub fn block(&self) -> usize {
         if self.width().is_some_and(|width| width >= WIDE) { 4 * BLOCK } else { BLOCK }
     }
@@ -146,7 +150,9 @@ impl Space {
     pub fn rows(&self, run: &Run) -> Rows<'_> {
         match self.geometry {
             Geometry::Precomputed => Rows::Stored(self.values.clone()),
-            _ => Rows::Computed(self, panels(&self.values, run, |_, value| value)),
+            Geometry::Euclidean | Geometry::Manhattan => {
+                Rows::Computed(self, panels(&self.values, run, |_, value| value))
+            }
         }
     }
 
@@ -199,7 +205,8 @@ impl Space {
     }
 }
 
-/// Apart from its caller, its eight rows fit the registers.
+/// The squared distances of four pairs of rows. It is not inlined, so that the eight pointers stay in
+/// registers.
 #[inline(never)]
 fn squared_distances(ends: [[&[f64]; 2]; STRIP], width: usize) -> [f64; STRIP] {
     let [[a, b], [c, d], [e, f], [g, h]] = ends;
@@ -225,7 +232,8 @@ pub(super) fn strips<T>(
     rows.chunks(STRIP).flat_map(|rows| (0..width).map(move |column| strip(rows, column))).collect()
 }
 
-/// Runs every strip of a block past every panel, two vectors of points at a time.
+/// The tiled loop of the distance kernels: every strip of rows against every panel, two vectors of points
+/// at a time. The first closure adds a coordinate to a sum, and the second turns a sum into a distance.
 macro_rules! sweep_panels {
     ($vector:ident, $simd:ident, $strips:expr, $width:expr, $panels:expr, $from:expr, $rows:expr, $out:expr,
      |$sum:ident, $own:ident, $other:ident| $add:expr, |$total:ident, $row:pat_param, $point:pat_param| $finish:expr) => {{
@@ -263,7 +271,7 @@ macro_rules! sweep_panels {
 
 pub(super) use sweep_panels;
 
-struct Exact<'a, const MANHATTAN: bool> {
+struct ExactKernel<'a, const MANHATTAN: bool> {
     points: &'a Matrix,
     panels: &'a [f64],
     rows: &'a [usize],
@@ -271,7 +279,7 @@ struct Exact<'a, const MANHATTAN: bool> {
     out: &'a mut [f64],
 }
 
-impl<const MANHATTAN: bool> WithSimd for Exact<'_, MANHATTAN> {
+impl<const MANHATTAN: bool> WithSimd for ExactKernel<'_, MANHATTAN> {
     type Output = ();
 
     #[inline(always)]

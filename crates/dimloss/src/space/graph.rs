@@ -1,8 +1,8 @@
-//! The neighbour graph, bridged into one piece, and shortest paths in it.
+//! The neighbour graph, with bridges between its connected components, and shortest paths in it.
 
 use super::Space;
 use super::distances::{BLOCK, padded};
-use super::neighbors::{Locality, Neighbors};
+use super::neighbors::{BYTES_PER_EDGE, Locality, Neighbors};
 use crate::Run;
 use crate::error::Result;
 use crate::numeric::simd::Aligned;
@@ -16,11 +16,12 @@ const BRIDGE_SAMPLE: usize = 4000;
 /// Two points, the lower first, and their distance.
 pub(crate) type Edge = (usize, usize, f64);
 
-/// Each point's neighbours, and the edges that join them into one piece.
+/// Each point's neighbours, and the bridges that make the graph connected.
 pub(crate) struct Linked {
     pub locality: Locality,
     pub neighbors: Arc<Neighbors>,
     pub bridges: Vec<Edge>,
+    /// Whether the bridges were sought in a sample of rows.
     sampled: bool,
 }
 
@@ -34,9 +35,9 @@ impl Linked {
         edges
     }
 
-    /// What to tell the user of the search and of any repair.
+    /// What to tell the user of the search and of any bridges.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.neighbors.note.clone().into_iter().chain(repair(&self.bridges, self.sampled))
+        self.neighbors.note.clone().into_iter().chain(bridging_note(&self.bridges, self.sampled))
     }
 }
 
@@ -46,12 +47,13 @@ fn links(neighbors: &Neighbors) -> Vec<Edge> {
     (0..neighbors.len()).flat_map(from).collect()
 }
 
-fn repair(bridges: &[Edge], sampled: bool) -> Option<String> {
+fn bridging_note(bridges: &[Edge], sampled: bool) -> Option<String> {
     let links = if sampled { "the shortest links in a sample of rows" } else { "their shortest links" };
     let pieces = bridges.len() + 1;
     (pieces > 1).then(|| format!("the neighbour graph was in {pieces} pieces, which were joined by {links}"))
 }
 
+/// A connected, undirected graph in compressed sparse rows.
 pub(crate) struct Graph {
     /// Every edge once, in order of its ends.
     pub edges: Vec<Edge>,
@@ -72,7 +74,7 @@ pub(crate) struct Tree {
 }
 
 impl Graph {
-    /// The graph of edges that are already in one piece.
+    /// The graph of `edges`, which must already be connected.
     pub fn of(n: usize, edges: Vec<Edge>) -> Self {
         let mut arcs: Vec<Edge> =
             edges.iter().flat_map(|&(i, j, length)| [(i, j, length), (j, i, length)]).collect();
@@ -121,10 +123,10 @@ impl Graph {
     }
 }
 
-/// Which piece each point is in (union-find).
-struct Pieces(Vec<usize>);
+/// The connected components, as a union-find forest.
+struct UnionFind(Vec<usize>);
 
-impl Pieces {
+impl UnionFind {
     fn of(&mut self, mut point: usize) -> usize {
         while self.0[point] != point {
             self.0[point] = self.0[self.0[point]];
@@ -133,7 +135,7 @@ impl Pieces {
         point
     }
 
-    /// Whether the edge joined two pieces.
+    /// Adds an edge, and tells whether it joined two components.
     fn join(&mut self, &(i, j, _): &Edge) -> bool {
         let (a, b) = (self.of(i), self.of(j));
         self.0[a.max(b)] = a.min(b);
@@ -142,18 +144,26 @@ impl Pieces {
 }
 
 impl Space {
-    /// Joins each point to its exact `k` nearest, and bridges any pieces.
+    /// Joins each point to its exact `k` nearest, and bridges any components.
     pub fn graph(&self, k: usize, run: &Run) -> Result<Arc<Graph>> {
-        run.afford("the neighbour graph", 160.0 * (self.len() * k) as f64)?;
-        self.cached(("graph", k), 56 * self.len() * k, run, || {
-            let linked = self.link(Locality::Nearest(k), self.neighbors(k, run)?, false, run)?;
-            Ok(Graph { note: repair(&linked.bridges, false), ..Graph::of(self.len(), linked.edges()) })
-        })
+        run.afford("the neighbour graph", (BYTES_PER_EDGE * self.len() * k) as f64)?;
+        self.cached(
+            ("graph", k),
+            (size_of::<Edge>() + 2 * size_of::<(usize, f64)>()) * self.len() * k,
+            run,
+            || {
+                let linked = self.link(Locality::Nearest(k), self.neighbors(k, run)?, false, run)?;
+                Ok(Graph {
+                    note: bridging_note(&linked.bridges, false),
+                    ..Graph::of(self.len(), linked.edges())
+                })
+            },
+        )
     }
 
-    /// The neighbours that a method works with; see [`Self::neighborhoods`].
+    /// The connected graph of [`Self::neighborhoods`], which are approximate in a large table.
     pub fn linked(&self, locality: Locality, run: &Run) -> Result<Linked> {
-        self.link(locality, self.neighborhoods(locality, run)?, self.is_searched_roughly(), run)
+        self.link(locality, self.neighborhoods(locality, run)?, self.has_approximate_neighbors(), run)
     }
 
     fn link(
@@ -168,9 +178,9 @@ impl Space {
         Ok(Linked { locality, neighbors, bridges, sampled })
     }
 
-    /// The bridges among every few rows and the first of each piece.
+    /// The bridges within a sample: evenly spaced rows, and the first row of each component.
     fn sampled_bridges(&self, edges: &[Edge], run: &Run) -> Result<Vec<Edge>> {
-        let (n, mut pieces) = (self.len(), Pieces((0..self.len()).collect()));
+        let (n, mut pieces) = (self.len(), UnionFind((0..self.len()).collect()));
         edges.iter().for_each(|edge| _ = pieces.join(edge));
         let rows: Vec<usize> =
             (0..n).filter(|&row| row % n.div_ceil(BRIDGE_SAMPLE) == 0 || pieces.of(row) == row).collect();
@@ -184,10 +194,10 @@ impl Space {
             .collect())
     }
 
-    /// The shortest edges that make `edges` one piece, by Borůvka's rounds.
+    /// The shortest edges that make `edges` a connected graph, by Borůvka's algorithm.
     pub fn bridges(&self, edges: &[Edge], run: &Run) -> Result<Vec<Edge>> {
         let (n, mut bridges) = (self.len(), Vec::new());
-        let mut pieces = Pieces((0..n).collect());
+        let mut pieces = UnionFind((0..n).collect());
         let count = n - edges.iter().filter(|edge| pieces.join(edge)).count();
         let (rows, order) = ((0..n).collect::<Vec<_>>(), |&(i, j, length): &Edge| (length.to_bits(), i, j));
         while bridges.len() + 1 < count {

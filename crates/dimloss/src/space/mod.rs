@@ -1,14 +1,14 @@
 //! A set of points, with everything that depends on it alone computed once.
 
-pub(crate) mod approximate;
+mod approximate;
 mod cache;
 pub(crate) mod distances;
+mod f32_distances;
 pub(crate) mod graph;
 pub(crate) mod near;
 pub(crate) mod neighbors;
 mod paths;
 pub(crate) mod principal;
-mod rough;
 
 use crate::error::{Fault, Result, ensure};
 use crate::note;
@@ -56,7 +56,7 @@ impl Labels {
 
 /// Which rows repeat one another.
 pub(crate) struct Copies {
-    /// The first row of each kind.
+    /// The first of each set of equal rows.
     pub distinct: Vec<usize>,
     /// Each row's place in `distinct`.
     pub of: Vec<usize>,
@@ -86,7 +86,7 @@ impl Hash for RowKey<'_> {
         let mix = |mixed: u64, value: &f64| {
             (mixed.rotate_left(23) ^ (value + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
-        // Four chains, since each alone waits for its multiplications.
+        // Four independent hashes hide the latency of the multiplications.
         let (fours, rest) = self.0.as_chunks::<4>();
         let start = [rest.iter().fold(0, mix); 4];
         fours
@@ -96,6 +96,7 @@ impl Hash for RowKey<'_> {
     }
 }
 
+/// The rows of a table or of a map, and how far apart they are.
 pub(crate) struct Space {
     values: Arc<Matrix>,
     geometry: Geometry,
@@ -128,7 +129,7 @@ impl Space {
         self.values.rows()
     }
 
-    /// The numbers, whatever they mean.
+    /// The coordinates, or the precomputed distances.
     pub fn values(&self) -> &Matrix {
         &self.values
     }
@@ -145,7 +146,10 @@ impl Space {
 
     /// The number of columns, or `None` for precomputed distances.
     pub fn width(&self) -> Option<usize> {
-        (self.geometry != Geometry::Precomputed).then(|| self.values.columns())
+        match self.geometry {
+            Geometry::Euclidean | Geometry::Manhattan => Some(self.values.columns()),
+            Geometry::Precomputed => None,
+        }
     }
 
     pub fn labels(&self) -> Result<&Labels> {
@@ -171,7 +175,7 @@ impl Space {
             Geometry::Precomputed => {
                 Matrix::from_fn(rows.len(), rows.len(), |i, j| self.values[(rows[i], rows[j])])
             }
-            _ => self.values.select_rows(rows),
+            Geometry::Euclidean | Geometry::Manhattan => self.values.select_rows(rows),
         };
         let names = |labels: &Labels| rows.iter().map(|&row| labels.of[row].to_string()).collect::<Vec<_>>();
         let labels = self.labels.as_ref().map(|labels| Labels::from_names(&names(labels)));

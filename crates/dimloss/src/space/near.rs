@@ -1,11 +1,11 @@
 //! Exact nearest neighbours and ranks, without sorting whole rows.
 //!
-//! Rough values settle nearly every comparison. The few that fall inside their error bound are
-//! made again from exact distances, so no rank is ever wrong.
+//! Single-precision distances settle nearly every comparison. The few that fall inside their error bound
+//! are made again from exact distances, so no rank is ever wrong.
 
 use super::Space;
 use super::distances::{Rows, padded};
-use super::rough::{Rough, Slack};
+use super::f32_distances::{ErrorBound, F32Distances};
 use crate::Run;
 use crate::numeric::selection::{CHUNK, Selection};
 use crate::numeric::simd::{Aligned, F32, dispatch, vectorised};
@@ -19,61 +19,73 @@ pub(crate) struct Neighbor {
     pub index: usize,
 }
 
-/// A source of rough rows.
+/// Gives each point's distances to all the others, in single precision and, on demand, exactly.
 pub(crate) enum Scanner<'a> {
-    Rough(&'a Space, Rough),
+    Filtered(&'a Space, F32Distances),
     Exact(&'a Space, Rows<'a>),
 }
 
-/// The buffers of one thread.
+/// The buffers that one thread lends to a scanner.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    rough: Option<Aligned<f32>>,
+    single: Option<Aligned<f32>>,
     exact: Option<Aligned<f64>>,
     selection: RefCell<Selection>,
 }
 
-/// One point's view of all the others.
+/// One point's distances to all the others.
 pub(crate) struct View<'a> {
     space: &'a Space,
     row: usize,
-    /// NaN for the point itself and for padding, which then fail every comparison.
-    rough: &'a [f32],
+    /// The distances in single precision. They are NaN for the point itself and for padding, which
+    /// then fail every comparison.
+    single: &'a [f32],
     exact: Option<&'a [f64]>,
-    slack: Slack,
+    error_bound: ErrorBound,
     selection: &'a RefCell<Selection>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(space: &'a Space, run: &Run) -> Self {
-        Rough::new(space, run)
-            .map_or_else(|| Self::Exact(space, space.rows(run)), |rough| Self::Rough(space, rough))
+        F32Distances::new(space, run)
+            .map_or_else(|| Self::Exact(space, space.rows(run)), |single| Self::Filtered(space, single))
     }
 
-    /// The views from `rows`, with only the first `count` points in sight. No later call has more rows
-    /// than the first.
+    /// The distances from `rows` to the first `count` points. The first call sizes `scratch`, so no later
+    /// call may have more rows.
     pub fn views<'s>(&'s self, count: usize, rows: &[usize], scratch: &'s mut Scratch) -> Vec<View<'s>> {
-        let (Self::Rough(space, _) | Self::Exact(space, _)) = *self;
+        let (Self::Filtered(space, _) | Self::Exact(space, _)) = *self;
         let (n, stride) = (space.len(), padded(space.len()));
-        let rough = scratch.rough.get_or_insert_with(|| Aligned::zeros(rows.len() * stride));
+        let single = scratch.single.get_or_insert_with(|| Aligned::zeros(rows.len() * stride));
         let exact = match self {
-            Self::Rough(_, source) => {
-                source.fill(rows, rough);
+            Self::Filtered(_, source) => {
+                source.fill(rows, single);
                 None
             }
             Self::Exact(_, source) => {
                 let exact = scratch.exact.get_or_insert_with(|| Aligned::zeros(rows.len() * stride));
                 source.fill(rows, 0, exact);
-                rough.iter_mut().zip(exact.iter()).for_each(|(rough, &exact)| *rough = exact as f32);
+                single.iter_mut().zip(exact.iter()).for_each(|(single, &exact)| *single = exact as f32);
                 Some(&exact[..])
             }
         };
         let selection = &scratch.selection;
-        let views = rows.iter().zip(rough.chunks_mut(stride)).enumerate().map(|(at, (&row, rough))| {
-            rough[row] = f32::NAN;
-            rough[n.min(count)..].fill(f32::NAN);
-            let slack = if let Self::Rough(_, source) = self { source.slack(row) } else { Slack::Rounded };
-            View { space, row, rough, exact: exact.map(|exact| &exact[at * stride..][..n]), slack, selection }
+        let views = rows.iter().zip(single.chunks_mut(stride)).enumerate().map(|(at, (&row, single))| {
+            single[row] = f32::NAN;
+            single[n.min(count)..].fill(f32::NAN);
+            let error_bound = if let Self::Filtered(_, source) = self {
+                source.error_bound(row)
+            } else {
+                ErrorBound::Rounded
+            };
+            View {
+                space,
+                row,
+                single,
+                exact: exact.map(|exact| &exact[at * stride..][..n]),
+                error_bound,
+                selection,
+            }
         });
         views.collect()
     }
@@ -85,7 +97,7 @@ impl View<'_> {
         let distances = match self.exact {
             Some(row) => points.iter().map(|&point| row[point]).collect(),
             None => {
-                self.space.fetch(points);
+                self.space.prefetch(points);
                 self.space.distances_of(points, |&point| (self.row, point))
             }
         };
@@ -94,13 +106,14 @@ impl View<'_> {
 
     /// The `count` nearest other points, in order.
     pub fn nearest(&self, count: usize) -> Vec<Neighbor> {
-        // The minima of disjoint groups are distinct points, so their count-th bounds the count-th.
+        // The minima of disjoint groups are distinct points, so the count-th least of them is at least
+        // the count-th least value of all.
         let pieces = (4 * count).div_ceil(CHUNK);
-        let piece = (self.rough.len() / pieces).max(1).next_multiple_of(CHUNK);
-        let mut minima: Vec<f32> = self.rough.chunks(piece).flat_map(lane_minima).collect();
+        let piece = (self.single.len() / pieces).max(1).next_multiple_of(CHUNK);
+        let mut minima: Vec<f32> = self.single.chunks(piece).flat_map(lane_minima).collect();
         let bound = *minima.select_nth_unstable_by_key(count - 1, |value| value.to_bits()).1;
         let mut near = self.selection.borrow_mut();
-        near.choose(self.rough, self.slack.widen(bound));
+        near.choose(self.single, self.error_bound.widen(bound));
         let mut found = self.exactly(&near.places().iter().map(|&point| point as usize).collect::<Vec<_>>());
         let order = |a: &Neighbor| (a.distance.to_bits(), a.index);
         found.select_nth_unstable_by_key(count - 1, order);
@@ -109,28 +122,32 @@ impl View<'_> {
         found
     }
 
-    /// The places of `others` among this point's neighbours, from 1.
+    /// The ranks of `others` among this point's neighbours, from 1.
     pub fn ranks(&self, others: &[Neighbor]) -> Vec<usize> {
         let Some(farthest) = others.iter().map(|other| other.distance).reduce(f64::max) else {
             return Vec::new();
         };
-        let mut rivals = self.selection.borrow_mut();
-        rivals.choose(self.rough, self.slack.band(farthest).1);
+        let mut candidates = self.selection.borrow_mut();
+        candidates.choose(self.single, self.error_bound.band(farthest).1);
         let rank = |other: &Neighbor| {
-            let (low, high) = self.slack.band(other.distance);
-            let [surely, perhaps] = dispatch(Below(rivals.values(), [low, high.next_up()]));
+            let (low, high) = self.error_bound.band(other.distance);
+            let [surely, perhaps] = dispatch(CountBelow(candidates.values(), [low, high.next_up()]));
             // An infinite value is below no limit, so a band that reaches that far cannot be counted.
             if perhaps <= surely + 1 && high < f32::MAX {
                 return 1 + surely;
             }
             1 + surely
-                + self.exactly(&within(&rivals, low, high)).iter().filter(|&rival| rival < other).count()
+                + self
+                    .exactly(&within(&candidates, low, high))
+                    .iter()
+                    .filter(|&candidate| candidate < other)
+                    .count()
         };
         others.iter().map(rank).collect()
     }
 }
 
-/// The chosen points whose rough value is from `low` to `high`.
+/// The chosen points whose `f32` value is from `low` to `high`.
 fn within(chosen: &Selection, low: f32, high: f32) -> Vec<usize> {
     let mut found = Vec::new();
     vectorised(
@@ -149,7 +166,7 @@ fn within(chosen: &Selection, low: f32, high: f32) -> Vec<usize> {
     found
 }
 
-/// The least of every [`CHUNK`]-th value, from each start.
+/// For each offset within a [`CHUNK`], the least value at that offset in any chunk.
 fn lane_minima(values: &[f32]) -> [f32; CHUNK] {
     vectorised(
         #[inline(always)]
@@ -166,9 +183,9 @@ fn lane_minima(values: &[f32]) -> [f32; CHUNK] {
 }
 
 /// Counts the values below each of two limits.
-struct Below<'a>(&'a [f32], [f32; 2]);
+struct CountBelow<'a>(&'a [f32], [f32; 2]);
 
-impl WithSimd for Below<'_> {
+impl WithSimd for CountBelow<'_> {
     type Output = [usize; 2];
 
     #[inline(always)]

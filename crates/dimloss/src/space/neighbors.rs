@@ -10,6 +10,14 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// Up to this many rows, methods get exact neighbours.
+pub(crate) const EXACT_UP_TO: usize = 20_000;
+
+/// The approximate search holds a centred copy of the data, a sorted one, and one in single precision.
+const SEARCH_BYTES_PER_VALUE: usize = 2 * size_of::<f64>() + size_of::<f32>();
+/// What one neighbour costs in the lists and in the graphs that are built from them.
+pub(super) const BYTES_PER_EDGE: usize = 160;
+
 /// Which points are a point's neighbours.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Locality {
@@ -22,7 +30,7 @@ pub(crate) enum Locality {
 }
 
 impl Locality {
-    /// The neighbours, in order, of the point with these `distances`, less itself.
+    /// The neighbours of a point, nearest first, given its `distances` and its `own` index among them.
     pub fn among(self, distances: &[f64], own: Option<usize>) -> Vec<Neighbor> {
         let all = distances.iter().zip(0..).filter(|other| Some(other.1) != own);
         let count = match self {
@@ -47,7 +55,7 @@ impl Locality {
         found
     }
 
-    /// What tells it from others in a cache.
+    /// A hashable form of the rule, for the cache.
     pub(super) fn key(self) -> (usize, Option<u64>) {
         match self {
             Self::Nearest(count) => (count, None),
@@ -60,7 +68,7 @@ impl Locality {
 pub(crate) struct Neighbors {
     starts: Vec<usize>,
     all: Vec<Neighbor>,
-    /// What to tell the user, if they are not just those that were asked for.
+    /// Tells the user if the neighbours are approximate, or lie beyond the radius.
     pub note: Option<String>,
 }
 
@@ -105,7 +113,9 @@ impl Space {
         } else {
             Scanner::new(self, run)
         };
-        let workers = (run.memory as usize / 4 / (12 * self.block() * self.len())).max(1);
+        // The threads' buffers, in both precisions, may take a quarter of the budget.
+        let buffer_bytes = (size_of::<f64>() + size_of::<f32>()) * self.block() * self.len();
+        let workers = (run.memory as usize / 4 / buffer_bytes).max(1);
         run.begin("neighbours", rows.len());
         let blocks =
             run.cores.map_with(rows.chunks(self.block()), workers, Scratch::default, |scratch, rows| {
@@ -119,46 +129,44 @@ impl Space {
     /// The neighbours that a method works with. In a large table the nearest are approximate.
     pub fn neighborhoods(&self, locality: Locality, run: &Run) -> Result<Arc<Neighbors>> {
         match locality {
-            Locality::Nearest(count) if self.is_searched_roughly() => {
+            Locality::Nearest(count) if self.has_approximate_neighbors() => {
                 let bytes = self.len() * count * size_of::<Neighbor>();
                 run.afford(
                     "the search for neighbours",
-                    (2 * bytes + 20 * self.values.values().len()) as f64,
+                    (2 * bytes + SEARCH_BYTES_PER_VALUE * self.values.values().len()) as f64,
                 )?;
                 self.cached(("rough neighbors", locality.key()), bytes, run, || {
                     self.approximate_neighbors(count, run)
                 })
             }
             Locality::Nearest(count) => self.neighbors(count, run),
-            Locality::Within { radius, least } => self.balls(radius, least, run).map(Arc::new),
+            Locality::Within { radius, least } => self.radius_neighbors(radius, least, run).map(Arc::new),
         }
     }
 
-    pub(super) fn is_searched_roughly(&self) -> bool {
-        self.len() > super::approximate::EXACT_UP_TO && self.is_euclidean()
+    pub(super) fn has_approximate_neighbors(&self) -> bool {
+        self.len() > EXACT_UP_TO && self.is_euclidean()
     }
 
-    fn balls(&self, radius: f64, least: usize, run: &Run) -> Result<Neighbors> {
-        /// What an edge comes to cost in lists and graphs.
-        const BYTES: usize = 160;
+    fn radius_neighbors(&self, radius: f64, least: usize, run: &Run) -> Result<Neighbors> {
         let (n, source, held) = (self.len(), self.kept_rows(run)?, AtomicUsize::new(0));
         let (rows, buffer) = ((0..n).collect::<Vec<_>>(), || Aligned::zeros(BLOCK * padded(n)));
         let blocks = run.cores.map_with(rows.chunks(BLOCK), usize::MAX, buffer, |buffer, rows| {
             source.fill(rows, 0, buffer);
             let ball = |(&row, distances): (&usize, &[f64])| {
                 let list = Locality::Within { radius, least }.among(&distances[..n], Some(row));
-                // Past the budget they are only counted, so that the refusal can name the size.
-                let fits = held.fetch_add(BYTES * list.len(), Relaxed) as u64 <= run.memory;
+                // Past the budget, neighbours are only counted, so that the refusal can name the size.
+                let fits = held.fetch_add(BYTES_PER_EDGE * list.len(), Relaxed) as u64 <= run.memory;
                 if fits { list } else { Vec::new() }
             };
             rows.iter().zip(buffer.chunks(padded(n))).map(ball).collect::<Vec<_>>()
         });
         run.afford("the graph of this radius", held.into_inner() as f64)?;
         let lists: Vec<_> = blocks.into_iter().flatten().collect();
-        let lonely = lists.iter().filter(|list| list.iter().any(|near| near.distance > radius)).count();
+        let isolated = lists.iter().filter(|list| list.iter().any(|near| near.distance > radius)).count();
         let note = format!(
-            "rows with too few others within the radius took their {least} nearest instead: {lonely}"
+            "rows with too few others within the radius took their {least} nearest instead: {isolated}"
         );
-        Ok(Neighbors::new(lists, (lonely > 0).then_some(note)))
+        Ok(Neighbors::new(lists, (isolated > 0).then_some(note)))
     }
 }

@@ -1,8 +1,8 @@
 //! The lengths of all shortest paths in a graph.
 //!
-//! A crew of nearby sources shares the lanes of a vector. Their lengths are relaxed together, in the
-//! order in which Dijkstra's algorithm settles the points from one of them, until none changes. The
-//! bits are those that Dijkstra's algorithm gives for each source.
+//! A batch of nearby sources shares the lanes of a vector. Their lengths are relaxed together
+//! (Bellman-Ford), in the order in which Dijkstra's algorithm settles the points from one of them, until
+//! none changes. The bits are those that Dijkstra's algorithm gives for each source.
 
 use super::Space;
 use super::graph::{Graph, Linked, Tree};
@@ -25,21 +25,21 @@ impl Space {
 fn all_paths(graph: &Graph, run: &Run) -> Matrix {
     let (n, mut matrix) = (graph.len(), Matrix::zeros(graph.len(), graph.len()));
     let mut rows: Vec<Option<&mut [f64]>> = matrix.values_mut().chunks_mut(n).map(Some).collect();
-    let crews: Vec<Vec<_>> =
-        (0..n).map(|first| crew(graph, first, &mut rows)).filter(|crew| !crew.is_empty()).collect();
+    let batches: Vec<Vec<_>> =
+        (0..n).map(|first| batch(graph, first, &mut rows)).filter(|batch| !batch.is_empty()).collect();
     run.begin("shortest paths", n);
     run.cores.map_with(
-        crews,
+        batches,
         usize::MAX,
         || (Tree::default(), Aligned::zeros(n * GROUP)),
-        |(tree, lengths), crew| {
+        |(tree, lengths), batch| {
             let lengths = lengths.as_chunks_mut::<GROUP>().0;
             lengths.fill([f64::INFINITY; GROUP]);
-            crew.iter().enumerate().for_each(|(lane, (source, _))| lengths[*source][lane] = 0.0);
-            graph.paths_from(crew[0].0, tree);
+            batch.iter().enumerate().for_each(|(lane, (source, _))| lengths[*source][lane] = 0.0);
+            graph.paths_from(batch[0].0, tree);
             relax(graph, &mut tree.order, lengths);
-            run.advance(crew.len());
-            for (lane, (_, row)) in crew.into_iter().enumerate() {
+            run.advance(batch.len());
+            for (lane, (_, row)) in batch.into_iter().enumerate() {
                 row.iter_mut().zip(&*lengths).for_each(|(out, lengths)| *out = lengths[lane]);
             }
         },
@@ -47,17 +47,18 @@ fn all_paths(graph: &Graph, run: &Run) -> Matrix {
     matrix
 }
 
-/// Takes the rows of the unclaimed points that are fewest steps from `first`, unless that is claimed.
-fn crew<T>(graph: &Graph, first: usize, rows: &mut [Option<T>]) -> Vec<(usize, T)> {
-    let (mut crew, mut met, mut next) = (Vec::new(), indexmap::IndexSet::from([first]), 0);
+/// Claims the output rows of up to [`GROUP`] unclaimed sources, by breadth-first search from `first`.
+/// The batch is empty if `first` is already claimed.
+fn batch<T>(graph: &Graph, first: usize, rows: &mut [Option<T>]) -> Vec<(usize, T)> {
+    let (mut batch, mut met, mut next) = (Vec::new(), indexmap::IndexSet::from([first]), 0);
     while let Some(&point) =
-        met.get_index(next).filter(|_| crew.len() < GROUP && (next == 0 || !crew.is_empty()))
+        met.get_index(next).filter(|_| batch.len() < GROUP && (next == 0 || !batch.is_empty()))
     {
-        crew.extend(rows[point].take().map(|row| (point, row)));
-        met.extend(graph.arcs(point).iter().map(|arc| arc.0).filter(|_| !crew.is_empty()));
+        batch.extend(rows[point].take().map(|row| (point, row)));
+        met.extend(graph.arcs(point).iter().map(|arc| arc.0).filter(|_| !batch.is_empty()));
         next += 1;
     }
-    crew
+    batch
 }
 
 fn relax(graph: &Graph, order: &mut [usize], lengths: &mut [[f64; GROUP]]) {

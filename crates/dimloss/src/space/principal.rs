@@ -71,7 +71,7 @@ impl Principal {
     /// The points' first `dims` coordinates, each axis of unit length.
     pub fn whitened(&self, points: &Matrix, dims: usize, run: &Run) -> Matrix {
         let mut white = self.projection(dims).place(points, run);
-        crate::data::prepare::update(&mut white, |axis, value| value / self.singular[axis]);
+        white.update(|axis, value| value / self.singular[axis]);
         white
     }
 

@@ -69,6 +69,7 @@ pub(crate) fn join(id: &str, params: &Params) -> String {
     params.iter().fold(id.to_owned(), |spec, (name, value)| format!("{spec}:{name}={}", typed(value)))
 }
 
+/// A value as it would be typed in a spec: text has no quotes.
 fn typed(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
@@ -90,6 +91,7 @@ pub(crate) fn check_names(id: &str, params: &Params, known: &[Parameter]) -> Res
     Err(unknown("parameter", name, names.into_iter(), note!("{id} takes {takes}")))
 }
 
+/// Reads a struct of parameters, and names the setting that is at fault.
 pub(crate) fn parse<T: DeserializeOwned>(id: &str, params: &Params) -> Result<T> {
     let attempt = |params: Params| serde_json::from_value::<T>(Value::Object(params));
     attempt(params.clone()).map_err(|error| {
@@ -102,6 +104,7 @@ pub(crate) fn parse<T: DeserializeOwned>(id: &str, params: &Params) -> Result<T>
     })
 }
 
+/// The fields of a struct of parameters, by name.
 pub(crate) fn values(parameters: &impl Serialize) -> Params {
     match serde_json::to_value(parameters) {
         Ok(Value::Object(params)) => params,

@@ -249,7 +249,7 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
             let usable = |info: &crate::MethodInfo| {
                 info.default_up_to > 0
                     && (data.has_labels() || !info.supervised)
-                    && (data.metric.is_by_direction() || !info.for_directions)
+                    && (data.metric.is_angular() || !info.for_directions)
             };
             let slow = MethodSpec::those(|info| usable(info) && data.rows() > info.default_up_to);
             if !slow.is_empty() {

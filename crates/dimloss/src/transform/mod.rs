@@ -59,9 +59,7 @@ impl Placer {
     pub fn flip(&mut self, signs: &[f64]) {
         match self {
             Self::Formula(formula) => formula.flip(signs),
-            Self::Relative(_, anchors) => {
-                crate::data::prepare::update(&mut anchors.map, |axis, value| value * signs[axis] + 0.0)
-            }
+            Self::Relative(_, anchors) => anchors.map.update(|axis, value| value * signs[axis] + 0.0),
         }
     }
 }

@@ -209,7 +209,7 @@ fn axes(map: &Matrix, rows: &[usize]) -> Vec<Vec<u16>> {
     if map.columns() > 3 {
         return Vec::new();
     }
-    let ranges = crate::data::prepare::ranges(map);
+    let ranges = map.ranges();
     let widest = ranges.iter().map(|(low, high)| high - low).fold(f64::MIN_POSITIVE, f64::max);
     let axis = |(column, &(low, high)): (usize, &(f64, f64))| {
         let share = |row: usize| 0.5 + (map[(row, column)] - low.midpoint(high)) / widest;

@@ -8,13 +8,14 @@ use crate::numeric::stats::median;
 use pulp::{Simd, WithSimd};
 use std::ops::Range;
 
-/// A rounding's relative error, with room for the errors of errors.
-const UNIT: f64 = 1.05 * f32::EPSILON as f64 / 2.0;
-/// With fewer columns, inner products save nothing.
-const LEAST_PRODUCT: usize = 8;
+/// The unit roundoff of `f32`, with 5% to spare for second-order terms.
+const UNIT_ROUNDOFF: f64 = 1.05 * f32::EPSILON as f64 / 2.0;
+/// With fewer columns, inner products are no quicker than differences.
+const MIN_COLUMNS_FOR_PRODUCTS: usize = 8;
+/// The rows on which the precision of inner products is tried.
 const PROBES: usize = 8;
 
-pub(crate) struct Rough {
+pub(crate) struct F32Distances {
     panels: Aligned<f32>,
     width: usize,
     /// The power of two that brings the coordinates within ±1.
@@ -24,17 +25,17 @@ pub(crate) struct Rough {
     norms: Option<Vec<f32>>,
 }
 
-/// How far the rough values in one row can lie from the exact ones.
+/// How far the `f32` values in one row can lie from the exact ones.
 #[derive(Clone, Copy)]
-pub(crate) enum Slack {
+pub(crate) enum ErrorBound {
     /// The values are exact distances rounded to `f32`.
     Rounded,
-    /// A value is within `additive` of a square whose root is within `absolute + relative·scale·δ` of
-    /// `scale·δ`.
+    /// For an exact distance δ, the value is within `additive` of r², where r is within
+    /// `absolute + relative·scale·δ` of `scale·δ`.
     Squared { scale: f64, absolute: f64, relative: f64, additive: f64 },
 }
 
-impl Slack {
+impl ErrorBound {
     /// A point whose value is below this range is nearer than `distance`; one above it is farther.
     pub fn band(self, distance: f64) -> (f32, f32) {
         let Self::Squared { scale, absolute, relative, additive } = self else {
@@ -45,14 +46,14 @@ impl Slack {
         ((low as f32).next_down(), (high as f32).next_up())
     }
 
-    /// The greatest value of a point that may be no farther than one whose value is `value`.
+    /// A limit on the values of all points that may be as near as the point whose value is `value`.
     pub fn widen(self, value: f32) -> f32 {
         let Self::Squared { scale, absolute, relative, additive } = self else { return value };
         self.band(((f64::from(value) + additive).sqrt() + absolute) / (1.0 - relative) / scale).1
     }
 }
 
-impl Rough {
+impl F32Distances {
     /// `None` where the bound would be useless: no Euclidean coordinates, or millions of them.
     pub fn new(space: &Space, run: &Run) -> Option<Self> {
         let points = space.coordinates().ok().filter(|points| points.columns() <= 1 << 18)?;
@@ -61,16 +62,16 @@ impl Rough {
         let middle =
             |column| median(&mut some_rows.clone().map(|row| points[(row, column)]).collect::<Vec<_>>());
         let centre: Vec<f64> = (0..points.columns()).map(middle).collect::<Option<_>>()?;
-        let scale = (-crate::data::prepare::spread(points).max(1e-100).log2().ceil()).exp2();
+        let scale = (-points.spread().max(1e-100).log2().ceil()).exp2();
         let panels = panels(points, run, |column, value| ((value - centre[column]) * scale) as f32);
-        let mut rough = Self { panels, width: points.columns(), scale, norms: None };
-        if rough.width >= LEAST_PRODUCT {
-            rough.norms = Some(rough.squared_norms());
-            if rough.is_blurred(points.rows()) {
-                rough.norms = None;
+        let mut source = Self { panels, width: points.columns(), scale, norms: None };
+        if source.width >= MIN_COLUMNS_FOR_PRODUCTS {
+            source.norms = Some(source.squared_norms());
+            if source.is_too_coarse(points.rows()) {
+                source.norms = None;
             }
         }
-        Some(rough)
+        Some(source)
     }
 
     fn squared_norms(&self) -> Vec<f32> {
@@ -85,8 +86,8 @@ impl Rough {
     }
 
     /// Whether many pairs are too close for inner products to order, as in tight clusters far apart.
-    /// Each would need its exact distance.
-    fn is_blurred(&self, n: usize) -> bool {
+    /// Each such pair would need its exact distance.
+    fn is_too_coarse(&self, n: usize) -> bool {
         let (probes, stride) = (std::array::from_fn::<_, PROBES, _>(|at| at * n / PROBES), self.len());
         let mut values = vec![0.0; PROBES * stride];
         self.fill(&probes, &mut values);
@@ -97,14 +98,15 @@ impl Rough {
         probes.iter().zip(values.chunks(stride)).map(close).sum::<usize>() > PROBES * (1 + n / 100)
     }
 
-    /// For a search that trusts the values' order: gives up inner products unless they are far more
-    /// precise than the distance that matters to nearly each of some rows.
-    pub fn sharpened(mut self, reaches: impl ExactSizeIterator<Item = (usize, f64)>) -> Self {
-        let allowed = reaches.len() / 100;
-        let is_blurred = |&(row, reach): &(usize, f64)| {
-            100.0 * self.cancellation(self.squared_norm(row)) > (self.scale * reach).powi(2)
+    /// Falls back from inner products to differences, unless the error is far below the k-th neighbour's
+    /// distance for 99% of some rows. `radii` pairs each row with that distance. The approximate search
+    /// needs this, since it trusts the order of the `f32` values.
+    pub fn precise_enough_for(mut self, radii: impl ExactSizeIterator<Item = (usize, f64)>) -> Self {
+        let allowed = radii.len() / 100;
+        let is_too_coarse = |&(row, radius): &(usize, f64)| {
+            100.0 * self.cancellation(self.squared_norm(row)) > (self.scale * radius).powi(2)
         };
-        if reaches.filter(is_blurred).count() > allowed {
+        if radii.filter(is_too_coarse).count() > allowed {
             self.norms = None;
         }
         self
@@ -123,24 +125,29 @@ impl Rough {
         (0..self.width).map(|column| f64::from(self.coordinate(row, column)).powi(2)).sum()
     }
 
-    /// `|a|² + |b|² − 2a·b` errs by at most `2Du|a||b| + 5u(|a| + δ)²`. As `|b| ≤ |a| + δ`, that is under
-    /// `(3D + 10)u|a|² + (D + 10)uδ²`. This is the first part, and what underflow can lose.
+    /// The part of the error of inner products that does not grow with the distance δ.
+    ///
+    /// With D columns and unit roundoff u, `|a|² + |b|² − 2a·b` errs
+    /// by at most `2Du|a||b| + 5u(|a| + δ)²`. As `|b| ≤ |a| + δ`, that is under
+    /// `(3D + 10)u|a|² + (D + 10)uδ²`. This returns the first term, plus what underflow can lose.
     fn cancellation(&self, squared_norm: f64) -> f64 {
-        (3.0 * self.width as f64 + 10.0) * UNIT * squared_norm + self.underflow()
+        (3.0 * self.width as f64 + 10.0) * UNIT_ROUNDOFF * squared_norm + self.underflow()
     }
 
     fn underflow(&self) -> f64 {
         self.width as f64 * f64::from(f32::MIN_POSITIVE)
     }
 
+    /// The bound for the distances from `row`.
+    ///
     /// Rounding moves a point by at most u times its norm, and the other end's norm is at most this
     /// one's plus their distance. The sum of D terms then errs by (D + 10)u, and its root by half.
-    pub fn slack(&self, row: usize) -> Slack {
+    pub fn error_bound(&self, row: usize) -> ErrorBound {
         let squared_norm = self.squared_norm(row);
-        Slack::Squared {
+        ErrorBound::Squared {
             scale: self.scale,
-            absolute: 2.0 * UNIT * squared_norm.sqrt() + self.underflow().sqrt(),
-            relative: UNIT * (self.width as f64 / 2.0 + 7.0),
+            absolute: 2.0 * UNIT_ROUNDOFF * squared_norm.sqrt() + self.underflow().sqrt(),
+            relative: UNIT_ROUNDOFF * (self.width as f64 / 2.0 + 7.0),
             additive: if self.norms.is_some() { self.cancellation(squared_norm) } else { 0.0 },
         }
     }
@@ -150,37 +157,37 @@ impl Rough {
         self.fill_part(rows, 0..self.len(), out);
     }
 
-    /// The same for only some whole panels of points, which make the rows of `out`.
+    /// Writes each of `rows`' values for a range of `points`, in whole panels, to a row of `out`.
     pub fn fill_part(&self, rows: &[usize], points: Range<usize>, out: &mut [f32]) {
-        dispatch(Kernel { rough: self, points, rows, out });
+        dispatch(F32Kernel { source: self, points, rows, out });
     }
 }
 
-struct Kernel<'a> {
-    rough: &'a Rough,
+struct F32Kernel<'a> {
+    source: &'a F32Distances,
     points: Range<usize>,
     rows: &'a [usize],
     out: &'a mut [f32],
 }
 
-impl WithSimd for Kernel<'_> {
+impl WithSimd for F32Kernel<'_> {
     type Output = ();
 
     #[inline(always)]
     #[rustfmt::skip]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { rough, points, rows, out } = self;
-        let (width, zero) = (rough.width, F32::splat(simd, 0.0));
-        let panels = &rough.panels[points.start * width..points.end * width];
-        let Some(norms) = &rough.norms else {
-            let strips = strips(rows, width, |row, column| rough.coordinate(row, column));
+        let Self { source, points, rows, out } = self;
+        let (width, zero) = (source.width, F32::splat(simd, 0.0));
+        let panels = &source.panels[points.start * width..points.end * width];
+        let Some(norms) = &source.norms else {
+            let strips = strips(rows, width, |row, column| source.coordinate(row, column));
             return sweep_panels!(
                 F32, simd, strips, width, panels, 0, rows.len(), out,
                 |sum, own, other| sum.plus_product(own - other, own - other),
                 |total, _, _| total
             );
         };
-        let strips = strips(rows, width, |row, column| -2.0 * rough.coordinate(row, column));
+        let strips = strips(rows, width, |row, column| -2.0 * source.coordinate(row, column));
         let others = &norms[points];
         sweep_panels!(
             F32, simd, strips, width, panels, 0, rows.len(), out,
@@ -208,13 +215,13 @@ mod tests {
         on_each_width(|| {
             for (gap, products) in [0.0, 30.0, 3e5].into_iter().flat_map(|gap| [(gap, false), (gap, true)]) {
                 let space = clusters(gap);
-                let mut rough = Rough::new(&space, &Run::new()).unwrap();
-                rough.norms = products.then(|| rough.squared_norms());
-                let mut row = vec![0.0; rough.len()];
+                let mut source = F32Distances::new(&space, &Run::new()).unwrap();
+                source.norms = products.then(|| source.squared_norms());
+                let mut row = vec![0.0; source.len()];
                 for i in 0..90 {
-                    rough.fill(&[i], &mut row);
+                    source.fill(&[i], &mut row);
                     for (j, value) in row[..90].iter().enumerate() {
-                        let (low, high) = rough.slack(i).band(space.distance(i, j));
+                        let (low, high) = source.error_bound(i).band(space.distance(i, j));
                         assert!((low..=high).contains(value), "{gap} {products} {i} {j}");
                     }
                 }
@@ -224,7 +231,7 @@ mod tests {
 
     #[test]
     fn products_are_used_unless_clusters_are_tight() {
-        let by_products = |gap| Rough::new(&clusters(gap), &Run::new()).unwrap().norms.is_some();
+        let by_products = |gap| F32Distances::new(&clusters(gap), &Run::new()).unwrap().norms.is_some();
         assert_eq!([0.0, 3e5].map(by_products), [true, false]);
     }
 }
