@@ -53,6 +53,8 @@ pub use error::Fault;
 pub use exec::run::{Progress, Run};
 pub use fit::embedding::{Embedding, embed};
 pub use fit::model::Model;
+#[doc(hidden)]
+pub use measures::facts::{Ceiling, Direction, Facts, Purpose};
 pub use measures::{MeasureInfo, MeasureSpec, measures};
 pub use methods::{MethodInfo, MethodSpec, methods};
 pub use numeric::matrix::Matrix;
@@ -61,6 +63,8 @@ pub use refine::{Refined, refine};
 pub use scoring::diagnosis;
 pub use scoring::scores::{MapScores, RowScores, Score, Scores};
 pub use scoring::{Sampling, Scoring};
+#[doc(hidden)]
+pub use scoring::{scores::MeanScore, topics::Topics};
 pub use spec::params::Parameter;
 pub use spec::value::Value;
 pub use study::Study;

@@ -96,11 +96,11 @@ impl Tuning {
 
     pub(crate) fn search(&self, space: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned> {
         let by = self.by.clone().map_or_else(|| MeasureSpec::parse("auc_r_nx"), Ok)?;
-        let sign = match by.info().better() {
+        let sign = match by.info().direction() {
             _ if !(1..=MAX_TRIALS).contains(&self.trials) => {
                 Err(note!("the trials must be from 1 to {MAX_TRIALS}"))
             }
-            Some(better) => Ok(if better == "higher" { 1.0 } else { -1.0 }),
+            Some(direction) => Ok(direction.sign()),
             None => Err(note!("{by} does not say which map is better; try auc_r_nx")),
         };
         let (sign, others) = (sign.map_err(Fault::Usage)?, self.scoring.measures.clone().unwrap_or_default());

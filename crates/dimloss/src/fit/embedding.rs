@@ -178,6 +178,11 @@ impl Fitted {
         self.placer.flip(&signs);
     }
 
+    /// The notes that hold for the first `dims` axes.
+    pub fn notes(&self, dims: usize) -> impl Iterator<Item = &Note> {
+        self.fit.notes.iter().filter(move |note| note.0 <= dims).map(|note| &note.1)
+    }
+
     pub fn cut(&self, dims: usize, spelling: Spelling) -> Embedding {
         let mut params: Params = self.method.resolved.clone();
         params.extend(self.fit.resolved.clone());
@@ -188,13 +193,7 @@ impl Fitted {
             dims,
             params: Value::by_name(params),
             diagnostics: self.fit.diagnostics.clone(),
-            notes: self
-                .fit
-                .notes
-                .iter()
-                .filter(|note| note.0 <= dims)
-                .map(|note| note.1.spelt(spelling))
-                .collect(),
+            notes: spelling.all(self.notes(dims)),
             seconds: self.seconds,
         }
     }

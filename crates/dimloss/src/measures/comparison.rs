@@ -4,7 +4,7 @@ use super::survey::{Row, Survey};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::note;
-use crate::note::Setting;
+use crate::note::{Note, Setting};
 use crate::numeric::simd::Aligned;
 use crate::numeric::stats::{difference_interval, margin, share_interval};
 use crate::space::Space;
@@ -38,7 +38,7 @@ pub(crate) struct Finding {
     /// Each scored row's own term, where the value is their mean.
     pub terms: Vec<Option<f64>>,
     pub tables: Vec<(&'static str, serde_json::Value)>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Finding {
@@ -50,8 +50,8 @@ impl Finding {
         Self { tables: vec![(id, table)], ..Self::default() }
     }
 
-    pub fn noting(mut self, note: Option<String>) -> Self {
-        self.notes.extend(note);
+    pub fn noting(mut self, note: Option<impl Into<Note>>) -> Self {
+        self.notes.extend(note.map(Into::into));
         self
     }
 }

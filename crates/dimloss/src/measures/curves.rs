@@ -1,6 +1,7 @@
 //! Measures that look at every neighbourhood size at once.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Facts, Surrogate};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, RANKED, Reading};
 use super::neighborhood::above_chance;
@@ -20,6 +21,7 @@ pub(super) const AUC_R_NX: MeasureInfo = MeasureInfo {
     peers: Some("coRanking and dimRed agree unless distances tie."),
     expected: |_, _| Some(0.0),
     needs: Needs { all_ranks: true, ..Needs::NOTHING },
+    facts: Facts { headline: true, surrogate: Some(Surrogate::AucRNx), ..Facts::named("all scales") },
     formula: Plain(|pair, _| pair.mean(|_, row| row.auc)),
     ..RANKED
 };

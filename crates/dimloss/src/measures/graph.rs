@@ -1,6 +1,7 @@
 //! Measures that follow paths through the data's neighbour graph.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Ceiling, Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::neighborhood::{blend_of_trust, lcmc};
@@ -58,6 +59,8 @@ pub(super) const Q_Y: MeasureInfo = MeasureInfo {
     range: "up to 1",
     our_reading: true,
     peers: None,
+    // Half of it is lcmc.
+    facts: Facts { ceiling: Ceiling::BelowOne, vote: Vote::As("r_nx"), ..Facts::NONE },
     formula: tunable::<GlobalAndLocal>(),
     ..Q_GB
 };

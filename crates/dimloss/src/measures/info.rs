@@ -1,6 +1,7 @@
 //! A measure's entry in the registry.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Direction, Facts, Surrogate};
 use super::survey::Needs;
 use crate::error::Result;
 use crate::space::Space;
@@ -40,6 +41,9 @@ pub struct MeasureInfo {
     pub uses_k: bool,
     /// Whether it needs only each row's ranks, and so can judge held-out rows.
     pub on_ranks: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub facts: Facts,
     #[serde(skip)]
     pub(crate) reading: Reading,
     /// The chance level, given the data and k.
@@ -77,6 +81,11 @@ pub(crate) trait Formula: Send + Sync {
 
     /// Its chance level, where that depends on its parameters.
     fn chance(&self, _data: &Space, _k: f64) -> Option<f64> {
+        None
+    }
+
+    /// What is descended to improve it, where that depends on its parameters.
+    fn surrogate(&self) -> Option<Surrogate> {
         None
     }
 
@@ -121,6 +130,7 @@ pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
     needs_labels: false,
     uses_k: true,
     on_ranks: true,
+    facts: Facts::NONE,
     reading: Reading::Quality,
     expected: |_, _| None,
     needs: Needs::NOTHING,
@@ -152,9 +162,18 @@ impl MeasureInfo {
 
     /// "higher" or "lower", if one direction is better.
     pub fn better(&self) -> Option<&'static str> {
+        self.direction().map(|direction| match direction {
+            Direction::Higher => "higher",
+            Direction::Lower => "lower",
+        })
+    }
+
+    /// Which way its value improves, if it judges the map.
+    #[doc(hidden)]
+    pub fn direction(&self) -> Option<Direction> {
         match self.reading {
-            Reading::Quality | Reading::Correlation => Some("higher"),
-            Reading::Loss | Reading::Excess | Reading::Unbounded => Some("lower"),
+            Reading::Quality | Reading::Correlation => Some(Direction::Higher),
+            Reading::Loss | Reading::Excess | Reading::Unbounded => Some(Direction::Lower),
             Reading::Descriptive | Reading::Table => None,
         }
     }

@@ -1,6 +1,7 @@
 //! Measures of how the map treats the classes.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::Facts;
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, Reading};
 use super::neighborhood::{check_strangers, trust};
@@ -17,6 +18,7 @@ pub(super) const KNN_ACCURACY: MeasureInfo = MeasureInfo {
         "A tied vote goes to the class with the nearest member; scikit-learn gives it to the smallest label.",
     ),
     needs_labels: true,
+    facts: Facts::named("classes kept"),
     formula: Plain(|pair, k| {
         let labels = pair.data.labels()?;
         pair.share(|index, row| vote(labels, &row.in_map[..k]) == labels.of[index])
@@ -32,6 +34,7 @@ pub(super) const CLASSIFICATION_ERROR: MeasureInfo = MeasureInfo {
     our_reading: true,
     peers: None,
     reading: Reading::Excess,
+    facts: Facts::NONE,
     formula: Plain(|pair, k| {
         let labels = pair.data.labels()?;
         pair.difference_of_shares(|index, row| {
@@ -51,6 +54,7 @@ pub(super) const NEIGHBORHOOD_HIT: MeasureInfo = MeasureInfo {
         let pairs = |count: usize| (count * (count - 1)) as f64;
         Some(data.labels().ok()?.sizes.iter().map(|&size| pairs(size)).sum::<f64>() / pairs(data.len()))
     },
+    facts: Facts::NONE,
     formula: Plain(|pair, k| {
         by_class(pair, |labels, class, row| {
             row.in_map[..k].iter().filter(|link| class_of(labels, link) == class).count() as f64 / k as f64
@@ -67,6 +71,7 @@ pub(super) const DISTANCE_CONSISTENCY: MeasureInfo = MeasureInfo {
     peers: Some("ZADU agrees."),
     uses_k: false,
     on_ranks: false,
+    facts: Facts::NONE,
     formula: Plain(distance_consistency),
     ..KNN_ACCURACY
 };
@@ -76,6 +81,7 @@ pub(super) const CA_TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
     meaning: "Trustworthiness that minds only the strangers of another class.",
     source: "Colange et al. 2020",
     peers: Some("ZADU agrees."),
+    facts: Facts::NONE,
     formula: Plain(|pair, k| {
         check_strangers(pair, k)?;
         by_class(pair, |labels, class, row| {

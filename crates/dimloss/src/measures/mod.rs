@@ -7,6 +7,7 @@ pub(crate) mod checkviz;
 pub(crate) mod comparison;
 pub(crate) mod coranking;
 pub(crate) mod curves;
+pub(crate) mod facts;
 mod graph;
 mod info;
 mod labels;

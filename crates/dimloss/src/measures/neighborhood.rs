@@ -1,6 +1,7 @@
 //! Measures of who is among each point's k nearest neighbours.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Ceiling, Facts, Purpose, Surrogate, Vote};
 use super::info::Definition::Plain;
 use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::survey::{Link, Needs, Row};
@@ -19,6 +20,10 @@ pub(super) const TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
         "scikit-learn orders tied distances arbitrarily and refuses k ≥ n/2. ZADU and coRanking agree; ZADU's default k is 20.",
     ),
     expected: chance_of_trust,
+    facts: Facts {
+        surrogate: Some(Surrogate::Trustworthiness { weight: 1.0 }),
+        ..Facts::named("no strangers")
+    },
     formula: Plain(|pair, k| blend_of_trust(pair, k, 1.0)),
     ..LOCAL
 };
@@ -29,6 +34,7 @@ pub(super) const CONTINUITY: MeasureInfo = MeasureInfo {
     peers: Some(
         "scikit-learn gives it as trustworthiness with the arguments swapped. ZADU and coRanking agree.",
     ),
+    facts: Facts { surrogate: Some(Surrogate::Trustworthiness { weight: 0.0 }), ..Facts::named("no tears") },
     formula: Plain(|pair, k| blend_of_trust(pair, k, 0.0)),
     ..TRUSTWORTHINESS
 };
@@ -37,6 +43,11 @@ pub(super) const Q_T: MeasureInfo = MeasureInfo {
     id: "q_t",
     meaning: "Trustworthiness and continuity in one number.",
     peers: None,
+    facts: Facts {
+        vote: Vote::UnlessWith(&["trustworthiness", "continuity"]),
+        surrogate: Some(Surrogate::Trustworthiness { weight: 0.5 }),
+        ..Facts::NONE
+    },
     formula: tunable::<TrustBlend>(),
     ..TRUSTWORTHINESS
 };
@@ -50,6 +61,14 @@ pub(super) const Q_NX: MeasureInfo = MeasureInfo {
     peers: Some("coRanking agrees unless distances tie, where its sort is unstable."),
     expected: |data, k| Some(k / (data.len() - 1) as f64),
     needs: Needs::MEMBERS,
+    // q_nx, lcmc and r_nx are linear in one another, so they share one vote.
+    facts: Facts {
+        purpose: Some(Purpose::Neighbors),
+        headline: true,
+        vote: Vote::As("r_nx"),
+        surrogate: Some(Surrogate::QNx),
+        ..Facts::named("neighbours kept")
+    },
     formula: Plain(|pair, k| pair.mean(|_, row| kept(row, k) / k as f64)),
     ..LOCAL
 };
@@ -63,6 +82,12 @@ pub(super) const LCMC: MeasureInfo = MeasureInfo {
     peers: Some("ZADU and coRanking agree."),
     expected: |_, _| Some(0.0),
     needs: Needs::MEMBERS,
+    facts: Facts {
+        ceiling: Ceiling::OneLessChance,
+        vote: Vote::As("r_nx"),
+        surrogate: Some(Surrogate::QNx),
+        ..Facts::NONE
+    },
     formula: Plain(lcmc),
     ..LOCAL
 };
@@ -74,6 +99,7 @@ pub(super) const R_NX: MeasureInfo = MeasureInfo {
     range: "up to 1",
     source: "Lee et al. 2013",
     peers: Q_NX.peers,
+    facts: Facts { vote: Vote::As("r_nx"), surrogate: Some(Surrogate::QNx), ..Facts::NONE },
     formula: Plain(|pair, k| {
         check_strangers(pair, k)?;
         pair.mean(|_, row| above_chance(kept(row, k) / k as f64, k, pair.len()))
@@ -88,6 +114,7 @@ pub(super) const B_NX: MeasureInfo = MeasureInfo {
     source: "Lee & Verleysen 2009",
     peers: Some("It has the sign of Lee's own code and of coRanking."),
     reading: Reading::Descriptive,
+    facts: Facts::NONE,
     formula: Plain(|pair, k| {
         let push = |(link, own): (&Link, u32)| {
             f64::from(link.rank as usize <= k) * f64::from(link.rank.cmp(&own) as i8)
@@ -113,6 +140,10 @@ impl Default for TrustBlend {
 impl Formula for TrustBlend {
     fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
         blend_of_trust(pair, k, self.alpha.0)
+    }
+
+    fn surrogate(&self) -> Option<Surrogate> {
+        Some(Surrogate::Trustworthiness { weight: self.alpha.0 })
     }
 }
 

@@ -1,12 +1,15 @@
 //! Patch fits that may also stretch each axis of the map by itself.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
 use super::patches::{Batch, PatchFit, Products, mean_error, transposed};
 use super::survey::Needs;
 use crate::error::{Because, Result};
 use crate::measures::asim::asim;
+use crate::note;
+use crate::note::Topic;
 use crate::numeric::jacobi::triangular_factor;
 use crate::numeric::simd::F64;
 use crate::space::graph::{Graph, Tree};
@@ -25,6 +28,7 @@ pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     our_reading: true,
     reading: Reading::Loss,
     needs: Needs::DATA_ONLY,
+    facts: Facts { iterative: true, ..Facts::NONE },
     formula: Plain(local),
     on_ranks: false,
     ..LOCAL
@@ -41,6 +45,7 @@ pub(super) const NIEQA_GLOBAL: MeasureInfo = MeasureInfo {
 pub(super) const NIEQA: MeasureInfo = MeasureInfo {
     id: "nieqa",
     meaning: "nieqa_global and nieqa_local in one number.",
+    facts: Facts { vote: Vote::UnlessWith(&["nieqa_local", "nieqa_global"]), ..NIEQA_LOCAL.facts },
     formula: tunable::<Blend>(),
     ..NIEQA_GLOBAL
 };
@@ -75,7 +80,11 @@ fn unproven(pair: &Comparison, gap: f64) -> Option<String> {
 
 fn local(pair: &Comparison, k: usize) -> Result<Finding> {
     let (finding, gap) = mean_error(pair, k, &Stretch { gap: pair.gap })?;
-    let warning = (pair.map.values().columns() > k).then(|| format!("nieqa_local rewards noise when a map has more dimensions than k = {k}; compare it at equal dimensions only"));
+    let warning = (pair.map.values().columns() > k).then(|| {
+        let advice = "compare it at equal dimensions only";
+        note!("nieqa_local rewards noise when a map has more dimensions than k = {k}; {advice}")
+            .about(Topic::Measure(NIEQA_LOCAL.id.into()))
+    });
     Ok(finding.noting(warning).noting(unproven(pair, gap)))
 }
 

@@ -1,6 +1,7 @@
 //! Measures that put all the pairs in order of distance.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Facts, Purpose};
 use super::info::Definition::Plain;
 use super::info::{Formula, GLOBAL, MeasureInfo, Reading, tunable};
 use super::pairs::{BATCH, Pairs};
@@ -25,6 +26,7 @@ pub(super) const SPEARMAN_RHO: MeasureInfo = MeasureInfo {
     peers: Some("ZADU agrees. Ties share their mean rank, as in SciPy."),
     reading: Reading::Correlation,
     expected: |_, _| Some(0.0),
+    facts: Facts { purpose: Some(Purpose::Distances), headline: true, ..Facts::named("distances") },
     formula: Plain(spearman_rho),
     ..GLOBAL
 };
@@ -37,6 +39,7 @@ pub(super) const KRUSKAL_STRESS: MeasureInfo = MeasureInfo {
         "ZADU's non_metric_stress and scikit-learn treat ties the secondary way. R's isoMDS reports per cent.",
     ),
     reading: Reading::Loss,
+    facts: Facts::named("distance error"),
     formula: tunable::<Kruskal>(),
     ..GLOBAL
 };

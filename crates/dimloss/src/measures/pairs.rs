@@ -3,7 +3,8 @@
 use super::comparison::{Comparison, Finding};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
-use crate::note::Setting;
+use crate::note;
+use crate::note::{Note, Setting, Topic};
 use crate::numeric::stats::margin;
 use crate::space::Space;
 use rand::RngExt;
@@ -84,9 +85,10 @@ impl Pairs {
         self.0.is_some()
     }
 
-    pub fn note(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Note> {
         self.0.as_ref().map(|sample| {
-            format!("measures that order all pairs were estimated from {} seeded pairs", sample.len())
+            note!("measures that order all pairs were estimated from {} seeded pairs", sample.len())
+                .about(Topic::Sampling)
         })
     }
 

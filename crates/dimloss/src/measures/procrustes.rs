@@ -1,5 +1,6 @@
 //! How well each patch of the map can be turned onto its patch of the data.
 
+use super::facts::Facts;
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, Reading};
 use super::patches::{PatchFit, Products, mean_error, transposed};
@@ -21,6 +22,7 @@ pub(super) const PROCRUSTES: MeasureInfo = MeasureInfo {
     scale_free: Some("procrustes_conformal"),
     reading: Reading::Loss,
     needs: Needs::DATA_ONLY,
+    facts: Facts { iterative: true, ..Facts::NONE },
     formula: Plain(|pair, k| Ok(mean_error(pair, k, &Rotation { rescaled: false })?.0)),
     on_ranks: false,
     ..LOCAL

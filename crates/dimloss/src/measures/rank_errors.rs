@@ -1,6 +1,7 @@
 //! Measures of how far each point's near neighbours move in its order.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{Formula, LOCAL, MeasureInfo, RANKED, Reading, tunable};
 use super::survey::Link;
@@ -36,6 +37,7 @@ pub(super) const MRRE_MISSING: MeasureInfo = MeasureInfo {
 pub(super) const MRRE: MeasureInfo = MeasureInfo {
     id: "mrre",
     meaning: "Both mean relative rank errors in one number.",
+    facts: Facts { vote: Vote::UnlessWith(&["mrre_false", "mrre_missing"]), ..Facts::NONE },
     formula: tunable::<RankErrorBlend>(),
     ..MRRE_FALSE
 };

@@ -1,6 +1,7 @@
 //! Measures of how much of the data can be rebuilt from the map.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{GLOBAL, MeasureInfo, Reading};
 use crate::error::{Because, Result};
@@ -14,6 +15,7 @@ pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     source: "Lee & Verleysen 2007",
     peers: Some("dimRed reports a root mean square error for each cell."),
     reading: Reading::Loss,
+    facts: Facts { vote: Vote::As("linear_reconstruction_error"), ..Facts::NONE },
     formula: Plain(|pair, _| {
         let inverted =
             pair.formula.and_then(|formula| Some((formula, formula.rebuild(pair.map.values(), pair.run)?)));
@@ -30,6 +32,7 @@ pub(super) const LINEAR_RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     meaning: "The share of the data's variance that no linear function of the map can rebuild.",
     range: "0 to 1",
     peers: Some("It is 1 − R² of scikit-learn's linear regression, weighted by variance."),
+    facts: Facts::NONE,
     formula: Plain(linear),
     ..RECONSTRUCTION_ERROR
 };

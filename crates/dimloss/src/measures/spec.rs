@@ -1,5 +1,6 @@
 //! A measure as a user names it.
 
+use super::facts::{Purpose, Surrogate};
 use super::info::{Definition, Formula, MeasureInfo};
 use super::measures;
 use super::survey::Needs;
@@ -96,6 +97,12 @@ impl MeasureSpec {
         Self::group(&ids[..ids.len() - usize::from(!labelled)])
     }
 
+    /// The measure by which a map is advised for `purpose`.
+    #[doc(hidden)]
+    pub fn for_purpose(purpose: Purpose) -> Option<Self> {
+        Self::parse(measures().iter().find(|info| info.facts.purpose == Some(purpose))?.id).ok()
+    }
+
     /// The spec as it could be typed, which is its key in results.
     pub fn as_str(&self) -> &str {
         &self.text
@@ -120,6 +127,11 @@ impl MeasureSpec {
     pub(crate) fn sibling(&self, id: &str) -> Result<Self> {
         let sibling = Self::parse(id)?;
         self.k.filter(|_| sibling.info.uses_k).map_or(Ok(sibling), |k| Self::parse(&format!("{id}:k={k}")))
+    }
+
+    /// What is descended to improve it, if anything can be.
+    pub(crate) fn surrogate(&self) -> Option<Surrogate> {
+        self.formula.surrogate().or(self.info.facts.surrogate)
     }
 
     pub(crate) fn needs(&self, k: usize, n: usize, sampled: bool) -> Needs {

@@ -1,6 +1,7 @@
 //! Measures of how far the map's distances are from the data's.
 
 use super::comparison::{Comparison, Finding};
+use super::facts::Facts;
 use super::info::Definition::Plain;
 use super::info::{GLOBAL, MeasureInfo, Reading};
 use super::sums::Sums;
@@ -41,6 +42,7 @@ pub(super) const SCALE_NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
     source: "Smelser, Miller & Kobourov 2024",
     peers: Some("ZADU agrees."),
     scale_free: None,
+    facts: Facts::named("distance error"),
     formula: Plain(|pair, _| {
         stress(
             pair,
@@ -68,6 +70,7 @@ pub(super) const SAMMON_STRESS: MeasureInfo = MeasureInfo {
     source: "Sammon 1969",
     peers: Some("R's MASS agrees, but refuses repeated rows; here their pairs are left out."),
     scale_free: Some("sammon_stress_scaled"),
+    facts: Facts::named("distance error"),
     formula: Plain(|pair, _| {
         let finding = stress(pair, |sums| [sums.relative_errors, sums.data], |[error, size]| error / size)?;
         Ok(finding.noting(zero_distances(pair)))
@@ -81,6 +84,7 @@ pub(super) const SAMMON_STRESS_SCALED: MeasureInfo = MeasureInfo {
     range: "0 to 1",
     peers: None,
     scale_free: None,
+    facts: Facts::NONE,
     formula: Plain(|pair, _| {
         let finding =
             stress(pair, |sums| [sums.apart_map, sums.data, sums.relative_map_squares], unexplained)?;

@@ -7,12 +7,12 @@ mod sampled;
 use crate::Error;
 use crate::error::{Because, Fault, Result, ensure};
 use crate::layout::soft_ranks::RankCost;
+use crate::measures::facts::Surrogate;
 use crate::methods::Size;
 use crate::note;
 use crate::numeric::linalg::{product, svd, view};
 use crate::scoring::plan::Plan;
 use crate::space::Space;
-use crate::spec::params;
 use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
 use descent::{Course, default_steps};
 use serde::Serialize;
@@ -80,20 +80,17 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
 
 /// The cost of ranks that stands for a measure.
 pub(crate) fn cost_of(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankCost> {
-    let trust = |weight: f64| RankCost::Trust { k: k as f32, weight: weight as f32 };
-    Ok(match measure.info().id {
-        "auc_r_nx" => RankCost::AllScales { others: (n - 1) as f32 },
-        "q_nx" | "lcmc" | "r_nx" => RankCost::Kept { k: k as f32 },
-        "trustworthiness" => trust(1.0),
-        "continuity" => trust(0.0),
-        "q_t" => trust(
-            params::split(measure.as_str())?.1.get("alpha").and_then(|alpha| alpha.as_f64()).unwrap_or(0.5),
-        ),
-        other => {
-            let choices = "auc_r_nx, q_nx, trustworthiness, continuity or q_t";
-            return Err(Fault::Usage(note!("{other} cannot be descended; choose {choices}")));
+    match measure.surrogate() {
+        Some(Surrogate::AucRNx) => Ok(RankCost::AllScales { others: (n - 1) as f32 }),
+        Some(Surrogate::QNx) => Ok(RankCost::Kept { k: k as f32 }),
+        Some(Surrogate::Trustworthiness { weight }) => {
+            Ok(RankCost::Trust { k: k as f32, weight: weight as f32 })
         }
-    })
+        None => {
+            let choices = "auc_r_nx, q_nx, trustworthiness, continuity or q_t";
+            Err(Fault::Usage(note!("{} cannot be descended; choose {choices}", measure.info().id)))
+        }
+    }
 }
 
 /// The value of a plan's one measure, for which higher is better.

@@ -5,6 +5,7 @@ pub(crate) mod holdout;
 pub(crate) mod plan;
 pub(crate) mod scores;
 pub(crate) mod ties;
+pub(crate) mod topics;
 
 use crate::Error;
 use crate::error::{Fault, Result, ensure};

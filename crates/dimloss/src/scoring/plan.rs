@@ -7,7 +7,7 @@ use crate::error::{Because, Result, ensure};
 use crate::measures::comparison::{Comparison, Finding};
 use crate::measures::survey::{Link, Needs, survey};
 use crate::note;
-use crate::note::{Note, Setting};
+use crate::note::{Note, Setting, Topic};
 use crate::space::Space;
 use crate::transform::formula::Formula;
 use crate::{MapScores, Matrix, MeasureSpec, Metric, RowScores, Run, Score, Value};
@@ -120,14 +120,14 @@ impl Plan {
             };
             let mut scores = MapScores {
                 dims: map.values().columns(),
-                notes: self.cautions(&pair, needs),
+                typed_notes: self.cautions(&pair, needs),
                 ..MapScores::default()
             };
             scores.seconds.insert("shared_pass".into(), shared);
             scores.rows = self.neighborhoods(&pair);
             extra.measures.iter().for_each(|measure| self.apply(measure, &pair, &mut scores));
             scores.rows.iter_mut().for_each(|row| row.terms.truncate(self.measures.len()));
-            scores
+            MapScores { notes: run.spelling.all(&scores.typed_notes), ..scores }
         });
         Ok(scored.collect())
     }
@@ -187,8 +187,8 @@ impl Plan {
             .enumerate()
             .for_each(|(at, row)| row.terms.push(terms.get(at).copied().flatten()));
         for note in notes {
-            if !scores.notes.contains(&note) {
-                scores.notes.push(note);
+            if !scores.typed_notes.contains(&note) {
+                scores.typed_notes.push(note);
             }
         }
         scores.seconds.insert(measure.to_string(), started.elapsed().as_secs_f64());
@@ -213,13 +213,13 @@ impl Plan {
     }
 
     /// What a reader of any of these scores should know.
-    fn cautions(&self, pair: &Comparison, needs: Needs) -> Vec<String> {
+    fn cautions(&self, pair: &Comparison, needs: Needs) -> Vec<Note> {
         let (k, mut notes) = (self.k, Vec::new());
         if self.shrunk_k {
-            notes.push(format!("k is {k}, since there are only {} rows", self.n));
+            notes.push(note!("k is {k}, since there are only {} rows", self.n));
         }
         if let Some(training) = pair.survey.training {
-            notes.push(format!(
+            notes.push(note!(
                 "scored on {} held-out rows, each ranked against the {training} that were fitted",
                 self.rows.len()
             ));
@@ -229,7 +229,7 @@ impl Plan {
                 self.rows.len(),
                 self.n,
                 Setting::Exact.on()
-            ).spelt(pair.run.spelling));
+            ).about(Topic::Sampling));
         }
         if pair.map.values().spread() == 0.0 {
             notes.push("the map is a single point, so its ranks are only the order of the rows".into());
@@ -241,7 +241,7 @@ impl Plan {
             });
             let count = tied.count();
             if count > 0 {
-                notes.push(format!("in the {place}, tied distances cross place k = {k} for {count} of the rows; the earlier row counts as nearer"));
+                notes.push(note!("in the {place}, tied distances cross place k = {k} for {count} of the rows; the earlier row counts as nearer"));
             }
         }
         notes

@@ -2,7 +2,10 @@
 
 use super::diagnosis::Lead;
 use super::ties::Groups;
+use super::topics::Topics;
 use crate::Value;
+use crate::note::{Note, Spelling};
+use crate::numeric::stats::mean;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -23,6 +26,39 @@ pub struct Score {
     pub reason: Option<String>,
 }
 
+/// One measure's scores over the repeats of a method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MeanScore {
+    /// The mean of the values.
+    pub value: f64,
+    /// The mean of the qualities, if the measure has them.
+    pub quality: Option<f64>,
+    /// The least and the greatest value, over the repeats and their intervals.
+    pub range: [f64; 2],
+    /// How many repeats have a value.
+    pub repeats: usize,
+    /// Whether any value is an estimate from a sample.
+    pub estimated: bool,
+}
+
+impl MeanScore {
+    /// Averages the repeats that have a value; `None` if none has.
+    pub fn over<'a>(repeats: impl IntoIterator<Item = &'a Score>) -> Option<Self> {
+        let scores = Vec::from_iter(repeats);
+        let values: Vec<f64> = scores.iter().filter_map(|score| score.value).collect();
+        let qualities: Vec<f64> = scores.iter().filter_map(|score| score.quality).collect();
+        let ends =
+            || scores.iter().filter_map(|score| score.interval).flatten().chain(values.iter().copied());
+        Some(Self {
+            value: mean(&values)?,
+            quality: mean(&qualities),
+            range: [ends().reduce(f64::min)?, ends().reduce(f64::max)?],
+            repeats: values.len(),
+            estimated: scores.iter().any(|score| score.interval.is_some()),
+        })
+    }
+}
+
 /// The scores of one or more maps of the same data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -36,6 +72,14 @@ pub struct Scores {
     #[doc(hidden)]
     #[serde(skip)]
     pub leads: Vec<Lead>,
+}
+
+impl Scores {
+    /// What the notes of the maps are about.
+    #[doc(hidden)]
+    pub fn topics(&self, spelling: Spelling) -> Topics {
+        Topics::new(self.maps.iter().flat_map(|map| &map.typed_notes), spelling)
+    }
 }
 
 /// The scores of one map.
@@ -52,6 +96,9 @@ pub struct MapScores {
     pub curves: BTreeMap<String, Value>,
     /// Every approximation, and whatever changes how to read the scores.
     pub notes: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub typed_notes: Vec<Note>,
     /// The time of each measure and of the shared pass.
     #[serde(skip)]
     pub seconds: BTreeMap<String, f64>,

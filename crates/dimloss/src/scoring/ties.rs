@@ -78,7 +78,7 @@ impl<'a> Entrant<'a> {
 
 /// `None` if there is no contest, or the measure does not judge.
 pub(crate) fn lead(measure: &MeasureSpec, dims: Option<usize>, entrants: &[Entrant]) -> Option<Lead> {
-    let sign = if measure.info().better()? == "higher" { 1.0 } else { -1.0 };
+    let sign = measure.info().direction()?.sign();
     let standings: Vec<Standing> =
         entrants.iter().filter_map(|entrant| entrant.by(measure.as_str())).collect();
     let first =

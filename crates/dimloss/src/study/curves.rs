@@ -43,8 +43,7 @@ impl Curve<'_> {
 
     /// The least change in quality that is not rounding or an iteration's tolerance.
     pub fn tolerance(&self) -> f64 {
-        let iterative = ["procrustes", "procrustes_conformal", "nieqa_local", "nieqa_global", "nieqa"];
-        if iterative.contains(&self.measure.info().id) { 1e-5 } else { 1e-9 }
+        if self.measure.info().facts.iterative { 1e-5 } else { 1e-9 }
     }
 }
 

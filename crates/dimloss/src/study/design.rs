@@ -5,8 +5,9 @@ use super::custom::CustomMethod;
 use super::store::remembered;
 use crate::data::intrinsic;
 use crate::error::{Fault, Result, ensure};
+use crate::measures::facts::{Ceiling, Vote};
 use crate::note;
-use crate::note::Setting;
+use crate::note::{Note, Setting, Topic};
 use crate::scoring::plan::Plan;
 use crate::space::Space;
 use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Run, Scoring, Tuning};
@@ -75,7 +76,7 @@ pub(super) struct Design<'a> {
     pub asked: usize,
     /// The measures of the guarded ranking.
     pub summary: Vec<MeasureSpec>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub fingerprint: blake3::Hash,
 }
 
@@ -104,23 +105,22 @@ impl<'a> Design<'a> {
         );
         let (asked, summary) = (plan.measures.len(), summary_measures(&plan.measures)?);
 
-        let (intrinsic_dimension, mut notes) = if study.paper {
+        let (intrinsic_dimension, notes) = if study.paper {
             let dimension = intrinsic::both_estimates(data, DimensionScaling::Variance, run)?;
             (dimension.combined(), dimension.notes)
         } else {
             let (estimate, note) = intrinsic::estimate(data, run);
             (estimate, Vec::from_iter(note))
         };
+        let mut notes: Vec<Note> = notes.into_iter().map(Note::from).collect();
         let ceiling = 1.0 - by.k().unwrap_or(plan.k) as f64 / (data.rows() - 1) as f64;
-        if by.info().id == "lcmc" && ceiling < 1.0 - study.max_loss {
-            notes.push(
-                note!(
-                    "even a perfect map has an lcmc of only {ceiling:.3}, so none can meet {}; try {}",
-                    Setting::MaxLoss,
-                    Setting::By.word("r_nx")
-                )
-                .spelt(run.spelling),
-            );
+        if by.info().facts.ceiling == Ceiling::OneLessChance && ceiling < 1.0 - study.max_loss {
+            notes.push(note!(
+                "even a perfect map has an {} of only {ceiling:.3}, so none can meet {}; try {}",
+                by.info().id,
+                Setting::MaxLoss,
+                Setting::By.word("r_nx")
+            ));
         }
         let fitted = plan.holdout.as_ref().map_or(data.rows(), |holdout| holdout.training.len());
         let widest = data.space.width().unwrap_or(TOP).min(fitted - 1);
@@ -241,7 +241,7 @@ fn ladder(intrinsic: Option<usize>, top: usize, given: impl Iterator<Item = usiz
     steps.map(|dims| dims.min(top)).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) -> Result<Vec<Contestant<'a>>> {
+fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<Note>) -> Result<Vec<Contestant<'a>>> {
     let methods = match &study.methods {
         Some(methods) => methods.clone(),
         None if study.paper => MethodSpec::paper(),
@@ -261,7 +261,7 @@ fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<String>) ->
                         names.join(", "),
                         Setting::Methods
                     )
-                    .spelt(data.spelling),
+                    .about(Topic::MethodsLeftOut),
                 );
             }
             MethodSpec::those(|info| usable(info) && data.rows() <= info.default_up_to)
@@ -310,14 +310,12 @@ fn summary_measures(measures: &[MeasureSpec]) -> Result<Vec<MeasureSpec>> {
     let has = |id: &str| measures.iter().any(|measure| measure.info().id == id);
     let mut summary: Vec<MeasureSpec> = Vec::new();
     for measure in measures.iter().filter(|measure| measure.info().quality(0.0).is_some()) {
-        let counted = match measure.info().id {
-            // These are linear in one another, and half of q_y is lcmc.
-            "q_nx" | "lcmc" | "r_nx" | "q_y" => measure.sibling("r_nx")?,
-            "q_t" if has("trustworthiness") || has("continuity") => continue,
-            "mrre" if has("mrre_false") || has("mrre_missing") => continue,
-            "nieqa" if has("nieqa_local") || has("nieqa_global") => continue,
-            "reconstruction_error" => measure.sibling("linear_reconstruction_error")?,
-            _ => measure.info().scale_free.map_or(Ok(measure.clone()), |id| measure.sibling(id))?,
+        let counted = match measure.info().facts.vote {
+            Vote::As(id) => measure.sibling(id)?,
+            Vote::UnlessWith(parts) if parts.iter().any(|id| has(id)) => continue,
+            Vote::Own | Vote::UnlessWith(_) => {
+                measure.info().scale_free.map_or(Ok(measure.clone()), |id| measure.sibling(id))?
+            }
         };
         if summary.iter().all(|known| known.as_str() != counted.as_str()) {
             summary.push(counted);

@@ -213,7 +213,7 @@ impl Study {
             let verdict = verdict::decide(design, records, self.max_loss, &run.for_cell(0));
             maps.extend(sweep.maps(design, records, &verdict)?);
             let leads = ties::leads(design, records, &verdict);
-            summaries.push(DatasetResult::new(design, verdict, leads));
+            summaries.push(DatasetResult::new(design, verdict, leads, run.spelling));
         }
         let cells: Vec<Cell> = swept.into_iter().flatten().map(|record| record.cell).collect();
         let curves = curves::Curves::new(&designs, &cells);

@@ -2,7 +2,9 @@
 
 use super::design::Design;
 use super::{GuardedAnalysis, PaperAnalysis, Study, Threshold, Verdict};
+use crate::note::{Note, Spelling};
 use crate::scoring::diagnosis::Lead;
+use crate::scoring::topics::Topics;
 use crate::{Matrix, Metric, Run, Sampling, Scale, Score, Value};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -25,6 +27,15 @@ pub struct Results {
     /// The maps of up to three dimensions, and the recommended ones.
     #[serde(skip)]
     pub maps: Vec<Map>,
+}
+
+impl Results {
+    /// What the notes of the data sets and the cells are about. Results read from JSON have no topics.
+    #[doc(hidden)]
+    pub fn topics(&self, spelling: Spelling) -> Topics {
+        let of_cells = self.cells.iter().filter_map(Cell::scored).flat_map(|scored| &scored.typed_notes);
+        Topics::new(self.datasets.iter().flat_map(|dataset| &dataset.typed_notes).chain(of_cells), spelling)
+    }
 }
 
 /// The options of a study. With the data and the cells' parameters, they are enough to repeat it.
@@ -132,11 +143,14 @@ pub struct DatasetResult {
     pub notes: Vec<String>,
     #[doc(hidden)]
     #[serde(skip)]
+    pub typed_notes: Vec<Note>,
+    #[doc(hidden)]
+    #[serde(skip)]
     pub leads: Vec<Lead>,
 }
 
 impl DatasetResult {
-    pub(super) fn new(design: &Design, verdict: Verdict, leads: Vec<Lead>) -> Self {
+    pub(super) fn new(design: &Design, verdict: Verdict, leads: Vec<Lead>, spelling: Spelling) -> Self {
         let (data, mut chance) = (design.data, design.plan.chance(&design.data.space));
         chance.retain(|id, _| design.asked().iter().any(|measure| measure.as_str() == id));
         Self {
@@ -150,7 +164,8 @@ impl DatasetResult {
             key_dims: design.key_dims(),
             chance,
             verdict,
-            notes: design.notes.clone(),
+            notes: spelling.all(&design.notes),
+            typed_notes: design.notes.clone(),
             leads,
         }
     }
@@ -209,6 +224,9 @@ pub struct Scored {
     pub seconds: BTreeMap<String, f64>,
     /// Every repair and approximation.
     pub notes: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub typed_notes: Vec<Note>,
 }
 
 impl Cell {

@@ -9,6 +9,7 @@ use super::verdict::{Verdict, qualities, within};
 use super::{Cell, Map, Outcome, Scored, Study};
 use crate::error::Because;
 use crate::error::{Fault, Result};
+use crate::note::Note;
 use crate::scoring::ties::Groups;
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,7 @@ pub(super) struct Record {
 #[derive(Serialize, Deserialize)]
 struct Saved {
     outcome: Outcome,
+    notes: Vec<Note>,
     coordinates: Option<Vec<f64>>,
     groups: Groups,
 }
@@ -217,11 +219,13 @@ impl<'a> Sweep<'a> {
                 Ok((scored, map, groups)) => Saved {
                     coordinates: (keep || self.may_be_smallest(task, &scored, &map))
                         .then(|| map.into_values()),
+                    notes: scored.typed_notes.clone(),
                     outcome: Outcome::Scored(scored),
                     groups,
                 },
                 Err(error) => Saved {
                     outcome: Outcome::Skipped { skipped: error.note().spelt(run.spelling) },
+                    notes: Vec::new(),
                     coordinates: None,
                     groups: Groups::new(),
                 },
@@ -231,8 +235,11 @@ impl<'a> Sweep<'a> {
             Some(ledger) => recalled(ledger, inputs).because("the cell has not been made"),
             None => remembered(store, inputs, compute),
         };
-        let Saved { outcome, coordinates, groups } =
+        let Saved { mut outcome, notes, coordinates, groups } =
             saved.map_err(|error| self.failure.get_or_init(|| error).clone())?;
+        if let Outcome::Scored(scored) = &mut outcome {
+            (scored.notes, scored.typed_notes) = (run.spelling.all(&notes), notes);
+        }
         let cell = Cell {
             dataset: design.data.name().into(),
             method: task.contestant.name.clone(),

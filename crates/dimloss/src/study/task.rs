@@ -178,12 +178,12 @@ impl<'a> Task<'a> {
                 (map, None)
             }
             _ => {
-                let (Embedding { coordinates, params, diagnostics, notes, seconds, .. }, fitted) =
+                let (Embedding { coordinates, params, diagnostics, seconds, .. }, fitted) =
                     self.embed(dims, run)?;
                 scored = Scored {
                     params,
                     diagnostics,
-                    notes,
+                    typed_notes: fitted.notes(dims).cloned().collect(),
                     seconds: [("fit".into(), seconds)].into(),
                     ..scored
                 };
@@ -197,7 +197,7 @@ impl<'a> Task<'a> {
         (scored.scores, scored.stand_ins) = found.scores.into_iter().partition(|(id, _)| asked(id));
         scored.curves = found.curves;
         scored.seconds.extend(found.seconds);
-        scored.notes.extend(found.notes);
+        scored.typed_notes.extend(found.typed_notes);
         Ok((scored, coordinates, found.groups.into_iter().filter(|(id, _)| asked(id)).collect()))
     }
 }
