@@ -9,6 +9,10 @@ use std::sync::Arc;
 #[pyclass(frozen, module = "dimloss._core")]
 pub struct Model(pub Arc<dimloss::Model>);
 
+fn file_error(error: dimloss_io::Error) -> PyErr {
+    value_error(dimloss_cli::Failure::from(error))
+}
+
 #[pymethods]
 impl Model {
     #[new]
@@ -28,7 +32,7 @@ impl Model {
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
         supervise(py, None, move |_| {
-            Ok(Self(dimloss_io::read_model(&path, u64::MAX).map_err(value_error)?.into()))
+            Ok(Self(dimloss_io::read_model(&path, u64::MAX).map_err(file_error)?.into()))
         })
     }
 
@@ -37,7 +41,7 @@ impl Model {
         supervise(py, None, move |_| {
             dimloss_io::check_target(&path, [])
                 .and_then(|()| dimloss_io::write_model(&path, &model))
-                .map_err(value_error)
+                .map_err(file_error)
         })
     }
 

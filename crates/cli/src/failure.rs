@@ -43,6 +43,6 @@ impl From<clap::Error> for Failure {
 
 impl From<dimloss_io::Error> for Failure {
     fn from(error: dimloss_io::Error) -> Self {
-        Self::Run(error.0)
+        Self::Run(error.0.spelt(crate::spelling::FLAGS))
     }
 }

@@ -4,6 +4,8 @@ use crate::args::{Choices, DECIMALS, InputArgs, JoiningArgs, METRICS, MISSING, R
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::host::Host;
+use crate::spelling::FLAGS;
+use dimloss::note::Topic;
 use dimloss::{Dataset, Matrix};
 use dimloss_io::{Join, MapOptions, ReadOptions, Rows, Source, Table, read_map, read_table};
 
@@ -48,9 +50,10 @@ impl InputArgs {
     }
 
     pub fn prepare(&self, source: &Source, name: &str, table: Table) -> Result<Loaded> {
-        let Table { values, columns, rows, mut notes, mut warnings, .. } = table;
+        let Table { values, columns, rows, notes, warnings, .. } = table;
+        let (mut notes, mut warnings) = (FLAGS.all(&notes), FLAGS.all(&warnings));
         let mut builder = Dataset::builder(values)
-            .spelling(crate::spelling::FLAGS)
+            .spelling(FLAGS)
             .name(name)
             .columns(columns)
             .scale(self.scale)
@@ -144,8 +147,8 @@ impl JoiningArgs {
             Join::Auto
         };
         let options = MapOptions { columns: self.map_columns.clone(), join, memory: run.memory.as_u64() };
-        let (map, mut notes) = read_map(source, rows, &options)?;
-        notes.retain(|note| !note.starts_with("read as text separated by commas"));
+        let (map, notes) = read_map(source, rows, &options)?;
+        let mut notes = FLAGS.all(notes.iter().filter(|note| note.topic != Topic::UsualFormat));
         notes.extend((map.columns() > data.features()).then(|| {
             format!("it has {} columns, and the data only {}. Give the data first, and name the map's coordinates with --map-columns", map.columns(), data.features())
         }));

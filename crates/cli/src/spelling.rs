@@ -5,7 +5,7 @@ use dimloss::note::{Action, Argument, Hint, Spelling, either};
 /// Writes a hint as it would be typed: `--missing mean`.
 pub const FLAGS: Spelling = Spelling(|hint| match hint {
     Hint::Setting(name, argument) => {
-        let flag = format!("--{}", name.replace('_', "-"));
+        let flag = if name == "output" { "-o".into() } else { format!("--{}", name.replace('_', "-")) };
         match argument {
             Argument::Unstated | Argument::On => flag,
             Argument::Words(words) => format!("{flag} {}", either(words)),

@@ -31,6 +31,8 @@ pub enum Topic {
     MethodsLeftOut,
     /// A file was read in the way that anyone would assume.
     UsualFormat,
+    /// A reader made a guess that an option overrides.
+    Guess,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,20 +1,23 @@
 //! Errors of reading and writing.
 
+use dimloss::note;
+use dimloss::note::Note;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A message that names the place, the cause and the way out.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
+#[derive(Debug)]
+pub struct Error(pub Note);
 
 impl Error {
+    /// Says in which file, or which part of one, the error lies.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
-        Self(format!("{place}: {}", self.0))
+        Self(self.0.prefixed(place))
     }
 
     /// A library could not make sense of a file.
     pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {
-        Self(format!("the file is cut short or damaged ({cause}); save or fetch it again"))
+        Self(note!("the file is cut short or damaged ({cause}); save or fetch it again"))
     }
 }
 
@@ -24,7 +27,7 @@ impl From<std::io::Error> for Error {
         if matches!(cause.kind(), InvalidData | InvalidInput | UnexpectedEof) {
             Self::damaged(cause)
         } else {
-            Self(cause.to_string())
+            Self(cause.to_string().into())
         }
     }
 }
@@ -32,19 +35,26 @@ impl From<std::io::Error> for Error {
 impl From<csv::Error> for Error {
     fn from(cause: csv::Error) -> Self {
         let message = cause.to_string();
-        if let csv::ErrorKind::Io(cause) = cause.into_kind() { cause.into() } else { Self(message) }
+        if let csv::ErrorKind::Io(cause) = cause.into_kind() { cause.into() } else { Self(message.into()) }
     }
 }
 
 impl From<dimloss::Error> for Error {
     fn from(cause: dimloss::Error) -> Self {
-        Self(cause.to_string())
+        Self(cause.to_string().into())
     }
 }
 
+impl From<dimloss::Fault> for Error {
+    fn from(cause: dimloss::Fault) -> Self {
+        Self(cause.note().clone())
+    }
+}
+
+/// Returns an [`Error`]. The message is that of `note!`.
 macro_rules! fail {
     ($($message:tt)+) => {
-        return Err($crate::Error(format!($($message)+)))
+        return Err($crate::error::Error(dimloss::note!($($message)+)))
     };
 }
 pub(crate) use fail;

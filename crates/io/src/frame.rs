@@ -1,9 +1,9 @@
 //! A table that another program holds in memory. It is read by the rules for files.
 
+use crate::cell::{Cell, Style};
 use crate::error::{Result, fail};
-use crate::grid::{Declared, Grid};
-use crate::text::number::{Cell, Style};
-use crate::{Annotation, ReadOptions};
+use crate::grid::{Annotation, Declared, Grid};
+use crate::options::ReadOptions;
 
 #[derive(Debug)]
 pub struct Frame {

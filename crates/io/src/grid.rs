@@ -1,8 +1,17 @@
 //! The cells of a file, before any column has a role.
 
-use crate::ReadOptions;
+use crate::cell::{Cell, Style, unguarded};
 use crate::error::{Result, quoted};
-use crate::text::number::{Cell, Style};
+use crate::options::ReadOptions;
+use dimloss::note::Note;
+use serde::{Deserialize, Serialize};
+
+/// A column of text beside the features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    pub name: String,
+    pub cells: Vec<String>,
+}
 
 /// What a file itself says about a column.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,7 +34,7 @@ pub(crate) struct Column {
     pub text: Option<Vec<Box<str>>>,
     /// How many cells are neither numbers nor missing.
     pub words: usize,
-    /// The missing cells at its top, as they were typed. Among words, `None` or `-` is a word too.
+    /// The missing cells above the first number or word, as typed: in a column of text, `None` is a word.
     pub leading: Vec<Box<str>>,
 }
 
@@ -49,9 +58,9 @@ pub(crate) struct Grid {
     pub more_headers: Vec<Vec<String>>,
     /// Whether the format holds its items in columns.
     pub items_in_columns: bool,
-    /// Whether it was an array or a data frame, for whose user it goes without saying how rows are known.
+    /// Whether it came from an array or a data frame, whose index needs no note to say that it is the id.
     pub in_memory: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Grid {
@@ -93,7 +102,7 @@ impl Grid {
         }
         let column = &mut self.columns[at];
         if let Some(texts) = &mut column.text {
-            texts.push(crate::write::unguarded(text).into());
+            texts.push(unguarded(text).into());
         } else if cell == Cell::Missing && column.leading.len() == self.rows {
             column.leading.push(text.into());
         }

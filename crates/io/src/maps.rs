@@ -1,9 +1,13 @@
 //! Reads a map made by any tool, and puts its rows in the data's order.
 
-use crate::error::{Result, fail, listed, quoted};
-use crate::grid::{Declared, Grid};
-use crate::{Annotation, Error, ReadOptions, Rows, Source, Table, roles};
-use dimloss::Matrix;
+use crate::error::{Error, Result, fail, listed, quoted};
+use crate::grid::{Annotation, Declared, Grid};
+use crate::options::{ReadOptions, Setting};
+use crate::source::Source;
+use crate::table::rows::Rows;
+use crate::table::{Table, roles};
+use dimloss::note::{Note, Topic};
+use dimloss::{Matrix, note};
 
 /// How a map's rows are paired with the data's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,17 +27,17 @@ pub struct MapOptions {
 }
 
 /// The map's coordinates for each of `rows`, and how they were read.
-pub fn read_map(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, Vec<String>)> {
+pub fn read_map(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, Vec<Note>)> {
     read(source, rows, options).map_err(|error| error.within(source))
 }
 
-fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, Vec<String>)> {
+fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, Vec<Note>)> {
     let [id, label] = [&rows.id, &rows.label].map(|column| column.as_ref().map(|column| column.name.clone()));
     let mut reading = ReadOptions { id, label, memory: options.memory, ..ReadOptions::default() };
     let mut grid = source.read(&reading)?;
     let is_array = grid.in_memory && grid.side.is_empty();
     let join = if is_array && options.join == Join::Auto { Join::Order } else { options.join };
-    let chosen = options.columns.iter().map(|name| roles::find(&grid, name, "--map-columns"));
+    let chosen = options.columns.iter().map(|name| roles::find(&grid, name, Setting::MapColumns));
     let chosen = chosen.collect::<Result<Vec<_>>>()?;
     [reading.id, reading.label] = [&rows.id, &rows.label].map(|ours| {
         ours.as_ref().filter(|ours| is_repeated(&grid, ours, &chosen)).map(|ours| ours.name.clone())
@@ -45,7 +49,7 @@ fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, V
         fail!("{} is missing or not finite; a map must place every row", grid.place(at / width, at % width));
     }
     let Table { values, columns, rows: own, mut notes, .. } = Table::new(grid, &reading)?;
-    notes.retain(|note| !note.ends_with("overrides this"));
+    notes.retain(|note| note.topic != Topic::Guess);
     notes.extend(codes_as_axes(&values, &columns).filter(|_| options.columns.is_empty()));
 
     let order = pair_rows(rows, &own, join, &mut notes)?;
@@ -54,7 +58,7 @@ fn read(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, V
     {
         let differing =
             order.iter().zip(&ours.cells).filter(|&(&row, label)| theirs.cells[row] != *label).count();
-        notes.extend((differing > 0).then(|| format!("its labels differ from the data's in {differing} rows; check that the rows are in the same order, or use --map-columns if {} is a coordinate", quoted(&ours.name))));
+        notes.extend((differing > 0).then(|| note!("its labels differ from the data's in {differing} rows; check that the rows are in the same order, or use {} if {} is a coordinate", Setting::MapColumns, quoted(&ours.name))));
     }
     Ok((values.select_rows(&order), notes))
 }
@@ -75,7 +79,7 @@ fn is_repeated(grid: &Grid, ours: &Annotation, chosen: &[usize]) -> bool {
 }
 
 /// For each of the data's rows, its place in the map.
-fn pair_rows(data: &Rows, map: &Rows, join: Join, notes: &mut Vec<String>) -> Result<Vec<usize>> {
+fn pair_rows(data: &Rows, map: &Rows, join: Join, notes: &mut Vec<Note>) -> Result<Vec<usize>> {
     fn named(rows: &Rows) -> impl Iterator<Item = &Annotation> {
         rows.id.iter().filter(|_| !rows.unnamed_id).chain(&rows.keys)
     }
@@ -86,7 +90,7 @@ fn pair_rows(data: &Rows, map: &Rows, join: Join, notes: &mut Vec<String>) -> Re
         shared.or(data.id.as_ref().zip(map.id.as_ref())).filter(|_| join != Join::Order)
     else {
         if join == Join::Id {
-            fail!("--by-id needs ids in both the data and the map");
+            fail!("{} needs ids in both the data and the map", Setting::ById.on());
         }
         let one_sided = join == Join::Auto && data.id.is_some() != map.id.is_some();
         notes.extend(
@@ -97,13 +101,16 @@ fn pair_rows(data: &Rows, map: &Rows, join: Join, notes: &mut Vec<String>) -> Re
         return data.join_by_order(map.count);
     };
     let order = data.join_by_id(&ours.cells, &theirs.cells);
-    let order = order
-        .map_err(|error| Error(format!("{error}. If its rows are in the data's order, use --by-order")))?;
+    let order = order.map_err(|error| {
+        Error(note!("{}. If its rows are in the data's order, use {}", error.0, Setting::ByOrder.on()))
+    })?;
     if !order.is_sorted() {
         let numbers: Vec<f64> = theirs.cells.iter().map(|id| id.parse().unwrap_or(f64::NAN)).collect();
         if join == Join::Auto && shared.is_none() && map.unnamed_id && counts_rows(&numbers) {
             fail!(
-                "its ids only count its rows, and the data's are in another order. Use --by-order if it follows the data's file, or --by-id"
+                "its ids only count its rows, and the data's are in another order. Use {} if it follows the data's file, or {}",
+                Setting::ByOrder.on(),
+                Setting::ById.on()
             );
         }
         notes.push("its rows are in another order, and were joined to the data's by id".into());
@@ -121,14 +128,14 @@ pub(crate) fn is_axis_name(name: &str) -> bool {
 }
 
 /// A warning if some columns, but not all, hold only whole numbers.
-fn codes_as_axes(values: &Matrix, names: &[String]) -> Option<String> {
+fn codes_as_axes(values: &Matrix, names: &[String]) -> Option<Note> {
     let column = |at: usize| (0..values.rows()).map(move |row| values[(row, at)]);
     let whole: Vec<usize> =
         (0..names.len()).filter(|&at| column(at).all(|value| value.fract() == 0.0)).collect();
     let codes: Vec<&String> =
         whole.iter().filter(|&&at| column(at).any(|value| value != 0.0)).map(|&at| &names[at]).collect();
     (!codes.is_empty() && whole.len() < names.len()).then(|| {
-        format!("columns of whole numbers are being scored as coordinates: {}. If they are ids or cluster codes, use --map-columns", listed(codes))
+        note!("columns of whole numbers are being scored as coordinates: {}. If they are ids or cluster codes, use {}", listed(codes), Setting::MapColumns)
     })
 }
 

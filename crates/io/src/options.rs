@@ -3,6 +3,28 @@
 use crate::error::{Result, fail};
 use bytesize::ByteSize;
 
+dimloss::settings! {
+    /// The options that this crate's messages name.
+    Setting {
+        ById = "by_id",
+        ByOrder = "by_order",
+        Decimal = "decimal",
+        Drop = "drop",
+        Encoding = "encoding",
+        Format = "format",
+        HeaderRows = "header_rows",
+        Id = "id",
+        Label = "label",
+        MapColumns = "map_columns",
+        Memory = "memory",
+        Missing = "missing",
+        Output = "output",
+        Separator = "separator",
+        Skip = "skip",
+        Transpose = "transpose",
+    }
+}
+
 /// Whatever is not set is guessed, and the guess is reported.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
@@ -24,7 +46,7 @@ pub struct ReadOptions {
     pub header_rows: Option<usize>,
     /// The memory budget, of which a table's numbers may take half.
     pub memory: u64,
-    /// If the rows are new to a model: it picks the columns, and has the means for missing cells.
+    /// The model to which the rows are new. It picks the columns, and has the means for missing cells.
     pub model: Option<std::sync::Arc<dimloss::Model>>,
 }
 
@@ -80,7 +102,8 @@ impl ReadOptions {
             let [needed, budget] =
                 [(2.0 * bytes) as u64, self.memory].map(|bytes| ByteSize(bytes).display().si());
             fail!(
-                "{rows} rows of {columns} columns need a budget of at least {needed}, not {budget}; raise --memory, or use a part of the table"
+                "{rows} rows of {columns} columns need a budget of at least {needed}, not {budget}; raise {}, or use a part of the table",
+                Setting::Memory
             );
         }
         Ok(())

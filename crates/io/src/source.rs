@@ -2,20 +2,21 @@
 
 use crate::error::{Error, Result, fail};
 use crate::formats::{self, examples};
+use crate::frame::Frame;
 use crate::grid::Grid;
-use crate::{Frame, ReadOptions, text};
+use crate::options::ReadOptions;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// As it was typed.
+    /// The path and part, as they were typed.
     given: String,
     path: PathBuf,
     /// The sheet, array or part after a colon.
     part: Option<String>,
-    /// In the place of the file's.
+    /// A name to use instead of the file's.
     name: Option<String>,
     /// Like standard input, a table in memory is read once.
     frame: Option<Arc<Mutex<Option<Frame>>>>,
@@ -76,7 +77,7 @@ impl Source {
         }
     }
 
-    /// Its bytes, unpacked if they are gzipped.
+    /// The file's bytes, unpacked if they are gzipped.
     pub(crate) fn open(&self) -> Result<Box<dyn BufRead>> {
         let raw: Box<dyn Read> =
             if self.given == "-" { Box::new(std::io::stdin()) } else { Box::new(self.file()?) };
@@ -134,7 +135,7 @@ impl Source {
                 if format == "npy" || bytes.fill_buf()?.starts_with(b"\x93NUMPY") {
                     return formats::numpy::read(bytes, options);
                 }
-                text::read(bytes, &format, options)
+                formats::plain_text::read(bytes, &format, options)
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The parsers written here, on seeded mutations of good files: a table or a message, never a panic.
 
+use dimloss::note::Spelling;
 use dimloss_io::{Missing, ReadOptions, Source, read_table};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -67,7 +68,7 @@ proptest! {
                 prop_assert!(table.rows.id.iter().chain(&table.rows.label).all(|column| column.cells.len() == table.values.rows()));
             }
             // That is how a caught panic is reported.
-            Err(error) => prop_assert!(!error.0.contains("could not be parsed"), "{:?}", String::from_utf8_lossy(&bytes)),
+            Err(error) => prop_assert!(!error.0.spelt(Spelling::default()).contains("could not be parsed"), "{:?}", String::from_utf8_lossy(&bytes)),
         }
     }
 }

@@ -4,6 +4,7 @@ use super::embed::check_output;
 use crate::args::Transform;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
+use crate::spelling::FLAGS;
 use dimloss::{Matrix, Metric, Scale};
 use dimloss_io::{ReadOptions, json, map_csv, read_model, read_table, write_map};
 use std::sync::Arc;
@@ -23,8 +24,9 @@ pub(crate) fn run(args: &Transform) -> Result<()> {
     }
     let table =
         read_table(&source, &ReadOptions { model: Some(model.clone()), ..args.input.options(&args.run) })?;
-    console.notes(&source.name(), &table.notes);
-    console.warnings(&source.name(), &table.warnings);
+    let (notes, warnings) = (FLAGS.all(&table.notes), FLAGS.all(&table.warnings));
+    console.notes(&source.name(), &notes);
+    console.warnings(&source.name(), &warnings);
 
     let (values, columns) = (table.values, model.find_columns(&table.columns)?);
     let rows = if columns.is_sorted() {
@@ -40,7 +42,7 @@ pub(crate) fn run(args: &Transform) -> Result<()> {
     }
     let Some(path) = &args.output else { return console.finish(map_csv(&map, &table.rows)?) };
     write_map(path, &map, &table.rows)?;
-    let notes = [table.notes, table.warnings].concat();
+    let notes = [notes, warnings].concat();
     let summary = serde_json::json!({"rows": map.rows(), "dims": map.columns(), "notes": notes});
     console.finish(if args.run.json { json(&summary)? } else { String::new() })
 }

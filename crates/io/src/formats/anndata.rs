@@ -1,8 +1,9 @@
 //! AnnData's `.h5ad`: one matrix, with the ids and labels of `obs`.
 
-use crate::ReadOptions;
 use crate::error::{Error, Result, fail, listed, quoted};
 use crate::grid::{Declared, Grid, spelt};
+use crate::options::ReadOptions;
+use dimloss::note;
 use hdf5_pure::{AttrValue, DType, Dataset, File};
 use std::path::Path;
 
@@ -24,7 +25,7 @@ pub(crate) fn read(path: &Path, part: Option<&str>, options: &ReadOptions) -> Re
         return Err(Error::damaged("it ends before its stated size"));
     }
     let mut grid = store.matrix(part)?;
-    grid.notes.extend(store.other_parts().filter(|_| !picked).map(|parts| format!("X was read; {parts}")));
+    grid.notes.extend(store.other_parts().filter(|_| !picked).map(|parts| note!("X was read; {parts}")));
     let variables = if part == "X" || part.starts_with("layers/") {
         Some("var")
     } else {
@@ -67,7 +68,7 @@ impl Store<'_> {
         self.file.group(group).ok()?.attrs().ok()?.remove(name)
     }
 
-    /// A list, once its length is known to fit.
+    /// Opens a data set, unless it is too long for the memory budget.
     fn list(&self, path: &str) -> Result<Dataset> {
         let dataset = self.file.dataset(path)?;
         self.options.afford(
@@ -132,12 +133,12 @@ impl Store<'_> {
         match self.attribute(part, "encoding-type").as_ref().and_then(AttrValue::as_str) {
             Some(layout @ ("csr_matrix" | "csc_matrix")) => self.sparse(part, layout == "csr_matrix"),
             Some("dataframe") => self.frame(part),
-            _ => Err(self.suggesting(Error(format!("there is no matrix {}", quoted(part))))),
+            _ => Err(self.suggesting(Error(note!("there is no matrix {}", quoted(part))))),
         }
     }
 
     fn suggesting(&self, error: Error) -> Error {
-        self.other_parts().map(|parts| Error(format!("{error}. {parts}"))).unwrap_or(error)
+        self.other_parts().map(|parts| Error(note!("{}. {parts}", error.0))).unwrap_or(error)
     }
 
     /// How to pick the other matrices, if there are any.
@@ -194,11 +195,7 @@ impl Store<'_> {
         let mut grid = Grid::with_columns(columns.collect(), self.options);
         for row in 0..rows {
             for (at, column) in cells.iter().enumerate() {
-                grid.push_text(
-                    at,
-                    column.get(row).map_or("", String::as_str),
-                    crate::text::number::Style::POINT,
-                );
+                grid.push_text(at, column.get(row).map_or("", String::as_str), crate::cell::Style::POINT);
             }
             grid.end_row(None, self.options)?;
         }

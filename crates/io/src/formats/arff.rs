@@ -1,9 +1,9 @@
 //! Weka's ARFF, dense or sparse, and KEEL's dialect of it.
 
-use crate::ReadOptions;
+use crate::cell::Style;
 use crate::error::{Result, fail};
 use crate::grid::{Column, Declared, Grid};
-use crate::text::number::Style;
+use crate::options::ReadOptions;
 use std::io::BufRead;
 
 /// The first value of `text`, without its quotes, and what follows it. Unquoted, it runs to an `end`.

@@ -1,8 +1,9 @@
 //! The built-in tables.
 
+use super::plain_text;
 use crate::error::{Result, fail, quoted};
 use crate::grid::Grid;
-use crate::{ReadOptions, text};
+use crate::options::ReadOptions;
 use std::f64::consts::PI;
 use std::io::BufReader;
 
@@ -12,14 +13,17 @@ const POINTS: usize = 1000;
 pub(crate) fn read(name: &str, options: &ReadOptions) -> Result<Grid> {
     match name.to_lowercase().as_str() {
         "wdbc" => {
-            let mut grid =
-                text::read(Box::new(BufReader::new(flate2::bufread::GzDecoder::new(WDBC))), "csv", options)?;
+            let mut grid = plain_text::read(
+                Box::new(BufReader::new(flate2::bufread::GzDecoder::new(WDBC))),
+                "csv",
+                options,
+            )?;
             grid.notes =
                 vec!["the breast cancer table of Wolberg, Street & Mangasarian (UCI, CC BY 4.0)".into()];
             Ok(grid)
         }
         "swiss-roll" => Ok(surface(|along, across| {
-            // The root spreads the points evenly along the spiral.
+            // The square root spreads the points evenly along the spiral.
             let turn = 1.5 * PI * (1.0 + 8.0 * along).sqrt();
             [turn * turn.cos(), 21.0 * across, turn * turn.sin()]
         })),

@@ -1,8 +1,9 @@
 //! Matrix Market files, sparse or dense.
 
-use crate::ReadOptions;
 use crate::error::{Error, Result, fail};
 use crate::grid::Grid;
+use crate::options::{ReadOptions, Setting};
+use dimloss::note;
 use std::io::BufRead;
 
 pub(crate) fn read(text: impl BufRead, options: &ReadOptions) -> Result<Grid> {
@@ -70,10 +71,10 @@ pub(crate) fn read(text: impl BufRead, options: &ReadOptions) -> Result<Grid> {
     if count != promised {
         fail!("the file announces {promised} entries and holds {count}; it may be cut short");
     }
-    let notes = vec![
-        "read as Matrix Market; if its columns are the items, as in 10x Genomics files, use --transpose"
-            .into(),
-    ];
+    let notes = vec![note!(
+        "read as Matrix Market; if its columns are the items, as in 10x Genomics files, use {}",
+        Setting::Transpose.on()
+    )];
     Ok(Grid {
         notes: if options.transpose { Vec::new() } else { notes },
         ..Grid::numbers(rows, columns, values)

@@ -1,12 +1,11 @@
-//! One reader for each format other than plain delimited text.
+//! One reader for each format other than delimited text. Each yields a grid.
 
 pub(crate) mod anndata;
 pub(crate) mod arff;
 pub(crate) mod examples;
-pub(crate) mod gct;
 pub(crate) mod matrix_market;
 pub(crate) mod numpy;
-pub(crate) mod orange;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
+pub(crate) mod plain_text;
 pub(crate) mod spreadsheet;

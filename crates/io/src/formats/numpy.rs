@@ -1,8 +1,8 @@
 //! NumPy's `.npy` and `.npz`.
 
-use crate::ReadOptions;
 use crate::error::{Error, Result, fail, listed, quoted};
 use crate::grid::{Declared, Grid, spelt};
+use crate::options::{ReadOptions, Setting};
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 use std::io::{BufReader, Read};
 
@@ -85,7 +85,7 @@ pub(crate) fn read_texts(bytes: impl Read, options: &ReadOptions) -> Result<Vec<
     }
 }
 
-/// The array `part`, else `X`, else the only one. `y`, or the array that `--label` names, labels it.
+/// The array `part`, else `X`, else the only one. `y`, or the array that the `label` option names, labels it.
 pub(crate) fn read_archive(file: std::fs::File, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
     let mut archive = zip::ZipArchive::new(file).map_err(Error::damaged)?;
     let entries = (0..archive.len())
@@ -121,10 +121,11 @@ pub(crate) fn read_archive(file: std::fs::File, part: Option<&str>, options: &Re
             .map_err(|error| error.within(quoted(name)))?;
         if cells.len() != grid.rows {
             fail!(
-                "the array {} has {} entries for {} rows; --label none leaves it out",
+                "the array {} has {} entries for {} rows; {} leaves it out",
                 quoted(name),
                 cells.len(),
-                grid.rows
+                grid.rows,
+                Setting::Label.word("none")
             );
         }
         grid.add_side(&names[at], declared, cells);

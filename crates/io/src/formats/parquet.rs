@@ -1,9 +1,10 @@
 //! Parquet tables, with columns of numbers or of vectors.
 
-use crate::ReadOptions;
+use crate::cell::Style;
 use crate::error::{Error, Result, fail, listed, quoted};
 use crate::grid::{Column, Declared, Grid};
-use crate::text::number::Style;
+use crate::options::ReadOptions;
+use dimloss::note;
 use parquet::basic::LogicalType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
@@ -127,6 +128,6 @@ pub(crate) fn read(file: std::fs::File, part: Option<&str>, options: &ReadOption
         }
         grid.end_row(None, options)?;
     }
-    grid.notes.extend(chosen.map(|name| format!("the features are the vectors in {}", quoted(&name))));
+    grid.notes.extend(chosen.map(|name| note!("the features are the vectors in {}", quoted(&name))));
     Ok(grid)
 }

@@ -1,10 +1,12 @@
 //! Excel and OpenDocument sheets.
 
-use crate::ReadOptions;
 use crate::error::{Error, Result, fail, listed, quoted};
 use crate::grid::Grid;
-use crate::text::layout::{HEAD_RECORDS, Layout, Record};
+use crate::options::{ReadOptions, Setting};
+use crate::text::layout::Layout;
+use crate::text::record::{HEAD_RECORDS, Record};
 use calamine::{Data, Reader, Sheets};
+use dimloss::note;
 use std::io::{BufReader, Cursor, Read, Seek};
 use std::sync::Arc;
 
@@ -30,9 +32,7 @@ pub(crate) fn read(file: std::fs::File, part: Option<&str>, options: &ReadOption
     for name in candidates {
         let records = records(&mut book, name, options)?;
         if records.len() > 1
-            && records
-                .iter()
-                .any(|record| record.cells.iter().any(|cell| crate::text::number::is_any_number(cell)))
+            && records.iter().any(|record| record.cells.iter().any(|cell| crate::cell::is_any_number(cell)))
         {
             tables.push((name, records));
         }
@@ -45,7 +45,7 @@ pub(crate) fn read(file: std::fs::File, part: Option<&str>, options: &ReadOption
     let rest = records.split_off(records.len().min(HEAD_RECORDS));
     let mut layout = Layout::new(records, options)?;
     rest.iter().try_for_each(|row| layout.push(row.line, row.cells.iter().map(String::as_str), options))?;
-    layout.grid.notes.insert(0, format!("read the sheet {}", quoted(name)));
+    layout.grid.notes.insert(0, note!("read the sheet {}", quoted(name)));
     layout.finish(&empty)
 }
 
@@ -53,7 +53,10 @@ pub(crate) fn read(file: std::fs::File, part: Option<&str>, options: &ReadOption
 fn check_size(file: &std::fs::File, options: &ReadOptions) -> Result<()> {
     let unpacked = zip::ZipArchive::new(file).ok().and_then(|archive| archive.decompressed_size());
     if unpacked.unwrap_or(file.metadata()?.len().into()) > u128::from(options.memory / 2) {
-        fail!("the workbook is too large for the memory budget; raise --memory, or save the sheet as CSV");
+        fail!(
+            "the workbook is too large for the memory budget; raise {}, or save the sheet as CSV",
+            Setting::Memory
+        );
     }
     Ok(())
 }
@@ -73,12 +76,12 @@ fn records(book: &mut Sheets<Cursor<Arc<[u8]>>>, name: &str, options: &ReadOptio
             }
         }
         options.afford(OVERHEAD * extent.0, extent.1).map_err(|_| {
-            Error(format!("the sheet {} reaches row {} and column {}, too far for the memory budget; clear stray cells, or raise --memory", quoted(name), extent.0, extent.1))
+            Error(note!("the sheet {} reaches row {} and column {}, too far for the memory budget; clear stray cells, or raise {}", quoted(name), extent.0, extent.1, Setting::Memory))
         })?;
     }
     let range = book.worksheet_range(name).map_err(Error::damaged)?;
     let text = |cell: &Data| match cell {
-        Data::Float(value) if options.decimal == Some(crate::Decimal::Comma) => {
+        Data::Float(value) if options.decimal == Some(crate::options::Decimal::Comma) => {
             value.to_string().replace('.', ",")
         }
         // A date is a number inside, but no feature.

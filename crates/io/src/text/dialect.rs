@@ -1,12 +1,12 @@
 //! Splits delimited text into cells, and guesses its separator.
 
-use super::layout::{HEAD_RECORDS, Record, usual_width};
-use super::number::is_any_number;
+use super::record::{HEAD_RECORDS, Record, usual_width};
+use crate::cell::is_any_number;
 use crate::error::{Result, fail};
 use std::io::{BufRead, BufReader, Read};
 
 /// The records that hold anything, with their cells trimmed.
-pub(super) struct Records<R> {
+pub(crate) struct Records<R> {
     reader: csv::Reader<BufReader<R>>,
     record: csv::StringRecord,
     separator: u8,
@@ -127,7 +127,7 @@ pub(super) fn separator(head: &str, skip: usize) -> u8 {
 }
 
 /// Whether the lines below the first hold an id, a space and more. Labels such as `T cell` repeat instead.
-pub(super) fn has_spaced_ids(head: &str) -> bool {
+pub(crate) fn has_spaced_ids(head: &str) -> bool {
     let mut ids = std::collections::HashSet::new();
     let mut lines = head.lines().map(str::trim).filter(|line| !line.is_empty()).skip(1).take(HEAD_RECORDS);
     lines.all(|line| line.split_once(' ').is_some_and(|(id, _)| ids.insert(id)))

@@ -1,16 +1,17 @@
 //! Tells a table's titles and headers from its rows.
 
-use super::layout::{Record, usual_width};
-use super::number::{Cell, Style, is_any_number, resembles_number};
-use crate::ReadOptions;
+use super::record::{Record, usual_width};
+use crate::cell::{Cell, Style, is_any_number, resembles_number};
 use crate::error::{Result, fail};
+use crate::options::{ReadOptions, Setting};
 use std::collections::HashSet;
 
 /// What the rows of the table look like.
 pub(super) struct Body<'a> {
     pub(super) rows: Vec<&'a Record>,
-    /// Without the separators that trail every row.
+    /// The number of columns, not counting separators that trail every row.
     pub(super) width: usize,
+    /// For each column, whether it holds numbers.
     numeric: Vec<bool>,
 }
 
@@ -131,7 +132,12 @@ impl<'a> Body<'a> {
             || unlike_rows && own.len() >= 8
             || only_whole_row && own.len() >= 2 && (ordered(&own) || own.len() >= 3 && distinct)
         {
-            fail!("line {} could be a header or a row; say --header-rows 1 or --header-rows 0", first.line);
+            fail!(
+                "line {} could be a header or a row; say {} or {}",
+                first.line,
+                Setting::HeaderRows.number(1),
+                Setting::HeaderRows.number(0)
+            );
         }
         Ok(false)
     }
@@ -189,10 +195,11 @@ pub(super) fn split_top<'a>(
         Some(count) => count.min(records.len() - top),
         None if found == 0 => usize::from(body.is_numeric_header(&records[first])?),
         None if found > 1 && !options.transpose => fail!(
-            "lines {} to {} all look like headers. If the first names the columns, use --header-rows {found}; if the last does, --skip {}",
+            "lines {} to {} all look like headers. If the first names the columns, use {}; if the last does, {}",
             records[top].line,
             records[first - 1].line,
-            records[first - 1].line - 1
+            Setting::HeaderRows.number(found),
+            Setting::Skip.number(records[first - 1].line - 1)
         ),
         None => found,
     };

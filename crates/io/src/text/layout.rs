@@ -1,56 +1,14 @@
 //! Builds a grid from the records of a text file or a sheet.
 
 use super::header::{Body, split_top};
-use super::number::{Style, is_any_number};
+use super::orange;
+use super::record::{Record, starts_comment};
+use crate::cell::{Style, is_any_number, unguarded};
 use crate::error::{Result, fail};
-use crate::formats::orange;
 use crate::grid::{Column, Grid};
-use crate::{Decimal, ReadOptions};
-use std::collections::BTreeMap;
-
-/// How many records are looked at before the rest stream past.
-pub(crate) const HEAD_RECORDS: usize = 1000;
-
-/// A line with at least one cell that is not empty.
-#[derive(Clone)]
-pub(crate) struct Record {
-    pub line: u64,
-    pub cells: Vec<String>,
-}
-
-impl Record {
-    pub fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.is_empty()).count()
-    }
-
-    /// Its width without any empty cells at its end.
-    pub(super) fn extent(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-    }
-
-    pub(super) fn is_comment(&self) -> bool {
-        starts_comment(&self.cells[0])
-    }
-}
-
-/// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start no comment. GEO's closing line is one.
-fn starts_comment(cell: &str) -> bool {
-    let is_error = cell.eq_ignore_ascii_case("#n/a")
-        || cell.ends_with(['!', '?'])
-            && !cell.contains(|letter: char| letter == ' ' || letter.is_lowercase());
-    cell.starts_with('#') && !is_error || cell == "!series_matrix_table_end"
-}
-
-/// The commonest width of the later records, which are past any title.
-pub(crate) fn usual_width(records: &[Record]) -> usize {
-    let mut counts = BTreeMap::<usize, usize>::new();
-    let plain: Vec<&Record> = records
-        .iter()
-        .filter(|record| !record.is_comment() || record.cells.last().is_some_and(|cell| is_any_number(cell)))
-        .collect();
-    plain[plain.len() / 3..].iter().for_each(|record| *counts.entry(record.cells.len()).or_default() += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(width, _)| width)
-}
+use crate::options::{Decimal, ReadOptions, Setting};
+use dimloss::note;
+use dimloss::note::Topic;
 
 /// A table whose rows are still arriving.
 pub(crate) struct Layout {
@@ -74,12 +32,12 @@ impl Layout {
         records.iter_mut().for_each(|record| drop(record.cells.drain(..margin)));
         let body = Body::of(&records);
         if body.rows.is_empty() || !body.rows.iter().any(|row| body.is_numbers(row)) {
-            fail!("no table of numbers was found; if the separator was misread, set --separator");
+            fail!("no table of numbers was found; if the separator was misread, set {}", Setting::Separator);
         }
         let (titles, mut headers) = split_top(&records, &body, options)?;
         let first_row = titles.len() + headers.len();
         let mut notes = Vec::from_iter(
-            titles.last().map(|last| format!("skipped the title or comments down to line {}", last.line)),
+            titles.last().map(|last| note!("skipped the title or comments down to line {}", last.line)),
         );
         for header in &mut headers {
             if header.extent() + 1 == body.width && header.cells.len() < body.width && body.has_row_names() {
@@ -87,20 +45,25 @@ impl Layout {
             }
             if header.cells.len() < body.width || header.extent() > body.width {
                 fail!(
-                    "line {} has {} cells, and the rows below it have {}. If it is a title, use --skip {0}; if numbers were split at their commas, set --separator",
+                    "line {} has {} cells, and the rows below it have {}. If it is a title, use {}; if numbers were split at their commas, set {}",
                     header.line,
                     header.extent(),
-                    body.width
+                    body.width,
+                    Setting::Skip.number(header.line),
+                    Setting::Separator
                 );
             }
         }
         if headers.is_empty() && options.header_rows.is_none() {
             notes.push(
-                "there is no header, so columns go by their position; --header-rows overrides this".into(),
+                note!(
+                    "there is no header, so columns go by their position; {} overrides this",
+                    Setting::HeaderRows
+                )
+                .about(Topic::Guess),
             );
         }
-        let name =
-            |at: usize| headers.first().map(|header| crate::write::unguarded(&header.cells[at]).to_owned());
+        let name = |at: usize| headers.first().map(|header| unguarded(&header.cells[at]).to_owned());
         let columns = (0..body.width).map(|at| Column { name: name(at), ..Column::default() }).collect();
         let mut layout = Self::with_columns(columns, records.split_off(first_row), options)?;
         layout.margin = margin;
@@ -185,13 +148,12 @@ impl Layout {
         let count = empty.iter().filter(inside).count();
         self.grid
             .notes
-            .extend((count > 0).then(|| format!("passed over the rows whose cells are all empty: {count}")));
+            .extend((count > 0).then(|| note!("passed over the rows whose cells are all empty: {count}")));
         if let Some(promised) = self.promised.filter(|&promised| promised != self.grid.rows) {
             fail!("the file announces {promised} rows and holds {}; it may be cut short", self.grid.rows);
         }
         self.grid.notes.extend(
-            (self.comments > 0)
-                .then(|| format!("skipped the comment lines among the rows: {}", self.comments)),
+            (self.comments > 0).then(|| note!("skipped the comment lines among the rows: {}", self.comments)),
         );
         Ok(self.grid)
     }

@@ -1,12 +1,12 @@
 //! Tables that hold their items in columns.
 
-use crate::Table;
+use super::roles::is_text;
 use crate::error::{Result, listed};
 use crate::grid::{Column, Declared, Grid};
-use crate::roles::is_text;
+use dimloss::note;
 use std::collections::HashSet;
 
-/// What places a gene, as in featureCounts' tables. The first four mean nothing else.
+/// The columns that give a gene's locus, as in featureCounts' tables. Only the first four are unambiguous.
 const LOCUS: [&str; 8] = ["chr", "chrom", "chromosome", "strand", "start", "end", "length", "width"];
 
 /// Turns the columns of numbers into rows. The header gives their ids, and the first column of text
@@ -43,9 +43,9 @@ pub(crate) fn transposed(mut grid: Grid, drop: &mut Vec<String>) -> Result<Grid>
         turned.add_side(name, declared, items.iter().map(|&at| header[at].clone()).collect());
     }
     turned.notes = std::mem::take(&mut grid.notes);
-    turned.notes.push(format!("transposed: the file's {} columns of numbers are the rows", items.len()));
+    turned.notes.push(note!("transposed: the file's {} columns of numbers are the rows", items.len()));
     if texts.len() > 1 {
-        turned.notes.push(format!(
+        turned.notes.push(note!(
             "left out as not being items: {}",
             listed(texts[1..].iter().map(|&at| grid.name_of(at)))
         ));
@@ -74,28 +74,4 @@ fn names_features(grid: &Grid, at: usize) -> bool {
     // Genes may share a number, but not as often as counts do.
     let seldom_repeats = || 10 * HashSet::<String>::from_iter(grid.cells(at)).len() >= 9 * grid.rows;
     column.is_named(&names) || column.name.as_ref().is_some_and(is_id) && seldom_repeats()
-}
-
-/// A warning if the rows look like features and the columns like items.
-pub(crate) fn suspicion(table: &Table) -> Option<String> {
-    let (values, id) = (&table.values, table.rows.id.as_ref()?);
-    let name = id.name.to_lowercase();
-    let by_name = ["gene", "probe", "feature", "variable", "transcript", "protein", "id_ref"]
-        .iter()
-        .any(|word| name.starts_with(word));
-    let by_ids = id.cells.iter().take(20).all(|id| id.starts_with("ENS") || id.ends_with("_at"));
-
-    // Features differ in level and items do not, so it is the columns' means that should vary.
-    let (rows, columns) = (values.rows().min(2000), values.columns());
-    let mean = values.values()[..rows * columns].iter().sum::<f64>() / (rows * columns) as f64;
-    let total: f64 = values.values()[..rows * columns].iter().map(|value| (value - mean).powi(2)).sum();
-    let explained = |sum: f64, count: usize| count as f64 * (sum / count as f64 - mean).powi(2) / total;
-    let by_rows: f64 = (0..rows).map(|row| explained(values.row(row).iter().sum(), columns)).sum();
-    let by_columns: f64 =
-        (0..columns).map(|at| explained((0..rows).map(|row| values[(row, at)]).sum(), rows)).sum();
-    let by_levels = columns >= 8 && by_rows > 0.6 && by_columns < 0.05;
-
-    (table.rows.label.is_none() && (by_name || by_ids || by_levels)).then(|| {
-        "the rows look like features, such as genes; if the columns are the items, use --transpose".into()
-    })
 }

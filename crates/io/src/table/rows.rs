@@ -1,15 +1,9 @@
 //! What identifies the rows of a table, and how another file's rows are joined to them.
 
 use crate::error::{Result, fail, listed};
+use crate::grid::Annotation;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
-
-/// A column of text beside the features.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Annotation {
-    pub name: String,
-    pub cells: Vec<String>,
-}
 
 /// What identifies the rows of a table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,13 @@
 //! Orange's `.tab`: a row of names, a row of types and a row of flags.
 
+use super::record::Record;
+use crate::cell::is_any_number;
 use crate::grid::{Column, Declared};
-use crate::text::layout::Record;
-use crate::text::number::is_any_number;
 
 const NUMBERS: [&str; 2] = ["c", "continuous"];
 const TEXTS: [&str; 7] = ["d", "discrete", "s", "string", "text", "t", "time"];
 
-/// A row of flags that are all empty is no record.
+/// How many records the header takes: 3, or 2 if the line of flags is empty and so is no record.
 pub(crate) fn header_rows(records: &[Record]) -> usize {
     2 + usize::from(records.get(2).is_some_and(|flags| {
         flags.line == records[1].line + 1 && !flags.cells.iter().any(|cell| is_any_number(cell))

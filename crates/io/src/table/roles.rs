@@ -1,9 +1,11 @@
 //! Decides which columns are the features, the label and the id.
 
-use crate::ReadOptions;
+use crate::cell::{Cell, Style, has_unit, resembles_number};
 use crate::error::{Result, fail, listed, quoted};
 use crate::grid::{Declared, Grid};
-use crate::text::number::{Cell, Style, has_unit, resembles_number};
+use crate::options::{ReadOptions, Setting};
+use dimloss::note;
+use dimloss::note::{Note, Topic};
 use std::collections::HashSet;
 
 /// Columns by their place in [`Grid::all`].
@@ -13,11 +15,11 @@ pub(crate) struct Roles {
     pub features: Vec<usize>,
     /// Other columns that could have been the id.
     pub keys: Vec<usize>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// The column that an option names: by name, else in any letter case, else by position.
-pub(crate) fn find(grid: &Grid, wanted: &str, option: &str) -> Result<usize> {
+pub(crate) fn find(grid: &Grid, wanted: &str, option: Setting) -> Result<usize> {
     let named = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
         grid.all()
             .enumerate()
@@ -29,28 +31,30 @@ pub(crate) fn find(grid: &Grid, wanted: &str, option: &str) -> Result<usize> {
     match exact.unwrap_or_else(|| named(&|name| name.to_lowercase() == wanted.to_lowercase()))[..] {
         [only] => return Ok(only),
         [first, second, ..] => fail!(
-            "columns {} and {} are both named {}; give {option} a position",
+            "columns {} and {} are both named {}; give {} a position",
             first + 1,
             second + 1,
-            quoted(wanted)
+            quoted(wanted),
+            option
         ),
         [] => {}
     }
     let width = grid.columns.len();
     if let Ok(position) = wanted.parse::<usize>() {
         if !(1..=width).contains(&position) {
-            fail!("{option} {position} is not a column: they are numbered 1 to {width}");
+            fail!("{} is not a column: they are numbered 1 to {width}", option.number(position));
         }
         return Ok(position - 1);
     }
     let mut names: Vec<&str> =
         grid.side.iter().chain(&grid.columns).filter_map(|column| column.name.as_deref()).collect();
     if names.is_empty() {
-        fail!("the columns have no names, so give {option} a position from 1 to {width}");
+        fail!("the columns have no names, so give {} a position from 1 to {width}", option);
     }
     names.sort_by_cached_key(|name| std::cmp::Reverse((1e6 * strsim::jaro_winkler(name, wanted)) as u32));
     fail!(
-        "{option} names no column: {}. Did you mean {}? There are {}",
+        "{} names no column: {}. Did you mean {}? There are {}",
+        option,
         quoted(wanted),
         quoted(names[0]),
         listed(&names)
@@ -90,14 +94,18 @@ pub(crate) fn is_text(grid: &Grid, at: usize) -> Result<bool> {
         );
     }
     let hint = if word.contains([',', '.']) && resembles_number(word) {
-        ", say which mark is the decimal one with --decimal"
+        note!(", say which mark is the decimal one with {}", Setting::Decimal)
     } else {
-        ""
+        Note::default()
     };
     fail!(
-        "{} holds {}, which is not a plain number. Correct it{hint}, or give the column to --drop, --label or --id",
+        "{} holds {}, which is not a plain number. Correct it{}, or give the column to {}, {} or {}",
         grid.place(row, at),
-        quoted(word)
+        quoted(word),
+        hint,
+        Setting::Drop,
+        Setting::Label,
+        Setting::Id
     )
 }
 
@@ -105,17 +113,23 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
     let (width, count) = (grid.columns.len(), grid.all().count());
     let mut taken = vec![false; count];
     for name in &options.drop {
-        taken[find(grid, name, "--drop")?] = true;
+        taken[find(grid, name, Setting::Drop)?] = true;
     }
     let chosen = |name: &Option<String>, option| match name.as_deref() {
         Some("none") if !grid.all().any(|column| column.is_named(&["none"])) => Ok(None),
         name => name.map(|name| find(grid, name, option)).transpose(),
     };
-    let (mut label, mut id) = (chosen(&options.label, "--label")?, chosen(&options.id, "--id")?);
+    let (mut label, mut id) = (chosen(&options.label, Setting::Label)?, chosen(&options.id, Setting::Id)?);
     let (guess_label, guess_id) = (options.label.is_none(), options.id.is_none());
     for at in label.into_iter().chain(id) {
         if std::mem::replace(&mut taken[at], true) {
-            fail!("{} is given to two of --label, --id and --drop", grid.describe(at));
+            fail!(
+                "{} is given to two of {}, {} and {}",
+                grid.describe(at),
+                Setting::Label,
+                Setting::Id,
+                Setting::Drop
+            );
         }
     }
     let mut claim = |test: &dyn Fn(usize) -> bool| {
@@ -124,7 +138,7 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
     let declared = |role: Declared| move |at: usize| grid.column(at).declared == role;
     let named = |names: &'static [&'static str]| move |at: usize| grid.column(at).is_named(names);
 
-    // A column that would have had a role is no feature just because another was given that role.
+    // A column called "id" does not become a feature when another column is chosen as the id.
     let mut spare = Vec::new();
     let mut offer =
         |role: &mut Option<usize>, guessing: bool, refused: bool, test: &dyn Fn(usize) -> bool| {
@@ -165,17 +179,15 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
     spare.retain(|&at| at < width);
 
     let mut notes = Vec::new();
-    notes.extend(
-        label
-            .filter(|_| guess_label)
-            .map(|at| format!("{} is taken as the label; --label overrides this", grid.describe(at))),
-    );
-    notes.extend(
-        id.filter(|&at| guess_id && !(grid.in_memory && declared(Declared::Id)(at)))
-            .map(|at| format!("{} is taken as the id; --id overrides this", grid.describe(at))),
-    );
+    notes.extend(label.filter(|_| guess_label).map(|at| {
+        note!("{} is taken as the label; {} overrides this", grid.describe(at), Setting::Label)
+            .about(Topic::Guess)
+    }));
+    notes.extend(id.filter(|&at| guess_id && !(grid.in_memory && declared(Declared::Id)(at))).map(|at| {
+        note!("{} is taken as the id; {} overrides this", grid.describe(at), Setting::Id).about(Topic::Guess)
+    }));
     if !spare.is_empty() {
-        notes.push(format!(
+        notes.push(note!(
             "left out as not being features: {}",
             listed(spare.iter().map(|&at| grid.name_of(at)))
         ));

@@ -1,29 +1,16 @@
 //! Writes maps, scores and JSON. A file appears whole or not at all.
 
+use crate::cell::guarded;
 use crate::error::{Error, Result, fail};
+use crate::grid::Annotation;
 use crate::maps::is_axis_name;
-use crate::text::number::{Cell, Style};
-use crate::{Annotation, Rows};
+use crate::options::Setting;
+use crate::table::rows::Rows;
 use dimloss::study::{Outcome, Results};
-use dimloss::{MapScores, Matrix};
+use dimloss::{MapScores, Matrix, note};
 use npyz::WriterBuilder;
-use std::borrow::Cow;
 use std::io::{Read, Write};
 use std::path::Path;
-
-fn starts_formula(text: &str) -> bool {
-    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !matches!(Style::POINT.read(text), Cell::Number(_))
-}
-
-/// Users' text, behind an apostrophe if a spreadsheet would take it for a formula.
-fn guarded(text: &str) -> Cow<'_, str> {
-    if starts_formula(text) { format!("'{text}").into() } else { text.into() }
-}
-
-/// The inverse of [`guarded`].
-pub(crate) fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(text)
-}
 
 /// The shortest text that reads back as the same number.
 fn number(value: Option<f64>) -> String {
@@ -53,7 +40,7 @@ pub fn json(body: &impl serde::Serialize) -> Result<String> {
         + "\n")
 }
 
-/// The same for results, which hold their version themselves.
+/// Results as one JSON object. They hold the format's version themselves.
 pub fn results_json(results: &Results) -> Result<String> {
     Ok(serde_json::to_string(results).map_err(std::io::Error::from)? + "\n")
 }
@@ -174,7 +161,7 @@ fn folder_of(path: &Path) -> &Path {
 /// Refuses, before any work, an output that could not be written or that is one of the `inputs`.
 pub fn check_target<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     if path == "-" {
-        fail!("- would be a file's name here; give another, or leave out -o to print a map");
+        fail!("- would be a file's name here; give another, or leave out {} to print a map", Setting::Output);
     }
     let target = path.canonicalize().ok();
     if target.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == target) {
@@ -186,7 +173,7 @@ pub fn check_target<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>)
     Ok(())
 }
 
-/// The same for a table, whose name must not promise another format.
+/// Refuses what [`check_target`] does, and a name for a table that promises another format than CSV.
 pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     check_target(path, inputs)?;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -229,5 +216,5 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         file.as_file().sync_all()?;
         file.persist(target).map(drop).map_err(|error| error.error)
     };
-    write().map_err(|cause| Error(format!("{} could not be written: {cause}", path.display())))
+    write().map_err(|cause| Error(note!("{} could not be written: {cause}", path.display())))
 }

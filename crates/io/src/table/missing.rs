@@ -1,15 +1,17 @@
 //! What becomes of missing cells.
 
-use crate::Missing;
 use crate::error::{Result, fail, listed};
 use crate::grid::Grid;
+use crate::options::{Missing, Setting};
+use dimloss::note;
+use dimloss::note::Note;
 
 /// The missing cells among the features, counted.
 pub(crate) struct Gaps {
     pub total: usize,
     /// The rows that were dropped, by their place in the file.
     pub dropped_rows: Vec<usize>,
-    pub note: Option<String>,
+    pub note: Option<Note>,
 }
 
 /// Applies `policy`: it fills cells in `grid`, removes columns from `features`, or names rows to drop.
@@ -36,27 +38,33 @@ pub(crate) fn resolve(
     let empty = names(&|count| count == grid.rows);
     let note = match policy {
         Missing::DropColumns | Missing::Error if means.is_some() => fail!(
-            "{} is missing or not finite, and the model needs it (missing cells in all: {total}). Use --missing drop-rows or mean",
-            grid.place(row, at)
+            "{} is missing or not finite, and the model needs it (missing cells in all: {total}). Use {}",
+            grid.place(row, at),
+            Setting::Missing.one_of(&["drop-rows", "mean"])
         ),
         Missing::DropColumns => {
             features.retain(|&at| by_column[at] == 0);
-            format!("dropped the columns with missing cells: {}", names(&|count| count > 0))
+            note!("dropped the columns with missing cells: {}", names(&|count| count > 0))
         }
         _ if !empty.is_empty() && policy != Missing::Count && means.is_none() => {
-            fail!("these columns hold no number at all: {empty}. Use --drop, or --missing drop-columns")
+            fail!(
+                "these columns hold no number at all: {empty}. Use {}, or {}",
+                Setting::Drop,
+                Setting::Missing.word("drop-columns")
+            )
         }
         Missing::Error => fail!(
-            "{} is missing or not finite (missing cells in all: {total}). Use --missing drop-rows, drop-columns or mean",
-            grid.place(row, at)
+            "{} is missing or not finite (missing cells in all: {total}). Use {}",
+            grid.place(row, at),
+            Setting::Missing.one_of(&["drop-rows", "drop-columns", "mean"])
         ),
-        Missing::DropRows => format!("dropped the rows with missing cells: {} of {}", rows.len(), grid.rows),
+        Missing::DropRows => note!("dropped the rows with missing cells: {} of {}", rows.len(), grid.rows),
         Missing::Mean | Missing::Count => {
             let first = grid.place(row, at);
             let width = grid.columns.len();
             for at in (0..width).filter(|&at| by_column[at] > 0) {
                 let known = (0..grid.rows).map(|row| grid.value(row, at)).filter(|value| !value.is_nan());
-                // Summed about one of them, so that a constant column stays constant.
+                // Summed about the column's first value, so that a constant column stays constant.
                 let origin = known.clone().next().unwrap_or(0.0);
                 let mean = origin
                     + known.map(|value| value - origin).sum::<f64>()
@@ -70,11 +78,12 @@ pub(crate) fn resolve(
             }
             match policy {
                 Missing::Mean if means.is_some() => {
-                    format!("filled the missing cells with their column's mean in training: {total}")
+                    note!("filled the missing cells with their column's mean in training: {total}")
                 }
-                Missing::Mean => format!("filled the missing cells with their column's mean: {total}"),
-                _ => format!(
-                    "the first missing cell is at {first}. These figures take a column's mean for each; other commands need --missing"
+                Missing::Mean => note!("filled the missing cells with their column's mean: {total}"),
+                _ => note!(
+                    "the first missing cell is at {first}. These figures take a column's mean for each; other commands need {}",
+                    Setting::Missing
                 ),
             }
         }

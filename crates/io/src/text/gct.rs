@@ -1,12 +1,13 @@
 //! GCT expression tables, versions 1.2 and 1.3: genes in rows and samples in columns.
 
-use crate::ReadOptions;
+use super::layout::Layout;
+use super::record::Record;
 use crate::error::{Result, fail};
 use crate::grid::{Column, Declared};
-use crate::text::layout::{Layout, Record};
+use crate::options::{ReadOptions, Setting};
 
 pub(crate) fn layout(mut records: Vec<Record>, options: &ReadOptions) -> Result<Layout> {
-    // Genes and samples; then, in 1.3, the columns that describe genes and the rows that describe samples.
+    // The second line counts genes and samples; in 1.3 also the columns and rows that describe them.
     let mut sizes: Vec<usize> = Vec::new();
     if records.len() > 2 && records[0].cells[0].starts_with("#1.") {
         sizes = records[1].cells.iter().filter_map(|cell| cell.parse().ok()).collect();
@@ -21,7 +22,8 @@ pub(crate) fn layout(mut records: Vec<Record>, options: &ReadOptions) -> Result<
         || sizes.get(1).is_some_and(|&said| said != samples)
     {
         fail!(
-            "this GCT file's header does not match its sizes; if it is another kind of table, use --format csv"
+            "this GCT file's header does not match its sizes; if it is another kind of table, use {}",
+            Setting::Format.word("csv")
         );
     }
     let rows = records.split_off(more + 1);

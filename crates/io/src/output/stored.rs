@@ -1,9 +1,10 @@
 //! Reads stored results back, with the details that were kept for their report.
 
+use super::write::replace;
 use crate::error::{Error, Result, fail};
-use crate::write::replace;
+use dimloss::note::Action;
 use dimloss::study::{Map, Results};
-use dimloss::{FORMAT, Matrix};
+use dimloss::{FORMAT, Matrix, note};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,6 @@ pub(crate) const RESULTS: &str = "results.json";
 pub(crate) const STATE: &str = ".dimloss";
 /// The version of the details' layout, with which their file starts.
 const DETAILS_VERSION: &str = "1\t";
-const REMEDY: &str = "run `dimloss compare` again";
 
 pub(crate) fn details_path(folder: &Path) -> PathBuf {
     folder.join(STATE).join("details")
@@ -33,7 +33,7 @@ pub(crate) fn pack(results: &[u8], details: &impl Serialize) -> Result<Vec<u8>> 
     Ok(gzip.finish()?)
 }
 
-/// Which map a file holds. Its name cannot tell, having been made safe.
+/// Which map a file holds. The file's name cannot tell, since its unsafe letters were replaced.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct MapFile {
     dataset: String,
@@ -78,7 +78,7 @@ pub fn read_maps(folder: &Path) -> Vec<Map> {
 }
 
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error(format!("{} is damaged ({cause}); {REMEDY}", path.display()))
+    Error(note!("{} is damaged ({cause}); run {} again", path.display(), Action::Compare))
 }
 
 fn release(version: &str) -> Vec<u32> {
@@ -91,8 +91,7 @@ fn parse_results(path: &Path, text: &[u8]) -> Result<Results> {
         format: u32,
     }
     let Versioned { format } = serde_json::from_slice(text).map_err(|cause| damaged(path, cause))?;
-    let newer =
-        || Error(format!("{} is from a newer version of dimloss; upgrade to read it", path.display()));
+    let newer = || Error(note!("{} is from a newer version of dimloss; upgrade to read it", path.display()));
     if format > FORMAT {
         return Err(newer());
     }
@@ -113,9 +112,10 @@ pub fn read_results<T: DeserializeOwned>(
 ) -> Result<(Results, Option<T>)> {
     let path = folder.join(RESULTS);
     let text = std::fs::read(&path).map_err(|cause| {
-        Error(format!(
-            "{} could not be read: {cause}; name a folder that `dimloss compare` wrote",
-            path.display()
+        Error(note!(
+            "{} could not be read: {cause}; name a folder that {} wrote",
+            path.display(),
+            Action::Compare
         ))
     })?;
     let results = parse_results(&path, &text)?;
@@ -126,7 +126,11 @@ pub fn read_results<T: DeserializeOwned>(
         read => read.map_err(|cause| damaged(&stored, cause))?,
     };
     if !bytes.starts_with(DETAILS_VERSION.as_bytes()) {
-        fail!("{} is damaged, or from another version of dimloss; {REMEDY}", stored.display());
+        fail!(
+            "{} is damaged, or from another version of dimloss; run {} again",
+            stored.display(),
+            Action::Compare
+        );
     }
     let Some(packed) = bytes.strip_prefix(heading(&text).as_bytes()) else {
         return Err(damaged(&path, "it has changed since its maps were examined"));

@@ -1,13 +1,45 @@
 //! Class labels: from a file of their own, and tidied.
 
+use super::rows::{Rows, without_point_zero};
+use crate::cell::unguarded;
 use crate::error::{Result, fail, listed, quoted};
-use crate::rows::without_point_zero;
-use crate::{Annotation, ReadOptions, Rows, Source, text};
+use crate::formats::numpy;
+use crate::grid::Annotation;
+use crate::options::ReadOptions;
+use crate::source::Source;
+use crate::text::decode::decode;
+use crate::text::dialect::{self, Records};
+use crate::text::record::Record;
+use dimloss::note;
+use dimloss::note::Note;
 use std::collections::HashMap;
+
+/// Every cell of a small file, as text.
+fn read_cells(source: &Source, options: &ReadOptions) -> Result<Vec<Record>> {
+    let mut bytes = source.open()?;
+    if bytes.fill_buf()?.starts_with(b"\x93NUMPY") {
+        let labels = numpy::read_texts(bytes, options)?.into_iter().zip(1..);
+        return Ok(labels.map(|(label, line)| Record { line, cells: vec![label] }).collect());
+    }
+    let (head, text) = decode(bytes, &ReadOptions::default(), &mut Vec::new())?;
+    // The first line may be a header that lacks the ids.
+    let lines = || head.lines().filter(|line| !line.trim().is_empty()).skip(1).take(20);
+    let in_every_line = |separator: &u8| lines().all(|line| line.contains(char::from(*separator)));
+    let separator = b"\t;,".iter().copied().find(in_every_line);
+    let spaced = || dialect::has_spaced_ids(&head).then_some(b' ');
+    let mut records = Records::new(text, separator.or_else(spaced).unwrap_or(b'\t'), 0)?;
+    let mut all = Vec::new();
+    while records.advance()? {
+        let cells = records.cells().map(|cell| unguarded(cell).into()).collect();
+        all.push(Record { line: records.line(), cells });
+        options.afford(all.len(), 8)?;
+    }
+    Ok(all)
+}
 
 /// One label for each row: alone on its line, or after the row's id.
 pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<Annotation> {
-    let read = text::read_cells(source, options)?;
+    let read = read_cells(source, options)?;
     let gaps: Vec<u64> =
         read.windows(2).filter(|pair| pair[1].line > pair[0].line + 1).map(|pair| pair[0].line + 1).collect();
     let mut records: Vec<_> = read.into_iter().map(|record| record.cells).collect();
@@ -59,7 +91,7 @@ pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -
 }
 
 /// Gives one spelling to labels such as `7` and `7.0`, and warns of what may split a class.
-pub(crate) fn tidy_labels(labels: &mut [String]) -> Vec<String> {
+pub(crate) fn tidy_labels(labels: &mut [String]) -> Vec<Note> {
     let mut spellings = HashMap::new();
     for label in labels.iter_mut().filter(|label| without_point_zero(label).parse::<i64>().is_ok()) {
         label.clone_from(
@@ -70,14 +102,14 @@ pub(crate) fn tidy_labels(labels: &mut [String]) -> Vec<String> {
     let blank =
         labels.iter().filter(|label| matches!(label.as_str(), "" | "?" | "NA" | "NaN" | "nan")).count();
     if blank > 0 {
-        warnings.push(format!("rows without a label count as a class of their own: {blank}"));
+        warnings.push(note!("rows without a label count as a class of their own: {blank}"));
     }
     let distinct: indexmap::IndexSet<&String> = labels.iter().collect();
     let mut folded = HashMap::new();
     if let Some((first, second)) =
         distinct.iter().find_map(|label| Some((folded.insert(label.to_lowercase(), label)?, label)))
     {
-        warnings.push(format!(
+        warnings.push(note!(
             "the labels {} differ only in letter case, and count as different classes",
             listed([first, second])
         ));

@@ -1,10 +1,12 @@
 //! The folder of a comparison: its results, maps and report, and the cells that let it resume.
 
-use crate::Rows;
+use super::journal::Journal;
+use super::stored::{self, RESULTS, STATE};
+use super::write::{map_csv, replace, results_json, scores_csv};
 use crate::error::{Error, Result, fail};
-use crate::journal::Journal;
-use crate::stored::{self, RESULTS, STATE};
-use crate::write::{map_csv, replace, results_json, scores_csv};
+use crate::options::Setting;
+use crate::table::rows::Rows;
+use dimloss::note;
 use dimloss::study::{CellStore, Results};
 use serde::Serialize;
 use std::collections::HashSet;
@@ -15,7 +17,7 @@ use std::sync::Arc;
 const PAGE: &str = "report.html";
 const SCORES: &str = "scores.csv";
 
-/// Open for one run. The system releases the lock however the process ends.
+/// A results folder, locked for one run. The system releases the lock however the process ends.
 pub struct Folder {
     path: PathBuf,
     cells: Arc<Journal>,
@@ -39,9 +41,10 @@ impl Folder {
     /// Opens it for a report or for figures.
     pub fn lock(path: &Path) -> Result<Self> {
         let unusable = |cause: std::io::Error| {
-            Error(format!(
-                "{} cannot hold the results: {cause}; choose another folder with -o",
-                path.display()
+            Error(note!(
+                "{} cannot hold the results: {cause}; choose another folder with {}",
+                path.display(),
+                Setting::Output
             ))
         };
         let state = path.join(STATE);
@@ -49,8 +52,9 @@ impl Folder {
         let lock = File::create(state.join("lock")).map_err(unusable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => fail!(
-                "another run is using {}; wait for it, or choose another folder with -o",
-                path.display()
+                "another run is using {}; wait for it, or choose another folder with {}",
+                path.display(),
+                Setting::Output
             ),
             locked => locked.map_err(|cause| unusable(cause.into()))?,
         }
@@ -144,7 +148,7 @@ impl Folder {
     ) -> Result<()> {
         files.iter().try_for_each(|(name, _)| self.check(name))?;
         let failed = |cause: std::io::Error| {
-            Error(format!(
+            Error(note!(
                 "{} could not be written to: {cause}. The same command will go on from here",
                 self.path.display()
             ))

@@ -1,12 +1,13 @@
 //! What one cell of text holds.
 
-use crate::Decimal;
 use crate::error::{Result, fail, quoted};
+use crate::options::{Decimal, Setting};
+use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell {
     Number(f64),
-    /// Empty, a usual spelling of that, or not finite.
+    /// Empty, spelt like `NA`, or not finite.
     Missing,
     Word,
 }
@@ -18,7 +19,7 @@ const MISSING: [&str; 14] =
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Style {
     pub decimal: Decimal,
-    /// Whether the other mark groups thousands. That is never guessed.
+    /// Whether the mark that is not the decimal one groups thousands. That is never guessed.
     grouped: bool,
 }
 
@@ -40,8 +41,10 @@ impl Style {
         }
         if commas.clone().all(|cell| ungrouped(cell, ',', '.').is_some()) {
             fail!(
-                "{} may have a decimal comma or a thousands comma; say --decimal comma or --decimal point",
-                quoted(commas.next().unwrap_or_default())
+                "{} may have a decimal comma or a thousands comma; say {} or {}",
+                quoted(commas.next().unwrap_or_default()),
+                Setting::Decimal.word("comma"),
+                Setting::Decimal.word("point")
             );
         }
         Ok(Self::COMMA)
@@ -99,8 +102,10 @@ pub(crate) fn check_thousands_points<'a>(rows: impl Iterator<Item = &'a [String]
         cells.clone().filter(|(_, cell)| is_hundreds(cell)).map(|(at, _)| at).collect();
     match pointed.find(|(at, _)| with_hundreds.contains(at)) {
         Some((_, cell)) => fail!(
-            "{} may have a decimal point or a thousands point; say --decimal point or --decimal comma",
-            quoted(cell)
+            "{} may have a decimal point or a thousands point; say {} or {}",
+            quoted(cell),
+            Setting::Decimal.word("point"),
+            Setting::Decimal.word("comma")
         ),
         None => Ok(()),
     }
@@ -117,12 +122,26 @@ pub(crate) fn is_any_number(text: &str) -> bool {
     Style::POINT.is_number(text) || Style::COMMA.is_number(text)
 }
 
-/// Whether a word is a number in some dress, such as `1,234.5`, `12%`, `$3` or `<0.1`.
+/// Whether a word is a formatted number, such as `1,234.5`, `12%`, `$3` or `<0.1`.
 pub(crate) fn resembles_number(word: &str) -> bool {
     let bare = word.trim_matches(|letter| "%$€£¥<>-+ \u{a0}".contains(letter));
     let is_date = bare.matches('.').count() > 1 && bare.split('.').skip(1).any(|group| group.len() < 3);
     let numeric = bare.chars().all(|letter| letter.is_ascii_digit() || ".,' \u{a0}\u{202f}".contains(letter));
     bare.contains(|letter: char| letter.is_ascii_digit()) && numeric && !is_date || is_any_number(bare)
+}
+
+fn starts_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !matches!(Style::POINT.read(text), Cell::Number(_))
+}
+
+/// Users' text, behind an apostrophe if a spreadsheet would take it for a formula.
+pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
+    if starts_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Text without the apostrophe that [`guarded`] may have put before it.
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(text)
 }
 
 #[cfg(test)]

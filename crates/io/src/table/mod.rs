@@ -1,10 +1,21 @@
 //! A table of features, with its rows' ids and labels.
 
-use crate::error::{Result, fail, quoted};
-use crate::grid::Grid;
-use crate::labels::{read_labels, tidy_labels};
-use crate::{Annotation, ReadOptions, Rows, Source, missing, models, roles, transpose};
-use dimloss::Matrix;
+mod labels;
+mod missing;
+mod model_columns;
+pub(crate) mod roles;
+pub(crate) mod rows;
+mod transpose;
+mod warnings;
+
+use crate::error::{Error, Result, fail};
+use crate::grid::{Annotation, Grid};
+use crate::options::{ReadOptions, Setting};
+use crate::source::Source;
+use dimloss::note::Note;
+use dimloss::{Matrix, note};
+use labels::{read_labels, tidy_labels};
+use rows::Rows;
 
 #[derive(Debug)]
 pub struct Table {
@@ -14,9 +25,9 @@ pub struct Table {
     pub rows: Rows,
     pub missing_cells: usize,
     /// How the file was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// What would spoil a comparison.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Note>,
 }
 
 pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
@@ -26,22 +37,20 @@ pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
         let mut options = options.clone();
         let grid = if turn { transpose::transposed(grid, &mut options.drop)? } else { grid };
         let mut table = Table::new(grid, &options)?;
-        table.warnings.extend(table.summary_row());
-        let summary = table.columns.last().filter(|name| turn && is_summary(name));
-        table.warnings.extend(summary.map(|name| {
-            format!(
-                "the file's last row looks like a total or a mean, not a feature; use --drop {}",
-                quoted(name)
-            )
-        }));
-        table.warnings.extend(transpose::suspicion(&table).filter(|_| !turn && options.model.is_none()));
+        let Table { values, columns, rows, warnings, .. } = &mut table;
+        warnings.extend(warnings::summary_row(values, rows));
+        if turn {
+            warnings.extend(warnings::summary_feature(columns));
+        } else if options.model.is_none() {
+            warnings.extend(warnings::features_in_rows(values, rows));
+        }
         Ok(table)
     };
-    let mut table = read().map_err(|error: crate::Error| error.within(source))?;
+    let mut table = read().map_err(|error: Error| error.within(source))?;
     if let Some(file) = &options.label_file {
         let source = Source::new(file);
         let labels = read_labels(&source, &table.rows, options).map_err(|error| error.within(&source))?;
-        table.notes.push(format!("the labels come from {source}"));
+        table.notes.push(note!("the labels come from {source}"));
         table.rows.label = Some(labels);
     }
     if let Some(label) = &mut table.rows.label {
@@ -50,35 +59,7 @@ pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
     Ok(table)
 }
 
-fn is_summary(name: &str) -> bool {
-    ["total", "totals", "grand total", "sum", "mean", "average"].contains(&name.to_lowercase().as_str())
-}
-
 impl Table {
-    /// A warning if the last row is called a total or a mean, or is the sum of the others.
-    fn summary_row(&self) -> Option<String> {
-        let (values, last) = (&self.values, self.values.rows().checked_sub(1)?);
-        let is_named = |&row: &usize| {
-            self.rows.id.iter().chain(&self.rows.label).any(|Annotation { cells, .. }| {
-                // A class may be called "average".
-                is_summary(&cells[row]) && cells.iter().filter(|&cell| *cell == cells[row]).count() == 1
-            })
-        };
-        // Other statistics may follow a mean.
-        if let Some(row) = (last.saturating_sub(5)..last).find(is_named) {
-            return Some(format!(
-                "row {} looks like a total or a mean, not an item; remove it, and any such rows below",
-                row + 1
-            ));
-        }
-        let adds_up = |at: usize| {
-            ((0..last).map(|row| values[(row, at)]).sum::<f64>() - values[(last, at)]).abs()
-                < 1e-6 * values[(last, at)].abs()
-        };
-        (is_named(&last) || last > 2 && (0..values.columns()).all(adds_up))
-            .then(|| "the last row looks like a total or a mean, not an item; remove it".into())
-    }
-
     pub(crate) fn new(mut grid: Grid, options: &ReadOptions) -> Result<Self> {
         if grid.rows == 0 || grid.columns.is_empty() {
             fail!("there are no rows of numbers");
@@ -87,12 +68,14 @@ impl Table {
         let means = options
             .model
             .as_ref()
-            .map(|model| models::keep_known(&mut grid, &mut features, model))
+            .map(|model| model_columns::keep_known(&mut grid, &mut features, model))
             .transpose()?;
         let gaps = missing::resolve(&mut grid, &mut features, options.missing, means.as_deref())?;
         if features.is_empty() {
             fail!(
-                "no column of numbers is left; if the separator or the decimal mark was misread, set --separator or --decimal"
+                "no column of numbers is left; if the separator or the decimal mark was misread, set {} or {}",
+                Setting::Separator,
+                Setting::Decimal
             );
         }
         let kept = |row: &usize| gaps.dropped_rows.binary_search(row).is_err();

@@ -1,0 +1,22 @@
+//! The columns that a saved model takes from a table of new rows.
+
+use crate::error::{Result, listed};
+use crate::grid::Grid;
+use dimloss::{Model, note};
+
+/// Narrows `features` to those that the model knows. Returns their training means by column of the grid.
+pub(crate) fn keep_known(
+    grid: &mut Grid,
+    features: &mut Vec<usize>,
+    model: &Model,
+) -> Result<Vec<Option<f64>>> {
+    let names: Vec<String> = features.iter().map(|&at| grid.name_of(at)).collect();
+    let mut means = vec![None; grid.columns.len()];
+    for (found, &mean) in model.find_columns(&names)?.into_iter().zip(model.means()) {
+        means[features[found]] = Some(mean);
+    }
+    let others = listed(features.extract_if(.., |at| means[*at].is_none()).map(|at| grid.name_of(at)));
+    grid.notes
+        .extend((!others.is_empty()).then(|| note!("left out the columns that the model lacks: {others}")));
+    Ok(means)
+}
