@@ -5,7 +5,7 @@ use rand::RngExt;
 use serde_json::Value;
 
 pub fn normal(rows: usize, columns: usize, seed: u64) -> Matrix {
-    let mut rng = crate::exec::run::stream(seed, 0);
+    let mut rng = crate::exec::random::seeded_rng(seed, 0);
     Matrix::from_fn(rows, columns, |_, _| rng.sample(rand_distr::StandardNormal))
 }
 

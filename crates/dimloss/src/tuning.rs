@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::error::{Fault, Result};
+use crate::exec::random::Stream;
 use crate::fit::embedding::Fitted;
 use crate::methods::Range;
 use crate::note;
@@ -205,7 +206,8 @@ struct Explorer {
 
 impl Explorer {
     fn new(axes: usize, trials: usize, run: &Run) -> Self {
-        let (mut rng, mut slices) = (run.search_rng(), vec![(0..trials / 2).collect::<Vec<_>>(); axes]);
+        let (mut rng, mut slices) =
+            (run.rng(Stream::Tuning), vec![(0..trials / 2).collect::<Vec<_>>(); axes]);
         slices.iter_mut().for_each(|axis| axis.shuffle(&mut rng));
         Self { slices, trials, best: None, rng }
     }

@@ -1,5 +1,6 @@
 //! How work is done, as opposed to what is computed: seed, threads, memory and cancellation.
 
 pub(crate) mod cores;
+pub(crate) mod random;
 pub(crate) mod run;
 pub(crate) mod stop;

@@ -1,13 +1,13 @@
 //! How work is done, as opposed to what is computed: seed, threads, memory and progress.
 
 use super::cores::Cores;
+use super::random::{Stream, seeded_rng};
 use super::stop::Stop;
 use crate::error::{Fault, Result};
 use crate::note;
 use crate::note::{Setting, Spelling};
 use crate::remote::Executor;
 use bytesize::ByteSize;
-use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use std::sync::Arc;
 
@@ -141,29 +141,8 @@ impl Run {
         )))
     }
 
-    /// The random stream of this repeat of a fit.
-    pub(crate) fn fit_rng(&self) -> ChaCha8Rng {
-        stream(self.seed, self.repeat as u64 + 1)
+    /// A generator at the start of one of the seed's streams.
+    pub(crate) fn rng(&self, stream: Stream) -> ChaCha8Rng {
+        seeded_rng(self.seed, stream.number(self.repeat))
     }
-
-    /// The random stream that picks samples. It ignores the repeat, so all maps share one sample.
-    pub(crate) fn sample_rng(&self) -> ChaCha8Rng {
-        stream(self.seed, 0)
-    }
-
-    /// The random stream of a search for parameters.
-    pub(crate) fn search_rng(&self) -> ChaCha8Rng {
-        stream(self.seed, u64::MAX - 1)
-    }
-
-    /// The random stream that holds rows out.
-    pub(crate) fn split_rng(&self) -> ChaCha8Rng {
-        stream(self.seed, u64::MAX)
-    }
-}
-
-pub(crate) fn stream(seed: u64, stream: u64) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(stream);
-    rng
 }

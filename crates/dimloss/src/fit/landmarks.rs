@@ -2,6 +2,7 @@
 //! Tenenbaum 2003).
 
 use crate::error::{Result, ensure};
+use crate::exec::random::Stream;
 use crate::methods::Size;
 use crate::space::Space;
 use crate::{MethodSpec, Run};
@@ -62,7 +63,7 @@ pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landm
     let size = POOL.min(affordable).max(count).min(space.len());
     let bytes = 8 * count * space.width().unwrap_or(count);
     space.cached(("landmarks", (count, size, run.seed)), bytes, run, || {
-        let mut rows = rand::seq::index::sample(&mut run.sample_rng(), space.len(), size).into_vec();
+        let mut rows = rand::seq::index::sample(&mut run.rng(Stream::Sample), space.len(), size).into_vec();
         if size > count {
             let distances = space.subset(&rows).distances(run)?;
             let (mut gaps, mut chosen) = (vec![f64::INFINITY; size], Vec::new());

@@ -1,6 +1,7 @@
 //! Where a descent starts.
 
 use crate::error::{Result, ensure};
+use crate::exec::random::Stream;
 use crate::numeric::linalg::dot;
 use crate::numeric::stats::median;
 use crate::space::Space;
@@ -51,7 +52,7 @@ pub fn tamed(map: Matrix) -> Matrix {
 
 /// Adds seeded normal noise, with a standard deviation for each axis in turn.
 pub fn shake(map: &mut Matrix, sizes: &[f64], run: &Run) {
-    let mut rng = run.fit_rng();
+    let mut rng = run.rng(Stream::Fit);
     for (value, size) in map.values_mut().iter_mut().zip(sizes.iter().cycle()) {
         *value += size * rng.sample::<f64, _>(StandardNormal);
     }

@@ -7,6 +7,7 @@
 
 use super::gradient::Law;
 use super::losses::Fuzzy;
+use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
 use crate::numeric::simd::{F32, dispatch};
 use crate::numeric::sparse::Sparse;
@@ -62,7 +63,7 @@ impl Schedule {
         let mut axes: Vec<Vec<f32>> = (0..dims)
             .map(|axis| (0..n + CREW).map(|at| start[(sorted.order[at % n], axis)] as f32).collect())
             .collect();
-        let (mut moved, seed) = (vec![[0.0; CREW]; n.div_ceil(CREW) * dims], run.fit_rng().random());
+        let (mut moved, seed) = (vec![[0.0; CREW]; n.div_ceil(CREW) * dims], run.rng(Stream::Fit).random());
         let mut adams: Vec<Adam> =
             (0..n.div_ceil(CREW)).map(|_| Adam::forgetting(CREW * dims, DECAYS)).collect();
         run.begin("umap", self.epochs);
@@ -75,7 +76,7 @@ impl Schedule {
                 usize::MAX,
                 <(Vec<_>, Vec<f64>)>::default,
                 |(due, steps), (task, (crews, adams))| {
-                    let mut rng = crate::exec::run::stream(seed, (epoch * n + task) as u64);
+                    let mut rng = crate::exec::random::seeded_rng(seed, (epoch * n + task) as u64);
                     for ((own, adam), first) in
                         crews.chunks_mut(dims).zip(adams).zip((task * CREWS_PER_TASK * CREW..).step_by(CREW))
                     {

@@ -3,6 +3,7 @@
 use super::comparison::{Comparison, Finding};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
+use crate::exec::random::Stream;
 use crate::note;
 use crate::note::{Note, Setting, Topic};
 use crate::numeric::stats::margin;
@@ -36,7 +37,7 @@ impl Pairs {
             return Ok(Self(None));
         }
         let sample = pair.data.cached(("pairs", run.seed), 8 * SAMPLED_PAIRS, run, || {
-            let mut rng = run.sample_rng();
+            let mut rng = run.rng(Stream::Sample);
             let draw = |_| {
                 let first = rng.random_range(0..n);
                 [first as u32, ((first + rng.random_range(1..n)) % n) as u32]

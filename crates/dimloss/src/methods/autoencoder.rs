@@ -7,6 +7,7 @@ use super::info::{Method, MethodInfo};
 use super::range::Range;
 use super::{Fit, Size};
 use crate::error::Result;
+use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
 use crate::numeric::linalg::{to_matrix, view};
 use crate::numeric::perceptron::Perceptron;
@@ -77,7 +78,8 @@ impl Method for Autoencoder {
         let (principal, frame) = (space.principal(run)?, Frame::standard(space.values(), run));
         let mut points = space.principal_coordinates(dims + SPARE_AXES, run)?;
         points.scale(1.0 / frame.unit);
-        let (inputs, width, mut rng) = (points.columns(), usize::from(self.width.get()), run.fit_rng());
+        let (inputs, width, mut rng) =
+            (points.columns(), usize::from(self.width.get()), run.rng(Stream::Fit));
         let dims = dims.min(inputs);
         let mut halves = [[inputs, dims], [dims, inputs]]
             .map(|[from, to]| Perceptron::new(vec![from, width, width, to], SHARPNESS, &mut rng));

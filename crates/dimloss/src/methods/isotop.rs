@@ -9,6 +9,7 @@ use super::range::{EPOCHS, NEIGHBORS};
 use super::{Fit, Size};
 use crate::Run;
 use crate::error::Result;
+use crate::exec::random::Stream;
 use crate::layout::gradient::{axis_len, from_layout, to_layout};
 use crate::layout::initialization;
 use crate::layout::row_gradient::Spokes;
@@ -86,7 +87,7 @@ impl Method for Isotop {
 
         let mut layout =
             to_layout(&initialization::unit_sized(initialization::classical(&paths, dims, run)?, dims, run));
-        let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.fit_rng());
+        let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.rng(Stream::Fit));
         let (mut spokes, mut drawn) = (Spokes::<0>::new(n), vec![0.0; dims]);
         run.begin("isotop", epochs.into());
         for epoch in 1..=epochs {

@@ -6,6 +6,7 @@ use super::lle::Lle;
 use super::range::{NEIGHBORS, REG, Range};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
+use crate::exec::random::Stream;
 use crate::numeric::kmeans::kmeans;
 use crate::numeric::linalg::{dot, eigen, mix, product, to_matrix, view};
 use crate::space::Space;
@@ -72,7 +73,7 @@ impl Method for Llc {
         let points = space.principal_coordinates(dims + SPARE_DIMS, run)?;
         let points = Frame::standard(&points, run).view(&points, run);
         let local = dims.min(points.columns());
-        let owners = kmeans(&points, count, ROUNDS, &mut run.fit_rng(), run).1;
+        let owners = kmeans(&points, count, ROUNDS, &mut run.rng(Stream::Fit), run).1;
         let mut shares = Matrix::from_fn(n, count, |row, model| f64::from(owners[row] == model));
         let mut views = Vec::new();
         for _ in 0..ROUNDS {

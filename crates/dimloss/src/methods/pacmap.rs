@@ -5,6 +5,7 @@ use super::info::{BY_INTERPOLATION, Method, MethodInfo};
 use super::range::{NEIGHBORS, Range};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
+use crate::exec::random::Stream;
 use crate::layout::initialization;
 use crate::numeric::adam::Adam;
 
@@ -95,7 +96,7 @@ impl Pacmap {
     }
 
     fn pairs(&self, space: &Space, nearest: &Neighbors, run: &Run) -> Pairs {
-        let (n, count, mut rng) = (space.len(), self.count(space.len()), run.fit_rng());
+        let (n, count, mut rng) = (space.len(), self.count(space.len()), run.rng(Stream::Fit));
         let reach = |row: usize| {
             let list = nearest.of(row);
             (3..6).map(|at| list[at.min(list.len() - 1)].distance).sum::<f64>()

@@ -34,7 +34,7 @@ pub fn leading(
     apply: impl Fn(MatRef<f64>) -> Mat<f64>,
     run: &Run,
 ) -> Result<Eigenpairs> {
-    let mut basis = KrylovBasis { vectors: Mat::zeros(n, 0), rng: crate::exec::run::stream(0, 0) };
+    let mut basis = KrylovBasis { vectors: Mat::zeros(n, 0), rng: crate::exec::random::seeded_rng(0, 0) };
     basis.extend(Mat::zeros(n, BLOCK), 0.0, run);
     let (mut projected, mut found) = (Mat::<f64>::zeros(0, 0), Eigenpairs::default());
     let (mut checkpoint, mut norm) = (4 * BLOCK, 0f64);

@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn the_backward_pass_gives_the_slopes_of_the_row_by_row_outputs() {
-        let network = Perceptron::new(vec![3, 5, 4, 2], 1.0, &mut crate::exec::run::stream(1, 0));
+        let network = Perceptron::new(vec![3, 5, 4, 2], 1.0, &mut crate::exec::random::seeded_rng(1, 0));
         let (batch, mut gradient) = (normal(6, 3, 2), vec![0.0; network.weights.len()]);
         let cost = |network: &Perceptron, batch: &Matrix| {
             (0..6)

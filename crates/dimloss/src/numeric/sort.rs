@@ -269,7 +269,7 @@ mod tests {
 
     #[test]
     fn equals_a_stable_sort_whatever_the_spread() {
-        let mut rng = crate::exec::run::stream(1, 0);
+        let mut rng = crate::exec::random::seeded_rng(1, 0);
         let shapes: [fn(f64) -> f64; 5] =
             [|u| u, |u| (u * 5.0).floor(), |u| (200.0 * u).exp(), |u| 1e9 + u * 1e-6, |_| 3.0];
         on_each_width(|| {

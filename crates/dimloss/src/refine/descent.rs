@@ -3,6 +3,7 @@
 use super::exact::Exact;
 use super::sampled::{Sampled, bytes_per_row};
 use crate::error::Result;
+use crate::exec::random::Stream;
 use crate::layout::gradient::{axis_len, from_layout, to_layout};
 use crate::layout::soft_ranks::{Blur, LANDINGS, RankCost};
 use crate::methods::Size;
@@ -71,7 +72,7 @@ impl Course {
         merit: impl Fn(&Matrix) -> Result<f64>,
         run: &Run,
     ) -> Result<Matrix> {
-        let (n, dims, mut rng) = (start.rows(), start.columns(), run.fit_rng());
+        let (n, dims, mut rng) = (start.rows(), start.columns(), run.rng(Stream::Fit));
         let mut pairs = if n <= EXACT_UP_TO {
             Pairs::Exact(Exact::new(data, run)?)
         } else {

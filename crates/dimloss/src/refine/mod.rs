@@ -62,7 +62,7 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     let cost = cost_of(by, by.k().unwrap_or(plan.k), n)?;
     let size = Size::of(space, map.columns());
     run.afford("refining this map", size.table() + Course::memory(cost, size))?;
-    let (before, mut notes) = plan.judge(space, map, run).map_err(|error| error.about("the map"))?;
+    let (before, mut notes) = plan.score_by_first(space, map, run).map_err(|error| error.about("the map"))?;
     before.value.because(before.reason.as_deref().unwrap_or_default())?;
     ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
 
@@ -70,7 +70,7 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
         Course { cost, steps: default_steps(n, map.columns()), on_sphere: plan.map_metric == Metric::Cosine };
     let moved = course.descend(space, map, |map| merit(&checks, space, map, run), run)?;
     let moved = aligned(&moved, map, course.on_sphere, run)?;
-    let after = plan.judge(space, &moved, run)?.0;
+    let after = plan.score_by_first(space, &moved, run)?.0;
     notes.extend(Course::note(n));
     let improved = after.value > before.value;
     notes.extend((!improved).then(|| "no better map was found, so the map is unchanged".into()));
@@ -95,7 +95,7 @@ pub(crate) fn cost_of(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankC
 
 /// The value of a plan's one measure, for which higher is better.
 pub(crate) fn merit(plan: &Plan, data: &Space, map: &Matrix, run: &Run) -> Result<f64> {
-    let score = plan.judge(data, map, &run.for_cell(run.repeat))?.0;
+    let score = plan.score_by_first(data, map, &run.for_cell(run.repeat))?.0;
     score.value.because(score.reason.as_deref().unwrap_or_default())
 }
 

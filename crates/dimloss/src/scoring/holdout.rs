@@ -1,6 +1,7 @@
 //! One seeded split of a data set: methods are fitted on most rows, and judged on the others.
 
 use crate::error::{Result, ensure};
+use crate::exec::random::Stream;
 use crate::note::Setting;
 use crate::space::Space;
 use crate::{Matrix, Run};
@@ -26,7 +27,7 @@ impl Holdout {
         );
         run.afford("the split of the rows", 24.0 * data.values().values().len() as f64)?;
         let mut order: Vec<usize> = (0..n).collect();
-        order.shuffle(&mut run.split_rng());
+        order.shuffle(&mut run.rng(Stream::Holdout));
         order[..kept].sort_unstable();
         order[kept..].sort_unstable();
         Ok(Self { training: data.subset(&order[..kept]), sorted: data.subset(&order), order })

@@ -9,6 +9,7 @@ pub(crate) mod topics;
 
 use crate::Error;
 use crate::error::{Fault, Result, ensure};
+use crate::exec::random::Stream;
 use crate::note;
 use crate::note::Setting;
 use crate::scoring::holdout::Holdout;
@@ -153,7 +154,8 @@ impl Scoring {
             Sampling::Rows(count) => count,
             _ => scored.len(),
         };
-        let sample = rand::seq::index::sample(&mut run.sample_rng(), scored.len(), count.min(scored.len()));
+        let sample =
+            rand::seq::index::sample(&mut run.rng(Stream::Sample), scored.len(), count.min(scored.len()));
         let mut rows: Vec<usize> = sample.into_iter().map(|at| scored.start + at).collect();
         rows.sort_unstable();
         let plan = Plan {

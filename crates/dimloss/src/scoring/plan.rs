@@ -150,7 +150,7 @@ impl Plan {
     }
 
     /// A map's score by the first measure, and the notes on it.
-    pub fn judge(&self, data: &Space, map: &Matrix, run: &Run) -> Result<(Score, Vec<String>)> {
+    pub fn score_by_first(&self, data: &Space, map: &Matrix, run: &Run) -> Result<(Score, Vec<String>)> {
         self.score_one(data, map.clone(), None, run).map(|(found, score)| (score, found.notes))
     }
 

@@ -32,7 +32,8 @@ impl InvertedFile {
     fn new(points: &Matrix, run: &Run) -> Self {
         let (n, centred) = (points.rows(), points.centred());
         let count = (n as f64).sqrt() as usize;
-        let (centres, assignments) = kmeans(&centred, count, 3, &mut crate::exec::run::stream(0, 0), run);
+        let (centres, assignments) =
+            kmeans(&centred, count, 3, &mut crate::exec::random::seeded_rng(0, 0), run);
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by_key(|&row| assignments[row]);
         let border = |cell: usize| order.partition_point(|&row| assignments[row] < cell);
@@ -101,7 +102,8 @@ impl Space {
     /// The approximate `count` nearest of each row, with their exact distances, and the measured recall.
     pub(super) fn approximate_neighbors(&self, count: usize, run: &Run) -> Result<Neighbors> {
         let (n, cells) = (self.len(), InvertedFile::new(self.coordinates()?, run));
-        let sample = rand::seq::index::sample(&mut crate::exec::run::stream(0, 1), n, 2 * SAMPLE).into_vec();
+        let sample =
+            rand::seq::index::sample(&mut crate::exec::random::seeded_rng(0, 1), n, 2 * SAMPLE).into_vec();
         let truth = self.nearest_to(&sample, count, n, run)?;
         let truth: Vec<&[Neighbor]> = truth.chunks(count).collect();
         let probes = cells.probes(&sample[..SAMPLE], &truth[..SAMPLE], run);

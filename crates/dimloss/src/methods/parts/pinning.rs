@@ -5,6 +5,7 @@
 
 use super::nearby::DEFAULT_NEIGHBORS;
 use super::stress::mean_over_pairs;
+use crate::exec::random::Stream;
 use crate::layout::losses::Stress;
 use crate::methods::Fit;
 use crate::numeric::decaying;
@@ -50,7 +51,7 @@ impl Pinning {
         let place = |row: usize, axis: usize| (row / GROUP * width + axis) * GROUP + row % GROUP;
         let mut layout = Aligned::zeros(n.next_multiple_of(GROUP) * width);
         (0..n).for_each(|row| (0..width).for_each(|axis| layout[place(row, axis)] = map[(row, axis)]));
-        let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.fit_rng());
+        let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.rng(Stream::Fit));
         let (mut pin, mut targets) = (vec![0.0; width], vec![0.0; n.next_multiple_of(GROUP)]);
         run.begin("pinning", epochs);
         for epoch in 0..epochs {

@@ -10,6 +10,7 @@ use super::EXACT_UP_TO;
 use super::plan::Plan;
 use crate::Error;
 use crate::error::Result;
+use crate::exec::random::Stream;
 use crate::measures::checkviz;
 use crate::measures::curves::r_nx_curve;
 use crate::measures::survey::{Link, Needs, Survey, survey};
@@ -109,7 +110,7 @@ impl Scoring {
         }
         let spaces = maps.iter().map(|map| plan.space_of(map.1.clone())).collect::<Result<Vec<_>>>()?;
         let spaces: Vec<&Space> = spaces.iter().collect();
-        let (k, mut rng) = (plan.k, crate::exec::run::stream(run.seed, u64::MAX));
+        let (k, mut rng) = (plan.k, run.rng(Stream::Diagnosis));
         let rows = sample(&plan.rows, most_examined(&plan, maps.len()), &mut rng);
         let needs = Needs { depth: k, sums: true, curves: true, coranking: true, ..Needs::NOTHING };
         let surveys = survey(data, &spaces, &rows, needs, run)?;
