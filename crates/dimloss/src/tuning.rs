@@ -4,7 +4,7 @@ use crate::Error;
 use crate::error::{Fault, Result};
 use crate::exec::random::Stream;
 use crate::fit::embedding::Fitted;
-use crate::methods::Range;
+use crate::methods::SearchRange;
 use crate::note;
 use crate::scoring::plan::Plan;
 use crate::space::Space;
@@ -115,7 +115,7 @@ impl Tuning {
         let (first, defaults, mut notes) = judge.attempt(method)?;
         let free: Vec<_> = method.info().ranges.iter().filter(|(name, _)| method.is_free(name)).collect();
         let spec_at = |point: &[f64]| {
-            let value = |(&&(name, range), &at): (&&(&str, Range), &f64)| {
+            let value = |(&&(name, range), &at): (&&(&str, SearchRange), &f64)| {
                 Some((
                     name.into(),
                     range.at(at, defaults.get(name).and_then(Value::as_f64), space.distinct().len())?,
@@ -184,7 +184,7 @@ impl Judge<'_> {
         let fitted = Fitted::new(self.space, spec, self.dims, &self.run)?;
         let map = fitted.cut(self.dims, self.run.spelling);
         let (mut found, score) =
-            self.plan.score_one(self.space, map.coordinates, fitted.placer.formula(), &self.run)?;
+            self.plan.score_one(self.space, map.coordinates, fitted.transform.parametric(), &self.run)?;
         found.scores.remove(self.plan.measures[0].as_str());
         Ok((
             Trial { method: spec.to_string(), score, scores: found.scores },

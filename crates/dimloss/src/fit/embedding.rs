@@ -9,8 +9,8 @@ use crate::note::{Note, Setting, Spelling};
 use crate::numeric::stats::first_max;
 use crate::space::Space;
 use crate::spec::params::Params;
-use crate::transform::relative::{Anchors, Source};
-use crate::transform::{Placer, Rule};
+use crate::transform::nonparametric::{Anchors, Source};
+use crate::transform::{Rule, Transform};
 use crate::{Dataset, Matrix, MethodSpec, Run, Value};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -98,7 +98,7 @@ pub(crate) fn cost(data: &Space, method: &MethodSpec, dims: usize, run: &Run) ->
 /// A finished fit on all the rows. If the method is nested, it can be cut to fewer dimensions.
 pub(crate) struct Fitted {
     fit: Fit,
-    pub placer: Placer,
+    pub transform: Transform,
     pub dims: usize,
     method: MethodSpec,
     seconds: f64,
@@ -116,9 +116,9 @@ impl Fitted {
         check_finite(&fit.coordinates, info.id)?;
 
         let copies = data.copies();
-        let placer = match std::mem::take(&mut fit.rule) {
-            Rule::Formula(formula) => Placer::Formula(formula),
-            Rule::Relative(rule) => {
+        let transform = match std::mem::take(&mut fit.rule) {
+            Rule::Parametric(formula) => Transform::Parametric(formula),
+            Rule::Nonparametric(rule) => {
                 let rows = landmarks
                     .as_ref()
                     .map_or_else(|| (0..space.len()).collect(), |landmarks| landmarks.rows.clone());
@@ -131,12 +131,12 @@ impl Fitted {
                     || Source::Columns(columns()),
                     |(points, geometry)| Source::Points(points, geometry),
                 );
-                Placer::Relative(rule, Anchors { source, map: fit.coordinates.clone() })
+                Transform::Nonparametric(rule, Anchors { source, map: fit.coordinates.clone() })
             }
         };
         let repeated = data.len() - copies.distinct.len();
         if let Some(count) = count {
-            fit.coordinates = placer.place(data.values(), run)?;
+            fit.coordinates = transform.apply(data.values(), run)?;
             check_finite(&fit.coordinates, info.id)?;
             let why = if method.landmarks.is_some() {
                 Note::default()
@@ -161,7 +161,7 @@ impl Fitted {
             fit.notes
                 .push((axes + 1, note!("only {axes} of the axes are usable{cause}; the others are zero")));
         }
-        let mut fitted = Self { fit, placer, dims, method: method.clone(), seconds: 0.0 };
+        let mut fitted = Self { fit, transform, dims, method: method.clone(), seconds: 0.0 };
         if info.oriented {
             fitted.orient();
         }
@@ -175,7 +175,7 @@ impl Fitted {
             |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
         let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
         map.update(|axis, value| value * signs[axis] + 0.0);
-        self.placer.flip(&signs);
+        self.transform.flip(&signs);
     }
 
     /// The notes that hold for the first `dims` axes.

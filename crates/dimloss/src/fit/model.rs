@@ -7,7 +7,7 @@ use crate::data::scaling::{Scaling, first_few};
 use crate::error::{Because, Fault, Result, ensure};
 use crate::note;
 use crate::note::{Action, Note, Spelling};
-use crate::transform::Placer;
+use crate::transform::Transform;
 use crate::{Dataset, Embedding, Matrix, MethodSpec, Metric, Run, Scale};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
@@ -44,7 +44,8 @@ struct Contents {
     /// A row within this distance of a training row is that row.
     #[serde(default)]
     rounding: f64,
-    placer: Placer,
+    #[serde(rename = "placer")]
+    transform: Transform,
 }
 
 impl std::fmt::Debug for Model {
@@ -81,7 +82,7 @@ impl Model {
             scaling: data.scaling.clone(),
             metric: data.metric,
             rounding: data.rounding,
-            placer: fitted.placer,
+            transform: fitted.transform,
         };
         Ok((Self(model), map))
     }
@@ -183,7 +184,7 @@ impl Model {
         self.0.scaling.apply(&mut rows);
         crate::data::metric::normalise_rows(&mut rows, self.0.metric)?;
         checks::check_largest(&rows, &Note::default())?;
-        let map = self.0.placer.place_within(self.0.rounding, &rows, run)?.with_width(self.0.dims);
+        let map = self.0.transform.apply_within(self.0.rounding, &rows, run)?.with_width(self.0.dims);
         let lost = map.values().iter().position(|value| !value.is_finite());
         ensure!(
             lost.is_none(),

@@ -9,7 +9,7 @@ use crate::numeric::simd::Aligned;
 use crate::numeric::stats::{difference_interval, margin, share_interval};
 use crate::space::Space;
 use crate::space::distances::padded;
-use crate::transform::formula::Formula;
+use crate::transform::parametric::ParametricMap;
 
 pub(crate) struct Comparison<'a> {
     pub data: &'a Space,
@@ -18,7 +18,7 @@ pub(crate) struct Comparison<'a> {
     pub rows: &'a [usize],
     pub survey: Survey,
     /// The function that made the map, if there is one.
-    pub formula: Option<&'a Formula>,
+    pub formula: Option<&'a ParametricMap>,
     /// Whether an estimate is refused where the exact value needs too much memory.
     pub exact: bool,
     /// The proven accuracy of the patch measures that iterate.

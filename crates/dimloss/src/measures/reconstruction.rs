@@ -17,11 +17,12 @@ pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     reading: Reading::Loss,
     facts: Facts { vote: Vote::As("linear_reconstruction_error"), ..Facts::NONE },
     formula: Plain(|pair, _| {
-        let inverted =
-            pair.formula.and_then(|formula| Some((formula, formula.rebuild(pair.map.values(), pair.run)?)));
+        let inverted = pair
+            .formula
+            .and_then(|formula| Some((formula, formula.inverse_transform(pair.map.values(), pair.run)?)));
         let (formula, rebuilt) =
             inverted.because("the map comes with no inverse; linear_reconstruction_error suits any map")?;
-        let seen = formula.frame.view(pair.data.coordinates()?, pair.run);
+        let seen = formula.centering.apply(pair.data.coordinates()?, pair.run);
         Ok(Finding::of(squared_distance(seen.values(), rebuilt.values()) / seen.centred().squared_norm()))
     }),
     ..GLOBAL

@@ -6,8 +6,8 @@ use super::info::{GLOBAL, MeasureInfo, Reading};
 use crate::Matrix;
 use crate::error::{Because, Result};
 use crate::space::neighbors::Locality;
-use crate::transform::formula::Function;
-use crate::transform::lattice::Lattice;
+use crate::transform::parametric::Mapping;
+use crate::transform::som::Codebook;
 use std::collections::{BTreeSet, VecDeque};
 
 pub(super) const TOPOGRAPHIC_FUNCTION: MeasureInfo = MeasureInfo {
@@ -23,19 +23,19 @@ pub(super) const TOPOGRAPHIC_FUNCTION: MeasureInfo = MeasureInfo {
 };
 
 fn score(pair: &Comparison, _: usize) -> Result<Finding> {
-    let map = pair.formula.and_then(|formula| match &formula.function {
-        Function::Lattice(lattice) => Some((&formula.frame, lattice)),
+    let map = pair.formula.and_then(|formula| match &formula.mapping {
+        Mapping::Som(lattice) => Some((&formula.centering, lattice)),
         _ => None,
     });
     let (frame, lattice) = map.because("it needs the prototypes of a self-organising map: the method som")?;
-    let values = function(lattice, &frame.view(pair.data.coordinates()?, pair.run), pair.run);
+    let values = function(lattice, &frame.apply(pair.data.coordinates()?, pair.run), pair.run);
     let most = values.len() as i64 / 2;
     let table = serde_json::json!({"s": (-most..=most).collect::<Vec<_>>(), "value": values});
     Ok(Finding { value: Some(values[most as usize]), ..Finding::table(TOPOGRAPHIC_FUNCTION.id, table) })
 }
 
 /// Φ(s) for s from minus to plus the grid's longest extent.
-fn function(lattice: &Lattice, points: &Matrix, run: &crate::Run) -> Vec<f64> {
+fn function(lattice: &Codebook, points: &Matrix, run: &crate::Run) -> Vec<f64> {
     let (grid, axes) = (&lattice.grid, 0..lattice.grid.sides.len());
     let mut links = vec![BTreeSet::new(); grid.len()];
     for best in run
@@ -81,7 +81,7 @@ fn hops_from(source: usize, links: &[BTreeSet<usize>]) -> Vec<usize> {
 mod tests {
     use super::*;
     use crate::testing::{fixture, numbers};
-    use crate::transform::lattice::Grid;
+    use crate::transform::grid::Grid;
 
     #[test]
     fn a_folded_chain_has_the_values_worked_by_hand() {
@@ -90,7 +90,7 @@ mod tests {
             let values: Vec<f64> = case[name].as_array().unwrap().iter().flat_map(numbers).collect();
             Matrix::new(values.len(), 1, values).unwrap()
         };
-        let lattice = Lattice { grid: Grid { sides: vec![4] }, prototypes: column("prototypes") };
+        let lattice = Codebook { grid: Grid { sides: vec![4] }, prototypes: column("prototypes") };
         assert_eq!(function(&lattice, &column("X"), &crate::Run::new())[1..6], numbers(&case["value"]));
     }
 }

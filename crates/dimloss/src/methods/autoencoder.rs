@@ -4,7 +4,7 @@
 //! Here each half has a linear shortcut instead, and the network starts as PCA.
 
 use super::info::{Method, MethodInfo};
-use super::range::Range;
+use super::range::SearchRange;
 use super::{Fit, Size};
 use crate::error::Result;
 use crate::exec::random::Stream;
@@ -13,8 +13,8 @@ use crate::numeric::linalg::{to_matrix, view};
 use crate::numeric::perceptron::Perceptron;
 use crate::space::Space;
 use crate::spec::params::Positive;
-use crate::transform::formula::{Formula, Frame, Function};
-use crate::transform::network::Network;
+use crate::transform::autoencoder::Network;
+use crate::transform::parametric::{Centering, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use rand::RngExt;
 use schemars::JsonSchema;
@@ -29,7 +29,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to min(D, n − 1) dimensions. It sees the first 100 + d principal axes.",
     cost: "n D min(n, D), and a fixed number of steps",
     time: |_, d| 1e9 + 2e7 * d,
-    ranges: &[("width", Range::Whole(16.0, 128.0)), ("learning_rate", Range::Log(1e-3, 0.03))],
+    ranges: &[("width", SearchRange::Whole(16.0, 128.0)), ("learning_rate", SearchRange::Log(1e-3, 0.03))],
     ..MethodInfo::learnt::<Autoencoder>()
 };
 
@@ -75,9 +75,9 @@ impl Method for Autoencoder {
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (principal, frame) = (space.principal(run)?, Frame::standard(space.values(), run));
+        let (principal, centering) = (space.principal(run)?, Centering::standard(space.values(), run));
         let mut points = space.principal_coordinates(dims + SPARE_AXES, run)?;
-        points.scale(1.0 / frame.unit);
+        points.scale(1.0 / centering.unit);
         let (inputs, width, mut rng) =
             (points.columns(), usize::from(self.width.get()), run.rng(Stream::Fit));
         let dims = dims.min(inputs);
@@ -101,7 +101,7 @@ impl Method for Autoencoder {
         }
         let ([encoder, decoder], axes) = (halves, to_matrix(principal.axes.subcols(0, inputs).transpose()));
         Ok(Fit::of(
-            Formula { frame, function: Function::Network(Network { axes, encoder, decoder }) },
+            ParametricMap { centering, mapping: Mapping::Autoencoder(Network { axes, encoder, decoder }) },
             space,
             run,
         ))

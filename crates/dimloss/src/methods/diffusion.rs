@@ -4,14 +4,14 @@ use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::degenerate_kernel;
 use super::parts::nearby::usual_reach;
-use super::range::Range;
+use super::range::SearchRange;
 use crate::error::Result;
 use crate::numeric::eigen::largest;
 use crate::numeric::exponential::exp;
 use crate::space::Space;
 use crate::space::distances::Rows;
 use crate::spec::params::{NonNegative, Positive, Share};
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,9 +31,9 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "diffusion distances",
     default_up_to: 5_000,
     ranges: &[
-        ("sigma", Range::Times(0.2, 5.0)),
-        ("alpha", Range::Even(0.0, 1.0)),
-        ("t", Range::Even(0.0, 3.0)),
+        ("sigma", SearchRange::Times(0.2, 5.0)),
+        ("alpha", SearchRange::Even(0.0, 1.0)),
+        ("t", SearchRange::Even(0.0, 3.0)),
     ],
     ..MethodInfo::dense::<Diffusion>()
 };

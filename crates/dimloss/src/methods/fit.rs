@@ -8,8 +8,8 @@ use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
 use crate::spec::params::Params;
 use crate::transform::Rule;
-use crate::transform::formula::Formula;
-use crate::transform::relative::{Kernel, Relative, Way};
+use crate::transform::nonparametric::{Kernel, Relative, Way};
+use crate::transform::parametric::ParametricMap;
 use crate::{Matrix, Run};
 use std::collections::BTreeMap;
 
@@ -33,10 +33,10 @@ impl Fit {
     }
 
     /// The map that a formula makes of the rows.
-    pub fn of(formula: Formula, space: &Space, run: &Run) -> Self {
+    pub fn of(formula: ParametricMap, space: &Space, run: &Run) -> Self {
         Self {
-            coordinates: formula.place(space.values(), run),
-            rule: Rule::Formula(formula),
+            coordinates: formula.transform(space.values(), run),
+            rule: Rule::Parametric(formula),
             ..Self::default()
         }
     }
@@ -51,7 +51,7 @@ impl Fit {
     }
 
     pub fn placing(self, way: Way) -> Self {
-        Self { rule: Rule::Relative(Relative { paths: None, way }), ..self }
+        Self { rule: Rule::Nonparametric(Relative { paths: None, way }), ..self }
     }
 
     /// Records the neighbourhoods that were used, and their repairs.
@@ -65,7 +65,7 @@ impl Fit {
 
     /// Like [`Self::on`], for a map of path lengths, which new rows then measure too.
     pub fn along(mut self, linked: &Linked) -> Self {
-        if let Rule::Relative(rule) = &mut self.rule {
+        if let Rule::Nonparametric(rule) = &mut self.rule {
             rule.paths = Some((linked.locality, linked.edges()));
         }
         self.on(linked)

@@ -2,16 +2,16 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::sheet::{Sheet, check_grid};
-use super::range::Range;
+use super::range::SearchRange;
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::kmeans::against;
 use crate::numeric::linalg::{cholesky, dot, outer, product, solve, to_matrix, view};
 use crate::space::Space;
 use crate::spec::params::Positive;
-use crate::transform::formula::{Formula, Function};
-use crate::transform::lattice::Grid;
-use crate::transform::mixture::{Basis, Mixture, responsibilities};
+use crate::transform::grid::Grid;
+use crate::transform::gtm::{Basis, Mixture, responsibilities};
+use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to 3 dimensions.",
     cost: "n D · units a step",
     time: |n, _| 6e5 * n,
-    ranges: &[("units", Range::Whole(30.0, 1600.0)), ("reg", Range::Log(1e-3, 100.0))],
+    ranges: &[("units", SearchRange::Whole(30.0, 1600.0)), ("reg", SearchRange::Log(1e-3, 100.0))],
     ..MethodInfo::learnt::<Gtm>()
 };
 
@@ -90,7 +90,7 @@ impl Method for Gtm {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let units = self.units(space.len());
-        let Sheet { frame, points, grid, nodes, variances } = Sheet::new(space, dims, units, run)?;
+        let Sheet { centering, points, grid, nodes, variances } = Sheet::new(space, dims, units, run)?;
         let (basis, places) = (basis(&grid), grid.places());
         let bases: Vec<Vec<f64>> = (0..grid.len()).map(|node| basis.at(places.row(node))).collect();
         let bases = Matrix::new(grid.len(), bases[0].len(), bases.concat())?;
@@ -117,10 +117,10 @@ impl Method for Gtm {
             (converged, best, iterations) = (likelihood - best < 1e-3, likelihood, iterations + 1);
             run.advance(1);
         }
-        let noise = frame.unit * variance.sqrt();
-        let formula = Formula {
-            frame,
-            function: Function::Mixture(Mixture { grid, basis, weights, centres, variance }),
+        let noise = centering.unit * variance.sqrt();
+        let formula = ParametricMap {
+            centering,
+            mapping: Mapping::Gtm(Mixture { grid, basis, weights, centres, variance }),
         };
         Ok(Fit::of(formula, space, run)
             .resolving("units", units)

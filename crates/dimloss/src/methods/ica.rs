@@ -9,7 +9,7 @@ use crate::layout::initialization::shake;
 use crate::numeric::linalg::{product, svd, to_matrix, view};
 use crate::space::Space;
 use crate::spec::params::Positive;
-use crate::transform::formula::{Formula, Inverse};
+use crate::transform::parametric::{Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use schemars::JsonSchema;
@@ -76,7 +76,8 @@ impl Method for Ica {
         let turn = Mat::from_fn(dims, dims, |row, axis| turn[(row, order[axis])]);
         let mixing = to_matrix((principal.axes.subcols(0, dims) * loadings(&turn)).transpose());
         let axes = principal.unwhitened((turn * root).as_ref(), run);
-        let formula = Formula::projection(principal.frame.clone(), axes.as_ref(), Inverse::Mixing(mixing));
+        let formula =
+            ParametricMap::projection(principal.centering.clone(), axes.as_ref(), Inverse::Mixing(mixing));
         Ok(Fit::of(formula, space, run).iterated(iterations, converged))
     }
 }

@@ -122,7 +122,7 @@ pub struct MethodInfo {
     pub(crate) most_landmarks: usize,
     /// The parameters that a search tries.
     #[serde(skip)]
-    pub(crate) ranges: &'static [(&'static str, super::Range)],
+    pub(crate) ranges: &'static [(&'static str, super::SearchRange)],
     /// Rough nanoseconds of one core for n rows and d dimensions.
     #[serde(skip)]
     pub(crate) time: fn(f64, f64) -> f64,

@@ -8,7 +8,7 @@ use crate::Run;
 use crate::error::Result;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
-use crate::transform::relative::Kernel;
+use crate::transform::nonparametric::Kernel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::parts::degenerate_kernel;
-use super::range::Range;
+use super::range::SearchRange;
 use crate::error::{Because, Result, ensure};
 use crate::note;
 use crate::note::Setting;
@@ -12,7 +12,7 @@ use crate::numeric::stats::median;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
 use crate::spec::params::{NonNegative, Positive};
-use crate::transform::relative::Kernel;
+use crate::transform::nonparametric::Kernel;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ pub(super) const GAUSSIAN: MethodInfo = MethodInfo {
     paper: Some(|_| ":sigma=1".into()),
     preserves: "variance in the kernel's space",
     default_up_to: 5_000,
-    ranges: &[("sigma", Range::Times(0.2, 10.0))],
+    ranges: &[("sigma", SearchRange::Times(0.2, 10.0))],
     ..MethodInfo::dense::<Gaussian>()
 };
 
@@ -38,7 +38,7 @@ pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
     fits_copies: true,
     preserves: GAUSSIAN.preserves,
     paper: Some(|_| String::new()),
-    ranges: &[("degree", Range::Whole(1.0, 5.0)), ("coef0", Range::Log(0.01, 1e3))],
+    ranges: &[("degree", SearchRange::Whole(1.0, 5.0)), ("coef0", SearchRange::Log(0.01, 1e3))],
     ..MethodInfo::dense::<Polynomial>()
 };
 

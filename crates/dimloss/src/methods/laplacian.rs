@@ -4,7 +4,7 @@
 use super::info::{Method, MethodInfo};
 use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
-use super::range::{NEIGHBORS, Range};
+use super::range::{NEIGHBORS, SearchRange};
 use super::{Fit, Size};
 use crate::error::Result;
 use crate::numeric::eigen::smallest;
@@ -12,7 +12,7 @@ use crate::numeric::linalg::{eigen, mix, view};
 use crate::space::Space;
 use crate::space::graph::{Edge, Linked};
 use crate::spec::params::Positive;
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
 use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;
@@ -27,7 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Up to n − 1 dimensions.",
     default_up_to: 10_000,
     paper: Some(seven_neighbors),
-    ranges: &[NEIGHBORS, ("sigma", Range::Log(0.1, 3.0))],
+    ranges: &[NEIGHBORS, ("sigma", SearchRange::Log(0.1, 3.0))],
     ..MethodInfo::sparse::<Laplacian>()
 };
 

@@ -5,7 +5,7 @@ use super::parts::linear::check_linear;
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::numeric::linalg::{eigen, outer, svd, view};
-use crate::transform::formula::{Formula, Inverse};
+use crate::transform::parametric::{Inverse, ParametricMap};
 
 use crate::space::Space;
 use crate::{Matrix, Run};
@@ -95,8 +95,8 @@ impl Method for Lda {
             let rest = principal.unwhitened(completion(discriminants.as_ref(), lengths)?.as_ref(), run);
             axes.resize_with(rest.nrows(), rank, |row, axis| rest[(row, axis - found)]);
         }
-        let formula = Formula::projection(
-            principal.frame.clone(),
+        let formula = ParametricMap::projection(
+            principal.centering.clone(),
             axes.subcols(0, dims.min(axes.ncols())),
             Inverse::None,
         );

@@ -3,7 +3,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::lle::Lle;
-use super::range::{NEIGHBORS, REG, Range};
+use super::range::{NEIGHBORS, REG, SearchRange};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
@@ -11,8 +11,8 @@ use crate::numeric::kmeans::kmeans;
 use crate::numeric::linalg::{dot, eigen, mix, product, to_matrix, view};
 use crate::space::Space;
 use crate::space::principal::Principal;
-use crate::transform::formula::Frame;
-use crate::transform::mixture::responsibilities;
+use crate::transform::gtm::responsibilities;
+use crate::transform::parametric::Centering;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,7 +28,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     cost: "n² D + n (n_models · d)²",
     most_landmarks: 0,
     time: |n, _| n * (4e5 + 4.0 * n.min(2e4)),
-    ranges: &[("n_models", Range::Rows(2.0, 60.0)), NEIGHBORS, REG],
+    ranges: &[("n_models", SearchRange::Rows(2.0, 60.0)), NEIGHBORS, REG],
     ..MethodInfo::sparse::<Llc>()
 };
 
@@ -71,7 +71,7 @@ impl Method for Llc {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, count) = (space.len(), self.models(space.len(), dims));
         let points = space.principal_coordinates(dims + SPARE_DIMS, run)?;
-        let points = Frame::standard(&points, run).view(&points, run);
+        let points = Centering::standard(&points, run).apply(&points, run);
         let local = dims.min(points.columns());
         let owners = kmeans(&points, count, ROUNDS, &mut run.rng(Stream::Fit), run).1;
         let mut shares = Matrix::from_fn(n, count, |row, model| f64::from(owners[row] == model));
@@ -99,7 +99,7 @@ impl Method for Llc {
             shares[(row, model)] * if axis == local { 1.0 } else { views[model].coordinates[(row, axis)] }
         });
         // Centring the features takes out the constant solution.
-        let principal = Principal::new(&features, Frame::centred(&features), n - 1, run)?;
+        let principal = Principal::new(&features, Centering::centred(&features), n - 1, run)?;
         let rank =
             principal.singular.iter().take_while(|&&value| value > 1e-6 * principal.singular[0]).count();
         let white = principal.whitened(&features, rank, run);

@@ -14,7 +14,7 @@ use crate::numeric::linalg::barycentre;
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::spec::params::Positive;
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
 use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;

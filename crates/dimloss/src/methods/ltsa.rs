@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::numeric::linalg::{eigen, to_matrix, view};
 use crate::space::Space;
 use crate::space::neighbors::Locality;
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
 use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;

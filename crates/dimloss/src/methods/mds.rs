@@ -2,7 +2,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::stress::{Patience, descend};
-use super::range::Range;
+use super::range::SearchRange;
 use super::{Fit, Size};
 use crate::Run;
 use crate::error::Result;
@@ -10,7 +10,7 @@ use crate::layout::initialization;
 use crate::layout::losses::Stress;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
-use crate::transform::relative::Kernel;
+use crate::transform::nonparametric::Kernel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ pub(super) const METRIC: MethodInfo = MethodInfo {
     summary: "Keeps all distances alike.",
     source: "Kruskal 1964; Takane, Young & de Leeuw 1977",
     default_up_to: 3_000,
-    ranges: &[("squared", Range::Either)],
+    ranges: &[("squared", SearchRange::Either)],
     ..MethodInfo::descent::<Metric>()
 };
 

@@ -38,7 +38,7 @@ mod umap;
 pub(crate) use fit::Fit;
 pub use info::MethodInfo;
 pub(crate) use info::Size;
-pub(crate) use range::Range;
+pub(crate) use range::SearchRange;
 pub use spec::MethodSpec;
 
 /// Every method, in the order in which they are listed.

@@ -12,8 +12,8 @@ use crate::layout::gradient::{from_layout, to_layout};
 use crate::layout::initialization;
 use crate::layout::losses::Student;
 use crate::space::Space;
-use crate::transform::own_cost::OwnCost;
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
+use crate::transform::point_loss::OwnCost;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

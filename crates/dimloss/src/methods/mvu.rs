@@ -2,7 +2,7 @@
 
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
 use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
-use super::range::Range;
+use super::range::SearchRange;
 use super::{Fit, Size};
 use crate::Run;
 use crate::error::Result;
@@ -24,7 +24,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     most_landmarks: 300,
     time: |n, _| 300.0 * n.powi(3),
     paper: Some(seven_neighbors),
-    ranges: &[("n_neighbors", Range::Rows(3.0, 16.0))],
+    ranges: &[("n_neighbors", SearchRange::Rows(3.0, 16.0))],
     ..MethodInfo::dense::<Mvu>()
 };
 

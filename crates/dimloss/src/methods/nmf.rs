@@ -10,8 +10,8 @@ use crate::note::Setting;
 use crate::numeric::linalg::{dot, outer, product, to_matrix, view};
 use crate::space::Space;
 use crate::space::principal::Principal;
-use crate::transform::formula::{Formula, Frame, Function};
-use crate::transform::parts::{Parts, sweep};
+use crate::transform::nmf::{Parts, sweep};
+use crate::transform::parametric::{Centering, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use faer::MatRef;
 use schemars::JsonSchema;
@@ -68,8 +68,9 @@ impl Method for Nmf {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (points, whole) = (space.values(), space.values().squared_norm());
-        let frame = Frame::identity(points.columns());
-        let (mut mixes, mut parts) = start(points, &Principal::new(points, frame.clone(), dims, run)?, run)?;
+        let centering = Centering::identity(points.columns());
+        let (mut mixes, mut parts) =
+            start(points, &Principal::new(points, centering.clone(), dims, run)?, run)?;
         let (mut error, mut iterations, mut converged) = (f64::INFINITY, 0, false);
         while !converged && iterations < self.max_iter {
             improve(&mut mixes, view(points), &parts, run);
@@ -85,14 +86,14 @@ impl Method for Nmf {
         let unit = Matrix::from_fn(kept.len(), parts.columns(), |at, column| {
             parts[(kept[at], column)] / lengths[at]
         });
-        Ok(Fit::of(Formula { frame, function: Function::Parts(Parts::new(unit)) }, space, run)
+        Ok(Fit::of(ParametricMap { centering, mapping: Mapping::Nmf(Parts::new(unit)) }, space, run)
             .iterated(iterations, converged))
     }
 }
 
 /// Both factors, with a column for each part.
 fn start(points: &Matrix, singular: &Principal, run: &Run) -> Result<(Matrix, Matrix)> {
-    let left = for_repeat(singular.projection(singular.rank()).place(points, run), run)?;
+    let left = for_repeat(singular.projection(singular.rank()).transform(points, run), run)?;
     let right = to_matrix(singular.axes.as_ref());
     let half = |factor: &Matrix, axis: usize, sign: f64| {
         factor.column(axis).map(|value| (sign * value).max(0.0).powi(2)).sum::<f64>()

@@ -2,7 +2,7 @@
 //! lay out the whole in the first phase. The pairs are chosen once.
 
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
-use super::range::{NEIGHBORS, Range};
+use super::range::{NEIGHBORS, SearchRange};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
@@ -27,7 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     cost: "n k d a step",
     most_landmarks: 0,
     time: |n, d| n * (6e4 + 2e4 * d),
-    ranges: &[NEIGHBORS, ("mn_ratio", Range::Log(0.1, 2.0)), ("fp_ratio", Range::Log(0.5, 5.0))],
+    ranges: &[NEIGHBORS, ("mn_ratio", SearchRange::Log(0.1, 2.0)), ("fp_ratio", SearchRange::Log(0.5, 5.0))],
     ..MethodInfo::descent::<Pacmap>()
 };
 

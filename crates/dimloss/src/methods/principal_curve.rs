@@ -2,15 +2,15 @@
 //! local lines, over a span that narrows as the curve settles.
 
 use super::info::{Method, MethodInfo};
-use super::range::Range;
+use super::range::SearchRange;
 use super::{Fit, Size};
 use crate::error::{Because, Result, ensure};
 use crate::layout::initialization;
 use crate::numeric::linalg::mix;
 use crate::space::Space;
 use crate::spec::params::Share;
-use crate::transform::curve::Curve;
-use crate::transform::formula::{Formula, Frame, Function};
+use crate::transform::parametric::{Centering, Mapping, ParametricMap};
+use crate::transform::polyline::Curve;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. One dimension only.",
     cost: "n D a step",
     time: |n, _| 1e5 * n,
-    ranges: &[("span", Range::Log(0.03, 0.8))],
+    ranges: &[("span", SearchRange::Log(0.03, 0.8))],
     ..MethodInfo::learnt::<PrincipalCurve>()
 };
 
@@ -59,9 +59,9 @@ impl Method for PrincipalCurve {
     }
 
     fn fit(&self, space: &Space, _: usize, run: &Run) -> Result<Fit> {
-        let frame = Frame::standard(space.values(), run);
+        let centering = Centering::standard(space.values(), run);
         let (points, mut lengths) =
-            (frame.view(space.values(), run), initialization::principal(space, 1, run)?.into_values());
+            (centering.apply(space.values(), run), initialization::principal(space, 1, run)?.into_values());
         let (mut span, mut error, mut iterations) = (FIRST_SPAN.max(self.span.0), f64::INFINITY, 0);
         loop {
             let curve = Curve::new(&smooth(&points, &lengths, span, run))
@@ -72,7 +72,7 @@ impl Method for PrincipalCurve {
             (lengths, error, iterations) = (feet.iter().map(|foot| foot.0).collect(), left, iterations + 1);
             let converged = settled && span <= self.span.0.max(0.01);
             if converged || iterations >= self.max_iter {
-                let formula = Formula { frame, function: Function::Curve(curve) };
+                let formula = ParametricMap { centering, mapping: Mapping::PrincipalCurve(curve) };
                 return Ok(Fit::of(formula, space, run).iterated(iterations, converged));
             }
             span = if settled { (NARROWING * span).max(self.span.0) } else { span };

@@ -8,7 +8,7 @@ use crate::layout::initialization::shake;
 use crate::numeric::linalg::view;
 use crate::space::Space;
 use crate::space::principal::Principal;
-use crate::transform::formula::{Formula, Frame, Function, Inverse};
+use crate::transform::parametric::{Centering, Inverse, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -65,7 +65,7 @@ impl Method for Svd {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let points = space.values();
         Ok(Fit::of(
-            Principal::new(points, Frame::identity(points.columns()), dims, run)?.projection(dims),
+            Principal::new(points, Centering::identity(points.columns()), dims, run)?.projection(dims),
             space,
             run,
         ))
@@ -85,8 +85,8 @@ impl Method for Truncate {
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let frame = Frame::identity(space.values().columns());
-        Ok(Fit::of(Formula { frame, function: Function::Truncation(dims) }, space, run))
+        let centering = Centering::identity(space.values().columns());
+        Ok(Fit::of(ParametricMap { centering, mapping: Mapping::Truncation(dims) }, space, run))
     }
 }
 
@@ -105,6 +105,10 @@ impl Method for Random {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let mut axes = Matrix::zeros(space.values().columns(), dims);
         shake(&mut axes, &[1.0 / (dims as f64).sqrt()], run);
-        Ok(Fit::of(Formula::projection(Frame::identity(axes.rows()), view(&axes), Inverse::None), space, run))
+        Ok(Fit::of(
+            ParametricMap::projection(Centering::identity(axes.rows()), view(&axes), Inverse::None),
+            space,
+            run,
+        ))
     }
 }

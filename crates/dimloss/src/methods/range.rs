@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Range {
+pub(crate) enum SearchRange {
     Even(f64, f64),
     /// Spread by equal factors, as are those that follow.
     Log(f64, f64),
@@ -15,14 +15,14 @@ pub(crate) enum Range {
     Either,
 }
 
-pub(super) const NEIGHBORS: (&str, Range) = ("n_neighbors", Range::Rows(4.0, 80.0));
-pub(super) const PERPLEXITY: (&str, Range) = ("perplexity", Range::Rows(2.0, 100.0));
-pub(super) const EPOCHS: (&str, Range) = ("epochs", Range::Whole(20.0, 200.0));
-pub(super) const TRADEOFF: (&str, Range) = ("tradeoff", Range::Even(0.0, 1.0));
-pub(super) const DOF: (&str, Range) = ("dof", Range::Times(0.4, 5.0));
-pub(super) const REG: (&str, Range) = ("reg", Range::Log(1e-5, 1.0));
+pub(super) const NEIGHBORS: (&str, SearchRange) = ("n_neighbors", SearchRange::Rows(4.0, 80.0));
+pub(super) const PERPLEXITY: (&str, SearchRange) = ("perplexity", SearchRange::Rows(2.0, 100.0));
+pub(super) const EPOCHS: (&str, SearchRange) = ("epochs", SearchRange::Whole(20.0, 200.0));
+pub(super) const TRADEOFF: (&str, SearchRange) = ("tradeoff", SearchRange::Even(0.0, 1.0));
+pub(super) const DOF: (&str, SearchRange) = ("dof", SearchRange::Times(0.4, 5.0));
+pub(super) const REG: (&str, SearchRange) = ("reg", SearchRange::Log(1e-5, 1.0));
 
-impl Range {
+impl SearchRange {
     /// The value at a `share` of the way through, to three digits so that it can be typed.
     pub fn at(self, share: f64, default: Option<f64>, rows: usize) -> Option<Value> {
         let between = |low: f64, high: f64| crate::numeric::decaying([low, high], share);

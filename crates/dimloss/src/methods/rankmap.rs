@@ -3,7 +3,7 @@
 //! It starts from a neighbour embedding, and then takes the descent of [`crate::refine`].
 
 use super::info::{Method, MethodInfo};
-use super::range::Range;
+use super::range::SearchRange;
 use super::{Fit, MethodSpec, Size};
 use crate::error::{Result, ensure};
 use crate::refine::descent::{Course, EXACT_UP_TO, default_steps};
@@ -11,8 +11,8 @@ use crate::refine::{cost_of, merit};
 use crate::scoring::DEFAULT_K;
 use crate::space::Space;
 use crate::spec::params::Share;
-use crate::transform::own_cost::OwnCost;
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
+use crate::transform::point_loss::OwnCost;
 use crate::{MeasureSpec, Run, Scoring};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
             * n
             * (n.min(EXACT_UP_TO as f64) * (7.0 + 0.3 * d) + 1500.0)
     },
-    ranges: &[("steps", Range::Whole(200.0, 3000.0))],
+    ranges: &[("steps", SearchRange::Whole(200.0, 3000.0))],
     ..MethodInfo::descent::<RankMap>()
 };
 

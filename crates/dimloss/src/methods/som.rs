@@ -3,15 +3,16 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::sheet::{Sheet, check_grid};
-use super::range::{EPOCHS, Range};
+use super::range::{EPOCHS, SearchRange};
 use super::{Fit, Size};
 use crate::error::Result;
 use crate::numeric::decaying;
 use crate::numeric::kmeans::{against, least, totals};
 use crate::numeric::linalg::mix;
 use crate::space::Space;
-use crate::transform::formula::{Formula, Function};
-use crate::transform::lattice::{Grid, Lattice};
+use crate::transform::grid::Grid;
+use crate::transform::parametric::{Mapping, ParametricMap};
+use crate::transform::som::Codebook;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to 3 dimensions.",
     cost: "n D · units an epoch",
     time: |n, _| 1.5e5 * n,
-    ranges: &[("units", Range::Whole(30.0, 3000.0)), EPOCHS],
+    ranges: &[("units", SearchRange::Whole(30.0, 3000.0)), EPOCHS],
     ..MethodInfo::learnt::<Som>()
 };
 
@@ -66,7 +67,8 @@ impl Method for Som {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (units, epochs) = (self.units(space.len()), self.epochs.get());
-        let Sheet { frame, points, grid, nodes: mut prototypes, .. } = Sheet::new(space, dims, units, run)?;
+        let Sheet { centering, points, grid, nodes: mut prototypes, .. } =
+            Sheet::new(space, dims, units, run)?;
         let radii = [(grid.sides[0] as f64 / 4.0).max(LAST_RADIUS), LAST_RADIUS];
         run.begin("som", epochs.into());
         for epoch in 1..=epochs {
@@ -85,8 +87,8 @@ impl Method for Som {
             run.advance(1);
         }
         let errors = against(&points, &prototypes, run, |squares| squares[least(squares)].max(0.0).sqrt());
-        let error = frame.unit * errors.iter().sum::<f64>() / errors.len() as f64;
-        let formula = Formula { frame, function: Function::Lattice(Lattice { grid, prototypes }) };
+        let error = centering.unit * errors.iter().sum::<f64>() / errors.len() as f64;
+        let formula = ParametricMap { centering, mapping: Mapping::Som(Codebook { grid, prototypes }) };
         Ok(Fit::of(formula, space, run).resolving("units", units).reporting("quantization_error", error))
     }
 }

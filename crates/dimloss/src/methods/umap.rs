@@ -2,7 +2,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::parts::nearby::Nearby;
-use super::range::{NEIGHBORS, Range};
+use super::range::{NEIGHBORS, SearchRange};
 use super::{Fit, Size};
 use crate::error::{Result, ensure};
 use crate::layout::fuzzy_set::{kernel, memberships};
@@ -13,8 +13,8 @@ use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
 use crate::spec::params::{NonNegative, Positive, Share};
-use crate::transform::own_cost::OwnCost;
-use crate::transform::relative::Way;
+use crate::transform::nonparametric::Way;
+use crate::transform::point_loss::OwnCost;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,11 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     default_up_to: 1_000_000,
     most_landmarks: 0,
     time: |n, d| n * (5e4 + 1e4 * d),
-    ranges: &[NEIGHBORS, ("min_dist", Range::Even(0.0, 0.9)), ("set_op_mix_ratio", Range::Even(0.1, 1.0))],
+    ranges: &[
+        NEIGHBORS,
+        ("min_dist", SearchRange::Even(0.0, 0.9)),
+        ("set_op_mix_ratio", SearchRange::Even(0.1, 1.0)),
+    ],
     ..MethodInfo::descent::<Umap>()
 };
 

@@ -9,7 +9,7 @@ use crate::measures::survey::{Link, Needs, survey};
 use crate::note;
 use crate::note::{Note, Setting, Topic};
 use crate::space::Space;
-use crate::transform::formula::Formula;
+use crate::transform::parametric::ParametricMap;
 use crate::{MapScores, Matrix, MeasureSpec, Metric, RowScores, Run, Score, Value};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -83,7 +83,7 @@ impl Plan {
         &self,
         data: &Space,
         maps: &[&Space],
-        formula: Option<&Formula>,
+        formula: Option<&ParametricMap>,
         run: &Run,
     ) -> Result<Vec<MapScores>> {
         let sorted: Vec<Space> =
@@ -137,7 +137,7 @@ impl Plan {
         &self,
         data: &Space,
         map: Matrix,
-        formula: Option<&Formula>,
+        formula: Option<&ParametricMap>,
         run: &Run,
     ) -> Result<(MapScores, Score)> {
         let found = self

@@ -4,8 +4,8 @@ use super::Space;
 use crate::error::Result;
 use crate::numeric::eigen::{self, Spectrum};
 use crate::numeric::linalg::{self, outer, product, view};
-use crate::transform::formula::{Formula, Frame, Inverse};
-use crate::transform::relative::Kernel;
+use crate::transform::nonparametric::Kernel;
+use crate::transform::parametric::{Centering, Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub(crate) struct Principal {
     /// A unit axis in each column.
     pub axes: Mat<f64>,
     /// Where the axes meet.
-    pub frame: Frame,
+    pub centering: Centering,
 }
 
 impl Principal {
@@ -32,31 +32,37 @@ impl Principal {
         8.0 * (copies * rows * columns + 6.0 * short * short)
     }
 
-    /// At most `most` axes of the points, through the origin of `frame`.
-    pub fn new(points: &Matrix, frame: Frame, most: usize, run: &Run) -> Result<Self> {
+    /// At most `most` axes of the points, through the origin of `centering`.
+    pub fn new(points: &Matrix, centering: Centering, most: usize, run: &Run) -> Result<Self> {
         let (n, width) = (points.rows(), points.columns());
         run.afford("the principal axes", Self::memory(n as f64, width as f64))?;
         if n * width * n.min(width) <= SVD_WORK {
-            let (singular, _, axes) = linalg::svd(view(&frame.view(points, run)))?;
-            return Ok(Self::above(1e-14, most, (singular, axes), frame));
+            let (singular, _, axes) = linalg::svd(view(&centering.apply(points, run)))?;
+            return Ok(Self::above(1e-14, most, (singular, axes), centering));
         }
-        let seen = (width > n).then(|| frame.view(points, run));
-        let cross =
-            seen.as_ref().map_or_else(|| cross_product(points, &frame, run), |seen| outer(view(seen), run));
+        let seen = (width > n).then(|| centering.apply(points, run));
+        let cross = seen
+            .as_ref()
+            .map_or_else(|| cross_product(points, &centering, run), |seen| outer(view(seen), run));
         let (squares, mut axes) = linalg::eigen(cross.as_ref())?;
         let singular: Vec<f64> = squares.iter().map(|square| square.max(0.0).sqrt()).collect();
         if let Some(seen) = seen {
             axes = product(view(&seen).transpose(), axes.as_ref(), run);
             axes.col_iter_mut().zip(&singular).for_each(|(mut axis, &length)| axis /= length);
         }
-        Ok(Self::above(1e-7, most, (singular, axes), frame))
+        Ok(Self::above(1e-7, most, (singular, axes), centering))
     }
 
     /// At most `most` of the axes, down to this share of the first.
-    fn above(floor: f64, most: usize, (mut singular, axes): (Vec<f64>, Mat<f64>), frame: Frame) -> Self {
+    fn above(
+        floor: f64,
+        most: usize,
+        (mut singular, axes): (Vec<f64>, Mat<f64>),
+        centering: Centering,
+    ) -> Self {
         singular
             .truncate(singular.iter().take(most).take_while(|&&value| value > floor * singular[0]).count());
-        Self { axes: axes.subcols(0, singular.len()).to_owned(), singular, frame }
+        Self { axes: axes.subcols(0, singular.len()).to_owned(), singular, centering }
     }
 
     pub fn rank(&self) -> usize {
@@ -64,13 +70,17 @@ impl Principal {
     }
 
     /// The projection on the first `dims` axes, or on as many as there are.
-    pub fn projection(&self, dims: usize) -> Formula {
-        Formula::projection(self.frame.clone(), self.axes.subcols(0, dims.min(self.rank())), Inverse::Axes)
+    pub fn projection(&self, dims: usize) -> ParametricMap {
+        ParametricMap::projection(
+            self.centering.clone(),
+            self.axes.subcols(0, dims.min(self.rank())),
+            Inverse::Axes,
+        )
     }
 
     /// The points' first `dims` coordinates, each axis of unit length.
     pub fn whitened(&self, points: &Matrix, dims: usize, run: &Run) -> Matrix {
-        let mut white = self.projection(dims).place(points, run);
+        let mut white = self.projection(dims).transform(points, run);
         white.update(|axis, value| value / self.singular[axis]);
         white
     }
@@ -83,12 +93,12 @@ impl Principal {
     }
 }
 
-/// `XᵀX` of the points as `frame` sees them, without a copy of them all.
-fn cross_product(points: &Matrix, frame: &Frame, run: &Run) -> Mat<f64> {
+/// `XᵀX` of the points as `centering` sees them, without a copy of them all.
+fn cross_product(points: &Matrix, centering: &Centering, run: &Run) -> Mat<f64> {
     const ROWS: usize = 1024;
     let mut cross = Mat::zeros(points.columns(), points.columns());
     for first in (0..points.rows()).step_by(ROWS) {
-        let seen = frame.view_of(points, first..points.rows().min(first + ROWS), run);
+        let seen = centering.apply_to_rows(points, first..points.rows().min(first + ROWS), run);
         linalg::add_outer(cross.as_mut(), view(&seen).transpose(), 1.0, run);
     }
     linalg::mirrored(cross)
@@ -97,27 +107,27 @@ fn cross_product(points: &Matrix, frame: &Frame, run: &Run) -> Mat<f64> {
 impl Space {
     /// The projection on the first `dims` principal axes, or on as many as there are. Of a table that is
     /// both long and wide no others are found, and those under 1e-6 of the first are lost.
-    pub fn principal_projection(&self, dims: usize, run: &Run) -> Result<Formula> {
+    pub fn principal_projection(&self, dims: usize, run: &Run) -> Result<ParametricMap> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
         if width <= eigen::DENSE_UP_TO || width > n || n * width * width <= SVD_WORK {
             return Ok(self.principal(run)?.projection(dims));
         }
-        let (frame, cross) = &*self.cached(("cross-product", ()), 8 * width * width, run, || {
+        let (centering, cross) = &*self.cached(("cross-product", ()), 8 * width * width, run, || {
             run.afford("the principal axes", Principal::memory(n as f64, width as f64))?;
-            let frame = Frame::centred(points);
-            let cross = linalg::to_matrix(cross_product(points, &frame, run).transpose());
-            Ok((frame, cross))
+            let centering = Centering::centred(points);
+            let cross = linalg::to_matrix(cross_product(points, &centering, run).transpose());
+            Ok((centering, cross))
         })?;
         let axes = eigen::largest(cross, dims.min(width), run)?.vectors;
-        Ok(Formula::projection(frame.clone(), view(&axes), Inverse::Axes))
+        Ok(ParametricMap::projection(centering.clone(), view(&axes), Inverse::Axes))
     }
 
     pub fn principal(&self, run: &Run) -> Result<Arc<Principal>> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
         self.cached(("principal", ()), 8 * width * n.min(width), run, || {
-            Principal::new(points, Frame::centred(points), n - 1, run)
+            Principal::new(points, Centering::centred(points), n - 1, run)
         })
     }
 
@@ -126,7 +136,7 @@ impl Space {
         if !self.is_euclidean() {
             return classical_scaling(&*self.distances(run)?, dims, run);
         }
-        Ok(self.principal_projection(dims, run)?.place(&self.values, run))
+        Ok(self.principal_projection(dims, run)?.transform(&self.values, run))
     }
 }
 

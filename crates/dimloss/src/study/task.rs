@@ -35,7 +35,7 @@ impl Made {
     fn new(design: &Design, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
         let fitted = Fitted::new(design.training(), method, dims, run)?;
         let placed =
-            design.plan.holdout.as_ref().map(|holdout| fitted.placer.place(&holdout.new_rows(), run));
+            design.plan.holdout.as_ref().map(|holdout| fitted.transform.apply(&holdout.new_rows(), run));
         Ok(Self { placed: placed.transpose()?, fitted })
     }
 }
@@ -187,7 +187,7 @@ impl<'a> Task<'a> {
                     seconds: [("fit".into(), seconds)].into(),
                     ..scored
                 };
-                (coordinates, fitted.placer.formula())
+                (coordinates, fitted.transform.parametric())
             }
         };
         let map = plan.space_of(coordinates.clone())?;

@@ -1,65 +1,68 @@
 //! How a finished map places new rows. Each row is placed alone, so its bytes never depend on others.
 
-pub(crate) mod curve;
-pub(crate) mod formula;
-pub(crate) mod lattice;
-pub(crate) mod mixture;
-pub(crate) mod network;
-pub(crate) mod own_cost;
-pub(crate) mod parts;
-pub(crate) mod relative;
+pub(crate) mod autoencoder;
+pub(crate) mod grid;
+pub(crate) mod gtm;
+pub(crate) mod nmf;
+pub(crate) mod nonparametric;
+pub(crate) mod parametric;
+pub(crate) mod point_loss;
+pub(crate) mod polyline;
+pub(crate) mod som;
 
 use crate::error::Result;
 use crate::{Matrix, Run};
-use formula::Formula;
-use relative::{Anchors, Relative};
+use nonparametric::{Anchors, Relative};
+use parametric::ParametricMap;
 use serde::{Deserialize, Serialize};
 
 /// What a method says about new rows.
 #[derive(Clone)]
 pub(crate) enum Rule {
     /// A function of the row's own numbers.
-    Formula(Formula),
+    Parametric(ParametricMap),
     /// By its distances to the rows that were fitted.
-    Relative(Relative),
+    Nonparametric(Relative),
 }
 
 impl Default for Rule {
     fn default() -> Self {
-        Self::Relative(Relative::default())
+        Self::Nonparametric(Relative::default())
     }
 }
 
 /// A rule with all that it needs. Its layout is part of the format of saved models.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Placer {
-    Formula(Formula),
-    Relative(Relative, Anchors),
+pub(crate) enum Transform {
+    #[serde(rename = "Formula")]
+    Parametric(ParametricMap),
+    #[serde(rename = "Relative")]
+    Nonparametric(Relative, Anchors),
 }
 
-impl Placer {
+impl Transform {
     /// Under precomputed distances, a row holds its distances to all the training rows.
-    pub fn place(&self, rows: &Matrix, run: &Run) -> Result<Matrix> {
-        self.place_within(0.0, rows, run)
+    pub fn apply(&self, rows: &Matrix, run: &Run) -> Result<Matrix> {
+        self.apply_within(0.0, rows, run)
     }
 
     /// The same, where a row within `rounding` of a training row takes its place.
-    pub fn place_within(&self, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
+    pub fn apply_within(&self, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
         match self {
-            Self::Formula(formula) => Ok(formula.place(rows, run)),
-            Self::Relative(rule, anchors) => rule.place(anchors, rounding, rows, run),
+            Self::Parametric(formula) => Ok(formula.transform(rows, run)),
+            Self::Nonparametric(rule, anchors) => rule.transform(anchors, rounding, rows, run),
         }
     }
 
-    pub fn formula(&self) -> Option<&Formula> {
-        if let Self::Formula(formula) = self { Some(formula) } else { None }
+    pub fn parametric(&self) -> Option<&ParametricMap> {
+        if let Self::Parametric(formula) = self { Some(formula) } else { None }
     }
 
     /// Multiplies each axis by its sign.
     pub fn flip(&mut self, signs: &[f64]) {
         match self {
-            Self::Formula(formula) => formula.flip(signs),
-            Self::Relative(_, anchors) => anchors.map.update(|axis, value| value * signs[axis] + 0.0),
+            Self::Parametric(formula) => formula.flip(signs),
+            Self::Nonparametric(_, anchors) => anchors.map.update(|axis, value| value * signs[axis] + 0.0),
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::methods::Fit;
 use crate::numeric::linalg::{eigen, mix, outer, view};
 use crate::space::Space;
 use crate::space::principal::Principal;
-use crate::transform::formula::{Formula, Inverse};
+use crate::transform::parametric::{Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 
@@ -45,5 +45,5 @@ pub fn projected(principal: &Principal, axes: MatRef<f64>, (space, dims): (&Spac
         axis /= length;
     }
     let first = axes.subcols(0, dims.min(axes.ncols()));
-    Fit::of(Formula::projection(principal.frame.clone(), first, Inverse::None), space, run)
+    Fit::of(ParametricMap::projection(principal.centering.clone(), first, Inverse::None), space, run)
 }

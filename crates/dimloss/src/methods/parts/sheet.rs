@@ -4,15 +4,15 @@ use crate::error::{Result, ensure};
 use crate::layout::initialization::for_repeat;
 use crate::numeric::linalg::{product, to_matrix, view};
 use crate::space::Space;
-use crate::transform::formula::Frame;
-use crate::transform::lattice::Grid;
+use crate::transform::grid::Grid;
+use crate::transform::parametric::Centering;
 use crate::{Matrix, Run};
 
 /// No side of a grid is more than this many times another.
 const MOST_STRETCH: f64 = 3.0;
 
 pub struct Sheet {
-    pub frame: Frame,
+    pub centering: Centering,
     /// The rows as the frame sees them.
     pub points: Matrix,
     pub grid: Grid,
@@ -33,11 +33,11 @@ pub fn check_grid(space: &Space, dims: usize, units: usize) -> Result<()> {
 impl Sheet {
     /// About `units` nodes, with sides in proportion to the principal deviations.
     pub fn new(space: &Space, dims: usize, units: usize, run: &Run) -> Result<Self> {
-        let (principal, frame) = (space.principal(run)?, Frame::standard(space.values(), run));
+        let (principal, centering) = (space.principal(run)?, Centering::standard(space.values(), run));
         let variances: Vec<f64> = principal
             .singular
             .iter()
-            .map(|length| (length / frame.unit).powi(2) / space.len() as f64)
+            .map(|length| (length / centering.unit).powi(2) / space.len() as f64)
             .collect();
         let dims = dims.min(variances.len());
         let shares: Vec<f64> = variances[..dims]
@@ -53,6 +53,6 @@ impl Sheet {
         });
         let nodes =
             to_matrix(product(view(&places), principal.axes.subcols(0, dims).transpose(), run).as_ref());
-        Ok(Self { points: frame.view(space.values(), run), frame, grid, nodes, variances })
+        Ok(Self { points: centering.apply(space.values(), run), centering, grid, nodes, variances })
     }
 }

@@ -23,7 +23,7 @@ impl Parts {
         self.parts.rows()
     }
 
-    pub fn place(&self, row: &[f64], out: &mut [f64]) {
+    pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let matches: Vec<f64> = (0..self.dims()).map(|part| dot(row, self.parts.row(part))).collect();
         let settled = 1e-16 * dot(&matches, &matches);
         out.fill(0.0);

@@ -48,11 +48,11 @@ impl Curve {
         best
     }
 
-    pub fn place(&self, row: &[f64]) -> f64 {
+    pub fn transform(&self, row: &[f64]) -> f64 {
         self.project(row).0
     }
 
-    pub fn rebuild(&self, length: f64, out: &mut [f64]) {
+    pub fn inverse_transform(&self, length: f64, out: &mut [f64]) {
         let end = self.lengths.partition_point(|&at| at < length).clamp(1, self.lengths.len() - 1);
         let share = (length - self.lengths[end - 1]) / (self.lengths[end] - self.lengths[end - 1]);
         mix(&self.vertices, [(end - 1, 1.0 - share), (end, share)], out);

@@ -1,6 +1,6 @@
 //! A generative topographic map: Gaussians whose centres are a smooth image of a grid.
 
-use super::lattice::Grid;
+use super::grid::Grid;
 use crate::Matrix;
 use crate::numeric::exponential::exp;
 use crate::numeric::kmeans::least;
@@ -54,7 +54,7 @@ pub(crate) fn responsibilities(squares: &mut [f64], variance: f64) -> f64 {
 
 impl Mixture {
     /// The posterior mean.
-    pub fn place(&self, row: &[f64], out: &mut [f64]) {
+    pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let mut shares: Vec<f64> =
             (0..self.grid.len()).map(|node| squared_distance(row, self.centres.row(node))).collect();
         responsibilities(&mut shares, self.variance);
@@ -65,7 +65,7 @@ impl Mixture {
         }
     }
 
-    pub fn rebuild(&self, place: &[f64], out: &mut [f64]) {
+    pub fn inverse_transform(&self, place: &[f64], out: &mut [f64]) {
         mix(&self.weights, self.basis.at(place).into_iter().enumerate(), out);
     }
 }

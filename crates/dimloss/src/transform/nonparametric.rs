@@ -1,6 +1,6 @@
 //! Places a new row by its distances to the anchors: the rows that a map was fitted on.
 
-use super::own_cost::{OwnCost, Still};
+use super::point_loss::{OwnCost, Still};
 use crate::error::Result;
 use crate::numeric::linalg::{barycentre, dot, mix};
 use crate::numeric::simd::Aligned;
@@ -109,7 +109,7 @@ struct Placing<'a> {
 }
 
 impl Relative {
-    pub fn place(&self, anchors: &Anchors, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
+    pub fn transform(&self, anchors: &Anchors, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
         let (count, dims) = (anchors.map.rows(), anchors.map.columns());
         let space = match &anchors.source {
             Source::Points(points, geometry) => Some(Space::shared(points.clone(), *geometry)),
@@ -156,7 +156,7 @@ impl Relative {
                             .zip(columns)
                             .for_each(|(distance, &at)| *distance = rows[(row, at)]);
                     }
-                    placing.place(&self.way, rows.row(row), &mut distances[..count], out);
+                    placing.transform(&self.way, rows.row(row), &mut distances[..count], out);
                 }
                 run.advance(block.len());
             },
@@ -166,7 +166,7 @@ impl Relative {
 }
 
 impl Placing<'_> {
-    fn place(&self, way: &Way, row: &[f64], distances: &mut [f64], out: &mut [f64]) {
+    fn transform(&self, way: &Way, row: &[f64], distances: &mut [f64], out: &mut [f64]) {
         let map = &self.anchors.map;
         let copies = distances.iter().enumerate().filter(|(_, distance)| **distance <= self.rounding);
         if let Some((same, _)) = copies.min_by(|a, b| a.1.total_cmp(b.1)) {
@@ -217,7 +217,7 @@ impl Placing<'_> {
                         / if eigenvalue > least { eigenvalue } else { 1.0 };
                 }
             }
-            Way::Descent(_) => self.still.iter().for_each(|still| still.place(distances, out)),
+            Way::Descent(_) => self.still.iter().for_each(|still| still.transform(distances, out)),
         }
     }
 

@@ -18,12 +18,12 @@ impl Network {
         self.encoder.outputs()
     }
 
-    pub fn place(&self, row: &[f64], out: &mut [f64]) {
+    pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let inputs: Vec<f64> = (0..self.axes.rows()).map(|axis| dot(self.axes.row(axis), row)).collect();
         out.copy_from_slice(&self.encoder.apply(&inputs));
     }
 
-    pub fn rebuild(&self, place: &[f64], out: &mut [f64]) {
+    pub fn inverse_transform(&self, place: &[f64], out: &mut [f64]) {
         mix(&self.axes, self.decoder.apply(place).into_iter().enumerate(), out);
     }
 }

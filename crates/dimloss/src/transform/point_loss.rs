@@ -72,7 +72,7 @@ impl<'a> Still<'a> {
         Self { cost, map, unit, layout: to_layout(&scaled), fence }
     }
 
-    pub fn place(&self, distances: &[f64], out: &mut [f64]) {
+    pub fn transform(&self, distances: &[f64], out: &mut [f64]) {
         let (n, near) = (distances.len(), Locality::Nearest(2).among(distances, None));
         let [first, second] = [0, 1].map(|at| self.map.row(near[at].index));
         // Just off the nearest anchor, where a cost may have a cusp.

@@ -1,0 +1,173 @@
+//! Maps that are a function of a row's own numbers, some with an inverse.
+
+use super::autoencoder::Network;
+use super::gtm::Mixture;
+use super::nmf::Parts;
+use super::polyline::Curve;
+use super::som::Codebook;
+use crate::numeric::linalg::{dot, product, view};
+use crate::{Matrix, Run};
+use faer::MatRef;
+use serde::{Deserialize, Serialize};
+
+/// A shift and a change of unit. The shift has two steps, since a mean near a large offset is rounded.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Centering {
+    origin: Vec<f64>,
+    mean: Vec<f64>,
+    pub unit: f64,
+}
+
+impl Centering {
+    pub fn identity(columns: usize) -> Self {
+        Self { origin: vec![0.0; columns], mean: vec![0.0; columns], unit: 1.0 }
+    }
+
+    pub fn centred(points: &Matrix) -> Self {
+        let (origin, mut sums) = (points.row(0).to_vec(), vec![0.0; points.columns()]);
+        for row in 0..points.rows() {
+            sums.iter_mut()
+                .zip(points.row(row))
+                .zip(&origin)
+                .for_each(|((sum, value), origin)| *sum += value - origin);
+        }
+        Self { origin, mean: sums.iter().map(|sum| sum / points.rows() as f64).collect(), unit: 1.0 }
+    }
+
+    /// Centred, with a total variance of 1.
+    pub fn standard(points: &Matrix, run: &Run) -> Self {
+        let centering = Self::centred(points);
+        Self {
+            unit: (centering.apply(points, run).squared_norm() / points.rows() as f64).sqrt(),
+            ..centering
+        }
+    }
+
+    fn apply_to_row(&self, row: &[f64], out: &mut [f64]) {
+        let factor = 1.0 / self.unit;
+        for ((out, value), (origin, mean)) in out.iter_mut().zip(row).zip(self.origin.iter().zip(&self.mean))
+        {
+            *out = (value - origin - mean) * factor;
+        }
+    }
+
+    /// The points as this frame sees them.
+    pub fn apply(&self, points: &Matrix, run: &Run) -> Matrix {
+        self.apply_to_rows(points, 0..points.rows(), run)
+    }
+
+    pub fn apply_to_rows(&self, points: &Matrix, rows: std::ops::Range<usize>, run: &Run) -> Matrix {
+        let apply_to_row =
+            |(): &mut (), at, out: &mut [f64]| self.apply_to_row(points.row(rows.start + at), out);
+        Matrix::by_rows(rows.len(), points.columns(), run, || (), apply_to_row)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Mapping {
+    /// One axis in each row.
+    Projection { axes: Matrix, inverse: Inverse },
+    /// This many of the first columns.
+    Truncation(usize),
+    #[serde(rename = "Parts")]
+    Nmf(Parts),
+    #[serde(rename = "Lattice")]
+    Som(Codebook),
+    #[serde(rename = "Mixture")]
+    Gtm(Mixture),
+    #[serde(rename = "Curve")]
+    PrincipalCurve(Curve),
+    #[serde(rename = "Network")]
+    Autoencoder(Network),
+}
+
+/// What undoes a projection.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Inverse {
+    None,
+    /// The axes are orthonormal, so they do themselves.
+    Axes,
+    /// One row for each axis.
+    Mixing(Matrix),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ParametricMap {
+    #[serde(rename = "frame")]
+    pub centering: Centering,
+    #[serde(rename = "function")]
+    pub mapping: Mapping,
+}
+
+impl ParametricMap {
+    /// The projection on the columns of `axes`.
+    pub fn projection(centering: Centering, axes: MatRef<f64>, inverse: Inverse) -> Self {
+        let axes = Matrix::from_fn(axes.ncols(), axes.nrows(), |axis, at| axes[(at, axis)]);
+        Self { centering, mapping: Mapping::Projection { axes, inverse } }
+    }
+
+    fn dims(&self) -> usize {
+        match &self.mapping {
+            Mapping::Projection { axes, .. } => axes.rows(),
+            Mapping::Truncation(dims) => *dims,
+            Mapping::Nmf(parts) => parts.dims(),
+            Mapping::Som(lattice) => lattice.grid.sides.len(),
+            Mapping::Gtm(mixture) => mixture.grid.sides.len(),
+            Mapping::PrincipalCurve(_) => 1,
+            Mapping::Autoencoder(network) => network.dims(),
+        }
+    }
+
+    pub fn transform(&self, rows: &Matrix, run: &Run) -> Matrix {
+        let buffer = || vec![0.0; rows.columns()];
+        Matrix::by_rows(rows.rows(), self.dims(), run, buffer, |seen, row, out| {
+            self.centering.apply_to_row(rows.row(row), seen);
+            match &self.mapping {
+                Mapping::Projection { axes, .. } => {
+                    out.iter_mut().enumerate().for_each(|(axis, out)| *out = dot(axes.row(axis), seen) + 0.0)
+                }
+                Mapping::Truncation(dims) => out.copy_from_slice(&seen[..*dims]),
+                Mapping::Nmf(parts) => parts.transform(seen, out),
+                Mapping::Som(lattice) => lattice.transform(seen, out),
+                Mapping::Gtm(mixture) => mixture.transform(seen, out),
+                Mapping::PrincipalCurve(curve) => out[0] = curve.transform(seen) * self.centering.unit,
+                Mapping::Autoencoder(network) => network.transform(seen, out),
+            }
+        })
+    }
+
+    /// The rows that a map, or its first columns, stands for, as the frame sees them.
+    pub fn inverse_transform(&self, map: &Matrix, run: &Run) -> Option<Matrix> {
+        let mix = |rows: &Matrix| {
+            let used = map.columns().min(rows.rows());
+            let mixed = product(view(map).subcols(0, used), view(rows).subrows(0, used), run);
+            Matrix::from_fn(map.rows(), rows.columns(), |row, at| mixed[(row, at)])
+        };
+        let each = |rebuild: &(dyn Fn(&[f64], &mut [f64]) + Sync)| {
+            let own = |_: &mut (), row, out: &mut [f64]| rebuild(&map.row(row)[..self.dims()], out);
+            Matrix::by_rows(map.rows(), self.centering.mean.len(), run, || (), own)
+        };
+        Some(match &self.mapping {
+            Mapping::Projection { axes, inverse: Inverse::Axes } => mix(axes),
+            Mapping::Projection { inverse: Inverse::Mixing(rows), .. } => mix(rows),
+            Mapping::Nmf(parts) => mix(&parts.parts),
+            Mapping::Gtm(mixture) => each(&|place, out| mixture.inverse_transform(place, out)),
+            Mapping::PrincipalCurve(curve) => {
+                each(&|place, out| curve.inverse_transform(place[0] / self.centering.unit, out))
+            }
+            Mapping::Autoencoder(network) => each(&|place, out| network.inverse_transform(place, out)),
+            Mapping::Projection { .. } | Mapping::Truncation(_) | Mapping::Som(_) => return None,
+        })
+    }
+
+    /// Multiplies each axis of a projection by its sign.
+    pub fn flip(&mut self, signs: &[f64]) {
+        let Mapping::Projection { axes, inverse } = &mut self.mapping else { return };
+        let mixing = if let Inverse::Mixing(rows) = inverse { Some(rows) } else { None };
+        for rows in mixing.into_iter().chain([axes]) {
+            for (axis, sign) in signs.iter().enumerate() {
+                rows.row_mut(axis).iter_mut().for_each(|value| *value *= sign);
+            }
+        }
+    }
+}
