@@ -3,14 +3,14 @@
 use super::landmarks;
 use crate::Error;
 use crate::error::{Result, ensure};
-use crate::methods::{Fit, Size};
+use crate::methods::{Fit, FitSize};
 use crate::note;
 use crate::note::{Note, Setting, Spelling};
 use crate::numeric::stats::first_max;
 use crate::space::Space;
 use crate::spec::params::Params;
-use crate::transform::nonparametric::{Anchors, Source};
-use crate::transform::{Rule, Transform};
+use crate::transform::nonparametric::{Reference, ReferenceRows};
+use crate::transform::{OutOfSample, Transform};
 use crate::{Dataset, Matrix, MethodSpec, Run, Value};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -52,19 +52,19 @@ pub fn embed(data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Res
 }
 
 /// The rows that `method` takes notice of, as a space.
-fn noticed<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
+fn fitted_rows<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
     if method.info().fits_copies { data } else { data.distinct() }
 }
 
 /// Refuses, before any work, a fit that cannot be made.
 pub(crate) fn check(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<()> {
-    let (n, space) = (data.len(), noticed(data, method));
+    let (n, space) = (data.len(), fitted_rows(data, method));
     ensure!(dims > 0, "a map needs at least one dimension");
     ensure!(dims < n, "{n} rows span at most {} dimensions, not {dims}", n - 1);
     ensure!(space.len() >= 3, "{} needs at least 3 distinct rows", method.info().id);
     method.method.check(space, dims)?;
     landmarks::count(space, method, dims, run)?;
-    let bytes = Size::of(data, dims).table() + memory(data, method, dims, run);
+    let bytes = FitSize::of(data, dims).table() + memory(data, method, dims, run);
     // A refusal names the least budget that would do.
     let on_landmarks =
         landmarks::least_budget(space, method, dims).filter(|&least| least > run.memory as f64);
@@ -75,10 +75,10 @@ pub(crate) fn check(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -
 }
 
 /// The size of what is fitted: the landmarks, if there will be any.
-fn fitted_size(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Size {
-    let space = noticed(data, method);
+fn fitted_size(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> FitSize {
+    let space = fitted_rows(data, method);
     let rows = landmarks::count(space, method, dims, run).ok().flatten().unwrap_or(space.len());
-    Size { rows: rows as f64, ..Size::of(space, dims) }
+    FitSize { rows: rows as f64, ..FitSize::of(space, dims) }
 }
 
 /// About the most bytes that a fit holds at once, beside the table and the map.
@@ -89,7 +89,7 @@ pub(crate) fn memory(data: &Space, method: &MethodSpec, dims: usize, run: &Run) 
 /// Rough nanoseconds of one core for a fit.
 pub(crate) fn cost(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> f64 {
     let (info, size) = (method.info(), fitted_size(data, method, dims, run));
-    let others = noticed(data, method).len() as f64 - size.rows;
+    let others = fitted_rows(data, method).len() as f64 - size.rows;
     let passes = if info.nested { 1.0 } else { 20.0 };
     (info.time)(size.rows, size.dims)
         + others * size.rows * (size.columns / 4.0 + passes * (10.0 + size.dims) / 4.0)
@@ -107,7 +107,7 @@ pub(crate) struct Fitted {
 impl Fitted {
     pub fn new(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
         check(data, method, dims, run)?;
-        let (started, info, whole) = (Instant::now(), method.info(), noticed(data, method));
+        let (started, info, whole) = (Instant::now(), method.info(), fitted_rows(data, method));
         let count = landmarks::count(whole, method, dims, run)?;
         let landmarks = count.map(|count| landmarks::choose(whole, count, run)).transpose()?;
         let space = landmarks.as_ref().map_or(whole, |landmarks| &landmarks.space);
@@ -116,9 +116,9 @@ impl Fitted {
         check_finite(&fit.coordinates, info.id)?;
 
         let copies = data.copies();
-        let transform = match std::mem::take(&mut fit.rule) {
-            Rule::Parametric(formula) => Transform::Parametric(formula),
-            Rule::Nonparametric(rule) => {
+        let transform = match std::mem::take(&mut fit.out_of_sample) {
+            OutOfSample::Parametric(parametric) => Transform::Parametric(parametric),
+            OutOfSample::Nonparametric(nonparametric) => {
                 let rows = landmarks
                     .as_ref()
                     .map_or_else(|| (0..space.len()).collect(), |landmarks| landmarks.rows.clone());
@@ -128,10 +128,10 @@ impl Fitted {
                         .collect()
                 };
                 let source = space.points().map_or_else(
-                    || Source::Columns(columns()),
-                    |(points, geometry)| Source::Points(points, geometry),
+                    || ReferenceRows::Columns(columns()),
+                    |(points, geometry)| ReferenceRows::Points(points, geometry),
                 );
-                Transform::Nonparametric(rule, Anchors { source, map: fit.coordinates.clone() })
+                Transform::Nonparametric(nonparametric, Reference { source, map: fit.coordinates.clone() })
             }
         };
         let repeated = data.len() - copies.distinct.len();

@@ -3,16 +3,16 @@
 
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
-use crate::methods::Size;
+use crate::methods::FitSize;
 use crate::space::Space;
 use crate::{MethodSpec, Run};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// Landmarks are picked from a seeded pool of at most this many rows, or of as many as are wanted.
-const POOL: usize = 6000;
+const MAX_POOL: usize = 6000;
 /// Fewer landmarks than this are never chosen unasked.
-const FEWEST: usize = 100;
+const MIN_LANDMARKS: usize = 100;
 /// A nested method's need for landmarks is judged at this dimension, so that all its cuts agree.
 const NESTED_DIMS: usize = 100;
 
@@ -46,21 +46,21 @@ pub(crate) fn least_budget(space: &Space, method: &MethodSpec, dims: usize) -> O
 }
 
 fn choices(space: &Space, method: &MethodSpec, dims: usize) -> RangeInclusive<usize> {
-    FEWEST.max(dims + 1)..=method.info().most_landmarks.min(space.len() - 1)
+    MIN_LANDMARKS.max(dims + 1)..=method.info().max_landmarks.min(space.len() - 1)
 }
 
-fn judged_size(space: &Space, method: &MethodSpec, dims: usize) -> Size {
-    Size::of(space, if method.info().nested { NESTED_DIMS } else { dims })
+fn judged_size(space: &Space, method: &MethodSpec, dims: usize) -> FitSize {
+    FitSize::of(space, if method.info().nested { NESTED_DIMS } else { dims })
 }
 
 fn bytes(space: &Space, method: &MethodSpec, dims: usize, rows: usize) -> f64 {
-    method.method.memory(Size { rows: rows as f64, ..judged_size(space, method, dims) })
+    method.method.memory(FitSize { rows: rows as f64, ..judged_size(space, method, dims) })
 }
 
 /// Each landmark in turn is the row of the pool that is farthest from those before it.
 pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landmarks>> {
     let affordable = (run.memory as f64 / 32.0).sqrt() as usize;
-    let size = POOL.min(affordable).max(count).min(space.len());
+    let size = MAX_POOL.min(affordable).max(count).min(space.len());
     let bytes = 8 * count * space.width().unwrap_or(count);
     space.cached(("landmarks", (count, size, run.seed)), bytes, run, || {
         let mut rows = rand::seq::index::sample(&mut run.rng(Stream::Sample), space.len(), size).into_vec();

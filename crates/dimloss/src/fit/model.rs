@@ -29,11 +29,11 @@ const FORMAT: u32 = 1;
 /// # Ok::<(), dimloss::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Model(Contents);
+pub struct Model(StoredModel);
 
 /// Private, so that no stored form lacks a version.
 #[derive(Clone, Serialize, Deserialize)]
-struct Contents {
+struct StoredModel {
     method: String,
     dims: usize,
     columns: Vec<String>,
@@ -73,7 +73,7 @@ impl Model {
     ) -> Result<(Self, Embedding), Error> {
         let fitted = run.spelt(|| Fitted::new(&data.space, method, dims, run))?;
         let map = fitted.cut(dims, run.spelling);
-        let model = Contents {
+        let model = StoredModel {
             method: method.to_string(),
             dims,
             columns: data.columns.clone(),

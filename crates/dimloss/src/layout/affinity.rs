@@ -1,6 +1,6 @@
 //! One row's Gaussian neighbourhood of a given perplexity, in the single precision of the map kernels.
 
-use super::gradient::axis_len;
+use super::gradient::padded_len;
 use crate::numeric::simd::{F32, GROUP, dispatch};
 use crate::numeric::softmax::solve;
 use pulp::{Simd, WithSimd};
@@ -8,12 +8,12 @@ use pulp::{Simd, WithSimd};
 /// The excess of a point that is no candidate: the row itself, or padding.
 const ABSENT: f32 = 1e30;
 /// A precision at which only the points that tie as the nearest keep any weight.
-const SHARPEST: f32 = 1e34;
+const MAX_PRECISION: f32 = 1e34;
 /// A rarer event counts as this surprising, which is about where double precision ends.
-const MOST_SURPRISE: f32 = 700.0;
+const MAX_NEG_LOG: f32 = 700.0;
 
 /// A row's squared distances, less the least, in units of the greatest that is left.
-pub struct Candidates {
+pub struct AffinityRow {
     excesses: Vec<f32>,
     unit: f64,
     ties: usize,
@@ -21,14 +21,14 @@ pub struct Candidates {
 
 /// The weights `exp(−β·excess)/total`.
 #[derive(Clone, Copy)]
-pub struct Neighborhood {
+pub struct Calibration {
     beta: f32,
     total: f32,
     /// Whether so many points tie as the nearest that no width gives the perplexity.
     pub tied: bool,
 }
 
-impl Candidates {
+impl AffinityRow {
     pub fn new(distances: &[f64], own: Option<usize>) -> Self {
         let others = distances.iter().enumerate().filter(|other| Some(other.0) != own);
         let (near, far) = others.fold((f64::MAX, 0f64), |(near, far), (_, &at)| (near.min(at), far.max(at)));
@@ -36,45 +36,45 @@ impl Candidates {
         let excess = |distance: &f64| ((distance * distance - near * near) / unit) as f32;
         let mut excesses: Vec<f32> =
             distances.iter().map(excess).map(|excess| if excess < 1e-30 { 0.0 } else { excess }).collect();
-        excesses.resize(axis_len(distances.len()), ABSENT);
+        excesses.resize(padded_len(distances.len()), ABSENT);
         own.into_iter().for_each(|own| excesses[own] = ABSENT);
         Self { ties: excesses.iter().filter(|&&excess| excess == 0.0).count(), excesses, unit }
     }
 
-    pub fn neighborhood(&self, perplexity: f64) -> Neighborhood {
+    pub fn calibrate(&self, perplexity: f64) -> Calibration {
         if self.ties as f64 >= perplexity {
-            return Neighborhood { beta: SHARPEST, total: self.ties as f32, tied: true };
+            return Calibration { beta: MAX_PRECISION, total: self.ties as f32, tied: true };
         }
         let mut last = (0.0, 0.0);
         solve(2.0, perplexity, 1e-5, |beta| {
-            let beta = (beta as f32).clamp(1e-20, SHARPEST);
+            let beta = (beta as f32).clamp(1e-20, MAX_PRECISION);
             let moments = dispatch(Moments(&self.excesses, beta));
             last = (beta, moments[0] as f32);
             moments
         });
-        Neighborhood { beta: last.0, total: last.1, tied: false }
+        Calibration { beta: last.0, total: last.1, tied: false }
     }
 
     /// The factor of a squared distance in the weights' exponent.
-    pub fn precision(&self, neighborhood: Neighborhood) -> f64 {
-        f64::from(neighborhood.beta) / self.unit
+    pub fn precision(&self, calibration: Calibration) -> f64 {
+        f64::from(calibration.beta) / self.unit
     }
 
     /// Adds `share` of each point's chance to `out`, which has a padded length.
-    pub fn add_chances(&self, neighborhood: Neighborhood, share: f32, out: &mut [f32]) {
-        dispatch(Chances {
+    pub fn add_probabilities(&self, calibration: Calibration, share: f32, out: &mut [f32]) {
+        dispatch(AddProbabilities {
             excesses: &self.excesses,
-            beta: neighborhood.beta,
-            scale: share / neighborhood.total,
+            beta: calibration.beta,
+            scale: share / calibration.total,
             out,
         });
     }
 
     /// Writes `−ln` of each point's chance, and −1 for those that are no candidates.
-    pub fn surprises(&self, Neighborhood { beta, total, .. }: Neighborhood, out: &mut [f32]) {
+    pub fn write_neg_logs(&self, Calibration { beta, total, .. }: Calibration, out: &mut [f32]) {
         let base = total.ln().max(0.0);
         for (out, &excess) in out.iter_mut().zip(&self.excesses) {
-            *out = if excess == ABSENT { -1.0 } else { (base + beta * excess).min(MOST_SURPRISE) };
+            *out = if excess == ABSENT { -1.0 } else { (base + beta * excess).min(MAX_NEG_LOG) };
         }
     }
 }
@@ -104,14 +104,14 @@ impl WithSimd for Moments<'_> {
     }
 }
 
-struct Chances<'a> {
+struct AddProbabilities<'a> {
     excesses: &'a [f32],
     beta: f32,
     scale: f32,
     out: &'a mut [f32],
 }
 
-impl WithSimd for Chances<'_> {
+impl WithSimd for AddProbabilities<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -135,14 +135,14 @@ mod tests {
         (distances[7], distances[8]) = (0.0, 1e9);
         crate::numeric::simd::on_each_width(|| {
             for perplexity in [1.5, 30.0, 250.0] {
-                let (candidates, mut chances) = (Candidates::new(&distances, Some(7)), [0.0; 304]);
-                let neighborhood = candidates.neighborhood(perplexity);
-                candidates.add_chances(neighborhood, 1.0, &mut chances);
-                let entropy: f32 = chances.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum();
-                assert!((f64::from(entropy) - perplexity.ln()).abs() < 1e-4 && chances[7] == 0.0);
-                let weight = |at: usize| (-candidates.precision(neighborhood) * distances[at].powi(2)).exp();
+                let (affinity_row, mut probabilities) = (AffinityRow::new(&distances, Some(7)), [0.0; 304]);
+                let calibration = affinity_row.calibrate(perplexity);
+                affinity_row.add_probabilities(calibration, 1.0, &mut probabilities);
+                let entropy: f32 = probabilities.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum();
+                assert!((f64::from(entropy) - perplexity.ln()).abs() < 1e-4 && probabilities[7] == 0.0);
+                let weight = |at: usize| (-affinity_row.precision(calibration) * distances[at].powi(2)).exp();
                 let total: f64 = (0..300).filter(|&at| at != 7).map(weight).sum();
-                assert!((8..300).all(|at| (f64::from(chances[at]) - weight(at) / total).abs() < 1e-5));
+                assert!((8..300).all(|at| (f64::from(probabilities[at]) - weight(at) / total).abs() < 1e-5));
             }
         });
     }

@@ -3,26 +3,26 @@
 //! The tree splits at medians. A group of neighbouring points walks it together, and then feels one
 //! list of sources, a point in each vector lane.
 
-use super::gradient::Law;
-use super::losses::Student;
+use super::gradient::PairLoss;
+use super::losses::StudentT;
 use crate::Run;
 use crate::numeric::simd::{F32, GROUP, dispatch};
 use pulp::{Simd, WithSimd};
 
-const LEAF: usize = 4;
+const LEAF_SIZE: usize = 4;
 /// The kernel is smooth within this squared distance, so a small cell serves even at close range.
-const SMOOTH: f32 = 0.25;
+const SMOOTH_SQUARED_RADIUS: f32 = 0.25;
 const GROUPS_PER_TASK: usize = 32;
 
-pub struct Tree<const D: usize> {
+pub struct BarnesHutTree<const D: usize> {
     /// The points, with their indices, in the order of the leaves.
     points: Vec<([f32; D], u32)>,
     /// Each cell comes before its two halves.
-    cells: Vec<Cell<D>>,
+    nodes: Vec<Node<D>>,
 }
 
 #[derive(Clone, Copy)]
-struct Cell<const D: usize> {
+struct Node<const D: usize> {
     centre: [f32; D],
     /// The square of the longest side.
     size: f32,
@@ -48,23 +48,23 @@ fn union<const D: usize>(mut a: Bounds<D>, b: Bounds<D>) -> Bounds<D> {
     a
 }
 
-impl<const D: usize> Tree<D> {
+impl<const D: usize> BarnesHutTree<D> {
     pub fn new(points: &[[f32; D]]) -> Self {
-        let mut tree = Self { points: points.iter().copied().zip(0..).collect(), cells: Vec::new() };
+        let mut tree = Self { points: points.iter().copied().zip(0..).collect(), nodes: Vec::new() };
         tree.split(0, points.len());
         tree
     }
 
     fn split(&mut self, first: usize, count: usize) {
-        let own = self.cells.len();
-        self.cells.push(Cell {
+        let own = self.nodes.len();
+        self.nodes.push(Node {
             centre: [0.0; D],
             size: 0.0,
             first: first as u32,
             count: count as u32,
             next: 0,
         });
-        if count > LEAF {
+        if count > LEAF_SIZE {
             let points = &mut self.points[first..first + count];
             let [low, high] = bounds(points);
             let axis = (0..D).max_by(|&a, &b| (high[a] - low[a]).total_cmp(&(high[b] - low[b]))).unwrap_or(0);
@@ -73,34 +73,34 @@ impl<const D: usize> Tree<D> {
             self.split(first, half);
             self.split(first + half, count - half);
         }
-        self.cells[own].next = self.cells.len() as u32;
+        self.nodes[own].next = self.nodes.len() as u32;
     }
 
     /// Sets a cell's centre and size from where its points now are.
     fn refit(&mut self, at: usize) -> Bounds<D> {
-        let Cell { first, count, .. } = self.cells[at];
-        let (centre, [low, high]) = if count as usize <= LEAF {
+        let Node { first, count, .. } = self.nodes[at];
+        let (centre, [low, high]) = if count as usize <= LEAF_SIZE {
             let points = &self.points[first as usize..][..count as usize];
             let mean = |axis: usize| points.iter().map(|point| point.0[axis]).sum::<f32>() / count as f32;
             (std::array::from_fn(mean), bounds(points))
         } else {
-            let second = self.cells[at + 1].next as usize;
+            let second = self.nodes[at + 1].next as usize;
             let both = union(self.refit(at + 1), self.refit(second));
-            let (a, b) = (self.cells[at + 1], self.cells[second]);
+            let (a, b) = (self.nodes[at + 1], self.nodes[second]);
             let share = b.count as f32 / count as f32;
             (std::array::from_fn(|axis| a.centre[axis] + share * (b.centre[axis] - a.centre[axis])), both)
         };
         let side = (0..D).fold(0.0, |side, axis| (high[axis] - low[axis]).max(side));
-        (self.cells[at].centre, self.cells[at].size) = (centre, side * side);
+        (self.nodes[at].centre, self.nodes[at].size) = (centre, side * side);
         [low, high]
     }
 
     /// Writes each point's sum of `force·(y_i − y_j)` in the kernel's channel, and returns the kernel's
     /// sum over ordered pairs. The points may have moved since the tree was built.
-    pub fn repel(
+    pub fn negative_gradient(
         &mut self,
         points: &[[f32; D]],
-        law: Student,
+        loss: StudentT,
         angle: f32,
         out: &mut [[f32; D]],
         run: &Run,
@@ -115,7 +115,7 @@ impl<const D: usize> Tree<D> {
                 let (mut total, mut forces) = (0.0, Vec::with_capacity(task.len()));
                 for group in task.chunks(GROUP) {
                     self.gather(bounds(group), angle, sources);
-                    total += dispatch(Repulsion { law, group, sources, forces: &mut forces });
+                    total += dispatch(Repulsion { loss, group, sources, forces: &mut forces });
                 }
                 (total, forces)
             },
@@ -130,21 +130,21 @@ impl<const D: usize> Tree<D> {
     fn gather(&self, [low, high]: Bounds<D>, angle: f32, sources: &mut Vec<([f32; D], f32)>) {
         sources.clear();
         let mut at = 0;
-        while let Some(cell) = self.cells.get(at) {
-            let mut squared = SMOOTH;
+        while let Some(node) = self.nodes.get(at) {
+            let mut squared = SMOOTH_SQUARED_RADIUS;
             for axis in 0..D {
-                let (below, above) = (low[axis] - cell.centre[axis], cell.centre[axis] - high[axis]);
+                let (below, above) = (low[axis] - node.centre[axis], node.centre[axis] - high[axis]);
                 let outside = if below > above { below } else { above };
                 let gap = if outside > 0.0 { outside } else { 0.0 };
                 squared += gap * gap;
             }
-            if cell.size < angle * angle * squared {
-                sources.push((cell.centre, cell.count as f32));
-                at = cell.next as usize;
+            if node.size < angle * angle * squared {
+                sources.push((node.centre, node.count as f32));
+                at = node.next as usize;
                 continue;
             }
-            if cell.count as usize <= LEAF {
-                let points = &self.points[cell.first as usize..][..cell.count as usize];
+            if node.count as usize <= LEAF_SIZE {
+                let points = &self.points[node.first as usize..][..node.count as usize];
                 sources.extend(points.iter().map(|point| (point.0, 1.0)));
             }
             at += 1;
@@ -153,7 +153,7 @@ impl<const D: usize> Tree<D> {
 }
 
 struct Repulsion<'a, const D: usize> {
-    law: Student,
+    loss: StudentT,
     group: &'a [([f32; D], u32)],
     sources: &'a [([f32; D], f32)],
     forces: &'a mut Vec<[f32; D]>,
@@ -180,7 +180,7 @@ impl<const D: usize> WithSimd for Repulsion<'_, D> {
                     steps[axis] = own[axis] - zero.all(source[axis]);
                     squared = squared.plus_product(steps[axis], steps[axis]);
                 }
-                let ([_, kernel], [_, force]) = self.law.pair(zero, squared);
+                let ([_, kernel], [_, force]) = self.loss.pair(zero, squared);
                 total = total.plus_product(kernel, zero.all(*mass));
                 for axis in 0..D {
                     sums[axis] = sums[axis].plus_product(force * zero.all(*mass), steps[axis]);
@@ -217,9 +217,9 @@ mod tests {
         crate::numeric::simd::on_each_width(|| {
             for (angle, slack) in [(0.0, 1e-4), (0.5, 0.02)] {
                 let mut found = vec![[0.0; 3]; 1003];
-                let sum = Tree::new(&points).repel(
+                let sum = BarnesHutTree::new(&points).negative_gradient(
                     &points,
-                    Student(2.0),
+                    StudentT { dof: 2.0 },
                     angle,
                     &mut found,
                     &Run::new().threads(1),

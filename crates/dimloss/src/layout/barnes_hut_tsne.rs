@@ -2,10 +2,10 @@
 //! through a tree. That gradient is too rough for L-BFGS, so the descent has momentum and gains, with
 //! the learning rate of Belkina et al. (2019).
 
-use super::affinity::Candidates;
-use super::barnes_hut::Tree;
-use super::gradient::{Law, axis_len};
-use super::losses::Student;
+use super::affinity::AffinityRow;
+use super::barnes_hut::BarnesHutTree;
+use super::gradient::{PairLoss, padded_len};
+use super::losses::StudentT;
 use crate::numeric::simd::{F32, GROUP, dispatch};
 use crate::numeric::sparse::Sparse;
 use crate::space::neighbors::Neighbors;
@@ -13,32 +13,34 @@ use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 
 /// The attraction's factor at the start, and for how many iterations.
-const EARLY: (f32, usize) = (12.0, 200);
+const EARLY_EXAGGERATION: f32 = 12.0;
+const EARLY_ITERATIONS: usize = 200;
 /// The tree's errors blur the nearest neighbours, so the last iterations use this share of the angle.
-const POLISH: (f32, usize) = (0.5, 60);
+const FINAL_ANGLE_SHARE: f32 = 0.5;
+const FINAL_ITERATIONS: usize = 60;
 const MOMENTUM: f32 = 0.8;
-const LONGEST_STEP: f32 = 5.0;
-const START_SIZE: f64 = 1e-4;
+const MAX_STEP_NORM: f32 = 5.0;
+const INITIAL_STD: f64 = 1e-4;
 /// The tree's cells are refitted at every step, and cut anew after this many.
-const REBUILD: usize = 8;
+const REBUILD_EVERY: usize = 8;
 const ROWS_PER_TASK: usize = 512;
 
-pub struct Accelerated {
+pub struct BarnesHutTsne {
     /// The joint probabilities, times 2n.
     affinities: Sparse,
     /// The rows with too many ties for the perplexity.
     pub tied: usize,
 }
 
-impl Accelerated {
+impl BarnesHutTsne {
     pub fn new(neighbors: &Neighbors, perplexity: f64, run: &Run) -> Self {
         let rows = run.cores.map(0..neighbors.len(), |row| {
             let distances: Vec<f64> = neighbors.of(row).iter().map(|near| near.distance).collect();
-            let (candidates, mut chances) =
-                (Candidates::new(&distances, None), vec![0.0; axis_len(distances.len())]);
-            let neighborhood = candidates.neighborhood(perplexity);
-            candidates.add_chances(neighborhood, 1.0, &mut chances);
-            (chances, neighborhood.tied)
+            let (affinity_row, mut probabilities) =
+                (AffinityRow::new(&distances, None), vec![0.0; padded_len(distances.len())]);
+            let calibration = affinity_row.calibrate(perplexity);
+            affinity_row.add_probabilities(calibration, 1.0, &mut probabilities);
+            (probabilities, calibration.tied)
         });
         let arcs =
             |row: usize| neighbors.of(row).iter().map(|near| near.index).zip(rows[row].0.iter().copied());
@@ -52,39 +54,44 @@ impl Accelerated {
     pub fn descend<const D: usize>(
         &self,
         start: &Matrix,
-        law: Student,
+        loss: StudentT,
         angle: f32,
         iterations: usize,
         run: &Run,
     ) -> (Matrix, f64) {
         let n = start.rows();
         let mut points: Vec<[f32; D]> =
-            (0..n).map(|row| std::array::from_fn(|axis| (START_SIZE * start[(row, axis)]) as f32)).collect();
-        let (mut tree, mut pushes) = (Tree::new(&points), points.clone());
+            (0..n).map(|row| std::array::from_fn(|axis| (INITIAL_STD * start[(row, axis)]) as f32)).collect();
+        let (mut tree, mut pushes) = (BarnesHutTree::new(&points), points.clone());
         let (mut velocities, mut gains, mut moved) = (vec![[0f32; D]; n], vec![[1f32; D]; n], points.clone());
-        run.begin("tsne", EARLY.1 + iterations);
-        for iteration in 0..EARLY.1 + iterations {
-            if iteration % REBUILD == REBUILD - 1 {
-                tree = Tree::new(&points);
+        run.begin("tsne", EARLY_ITERATIONS + iterations);
+        for iteration in 0..EARLY_ITERATIONS + iterations {
+            if iteration % REBUILD_EVERY == REBUILD_EVERY - 1 {
+                tree = BarnesHutTree::new(&points);
             }
-            let exaggeration = if iteration < EARLY.1 { EARLY.0 } else { 1.0 };
-            let angle = if iteration + POLISH.1 < EARLY.1 + iterations { angle } else { POLISH.0 * angle };
-            let repulsion =
-                (n as f64 / tree.repel(&points, law, angle, &mut pushes, run)) as f32 / exaggeration;
+            let exaggeration = if iteration < EARLY_ITERATIONS { EARLY_EXAGGERATION } else { 1.0 };
+            let angle = if iteration + FINAL_ITERATIONS < EARLY_ITERATIONS + iterations {
+                angle
+            } else {
+                FINAL_ANGLE_SHARE * angle
+            };
+            let repulsion = (n as f64 / tree.negative_gradient(&points, loss, angle, &mut pushes, run))
+                as f32
+                / exaggeration;
             let states = velocities.chunks_mut(ROWS_PER_TASK).zip(gains.chunks_mut(ROWS_PER_TASK));
             run.cores.map(
                 moved.chunks_mut(ROWS_PER_TASK).zip(states).enumerate(),
                 |(task, (moved, (velocities, gains)))| {
                     for (at, row) in (task * ROWS_PER_TASK..).take(moved.len()).enumerate() {
                         let pull = dispatch(Attraction {
-                            law,
+                            loss,
                             own: points[row],
                             points: &points,
                             links: self.affinities.row(row),
                         });
                         let slope =
                             std::array::from_fn(|axis| 0.5 * pull[axis] - repulsion * pushes[row][axis]);
-                        accelerate(slope, &mut velocities[at], &mut gains[at]);
+                        update_velocity(slope, &mut velocities[at], &mut gains[at]);
                         moved[at] = std::array::from_fn(|axis| points[row][axis] + velocities[at][axis]);
                     }
                 },
@@ -92,17 +99,17 @@ impl Accelerated {
             std::mem::swap(&mut points, &mut moved);
             run.advance(1);
         }
-        let total = Tree::new(&points).repel(&points, law, angle, &mut pushes, run);
+        let total = BarnesHutTree::new(&points).negative_gradient(&points, loss, angle, &mut pushes, run);
         (
             Matrix::from_fn(n, D, |row, axis| points[row][axis].into()).centred(),
-            self.divergence(&points, law, total, run),
+            self.kl_divergence(&points, loss, total, run),
         )
     }
 
-    fn divergence<const D: usize>(
+    fn kl_divergence<const D: usize>(
         &self,
         points: &[[f32; D]],
-        Student(dof): Student,
+        StudentT { dof }: StudentT,
         total: f64,
         run: &Run,
     ) -> f64 {
@@ -119,21 +126,21 @@ impl Accelerated {
 }
 
 /// A coordinate's gain grows while its slope keeps opposing its velocity (Jacobs 1988).
-fn accelerate<const D: usize>(slope: [f32; D], velocity: &mut [f32; D], gains: &mut [f32; D]) {
+fn update_velocity<const D: usize>(slope: [f32; D], velocity: &mut [f32; D], gains: &mut [f32; D]) {
     for axis in 0..D {
         gains[axis] =
             if slope[axis] * velocity[axis] < 0.0 { gains[axis] + 0.2 } else { 0.8 * gains[axis] + 0.01 };
         velocity[axis] = MOMENTUM * velocity[axis] - gains[axis] * slope[axis];
     }
     let squared: f32 = velocity.iter().map(|step| step * step).sum();
-    if squared > LONGEST_STEP * LONGEST_STEP {
-        *velocity = velocity.map(|step| step * LONGEST_STEP / squared.sqrt());
+    if squared > MAX_STEP_NORM * MAX_STEP_NORM {
+        *velocity = velocity.map(|step| step * MAX_STEP_NORM / squared.sqrt());
     }
 }
 
 /// One point's sum of `force·(y_i − y_j)` in the channel of attraction.
 struct Attraction<'a, const D: usize> {
-    law: Student,
+    loss: StudentT,
     own: [f32; D],
     points: &'a [[f32; D]],
     links: (&'a [u32], &'a [f32]),
@@ -162,7 +169,7 @@ impl<const D: usize> WithSimd for Attraction<'_, D> {
                     steps[axis] = zero.all(self.own[axis]) - F32::load(simd, &places[axis][lane..]);
                     squared = squared.plus_product(steps[axis], steps[axis]);
                 }
-                let (_, [force, _]) = self.law.pair(F32::load(simd, &weights[lane..]), squared);
+                let (_, [force, _]) = self.loss.pair(F32::load(simd, &weights[lane..]), squared);
                 for axis in 0..D {
                     sums[axis] = sums[axis].plus_product(force, steps[axis]);
                 }
@@ -184,9 +191,9 @@ mod tests {
 
     #[test]
     fn attraction_and_repulsion_make_the_slope_of_the_divergence() {
-        let (n, run, law, map) = (60, Run::new().threads(1), Student(1.0), normal(60, 2, 2));
+        let (n, run, loss, map) = (60, Run::new().threads(1), StudentT { dof: 1.0 }, normal(60, 2, 2));
         let fit =
-            Accelerated::new(&Space::euclidean(normal(n, 5, 1)).neighbors(20, &run).unwrap(), 6.0, &run);
+            BarnesHutTsne::new(&Space::euclidean(normal(n, 5, 1)).neighbors(20, &run).unwrap(), 6.0, &run);
         let plain = |map: &Matrix| {
             let kernel =
                 |i, j| 1.0 / (1.0 + crate::numeric::linalg::squared_distance(map.row(i), map.row(j)));
@@ -201,17 +208,17 @@ mod tests {
         let points: Vec<[f32; 2]> = (0..n).map(|row| [0, 1].map(|axis| map[(row, axis)] as f32)).collect();
         crate::numeric::simd::on_each_width(|| {
             let mut pushes = points.clone();
-            let total = Tree::new(&points).repel(&points, law, 0.0, &mut pushes, &run);
+            let total = BarnesHutTree::new(&points).negative_gradient(&points, loss, 0.0, &mut pushes, &run);
             let gradient = Matrix::from_fn(n, 2, |row, axis| {
                 let pull = dispatch(Attraction {
-                    law,
+                    loss,
                     own: points[row],
                     points: &points,
                     links: fit.affinities.row(row),
                 });
                 4.0 * (f64::from(pull[axis]) / 120.0 - f64::from(pushes[row][axis]) / total)
             });
-            assert_gradient(plain, &map, fit.divergence(&points, law, total, &run), &gradient);
+            assert_gradient(plain, &map, fit.kl_divergence(&points, loss, total, &run), &gradient);
         });
     }
 }

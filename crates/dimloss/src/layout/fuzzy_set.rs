@@ -1,10 +1,10 @@
 //! UMAP's fuzzy neighbourhoods, and the curve of its kernel (McInnes, Healy & Melville 2018).
 
-use super::losses::Fuzzy;
+use super::losses::UmapLoss;
 
 /// The strength of a point's edges to its nearest others, given their rising `distances`: 1 for the
 /// nearest, falling so that they add up to log₂ of their number with the point itself counted.
-pub fn memberships(distances: &[f64]) -> Vec<f32> {
+pub fn membership_strengths(distances: &[f64]) -> Vec<f32> {
     let wanted = ((distances.len() + 1) as f64).log2();
     let weights = |sharpness: f64| distances.iter().map(move |far| (sharpness * (distances[0] - far)).exp());
     let most = 1e3 * distances.len() as f64 / distances.iter().sum::<f64>().max(1e-200);
@@ -24,7 +24,7 @@ pub fn memberships(distances: &[f64]) -> Vec<f32> {
 }
 
 /// The kernel nearest, by least squares, to one that is 1 up to `min_dist` and then decays over `spread`.
-pub fn kernel(min_dist: f64, spread: f64) -> Fuzzy {
+pub fn find_ab_params(min_dist: f64, spread: f64) -> UmapLoss {
     let (mut log_a, mut b) = (0.0, 1.0);
     for _ in 0..100 {
         let [mut aa, mut ab, mut bb, mut along_a, mut along_b] = [0.0; 5];
@@ -40,7 +40,7 @@ pub fn kernel(min_dist: f64, spread: f64) -> Fuzzy {
         (log_a, b) =
             (log_a + scale * (bb * along_a - ab * along_b), b + scale * (aa * along_b - ab * along_a));
     }
-    Fuzzy { a: (log_a.exp() / spread.powf(2.0 * b)) as f32, b: b as f32 }
+    UmapLoss { a: (log_a.exp() / spread.powf(2.0 * b)) as f32, b: b as f32 }
 }
 
 #[cfg(test)]
@@ -52,13 +52,13 @@ mod tests {
     fn the_kernel_and_the_memberships_are_those_of_umap_learn() {
         let peer = &fixture("peers.json")["fuzzy"];
         for case in peer["kernels"].as_array().unwrap().iter().map(numbers) {
-            let Fuzzy { a, b } = kernel(case[0], case[1]);
+            let UmapLoss { a, b } = find_ab_params(case[0], case[1]);
             assert!(
                 (f64::from(a) / case[2] - 1.0).abs() < 1e-3 && (f64::from(b) - case[3]).abs() < 1e-3,
                 "{a} {b}"
             );
         }
-        let found = memberships(&numbers(&peer["distances"]));
+        let found = membership_strengths(&numbers(&peer["distances"]));
         assert!(
             found.iter().zip(numbers(&peer["memberships"])).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-4)
         );

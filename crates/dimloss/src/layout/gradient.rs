@@ -7,23 +7,23 @@ use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 
 const STRIP: usize = 4;
-const CELL: usize = STRIP * GROUP;
+const TILE: usize = STRIP * GROUP;
 /// Columns are taken this many groups at a time, so that their forces stay in the fastest cache.
 const SPAN: usize = 32;
 const PAIRS_PER_PART: usize = 70_000;
 const MAX_PARTS: usize = 64;
 /// Up to this many dimensions, no force is kept.
-pub const FEW_DIMS: usize = 5;
+pub const MAX_DIMS_PER_TERM: usize = 5;
 
 /// What a pair contributes, in `N` channels that are summed apart.
-pub trait Law<const N: usize>: Sync {
+pub trait PairLoss<const N: usize>: Sync {
     /// From a pair's target and squared distance: its cost in each channel, and the factor of
     /// `y_i − y_j` in each channel's gradient. A negative target marks padding, which gives zeros.
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; N], [F32<S>; N]);
 }
 
 /// A number for each pair, such as its distance or affinity in the data, laid out for the kernel.
-pub struct Targets {
+pub struct PairTargets {
     pub n: usize,
     values: Aligned<f32>,
     /// Where each strip starts in `values`.
@@ -31,12 +31,12 @@ pub struct Targets {
 }
 
 /// The length of one axis of a layout: all points' first coordinates, then all their second, ...
-pub fn axis_len(n: usize) -> usize {
+pub fn padded_len(n: usize) -> usize {
     n.next_multiple_of(GROUP)
 }
 
 pub fn to_layout(map: &Matrix) -> Aligned<f32> {
-    let len = axis_len(map.rows());
+    let len = padded_len(map.rows());
     let mut layout = Aligned::zeros(len * map.columns());
     for (axis, coordinates) in layout.chunks_exact_mut(len).enumerate() {
         coordinates.iter_mut().zip(map.column(axis)).for_each(|(to, from)| *to = from as f32);
@@ -45,19 +45,21 @@ pub fn to_layout(map: &Matrix) -> Aligned<f32> {
 }
 
 pub fn from_layout(layout: &[f32], n: usize) -> Matrix {
-    Matrix::from_fn(n, layout.len() / axis_len(n), |row, axis| f64::from(layout[axis * axis_len(n) + row]))
+    Matrix::from_fn(n, layout.len() / padded_len(n), |row, axis| {
+        f64::from(layout[axis * padded_len(n) + row])
+    })
 }
 
-impl Targets {
+impl PairTargets {
     /// Calls `target(i, j)` for each i < j.
     pub fn new(n: usize, target: impl Fn(usize, usize) -> f32) -> Self {
         let groups = |strip: usize| strip * STRIP / GROUP..n.div_ceil(GROUP);
         let mut starts = vec![0];
-        (0..n.div_ceil(STRIP)).for_each(|strip| starts.push(starts[strip] + groups(strip).len() * CELL));
+        (0..n.div_ceil(STRIP)).for_each(|strip| starts.push(starts[strip] + groups(strip).len() * TILE));
         let mut values = Aligned::zeros(starts[starts.len() - 1]);
         let places = (0..n.div_ceil(STRIP)).flat_map(|strip| groups(strip).map(move |group| (strip, group)));
-        for (cell, (strip, group)) in values.chunks_exact_mut(CELL).zip(places) {
-            for (at, value) in cell.iter_mut().enumerate() {
+        for (tile, (strip, group)) in values.chunks_exact_mut(TILE).zip(places) {
+            for (at, value) in tile.iter_mut().enumerate() {
                 let (i, j) = (strip * STRIP + at / GROUP, group * GROUP + at % GROUP);
                 *value = if i < j && j < n { target(i, j) } else { -1.0 };
             }
@@ -71,12 +73,12 @@ impl Targets {
     }
 }
 
-/// Evaluates a [`Law`] again and again over the same targets.
+/// Evaluates a [`PairLoss`] again and again over the same targets.
 ///
 /// The channels' weights are known only once all the costs are. In few dimensions each channel gets
 /// its own gradient meanwhile. In many, it is cheaper to keep the forces and spread their mix later.
-pub struct Field<'a, const N: usize> {
-    targets: &'a Targets,
+pub struct PairwiseGradient<'a, const N: usize> {
+    targets: &'a PairTargets,
     parts: Vec<Part<N>>,
 }
 
@@ -87,18 +89,18 @@ struct Part<const N: usize> {
     forces: Option<Aligned<f32>>,
 }
 
-impl<'a, const N: usize> Field<'a, N> {
-    pub fn new(targets: &'a Targets, dims: usize) -> Self {
+impl<'a, const N: usize> PairwiseGradient<'a, N> {
+    pub fn new(targets: &'a PairTargets, dims: usize) -> Self {
         let total = targets.values.len();
         let count = (total / PAIRS_PER_PART).clamp(1, MAX_PARTS).next_power_of_two();
         let border = |part: usize| targets.starts.partition_point(|&start| start < part * total / count);
         let part = |part: usize| {
             let strips = border(part)..border(part + 1);
             let pairs = targets.starts[strips.end] - targets.starts[strips.start];
-            let forces = (N > 1 && dims > FEW_DIMS).then(|| Aligned::zeros(N * pairs));
+            let forces = (N > 1 && dims > MAX_DIMS_PER_TERM).then(|| Aligned::zeros(N * pairs));
             Part {
                 strips,
-                gradients: std::array::from_fn(|_| Aligned::zeros(axis_len(targets.n) * dims)),
+                gradients: std::array::from_fn(|_| Aligned::zeros(padded_len(targets.n) * dims)),
                 forces,
             }
         };
@@ -106,59 +108,60 @@ impl<'a, const N: usize> Field<'a, N> {
     }
 
     /// Each channel's cost at `layout`.
-    pub fn evaluate(&mut self, law: &impl Law<N>, layout: &[f32], run: &Run) -> [f64; N] {
+    pub fn evaluate(&mut self, loss: &impl PairLoss<N>, layout: &[f32], run: &Run) -> [f64; N] {
         let targets = self.targets;
         let costs =
-            run.cores.map(&mut self.parts, |part| dispatch(Evaluation { law, targets, layout, part }));
-        std::array::from_fn(|channel| costs.iter().map(|cost| cost[channel]).sum())
+            run.cores.map(&mut self.parts, |part| dispatch(StripLosses { loss, targets, layout, part }));
+        std::array::from_fn(|term| costs.iter().map(|cost| cost[term]).sum())
     }
 
     /// The weighted sum of the channels' gradients at `layout`, which was the last to be evaluated.
     pub fn gradient(&mut self, weights: [f64; N], layout: &[f32], out: &mut [f32], run: &Run) {
-        let (targets, kept) = (self.targets, self.parts[0].forces.is_some());
-        if kept {
-            run.cores.map(&mut self.parts, |part| dispatch(Mixing { weights, targets, layout, part }));
+        let (targets, stored) = (self.targets, self.parts[0].forces.is_some());
+        if stored {
+            run.cores
+                .map(&mut self.parts, |part| dispatch(ApplyStoredForces { weights, targets, layout, part }));
         }
         out.fill(0.0);
-        let weights = if kept { &[1.0][..] } else { &weights };
+        let weights = if stored { &[1.0][..] } else { &weights };
         for (gradient, &weight) in self.parts.iter().flat_map(|part| part.gradients.iter().zip(weights)) {
             crate::numeric::lbfgs::add_scaled(out, weight, gradient);
         }
     }
 }
 
-impl Targets {
+impl PairTargets {
     /// The pieces of the given strips: each one's first row, first column and targets.
     fn spans(&self, strips: std::ops::Range<usize>) -> impl Iterator<Item = (usize, usize, &[f32])> {
         strips.flat_map(move |strip| {
             let spans =
-                self.values[self.starts[strip]..self.starts[strip + 1]].chunks(SPAN * CELL).enumerate();
-            spans.map(move |(span, cells)| {
-                (strip * STRIP, (strip * STRIP / GROUP + span * SPAN) * GROUP, cells)
+                self.values[self.starts[strip]..self.starts[strip + 1]].chunks(SPAN * TILE).enumerate();
+            spans.map(move |(span, tiles)| {
+                (strip * STRIP, (strip * STRIP / GROUP + span * SPAN) * GROUP, tiles)
             })
         })
     }
 }
 
-struct Evaluation<'a, L, const N: usize> {
-    law: &'a L,
-    targets: &'a Targets,
+struct StripLosses<'a, L, const N: usize> {
+    loss: &'a L,
+    targets: &'a PairTargets,
     layout: &'a [f32],
     part: &'a mut Part<N>,
 }
 
-impl<L: Law<N>, const N: usize> WithSimd for Evaluation<'_, L, N> {
+impl<L: PairLoss<N>, const N: usize> WithSimd for StripLosses<'_, L, N> {
     type Output = [f64; N];
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [f64; N] {
-        let (len, lanes, zero) = (axis_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
+        let (len, lanes, zero) = (padded_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
         let mut gradients = self.part.gradients.each_mut().map(|gradient| &mut gradient[..]);
-        let mut kept = self.part.forces.as_mut().map(|forces| forces.chunks_exact_mut(lanes));
-        gradients.iter_mut().filter(|_| kept.is_none()).for_each(|gradient| gradient.fill(0.0));
+        let mut stored = self.part.forces.as_mut().map(|forces| forces.chunks_exact_mut(lanes));
+        gradients.iter_mut().filter(|_| stored.is_none()).for_each(|gradient| gradient.fill(0.0));
         let (mut forces, mut totals) = (vec![[[zero; N]; STRIP]; SPAN * GROUP / lanes], [0.0; N]);
-        for (first_row, first, cells) in self.targets.spans(self.part.strips.clone()) {
-            let forces = &mut forces[..cells.len() / STRIP / lanes];
+        for (first_row, first, tiles) in self.targets.spans(self.part.strips.clone()) {
+            let forces = &mut forces[..tiles.len() / STRIP / lanes];
             let mut costs = [zero; N];
             for (vector, forces) in forces.iter_mut().enumerate() {
                 let (at, mut squared) = (vector * lanes, [zero; STRIP]);
@@ -169,24 +172,24 @@ impl<L: Law<N>, const N: usize> WithSimd for Evaluation<'_, L, N> {
                         squared[row] = squared[row].plus_product(difference, difference);
                     }
                 }
-                let cell = &cells[at / GROUP * CELL..][..CELL];
+                let tile = &tiles[at / GROUP * TILE..][..TILE];
                 for row in 0..STRIP {
                     let (cost, force) =
-                        self.law.pair(F32::load(simd, &cell[row * GROUP + at % GROUP..]), squared[row]);
+                        self.loss.pair(F32::load(simd, &tile[row * GROUP + at % GROUP..]), squared[row]);
                     forces[row] = force;
-                    for channel in 0..N {
-                        costs[channel] += cost[channel];
+                    for term in 0..N {
+                        costs[term] += cost[term];
                     }
                 }
             }
-            for channel in 0..N {
-                totals[channel] += f64::from(costs[channel].sum());
+            for term in 0..N {
+                totals[term] += f64::from(costs[term].sum());
             }
-            let Some(kept) = &mut kept else {
-                spread(simd, forces, (first_row, first), self.layout, len, &mut gradients);
+            let Some(stored) = &mut stored else {
+                apply_forces(simd, forces, (first_row, first), self.layout, len, &mut gradients);
                 continue;
             };
-            for (force, place) in forces.as_flattened().as_flattened().iter().zip(kept) {
+            for (force, place) in forces.as_flattened().as_flattened().iter().zip(stored) {
                 force.store(place);
             }
         }
@@ -195,40 +198,40 @@ impl<L: Law<N>, const N: usize> WithSimd for Evaluation<'_, L, N> {
 }
 
 /// Spreads the weighted sum of the kept forces into the first gradient.
-struct Mixing<'a, const N: usize> {
+struct ApplyStoredForces<'a, const N: usize> {
     weights: [f64; N],
-    targets: &'a Targets,
+    targets: &'a PairTargets,
     layout: &'a [f32],
     part: &'a mut Part<N>,
 }
 
-impl<const N: usize> WithSimd for Mixing<'_, N> {
+impl<const N: usize> WithSimd for ApplyStoredForces<'_, N> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (len, lanes, zero) = (axis_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
-        let mut kept = self.part.forces.as_deref().unwrap_or_default().chunks_exact(N * lanes);
+        let (len, lanes, zero) = (padded_len(self.targets.n), F32::<S>::LANES, F32::splat(simd, 0.0));
+        let mut stored = self.part.forces.as_deref().unwrap_or_default().chunks_exact(N * lanes);
         let mut gradient = [&mut self.part.gradients[0][..]];
         gradient[0].fill(0.0);
         let mut forces = vec![[[zero]; STRIP]; SPAN * GROUP / lanes];
-        for (first_row, first, cells) in self.targets.spans(self.part.strips.clone()) {
-            let forces = &mut forces[..cells.len() / STRIP / lanes];
-            for ([force], channels) in forces.as_flattened_mut().iter_mut().zip(&mut kept) {
+        for (first_row, first, tiles) in self.targets.spans(self.part.strips.clone()) {
+            let forces = &mut forces[..tiles.len() / STRIP / lanes];
+            for ([force], terms) in forces.as_flattened_mut().iter_mut().zip(&mut stored) {
                 *force = zero;
-                for (channel, &weight) in self.weights.iter().enumerate() {
-                    *force = force
-                        .plus_product(zero.all(weight as f32), F32::load(simd, &channels[channel * lanes..]));
+                for (term, &weight) in self.weights.iter().enumerate() {
+                    *force =
+                        force.plus_product(zero.all(weight as f32), F32::load(simd, &terms[term * lanes..]));
                 }
             }
-            spread(simd, forces, (first_row, first), self.layout, len, &mut gradient);
+            apply_forces(simd, forces, (first_row, first), self.layout, len, &mut gradient);
         }
     }
 }
 
 /// Adds the forces of one span to the gradients of its rows and of its columns.
 #[inline(always)]
-fn spread<S: Simd, const N: usize>(
+fn apply_forces<S: Simd, const N: usize>(
     simd: S,
     forces: &[[[F32<S>; N]; STRIP]],
     (first_row, first_column): (usize, usize),
@@ -249,20 +252,19 @@ fn spread<S: Simd, const N: usize>(
             for row in 0..STRIP {
                 differences[row] = zero.all(own[row]) - others;
             }
-            for (channel, places) in places.iter_mut().enumerate() {
+            for (term, places) in places.iter_mut().enumerate() {
                 let place = &mut places[vector * lanes..];
                 let mut sum = F32::load(simd, place);
                 for row in 0..STRIP {
-                    pulls[row][channel] =
-                        pulls[row][channel].plus_product(forces[row][channel], differences[row]);
-                    sum = sum.minus_product(forces[row][channel], differences[row]);
+                    pulls[row][term] = pulls[row][term].plus_product(forces[row][term], differences[row]);
+                    sum = sum.minus_product(forces[row][term], differences[row]);
                 }
                 sum.store(place);
             }
         }
-        for (channel, gradient) in gradients.iter_mut().enumerate() {
+        for (term, gradient) in gradients.iter_mut().enumerate() {
             for (sum, pulls) in gradient[axis + first_row..][..STRIP].iter_mut().zip(&pulls) {
-                *sum += pulls[channel].sum();
+                *sum += pulls[term].sum();
             }
         }
     }
@@ -272,7 +274,7 @@ fn spread<S: Simd, const N: usize>(
 /// finite differences. `factors` turn each channel's forces into the gradient of its cost.
 #[cfg(test)]
 pub fn check_against_plain<const N: usize>(
-    law: &impl Law<N>,
+    loss: &impl PairLoss<N>,
     factors: [f64; N],
     cost: impl Fn(f64, f64) -> [f64; N],
     dims: usize,
@@ -286,24 +288,22 @@ pub fn check_against_plain<const N: usize>(
             map.row(i).iter().zip(map.row(j)).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt(),
         )
     };
-    let targets = Targets::new(n, target);
+    let targets = PairTargets::new(n, target);
     crate::numeric::simd::on_each_width(|| {
-        let mut field = Field::new(&targets, dims);
-        let costs = field.evaluate(law, &to_layout(&map), &Run::new().threads(1));
-        for (channel, found) in costs.into_iter().enumerate() {
-            let plain: f64 = (0..n)
-                .flat_map(|i| (0..i).map(move |j| (i, j)))
-                .map(|(i, j)| pair(&map, i, j)[channel])
-                .sum();
+        let mut pairwise = PairwiseGradient::new(&targets, dims);
+        let costs = pairwise.evaluate(loss, &to_layout(&map), &Run::new().threads(1));
+        for (term, found) in costs.into_iter().enumerate() {
+            let plain: f64 =
+                (0..n).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| pair(&map, i, j)[term]).sum();
             assert!((found / plain - 1.0).abs() < 1e-5, "{found} for {plain}");
             let mut gradient = to_layout(&map);
-            let weights = std::array::from_fn(|at| if at == channel { factors[at] } else { 0.0 });
-            field.gradient(weights, &to_layout(&map), &mut gradient, &Run::new().threads(1));
+            let weights = std::array::from_fn(|at| if at == term { factors[at] } else { 0.0 });
+            pairwise.gradient(weights, &to_layout(&map), &mut gradient, &Run::new().threads(1));
             for (row, axis) in [(0, 0), (3, 2), (300, 1), (515, 0), (600, 2)] {
                 let [ahead, behind] = [1e-5, -1e-5].map(|step| {
                     let mut moved = map.clone();
                     moved[(row, axis)] += step;
-                    (0..n).filter(|&j| j != row).map(|j| pair(&moved, row, j)[channel]).sum::<f64>()
+                    (0..n).filter(|&j| j != row).map(|j| pair(&moved, row, j)[term]).sum::<f64>()
                 });
                 let (found, slope) = (from_layout(&gradient, n)[(row, axis)], (ahead - behind) / 2e-5);
                 assert!((found - slope).abs() < 1e-3 * slope.abs().max(1.0), "{found} for {slope}");

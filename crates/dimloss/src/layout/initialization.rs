@@ -14,34 +14,34 @@ use rand_distr::StandardNormal;
 const JITTER: f64 = 1e-3;
 
 /// The principal coordinates. Repeats after the first are shaken.
-pub fn principal(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
-    for_repeat(space.principal_coordinates(dims, run)?, run)
+pub fn pca(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
+    perturb_repeat(space.principal_coordinates(dims, run)?, run)
 }
 
 /// The same for distances that are not the space's own.
-pub fn classical(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
-    for_repeat(classical_scaling(distances, dims, run)?, run)
+pub fn classical_mds(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
+    perturb_repeat(classical_scaling(distances, dims, run)?, run)
 }
 
-pub fn for_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
+pub fn perturb_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
     ensure!(map.columns() > 0, "the rows are too close together to give a starting map");
     if run.repeat > 0 {
         let sizes: Vec<f64> = map.mean_squares().iter().map(|square| 0.1 * square.sqrt()).collect();
-        shake(&mut map, &sizes, run);
+        jitter(&mut map, &sizes, run);
     }
     Ok(map)
 }
 
 /// The map in all of `dims` dimensions, with the standard deviation of its first axis set to 1.
-pub fn unit_sized(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
+pub fn rescale(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
     map.scale(1.0 / map.mean_squares()[0].sqrt());
     let mut map = map.with_width(dims);
-    shake(&mut map, &[JITTER], run);
+    jitter(&mut map, &[JITTER], run);
     map
 }
 
 /// The map with its outliers brought near. Under a Gaussian kernel they would flatten all the rest.
-pub fn tamed(map: Matrix) -> Matrix {
+pub fn clip_outliers(map: Matrix) -> Matrix {
     let mut map = map.about_median();
     let mut radii: Vec<f64> = (0..map.rows()).map(|row| dot(map.row(row), map.row(row)).sqrt()).collect();
     if let Some(usual) = median(&mut radii).filter(|&radius| radius > 0.0) {
@@ -51,7 +51,7 @@ pub fn tamed(map: Matrix) -> Matrix {
 }
 
 /// Adds seeded normal noise, with a standard deviation for each axis in turn.
-pub fn shake(map: &mut Matrix, sizes: &[f64], run: &Run) {
+pub fn jitter(map: &mut Matrix, sizes: &[f64], run: &Run) {
     let mut rng = run.rng(Stream::Fit);
     for (value, size) in map.values_mut().iter_mut().zip(sizes.iter().cycle()) {
         *value += size * rng.sample::<f64, _>(StandardNormal);

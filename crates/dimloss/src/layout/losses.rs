@@ -1,12 +1,12 @@
 //! What one pair of points adds to the cost of a map. Fitting a map and placing new rows share them.
 
-use super::gradient::Law;
+use super::gradient::PairLoss;
 use crate::numeric::simd::F32;
 use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
 /// In units of the mean distance, single precision cannot place points closer than this.
-pub const CLOSEST: f32 = 1e-6;
+pub const MIN_DISTANCE: f32 = 1e-6;
 
 /// The error in a distance. Twice the force gives the gradient.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub enum Stress {
     Squared,
 }
 
-impl Law<1> for Stress {
+impl PairLoss<1> for Stress {
     #[inline(always)]
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; 1], [F32<S>; 1]) {
         let zero = target.all(0.0);
@@ -27,7 +27,7 @@ impl Law<1> for Stress {
             let error = target.if_below(zero, zero, squared.minus_product(target, target));
             return ([error * error], [error + error]);
         }
-        let distance = squared.max(target.all(CLOSEST * CLOSEST * 1e-2)).sqrt();
+        let distance = squared.max(target.all(MIN_DISTANCE * MIN_DISTANCE * 1e-2)).sqrt();
         let error = target.if_below(zero, zero, distance - target);
         let force = error / if let Self::Sammon = self { target * distance } else { distance };
         ([force * error * distance], [force])
@@ -36,12 +36,14 @@ impl Law<1> for Stress {
 
 /// The kernel `(1 + ζ²/ν)^−(ν+1)/2`, given ν. The channels are attraction, and the kernel's sum.
 #[derive(Clone, Copy)]
-pub struct Student(pub f32);
+pub struct StudentT {
+    pub dof: f32,
+}
 
-impl Student {
+impl StudentT {
     /// The divergence, but for the affinities' entropy, and the weights of the channels' gradients.
     pub fn divergence(self, [pull, push]: [f64; 2], strength: f64) -> (f64, [f64; 2]) {
-        let (dof, power) = (f64::from(self.0), f64::from(self.0 + 1.0) / 2.0);
+        let (dof, power) = (f64::from(self.dof), f64::from(self.dof + 1.0) / 2.0);
         (
             strength * power * pull + push.ln(),
             [strength, -1.0 / push].map(|weight| weight * 2.0 * power / dof),
@@ -49,27 +51,27 @@ impl Student {
     }
 }
 
-impl Law<2> for Student {
+impl PairLoss<2> for StudentT {
     #[inline(always)]
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; 2], [F32<S>; 2]) {
         let (zero, one) = (target.all(0.0), target.all(1.0));
-        let base = one.plus_product(squared, target.all(1.0 / self.0));
+        let base = one.plus_product(squared, target.all(1.0 / self.dof));
         let (inverse, affinity) = (one / base, target.max(zero));
         let kernel =
-            if self.0 == 1.0 { inverse } else { (base.ln() * target.all(-(self.0 + 1.0) / 2.0)).exp() };
+            if self.dof == 1.0 { inverse } else { (base.ln() * target.all(-(self.dof + 1.0) / 2.0)).exp() };
         let kernel = target.if_below(zero, zero, kernel);
         ([affinity * base.ln(), kernel], [affinity * inverse, kernel * inverse])
     }
 }
 
 /// One row's Gaussian neighbourhood q in the map, against its p in the data. A target is `−ln p`.
-pub struct Gauss {
+pub struct GaussianKl {
     pub precision: f32,
     /// The least squared distance, whose removal keeps the kernel's sum from vanishing.
     pub nearest: f32,
 }
 
-impl Gauss {
+impl GaussianKl {
     /// A precision that single-precision sums can bear, for a map in units of a typical width.
     pub fn bounded(precision: f64) -> f32 {
         precision.clamp(1e-12, 1e4) as f32
@@ -86,7 +88,7 @@ impl Gauss {
     }
 }
 
-impl Law<3> for Gauss {
+impl PairLoss<3> for GaussianKl {
     #[inline(always)]
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; 3], [F32<S>; 3]) {
         let zero = target.all(0.0);
@@ -100,12 +102,12 @@ impl Law<3> for Gauss {
 
 /// UMAP's kernel `1/(1 + a·ζ^2b)`. The channels are the cross-entropies of attraction and repulsion.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Fuzzy {
+pub struct UmapLoss {
     pub a: f32,
     pub b: f32,
 }
 
-impl Fuzzy {
+impl UmapLoss {
     /// Keeps the repulsion of coinciding points finite.
     pub const SOFTENING: f32 = 1e-3;
 
@@ -116,7 +118,7 @@ impl Fuzzy {
     }
 }
 
-impl Law<2> for Fuzzy {
+impl PairLoss<2> for UmapLoss {
     #[inline(always)]
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; 2], [F32<S>; 2]) {
         let (zero, one) = (target.all(0.0), target.all(1.0));
@@ -134,7 +136,7 @@ impl Law<2> for Fuzzy {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::layout::gradient::{FEW_DIMS, check_against_plain};
+    use crate::layout::gradient::{MAX_DIMS_PER_TERM, check_against_plain};
 
     #[test]
     fn each_stress_has_its_cost_and_gradient() {
@@ -152,12 +154,12 @@ mod tests {
                 [target * base.ln(), base.powf(-(dof + 1.0) / 2.0)]
             }
         };
-        check_against_plain(&Student(1.0), [2.0, -2.0], plain(1.0), 3);
-        check_against_plain(&Student(4.0), [0.5, -1.25], plain(4.0), FEW_DIMS + 1);
+        check_against_plain(&StudentT { dof: 1.0 }, [2.0, -2.0], plain(1.0), 3);
+        check_against_plain(&StudentT { dof: 4.0 }, [0.5, -1.25], plain(4.0), MAX_DIMS_PER_TERM + 1);
         let fuzzy = |weight: f64, distance: f64| {
             let edge = 1.0 / (1.0 + 1.5 * (distance * distance + 1e-3).powf(0.875));
             [-weight * edge.ln(), -(1.0 - edge).ln()]
         };
-        check_against_plain(&Fuzzy { a: 1.5, b: 0.875 }, [1.0, 1.0], fuzzy, 3);
+        check_against_plain(&UmapLoss { a: 1.5, b: 0.875 }, [1.0, 1.0], fuzzy, 3);
     }
 }

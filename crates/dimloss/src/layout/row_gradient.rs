@@ -1,7 +1,7 @@
 //! The cost and gradient of one point against all the points of a layout, for costs that are
 //! normalised row by row and for placing a new row.
 
-use super::gradient::{Law, axis_len};
+use super::gradient::{PairLoss, padded_len};
 use crate::Run;
 use crate::numeric::lbfgs::add_scaled;
 use crate::numeric::simd::{Aligned, F32, GROUP, dispatch, vectorised};
@@ -11,20 +11,20 @@ use pulp::{Simd, WithSimd};
 const MAX_PARTS: usize = 16;
 
 /// One thread's buffers, each with a number for every point of the layout.
-pub struct Spokes<const N: usize> {
+pub struct RowGradient<const N: usize> {
     /// The squared distances from the point last measured.
     pub squares: Aligned<f32>,
     /// The factor of `y − y_j` in each channel's gradient.
     pub forces: [Aligned<f32>; N],
 }
 
-impl<const N: usize> Spokes<N> {
+impl<const N: usize> RowGradient<N> {
     pub fn new(n: usize) -> Self {
-        let zeros = || Aligned::zeros(axis_len(n));
+        let zeros = || Aligned::zeros(padded_len(n));
         Self { squares: zeros(), forces: std::array::from_fn(|_| zeros()) }
     }
 
-    pub fn measure(&mut self, point: &[f32], layout: &[f32]) {
+    pub fn set_point(&mut self, point: &[f32], layout: &[f32]) {
         let squares = &mut self.squares[..];
         vectorised(
             #[inline(always)]
@@ -58,19 +58,19 @@ impl<const N: usize> Spokes<N> {
     }
 
     /// Each channel's cost at the measured distances.
-    pub fn evaluate(&mut self, law: &impl Law<N>, targets: &[f32]) -> [f64; N] {
-        dispatch(Evaluation { law, targets, spokes: self })
+    pub fn evaluate(&mut self, loss: &impl PairLoss<N>, targets: &[f32]) -> [f64; N] {
+        dispatch(RowLosses { loss, targets, row_gradient: self })
     }
 
     /// Writes the weighted gradient on `point` to `pull`, and adds that on the others to `reaction`.
-    pub fn spread(
+    pub fn gradient(
         &self,
         weights: [f64; N],
         (point, layout): (&[f32], &[f32]),
         pull: &mut [f32],
         reaction: Option<&mut [f32]>,
     ) {
-        dispatch(Spreading { weights, forces: &self.forces, point, layout, pull, reaction });
+        dispatch(ApplyRowForces { weights, forces: &self.forces, point, layout, pull, reaction });
     }
 }
 
@@ -80,9 +80,10 @@ pub fn mean_over_rows<const N: usize>(
     n: usize,
     (layout, gradient): (&[f32], &mut [f32]),
     run: &Run,
-    row_cost: impl Fn(usize, &mut Spokes<N>) -> (f64, [f64; N]) + Sync,
+    row_cost: impl Fn(usize, &mut RowGradient<N>) -> (f64, [f64; N]) + Sync,
 ) -> f64 {
-    let costs = sum_over_rows(n, (layout, gradient), run, || (), |(), row, spokes| row_cost(row, spokes));
+    let costs =
+        sum_over_rows(n, (layout, gradient), run, || (), |(), row, row_gradient| row_cost(row, row_gradient));
     gradient.iter_mut().for_each(|slope| *slope /= n as f32);
     costs.iter().sum::<f64>() / n as f64
 }
@@ -93,16 +94,16 @@ pub fn sum_over_rows<const N: usize, S, T: Send>(
     (layout, gradient): (&[f32], &mut [f32]),
     run: &Run,
     scratch: impl Fn() -> S + Sync,
-    visit: impl Fn(&mut S, usize, &mut Spokes<N>) -> (T, [f64; N]) + Sync,
+    visit: impl Fn(&mut S, usize, &mut RowGradient<N>) -> (T, [f64; N]) + Sync,
 ) -> Vec<T> {
-    let (len, buffers) = (axis_len(n), || (Spokes::new(n), scratch()));
-    sum_over_parts(n, gradient, run, buffers, |(spokes, scratch), rows, sums| {
+    let (len, buffers) = (padded_len(n), || (RowGradient::new(n), scratch()));
+    sum_over_parts(n, gradient, run, buffers, |(row_gradient, scratch), rows, sums| {
         let (mut point, mut pull) = (vec![0.0; layout.len() / len], vec![0.0; layout.len() / len]);
         let each = |row: usize| {
             point.iter_mut().enumerate().for_each(|(axis, value)| *value = layout[axis * len + row]);
-            spokes.measure(&point, layout);
-            let (found, weights) = visit(scratch, row, spokes);
-            spokes.spread(weights, (&point, layout), &mut pull, Some(sums));
+            row_gradient.set_point(&point, layout);
+            let (found, weights) = visit(scratch, row, row_gradient);
+            row_gradient.gradient(weights, (&point, layout), &mut pull, Some(sums));
             pull.iter().enumerate().for_each(|(axis, pull)| sums[axis * len + row] += pull);
             found
         };
@@ -128,40 +129,40 @@ pub fn sum_over_parts<S, T: Send>(
     parts.into_iter().flat_map(|part| part.0).collect()
 }
 
-struct Evaluation<'a, L, const N: usize> {
-    law: &'a L,
+struct RowLosses<'a, L, const N: usize> {
+    loss: &'a L,
     targets: &'a [f32],
-    spokes: &'a mut Spokes<N>,
+    row_gradient: &'a mut RowGradient<N>,
 }
 
-impl<L: Law<N>, const N: usize> WithSimd for Evaluation<'_, L, N> {
+impl<L: PairLoss<N>, const N: usize> WithSimd for RowLosses<'_, L, N> {
     type Output = [f64; N];
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [f64; N] {
         let (lanes, mut totals) = (F32::<S>::LANES, [0.0; N]);
         let (squares, forces) =
-            (&self.spokes.squares[..], self.spokes.forces.each_mut().map(|all| &mut all[..]));
+            (&self.row_gradient.squares[..], self.row_gradient.forces.each_mut().map(|all| &mut all[..]));
         // Short runs keep the single-precision sums accurate.
         for first in (0..squares.len()).step_by(64 * lanes) {
             let mut costs = [F32::splat(simd, 0.0); N];
             for at in (first..squares.len().min(first + 64 * lanes)).step_by(lanes) {
                 let (cost, force) =
-                    self.law.pair(F32::load(simd, &self.targets[at..]), F32::load(simd, &squares[at..]));
-                for channel in 0..N {
-                    costs[channel] += cost[channel];
-                    force[channel].store(&mut forces[channel][at..]);
+                    self.loss.pair(F32::load(simd, &self.targets[at..]), F32::load(simd, &squares[at..]));
+                for term in 0..N {
+                    costs[term] += cost[term];
+                    force[term].store(&mut forces[term][at..]);
                 }
             }
-            for channel in 0..N {
-                totals[channel] += f64::from(costs[channel].sum());
+            for term in 0..N {
+                totals[term] += f64::from(costs[term].sum());
             }
         }
         totals
     }
 }
 
-struct Spreading<'a, const N: usize> {
+struct ApplyRowForces<'a, const N: usize> {
     weights: [f64; N],
     forces: &'a [Aligned<f32>; N],
     point: &'a [f32],
@@ -170,7 +171,7 @@ struct Spreading<'a, const N: usize> {
     reaction: Option<&'a mut [f32]>,
 }
 
-impl<const N: usize> WithSimd for Spreading<'_, N> {
+impl<const N: usize> WithSimd for ApplyRowForces<'_, N> {
     type Output = ();
 
     #[inline(always)]
@@ -201,13 +202,13 @@ mod tests {
     use super::*;
     use crate::Matrix;
     use crate::layout::gradient::{from_layout, to_layout};
-    use crate::layout::losses::Gauss;
+    use crate::layout::losses::GaussianKl;
     use crate::numeric::linalg::squared_distance;
 
     #[test]
     fn the_two_divergences_match_a_plain_sum_and_its_slopes() {
         let (n, tradeoff, precision) = (150, 0.3, 0.75);
-        let chances = |points: &Matrix, i: usize, precision: f64| {
+        let probabilities = |points: &Matrix, i: usize, precision: f64| {
             let weight =
                 |j| f64::from(j != i) * (-precision * squared_distance(points.row(i), points.row(j))).exp();
             let total: f64 = (0..n).map(weight).sum();
@@ -216,7 +217,7 @@ mod tests {
         let data = crate::testing::normal(n, 4, 1);
         let plain = |map: &Matrix| {
             let row = |i| {
-                let pairs = chances(&data, i, 0.5).into_iter().zip(chances(map, i, precision));
+                let pairs = probabilities(&data, i, 0.5).into_iter().zip(probabilities(map, i, precision));
                 let mixed = |(p, q): (f64, f64)| (tradeoff * p - (1.0 - tradeoff) * q) * (p / q).ln();
                 pairs.filter(|pair| pair.0 > 0.0).map(mixed).sum::<f64>()
             };
@@ -225,13 +226,16 @@ mod tests {
         let layout = to_layout(&crate::testing::normal(n, 3, 2));
         crate::numeric::simd::on_each_width(|| {
             let mut gradient = vec![0.0; layout.len()];
-            let cost = mean_over_rows(n, (&layout, &mut gradient), &Run::new().threads(1), |row, spokes| {
-                let surprise = |p: f64| if p > 0.0 { -p.ln() as f32 } else { -1.0 };
-                let mut targets: Vec<f32> = chances(&data, row, 0.5).into_iter().map(surprise).collect();
-                targets.resize(axis_len(n), -1.0);
-                let law = Gauss { precision: precision as f32, nearest: spokes.nearest(&targets) };
-                law.divergence(spokes.evaluate(&law, &targets), tradeoff)
-            });
+            let cost =
+                mean_over_rows(n, (&layout, &mut gradient), &Run::new().threads(1), |row, row_gradient| {
+                    let neg_log = |p: f64| if p > 0.0 { -p.ln() as f32 } else { -1.0 };
+                    let mut targets: Vec<f32> =
+                        probabilities(&data, row, 0.5).into_iter().map(neg_log).collect();
+                    targets.resize(padded_len(n), -1.0);
+                    let loss =
+                        GaussianKl { precision: precision as f32, nearest: row_gradient.nearest(&targets) };
+                    loss.divergence(row_gradient.evaluate(&loss, &targets), tradeoff)
+                });
             crate::testing::assert_gradient(
                 plain,
                 &from_layout(&layout, n),

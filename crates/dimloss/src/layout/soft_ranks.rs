@@ -10,61 +10,64 @@ use serde::{Deserialize, Serialize};
 /// Distances too short for this many bins count as the shortest that fits.
 const BINS: usize = 2048;
 /// Keeps the logarithm of coinciding points finite, in a map of about unit size.
-const LEAST_SQUARE: f32 = 1e-14;
+const MIN_SQUARE: f32 = 1e-14;
 /// The ranks at which a row reports its distances.
-pub const LANDINGS: [f32; 2] = [4.0, 16.0];
+pub const PROBE_RANKS: [f32; 2] = [4.0, 16.0];
 
 /// A cost that is a sum over pairs of a function of their ranks in the data and in the map.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum RankCost {
+pub enum RankLoss {
     /// Less `auc_r_nx`, given the number of other points.
-    AllScales { others: f32 },
+    #[serde(rename = "AllScales")]
+    AucRNx { others: f32 },
     /// Less `q_nx`.
-    Kept { k: f32 },
+    #[serde(rename = "Kept")]
+    QNx { k: f32 },
     /// The excess ranks of trustworthiness, with this `weight`, and of continuity, with the rest.
-    Trust { k: f32, weight: f32 },
+    #[serde(rename = "Trust")]
+    TrustContinuity { k: f32, weight: f32 },
 }
 
-impl RankCost {
+impl RankLoss {
     /// The cost to descend at some `progress`. Trustworthiness alone only repels, and would not show a
     /// point where to go, so it starts with an equal part of continuity.
-    pub fn eased(self, progress: f64) -> Self {
-        let Self::Trust { k, weight } = self else { return self };
-        Self::Trust { k, weight: weight.min(0.5 + 0.5 * progress as f32) }
+    pub fn annealed(self, progress: f64) -> Self {
+        let Self::TrustContinuity { k, weight } = self else { return self };
+        Self::TrustContinuity { k, weight: weight.min(0.5 + 0.5 * progress as f32) }
     }
 
-    /// Its slope in the map's `rank`, up to a constant factor, for a pair that the data ranks `truth`.
+    /// Its slope in the map's `rank`, up to a constant factor, for a pair that the data ranks `data_rank`.
     #[inline(always)]
-    fn slope<S: Simd>(self, truth: F32<S>, rank: F32<S>) -> F32<S> {
+    fn slope<S: Simd>(self, data_rank: F32<S>, rank: F32<S>) -> F32<S> {
         let (zero, one) = (rank.all(0.0), rank.all(1.0));
         match self {
-            Self::AllScales { others } => {
+            Self::AucRNx { others } => {
                 // A pair is lost at each size from its true rank up to its rank in the map, so a soft
                 // gate opens at its true rank.
                 let (room, ratio) =
-                    (one.minus_product(rank, rank.all(1.0 / others)).max(rank.all(0.1)), truth / rank);
+                    (one.minus_product(rank, rank.all(1.0 / others)).max(rank.all(0.1)), data_rank / rank);
                 let fourth = ((ratio * ratio) * (ratio * ratio)).min(rank.all(1e9));
                 one / (rank * rank * room * one.plus_product(fourth, fourth))
             }
-            Self::Kept { k } => {
+            Self::QNx { k } => {
                 // The step at k is softened to t²/(1 + t²), whose long tail still reaches a lost neighbour.
                 let t = rank * rank.all(1.0 / (k + 0.5));
                 let inside = one / one.plus_product(t, t);
-                truth.if_below(rank.all(k + 0.5), t * inside * inside * rank.all(2.0 / (k + 0.5)), zero)
+                data_rank.if_below(rank.all(k + 0.5), t * inside * inside * rank.all(2.0 / (k + 0.5)), zero)
             }
-            Self::Trust { k, weight } => {
+            Self::TrustContinuity { k, weight } => {
                 // Here it is t⁴/(1 + t⁴), or the many far strangers would outweigh the near ones.
                 let t = rank * rank.all(1.0 / (k + 0.5));
                 let inside = one / one.plus_product(t * t, t * t);
                 let edge = (t * inside) * (t * inside) * t * rank.all(4.0 / (k + 0.5));
-                let stranger = rank.all(weight) * (rank.all(k) - truth) * edge;
+                let intrusion = rank.all(weight) * (rank.all(k) - data_rank) * edge;
                 // A lost neighbour that came back would put a stranger out, so it is drawn as for `q_nx`.
                 let near = one / one.plus_product(t, t);
                 let pull = t * near * near * rank.all(30.0 * weight.powi(3));
-                truth.if_below(
+                data_rank.if_below(
                     rank.all(k + 0.5),
                     pull.plus_product(rank.all(1.0 - weight), one - inside),
-                    stranger,
+                    intrusion,
                 )
             }
         }
@@ -73,7 +76,7 @@ impl RankCost {
 
 /// How ranks are smoothed.
 #[derive(Clone, Copy)]
-pub struct Blur {
+pub struct Bandwidth {
     /// A bin's width, in the logarithm of distance.
     pub width: f32,
     /// Where the bins start, from 0 to 1. Changing it at every step evens out their edges.
@@ -81,10 +84,10 @@ pub struct Blur {
 }
 
 /// The other points as one row sees them, in arrays of whole vectors.
-pub struct Entries<'a> {
+pub struct RowPairs<'a> {
     pub squares: &'a [f32],
     /// Ranks in the data; negative for padding and for the row itself.
-    pub truths: &'a [f32],
+    pub data_ranks: &'a [f32],
     /// How many points each stands for when the others are ranked, and in the cost.
     pub masses: &'a [f32],
     pub weights: &'a [f32],
@@ -118,9 +121,15 @@ impl SoftRanks {
     }
 
     /// Writes the factor of `y_i − y_j` in the gradient for each entry, and returns the logarithms of
-    /// the distances at the [`LANDINGS`].
-    pub fn forces(&mut self, entries: Entries, cost: RankCost, blur: Blur, forces: &mut [f32]) -> [f32; 2] {
-        dispatch(Kernel { ranks: self, entries, cost, blur, forces })
+    /// the distances at the [`PROBE_RANKS`].
+    pub fn forces(
+        &mut self,
+        pairs: RowPairs,
+        loss: RankLoss,
+        bandwidth: Bandwidth,
+        forces: &mut [f32],
+    ) -> [f32; 2] {
+        dispatch(RankForces { ranks: self, pairs, loss, bandwidth, forces })
     }
 
     /// Fills the table with the total of the `amounts` below each bin and half of those in it, and reads its
@@ -150,36 +159,40 @@ impl SoftRanks {
     }
 }
 
-struct Kernel<'a> {
+struct RankForces<'a> {
     ranks: &'a mut SoftRanks,
-    entries: Entries<'a>,
-    cost: RankCost,
-    blur: Blur,
+    pairs: RowPairs<'a>,
+    loss: RankLoss,
+    bandwidth: Bandwidth,
     forces: &'a mut [f32],
 }
 
-impl WithSimd for Kernel<'_> {
+impl WithSimd for RankForces<'_> {
     type Output = [f32; 2];
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [f32; 2] {
-        let Self { ranks, entries: Entries { squares, truths, masses, weights }, cost, blur, forces } = self;
+        let Self { ranks, pairs: RowPairs { squares, data_ranks, masses, weights }, loss, bandwidth, forces } =
+            self;
         let (vectors, zero) = ((0..squares.len()).step_by(F32::<S>::LANES), F32::splat(simd, 0.0));
         let (mut low, mut high) = (zero.all(f32::MAX), zero);
         for at in vectors.clone() {
-            let (square, truth) = (F32::load(simd, &squares[at..]), F32::load(simd, &truths[at..]));
-            (low, high) =
-                (low.min(truth.if_below(zero, low, square)), high.max(truth.if_below(zero, zero, square)));
+            let (square, data_rank) = (F32::load(simd, &squares[at..]), F32::load(simd, &data_ranks[at..]));
+            (low, high) = (
+                low.min(data_rank.if_below(zero, low, square)),
+                high.max(data_rank.if_below(zero, zero, square)),
+            );
         }
-        let (scale, place) =
-            (0.5 / blur.width, |square: f32| (square + LEAST_SQUARE).ln() * 0.5 / blur.width + blur.offset);
+        let (scale, place) = (0.5 / bandwidth.width, |square: f32| {
+            (square + MIN_SQUARE).ln() * 0.5 / bandwidth.width + bandwidth.offset
+        });
         let top = place(high.greatest()).ceil() + 1.0;
         let origin = (place(-(zero - low).greatest()).floor() - 1.0).max(top + 2.0 - BINS as f32);
         let count = (top - origin) as usize + 2;
         for at in vectors.clone() {
-            let log = (F32::load(simd, &squares[at..]) + zero.all(LEAST_SQUARE)).ln();
+            let log = (F32::load(simd, &squares[at..]) + zero.all(MIN_SQUARE)).ln();
             let place = zero
-                .all(blur.offset - origin)
+                .all(bandwidth.offset - origin)
                 .plus_product(log, zero.all(scale))
                 .max(zero.all(0.25))
                 .min(zero.all(top - origin));
@@ -190,11 +203,11 @@ impl WithSimd for Kernel<'_> {
 
         ranks.accumulate::<true>(masses, count);
         let table = &ranks.table[..count - 1];
-        let landings = LANDINGS.map(|rank| {
+        let probes = PROBE_RANKS.map(|rank| {
             let bin =
                 table.partition_point(|entry| entry[0] < rank.min(0.75 * table[count - 2][0])).max(1) - 1;
             let within = ((rank - table[bin][0]) / table[bin][1].max(1e-9)).clamp(0.0, 1.0);
-            (origin + bin as f32 + within - blur.offset) * blur.width
+            (origin + bin as f32 + within - bandwidth.offset) * bandwidth.width
         });
         // `forces` first holds the cost's slopes in the ranks.
         for at in vectors.clone() {
@@ -202,7 +215,8 @@ impl WithSimd for Kernel<'_> {
             let rank = F32::load(simd, &ranks.read[0][at..])
                 .plus_product(rise, F32::load(simd, &ranks.fractions[at..]))
                 + zero.all(0.5);
-            let slope = F32::load(simd, &weights[at..]) * cost.slope(F32::load(simd, &truths[at..]), rank);
+            let slope =
+                F32::load(simd, &weights[at..]) * loss.slope(F32::load(simd, &data_ranks[at..]), rank);
             slope.store(&mut forces[at..]);
             (slope * rise).store(&mut ranks.own[at..]);
         }
@@ -211,11 +225,11 @@ impl WithSimd for Kernel<'_> {
         for at in vectors {
             let along = F32::load(simd, &ranks.own[at..])
                 .minus_product(F32::load(simd, &masses[at..]), F32::load(simd, &ranks.read[1][at..]));
-            (along / (zero.all(blur.width) * (F32::load(simd, &squares[at..]) + zero.all(LEAST_SQUARE))))
+            (along / (zero.all(bandwidth.width) * (F32::load(simd, &squares[at..]) + zero.all(MIN_SQUARE))))
                 .store(&mut forces[at..]);
         }
 
-        landings
+        probes
     }
 }
 
@@ -225,12 +239,12 @@ mod tests {
     use crate::Matrix;
     use crate::testing::{assert_gradient, normal};
 
-    const BLUR: Blur = Blur { width: 0.25, offset: 0.3 };
+    const BANDWIDTH: Bandwidth = Bandwidth { width: 0.25, offset: 0.3 };
 
     /// Each distance's smooth rank, by a sum over all pairs.
     fn plain_ranks(distances: &[f64], masses: &[f32]) -> Vec<f64> {
         let shares = |distance: f64| {
-            let place = distance.ln() / f64::from(BLUR.width) + f64::from(BLUR.offset);
+            let place = distance.ln() / f64::from(BANDWIDTH.width) + f64::from(BANDWIDTH.offset);
             [(place.floor(), 1.0 - place.rem_euclid(1.0)), (place.floor() + 1.0, place.rem_euclid(1.0))]
         };
         let beyond = |own: f64, other: f64| {
@@ -248,19 +262,19 @@ mod tests {
     }
 
     /// A pair's cost, which for two of the measures is an area over the sizes up to its rank.
-    fn plain_cost(cost: RankCost, truth: f64, rank: f64) -> f64 {
+    fn plain_cost(loss: RankLoss, data_rank: f64, rank: f64) -> f64 {
         let inside = |size: f64, power: i32| 1.0 / (1.0 + (size / 5.5).powi(power));
         let area = |height: &dyn Fn(f64) -> f64| {
             (0..2000).map(|step| height((f64::from(step) + 0.5) * rank / 2e3)).sum::<f64>() * rank / 2e3
         };
-        match cost {
-            RankCost::Kept { .. } => f64::from(truth <= 5.0) * (1.0 - inside(rank, 2)),
-            RankCost::Trust { .. } if truth <= 5.0 => {
+        match loss {
+            RankLoss::QNx { .. } => f64::from(data_rank <= 5.0) * (1.0 - inside(rank, 2)),
+            RankLoss::TrustContinuity { .. } if data_rank <= 5.0 => {
                 0.75 * area(&|size| 1.0 - inside(size, 4)) + 30.0 / 64.0 * 2.75 * (1.0 - inside(rank, 2))
             }
-            RankCost::Trust { .. } => 0.25 * (truth - 5.0) * inside(rank, 4),
-            RankCost::AllScales { .. } => {
-                area(&|size| 1.0 / (size * size * (1.0 - size / 1e3) * (1.0 + (truth / size).powi(8))))
+            RankLoss::TrustContinuity { .. } => 0.25 * (data_rank - 5.0) * inside(rank, 4),
+            RankLoss::AucRNx { .. } => {
+                area(&|size| 1.0 / (size * size * (1.0 - size / 1e3) * (1.0 + (data_rank / size).powi(8))))
             }
         }
     }
@@ -269,25 +283,33 @@ mod tests {
     fn the_forces_are_the_slopes_of_a_plain_sum() {
         let distances = Matrix::from_fn(48, 1, |row, _| normal(1, 1, row as u64)[(0, 0)].exp());
         let squares: Vec<f32> = distances.values().iter().map(|distance| distance.powi(2) as f32).collect();
-        let [truths, masses, weights] =
+        let [data_ranks, masses, weights] =
             [48, 3, 2].map(|cycle| (0..48).map(|at| (1 + at % cycle) as f32).collect::<Vec<_>>());
-        for cost in [
-            RankCost::AllScales { others: 1e3 },
-            RankCost::Kept { k: 5.0 },
-            RankCost::Trust { k: 5.0, weight: 0.25 },
+        for loss in [
+            RankLoss::AucRNx { others: 1e3 },
+            RankLoss::QNx { k: 5.0 },
+            RankLoss::TrustContinuity { k: 5.0, weight: 0.25 },
         ] {
             let plain = |distances: &Matrix| {
-                let ranks = plain_ranks(distances.values(), &masses).into_iter().zip(&truths).zip(&weights);
+                let ranks =
+                    plain_ranks(distances.values(), &masses).into_iter().zip(&data_ranks).zip(&weights);
                 ranks
-                    .map(|((rank, &truth), &weight)| f64::from(weight) * plain_cost(cost, truth.into(), rank))
+                    .map(|((rank, &data_rank), &weight)| {
+                        f64::from(weight) * plain_cost(loss, data_rank.into(), rank)
+                    })
                     .sum::<f64>()
             };
             crate::numeric::simd::on_each_width(|| {
-                let (entries, mut forces) = (
-                    Entries { squares: &squares, truths: &truths, masses: &masses, weights: &weights },
+                let (pairs, mut forces) = (
+                    RowPairs {
+                        squares: &squares,
+                        data_ranks: &data_ranks,
+                        masses: &masses,
+                        weights: &weights,
+                    },
                     [0.0; 48],
                 );
-                SoftRanks::new(48).forces(entries, cost, BLUR, &mut forces);
+                SoftRanks::new(48).forces(pairs, loss, BANDWIDTH, &mut forces);
                 let gradient = Matrix::from_fn(48, 1, |row, _| f64::from(forces[row]) * distances[(row, 0)]);
                 assert_gradient(plain, &distances, plain(&distances), &gradient);
             });

@@ -5,8 +5,8 @@
 //! one step of their sum. So points fill the lanes of a vector and the threads, and the result depends
 //! on neither. Stepping after each edge, against such still places, would favour the last edge.
 
-use super::gradient::Law;
-use super::losses::Fuzzy;
+use super::gradient::PairLoss;
+use super::losses::UmapLoss;
 use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
 use crate::numeric::simd::{F32, dispatch};
@@ -16,77 +16,86 @@ use pulp::{Simd, WithSimd};
 use rand::RngExt;
 
 /// Points that move side by side.
-const CREW: usize = 64;
-const CREWS_PER_TASK: usize = 4;
+const BATCH: usize = 64;
+const BATCHES_PER_TASK: usize = 4;
 /// The weight of an edge that is sampled in every epoch.
-const ALWAYS: u32 = 1 << 16;
+const FULL_WEIGHT: u32 = 1 << 16;
 /// No force on a coordinate is greater.
 const CLIP: f32 = 4.0;
 
 /// Adam's memory is short, since the forces change from one epoch to the next.
-const DECAYS: [f64; 2] = [0.5, 0.9];
+const ADAM_BETAS: [f64; 2] = [0.5, 0.9];
 
-type Lanes = [f32; CREW];
+type Lanes = [f32; BATCH];
 
-pub struct Schedule {
-    pub law: Fuzzy,
-    pub epochs: usize,
-    pub rate: f32,
-    pub negatives: usize,
-    pub repulsion: f32,
+pub struct UmapSgd {
+    pub loss: UmapLoss,
+    pub n_epochs: usize,
+    pub learning_rate: f32,
+    pub negative_sample_rate: usize,
+    pub repulsion_strength: f32,
 }
 
 /// The graph with its points in order of degree, so that a crew's members have about as much to do.
-struct Sorted {
+struct DegreeOrder {
     order: Vec<usize>,
     links: Vec<Vec<(u32, u32)>>,
 }
 
-impl Sorted {
+impl DegreeOrder {
     fn new(graph: &Sparse, run: &Run) -> Self {
         let (mut order, mut places) = ((0..graph.len()).collect::<Vec<_>>(), vec![0; graph.len()]);
         order.sort_by_cached_key(|&row| std::cmp::Reverse(graph.degree(row).to_bits()));
         order.iter().zip(0..).for_each(|(&row, place)| places[row] = place);
         let links = run.cores.map(&order, |&row| {
             let fixed =
-                graph.links(row).map(|(other, weight)| (places[other], (weight * ALWAYS as f32) as u32));
+                graph.links(row).map(|(other, weight)| (places[other], (weight * FULL_WEIGHT as f32) as u32));
             fixed.filter(|link| link.1 > 0).collect()
         });
         Self { order, links }
     }
 }
 
-impl Schedule {
+impl UmapSgd {
     pub fn descend(&self, graph: &Sparse, start: &Matrix, run: &Run) -> Matrix {
-        let (n, dims, sorted) = (start.rows(), start.columns(), Sorted::new(graph, run));
+        let (n, dims, sorted) = (start.rows(), start.columns(), DegreeOrder::new(graph, run));
         // Each axis runs on past its end and around, so that a crew can read from any place.
         let mut axes: Vec<Vec<f32>> = (0..dims)
-            .map(|axis| (0..n + CREW).map(|at| start[(sorted.order[at % n], axis)] as f32).collect())
+            .map(|axis| (0..n + BATCH).map(|at| start[(sorted.order[at % n], axis)] as f32).collect())
             .collect();
-        let (mut moved, seed) = (vec![[0.0; CREW]; n.div_ceil(CREW) * dims], run.rng(Stream::Fit).random());
+        let (mut moved, seed) = (vec![[0.0; BATCH]; n.div_ceil(BATCH) * dims], run.rng(Stream::Fit).random());
         let mut adams: Vec<Adam> =
-            (0..n.div_ceil(CREW)).map(|_| Adam::forgetting(CREW * dims, DECAYS)).collect();
-        run.begin("umap", self.epochs);
-        for epoch in 0..self.epochs {
+            (0..n.div_ceil(BATCH)).map(|_| Adam::forgetting(BATCH * dims, ADAM_BETAS)).collect();
+        run.begin("umap", self.n_epochs);
+        for epoch in 0..self.n_epochs {
             let tasks =
-                moved.chunks_mut(CREWS_PER_TASK * dims).zip(adams.chunks_mut(CREWS_PER_TASK)).enumerate();
-            let rate = self.rate * (1.0 - epoch as f32 / self.epochs as f32);
+                moved.chunks_mut(BATCHES_PER_TASK * dims).zip(adams.chunks_mut(BATCHES_PER_TASK)).enumerate();
+            let rate = self.learning_rate * (1.0 - epoch as f32 / self.n_epochs as f32);
             run.cores.map_with(
                 tasks,
                 usize::MAX,
                 <(Vec<_>, Vec<f64>)>::default,
-                |(due, steps), (task, (crews, adams))| {
+                |(sampled, steps), (task, (batches, adams))| {
                     let mut rng = crate::exec::random::seeded_rng(seed, (epoch * n + task) as u64);
-                    for ((own, adam), first) in
-                        crews.chunks_mut(dims).zip(adams).zip((task * CREWS_PER_TASK * CREW..).step_by(CREW))
+                    for ((own, adam), first) in batches
+                        .chunks_mut(dims)
+                        .zip(adams)
+                        .zip((task * BATCHES_PER_TASK * BATCH..).step_by(BATCH))
                     {
                         own.iter_mut()
                             .zip(&axes)
-                            .for_each(|(own, axis)| own.copy_from_slice(&axis[first..][..CREW]));
-                        let counts = list_due(&sorted.links[first..n.min(first + CREW)], epoch as u32, due);
-                        let stranger = || rng.random_range(0..n as u32) as usize;
-                        let slopes =
-                            dispatch(Epoch { schedule: self, axes: &axes, own, due, counts, stranger });
+                            .for_each(|(own, axis)| own.copy_from_slice(&axis[first..][..BATCH]));
+                        let counts =
+                            sample_edges(&sorted.links[first..n.min(first + BATCH)], epoch as u32, sampled);
+                        let draw_negatives = || rng.random_range(0..n as u32) as usize;
+                        let slopes = dispatch(BatchEpoch {
+                            sgd: self,
+                            axes: &axes,
+                            own,
+                            sampled,
+                            counts,
+                            draw_negatives,
+                        });
                         steps.clear();
                         steps.extend(slopes.as_flattened().iter().map(|&slope| f64::from(slope)));
                         adam.direct(steps);
@@ -98,10 +107,10 @@ impl Schedule {
                 },
             );
             for (at, axis) in axes.iter_mut().enumerate() {
-                axis.chunks_exact_mut(CREW)
+                axis.chunks_exact_mut(BATCH)
                     .zip(moved.chunks(dims))
-                    .for_each(|(to, crew)| to.copy_from_slice(&crew[at]));
-                (n..n + CREW).for_each(|past| axis[past] = axis[past - n]);
+                    .for_each(|(to, batch)| to.copy_from_slice(&batch[at]));
+                (n..n + BATCH).for_each(|past| axis[past] = axis[past - n]);
             }
             run.advance(1);
         }
@@ -114,14 +123,14 @@ impl Schedule {
 }
 
 /// Lists, turn by turn, the far ends of each member's edges that this epoch samples, and counts them.
-fn list_due(members: &[Vec<(u32, u32)>], epoch: u32, due: &mut Vec<[u32; CREW]>) -> [u32; CREW] {
-    due.resize(due.len().max(members.iter().map(Vec::len).max().unwrap_or(0)), [0; CREW]);
-    let mut counts = [0; CREW];
+fn sample_edges(members: &[Vec<(u32, u32)>], epoch: u32, sampled: &mut Vec<[u32; BATCH]>) -> [u32; BATCH] {
+    sampled.resize(sampled.len().max(members.iter().map(Vec::len).max().unwrap_or(0)), [0; BATCH]);
+    let mut counts = [0; BATCH];
     for (lane, links) in members.iter().enumerate() {
         let mut count = 0;
         for &(other, weight) in links {
-            due[count][lane] = other;
-            count += usize::from(weight.wrapping_mul(epoch + 1) % ALWAYS < weight);
+            sampled[count][lane] = other;
+            count += usize::from(weight.wrapping_mul(epoch + 1) % FULL_WEIGHT < weight);
         }
         counts[lane] = count as u32;
     }
@@ -129,43 +138,43 @@ fn list_due(members: &[Vec<(u32, u32)>], epoch: u32, due: &mut Vec<[u32; CREW]>)
 }
 
 /// Sums one crew's slopes over an epoch.
-struct Epoch<'a, R> {
-    schedule: &'a Schedule,
+struct BatchEpoch<'a, R> {
+    sgd: &'a UmapSgd,
     axes: &'a [Vec<f32>],
     own: &'a [Lanes],
-    due: &'a [[u32; CREW]],
-    counts: [u32; CREW],
+    sampled: &'a [[u32; BATCH]],
+    counts: [u32; BATCH],
     /// Draws where a run of random points starts.
-    stranger: R,
+    draw_negatives: R,
 }
 
-impl<R: FnMut() -> usize> WithSimd for Epoch<'_, R> {
+impl<R: FnMut() -> usize> WithSimd for BatchEpoch<'_, R> {
     type Output = Vec<Lanes>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> Vec<Lanes> {
-        let Schedule { law, negatives, repulsion, .. } = *self.schedule;
-        let [mut steps, mut slopes] = [(); 2].map(|()| vec![[0.0; CREW]; self.own.len()]);
+        let UmapSgd { loss, negative_sample_rate, repulsion_strength, .. } = *self.sgd;
+        let [mut steps, mut slopes] = [(); 2].map(|()| vec![[0.0; BATCH]; self.own.len()]);
         for turn in 0..self.counts.iter().copied().max().unwrap_or(0) {
-            let (mut pulls, mut pushes) = ([0.0; CREW], [0.0; CREW]);
+            let (mut pulls, mut pushes) = ([0.0; BATCH], [0.0; BATCH]);
             for ((pull, push), count) in pulls.iter_mut().zip(&mut pushes).zip(self.counts) {
                 // The edge is sampled from its other end too.
                 (*pull, *push) = if turn < count { (2.0, 1.0) } else { (0.0, 0.0) };
             }
             for ((steps, own), axis) in steps.iter_mut().zip(self.own).zip(self.axes) {
-                for ((step, own), &other) in steps.iter_mut().zip(own).zip(&self.due[turn as usize]) {
+                for ((step, own), &other) in steps.iter_mut().zip(own).zip(&self.sampled[turn as usize]) {
                     *step = own - axis[other as usize];
                 }
             }
-            add_slopes::<S, 0>(simd, law, 1.0, &pulls, &steps, &mut slopes);
-            for _ in 0..negatives {
-                let first = (self.stranger)();
+            add_slopes::<S, 0>(simd, loss, 1.0, &pulls, &steps, &mut slopes);
+            for _ in 0..negative_sample_rate {
+                let first = (self.draw_negatives)();
                 for ((steps, own), axis) in steps.iter_mut().zip(self.own).zip(self.axes) {
-                    for ((step, own), other) in steps.iter_mut().zip(own).zip(&axis[first..][..CREW]) {
+                    for ((step, own), other) in steps.iter_mut().zip(own).zip(&axis[first..][..BATCH]) {
                         *step = own - other;
                     }
                 }
-                add_slopes::<S, 1>(simd, law, repulsion, &pushes, &steps, &mut slopes);
+                add_slopes::<S, 1>(simd, loss, repulsion_strength, &pushes, &steps, &mut slopes);
             }
         }
         slopes
@@ -174,26 +183,26 @@ impl<R: FnMut() -> usize> WithSimd for Epoch<'_, R> {
 
 /// Adds, so many `times` in each lane, the clipped slope of one channel of the law.
 #[inline(always)]
-fn add_slopes<S: Simd, const CHANNEL: usize>(
+fn add_slopes<S: Simd, const TERM: usize>(
     simd: S,
-    law: Fuzzy,
+    loss: UmapLoss,
     weight: f32,
     times: &Lanes,
     steps: &[Lanes],
     slopes: &mut [Lanes],
 ) {
-    let (lanes, zero, mut forces) = (F32::<S>::LANES, F32::splat(simd, 0.0), [0.0; CREW]);
+    let (lanes, zero, mut forces) = (F32::<S>::LANES, F32::splat(simd, 0.0), [0.0; BATCH]);
     for steps in steps {
         for (square, step) in forces.iter_mut().zip(steps) {
             *square += step * step;
         }
     }
-    for lane in (0..CREW).step_by(lanes) {
-        (zero.all(weight) * law.pair(zero.all(1.0), F32::load(simd, &forces[lane..])).1[CHANNEL])
+    for lane in (0..BATCH).step_by(lanes) {
+        (zero.all(weight) * loss.pair(zero.all(1.0), F32::load(simd, &forces[lane..])).1[TERM])
             .store(&mut forces[lane..]);
     }
     for (slopes, steps) in slopes.iter_mut().zip(steps) {
-        for lane in (0..CREW).step_by(lanes) {
+        for lane in (0..BATCH).step_by(lanes) {
             let slope = F32::load(simd, &forces[lane..]) * F32::load(simd, &steps[lane..]);
             let clipped = slope.max(zero.all(-CLIP)).min(zero.all(CLIP));
             F32::load(simd, &slopes[lane..])
@@ -209,11 +218,11 @@ mod tests {
 
     #[test]
     fn an_edge_is_sampled_in_proportion_to_its_weight() {
-        let (links, mut due, mut times) =
-            ([vec![(0, ALWAYS), (1, ALWAYS / 4), (2, ALWAYS / 1000)]], Vec::new(), [0; 3]);
+        let (links, mut sampled, mut times) =
+            ([vec![(0, FULL_WEIGHT), (1, FULL_WEIGHT / 4), (2, FULL_WEIGHT / 1000)]], Vec::new(), [0; 3]);
         for epoch in 0..200 {
-            let count = list_due(&links, epoch, &mut due)[0];
-            due[..count as usize].iter().for_each(|turn| times[turn[0] as usize] += 1);
+            let count = sample_edges(&links, epoch, &mut sampled)[0];
+            sampled[..count as usize].iter().for_each(|turn| times[turn[0] as usize] += 1);
         }
         assert_eq!(times, [200, 50, 0]);
     }
@@ -225,10 +234,10 @@ mod tests {
             type Output = [f32; 2];
 
             fn with_simd<S: Simd>(self, simd: S) -> [f32; 2] {
-                let (law, [mut near, mut far]) = (Fuzzy { a: 1.0, b: 1.0 }, [[[2.0; CREW]]; 2]);
-                add_slopes::<S, 0>(simd, law, 1.0, &[0.5; CREW], &[[2.0; CREW]], &mut near);
-                add_slopes::<S, 1>(simd, law, 100.0, &[0.5; CREW], &[[2.0; CREW]], &mut far);
-                [near[0][CREW - 1], far[0][CREW - 1]]
+                let (loss, [mut near, mut far]) = (UmapLoss { a: 1.0, b: 1.0 }, [[[2.0; BATCH]]; 2]);
+                add_slopes::<S, 0>(simd, loss, 1.0, &[0.5; BATCH], &[[2.0; BATCH]], &mut near);
+                add_slopes::<S, 1>(simd, loss, 100.0, &[0.5; BATCH], &[[2.0; BATCH]], &mut far);
+                [near[0][BATCH - 1], far[0][BATCH - 1]]
             }
         }
         crate::numeric::simd::on_each_width(|| {

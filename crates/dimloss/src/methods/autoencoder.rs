@@ -5,7 +5,7 @@
 
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
@@ -13,7 +13,7 @@ use crate::numeric::linalg::{to_matrix, view};
 use crate::numeric::perceptron::Perceptron;
 use crate::space::Space;
 use crate::spec::params::Positive;
-use crate::transform::autoencoder::Network;
+use crate::transform::autoencoder::EncoderDecoder;
 use crate::transform::parametric::{Centering, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use rand::RngExt;
@@ -29,15 +29,15 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to min(D, n − 1) dimensions. It sees the first 100 + d principal axes.",
     cost: "n D min(n, D), and a fixed number of steps",
     time: |_, d| 1e9 + 2e7 * d,
-    ranges: &[("width", SearchRange::Whole(16.0, 128.0)), ("learning_rate", SearchRange::Log(1e-3, 0.03))],
+    ranges: &[("width", SearchRange::Integer(16.0, 128.0)), ("learning_rate", SearchRange::Log(1e-3, 0.03))],
     ..MethodInfo::learnt::<Autoencoder>()
 };
 
 const SPARE_AXES: usize = 100;
-const BATCH: usize = 64;
+const BATCH_SIZE: usize = 64;
 /// The size of the first layers' weights, which sets how sharply they can bend data of unit variance.
-const SHARPNESS: f64 = 3.0;
-const WARM_UP: f64 = 100.0;
+const INITIAL_GAIN: f64 = 3.0;
+const WARM_UP_STEPS: f64 = 100.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -69,7 +69,7 @@ impl Method for Autoencoder {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         let width = f64::from(self.width.get()) + size.dims + SPARE_AXES as f64;
         size.principal() + 64.0 * width * width
     }
@@ -82,16 +82,16 @@ impl Method for Autoencoder {
             (points.columns(), usize::from(self.width.get()), run.rng(Stream::Fit));
         let dims = dims.min(inputs);
         let mut halves = [[inputs, dims], [dims, inputs]]
-            .map(|[from, to]| Perceptron::new(vec![from, width, width, to], SHARPNESS, &mut rng));
+            .map(|[from, to]| Perceptron::new(vec![from, width, width, to], INITIAL_GAIN, &mut rng));
         let mut gradients = halves.each_ref().map(|half| vec![0.0; half.weights.len()]);
         let (mut adams, steps) =
             (halves.each_ref().map(|half| Adam::new(half.weights.len())), self.steps.get());
         run.begin("autoencoder", steps as usize);
         for step in 0..steps {
-            let batch = points.select_rows(&[(); BATCH].map(|()| rng.random_range(0..points.rows())));
+            let batch = points.select_rows(&[(); BATCH_SIZE].map(|()| rng.random_range(0..points.rows())));
             backpropagate(&halves, &batch, &mut gradients);
             let rate = self.learning_rate.0
-                * (f64::from(step + 1) / WARM_UP).min(1.0)
+                * (f64::from(step + 1) / WARM_UP_STEPS).min(1.0)
                 * (1.0 - f64::from(step) / f64::from(steps));
             for ((half, gradient), adam) in halves.iter_mut().zip(&mut gradients).zip(&mut adams) {
                 adam.direct(gradient);
@@ -100,8 +100,11 @@ impl Method for Autoencoder {
             run.advance(1);
         }
         let ([encoder, decoder], axes) = (halves, to_matrix(principal.axes.subcols(0, inputs).transpose()));
-        Ok(Fit::of(
-            ParametricMap { centering, mapping: Mapping::Autoencoder(Network { axes, encoder, decoder }) },
+        Ok(Fit::parametric(
+            ParametricMap {
+                centering,
+                mapping: Mapping::Autoencoder(EncoderDecoder { axes, encoder, decoder }),
+            },
             space,
             run,
         ))

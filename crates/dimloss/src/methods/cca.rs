@@ -1,9 +1,9 @@
 //! Curvilinear component analysis, and curvilinear distance analysis, which is the same on path lengths.
 
 use super::Fit;
+use super::common::curvilinear::CurvilinearDescent;
+use super::common::neighbors::{NeighborParams, median_kth_distance};
 use super::info::{Method, MethodInfo};
-use super::parts::nearby::{Nearby, usual_reach};
-use super::parts::pinning::Pinning;
 use super::range::{EPOCHS, NEIGHBORS};
 use crate::Run;
 use crate::error::Result;
@@ -35,34 +35,34 @@ pub(super) const GEODESIC: MethodInfo = MethodInfo {
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Cca(Pinning);
+struct Cca(CurvilinearDescent);
 
 impl Method for Cca {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (map, reach) = (initialization::principal(space, dims, run)?, usual_reach(space, run)?);
-        Ok(self.0.descend(&*space.distances(run)?, &map, |_| reach, 1.0, run))
+        let (map, final_radius) = (initialization::pca(space, dims, run)?, median_kth_distance(space, run)?);
+        Ok(self.0.descend(&*space.distances(run)?, &map, |_| final_radius, 1.0, run))
     }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Cda {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     #[serde(flatten)]
-    pinning: Pinning,
+    descent: CurvilinearDescent,
 }
 
 impl Method for Cda {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.nearby.resolve(space).map(drop)
+        self.neighbors.resolve(space).map(drop)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (linked, reach) = (self.nearby.linked(space, run)?, usual_reach(space, run)?);
+        let (linked, final_radius) = (self.neighbors.graph(space, run)?, median_kth_distance(space, run)?);
         let paths = space.geodesics(&linked, run)?;
         Ok(self
-            .pinning
-            .descend(&paths, &initialization::classical(&paths, dims, run)?, |_| reach, 1.0, run)
-            .along(&linked))
+            .descent
+            .descend(&paths, &initialization::classical_mds(&paths, dims, run)?, |_| final_radius, 1.0, run)
+            .with_geodesic_graph(&linked))
     }
 }

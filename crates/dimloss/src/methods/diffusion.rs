@@ -1,9 +1,9 @@
 //! Diffusion maps: the slowest modes of a random walk on a Gaussian kernel.
 
 use super::Fit;
+use super::common::degenerate_kernel_note;
+use super::common::neighbors::median_kth_distance;
 use super::info::{Method, MethodInfo};
-use super::parts::degenerate_kernel;
-use super::parts::nearby::usual_reach;
 use super::range::SearchRange;
 use crate::error::Result;
 use crate::numeric::eigen::largest;
@@ -11,7 +11,7 @@ use crate::numeric::exponential::exp;
 use crate::space::Space;
 use crate::space::distances::Rows;
 use crate::spec::params::{NonNegative, Positive, Share};
-use crate::transform::nonparametric::Way;
+use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,9 +31,9 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "diffusion distances",
     default_up_to: 5_000,
     ranges: &[
-        ("sigma", SearchRange::Times(0.2, 5.0)),
-        ("alpha", SearchRange::Even(0.0, 1.0)),
-        ("t", SearchRange::Even(0.0, 3.0)),
+        ("sigma", SearchRange::TimesDefault(0.2, 5.0)),
+        ("alpha", SearchRange::Linear(0.0, 1.0)),
+        ("t", SearchRange::Linear(0.0, 3.0)),
     ],
     ..MethodInfo::dense::<Diffusion>()
 };
@@ -88,11 +88,16 @@ impl Method for Diffusion {
         let traces: Vec<f64> = (0..modes.columns()).map(trace).collect();
         let map =
             Matrix::from_fn(n, modes.columns(), |row, axis| modes[(row, axis)] / roots[row] - traces[axis]);
-        let way = Way::Walk { locality: None, sigma, weights: density, eigenvalues: spectrum.values };
+        let extension = Extension::RandomWalk {
+            neighbor_rule: None,
+            sigma,
+            weights: density,
+            eigenvalues: spectrum.values,
+        };
         Ok(Fit::new(map)
-            .placing(way)
-            .resolving("sigma", sigma)
-            .noting(degenerate_kernel(&Rows::Stored(distances), n, weight, run).or(note)))
+            .with_extension(extension)
+            .with_param("sigma", sigma)
+            .with_note(degenerate_kernel_note(&Rows::Stored(distances), n, weight, run).or(note)))
     }
 }
 
@@ -106,7 +111,7 @@ impl Diffusion {
             );
             return Ok((sigma, (2.0 * sigma < least).then_some(note)));
         }
-        let usual = usual_reach(space, run)?;
+        let usual = median_kth_distance(space, run)?;
         Ok((
             usual.max(least),
             (usual < least).then(|| {

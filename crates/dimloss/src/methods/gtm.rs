@@ -1,16 +1,16 @@
 //! Generative topographic mapping, by EM. A row lies at the mean of its posterior over the grid.
 
+use super::common::grid::{InitialGrid, check_grid};
 use super::info::{Method, MethodInfo};
-use super::parts::sheet::{Sheet, check_grid};
 use super::range::SearchRange;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::numeric::kmeans::against;
 use crate::numeric::linalg::{cholesky, dot, outer, product, solve, to_matrix, view};
 use crate::space::Space;
 use crate::spec::params::Positive;
 use crate::transform::grid::Grid;
-use crate::transform::gtm::{Basis, Mixture, responsibilities};
+use crate::transform::gtm::{GtmMixture, RbfBasis, responsibilities};
 use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
@@ -25,14 +25,14 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to 3 dimensions.",
     cost: "n D · units a step",
     time: |n, _| 6e5 * n,
-    ranges: &[("units", SearchRange::Whole(30.0, 1600.0)), ("reg", SearchRange::Log(1e-3, 100.0))],
+    ranges: &[("units", SearchRange::Integer(30.0, 1600.0)), ("reg", SearchRange::Log(1e-3, 100.0))],
     ..MethodInfo::learnt::<Gtm>()
 };
 
 /// The steps of the grid between two basis functions, which is also their width.
-const BUMP_SPACING: f64 = 3.0;
+const RBF_SPACING: f64 = 3.0;
 /// The noise keeps at least this share of the data's variance, or a few rows would drive it to 0.
-const LEAST_NOISE: f64 = 1e-5;
+const MIN_NOISE: f64 = 1e-5;
 const ROWS_AT_ONCE: usize = 2048;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -82,7 +82,7 @@ impl Method for Gtm {
         check_grid(space, dims, self.units(space.len()))
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         let units = self.units(size.rows as usize) as f64;
         size.principal()
             + units * (48.0 * size.columns + 16.0 * size.rows.min(ROWS_AT_ONCE as f64) + 8.0 * units)
@@ -90,7 +90,8 @@ impl Method for Gtm {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let units = self.units(space.len());
-        let Sheet { centering, points, grid, nodes, variances } = Sheet::new(space, dims, units, run)?;
+        let InitialGrid { centering, points, grid, nodes, variances } =
+            InitialGrid::new(space, dims, units, run)?;
         let (basis, places) = (basis(&grid), grid.places());
         let bases: Vec<Vec<f64>> = (0..grid.len()).map(|node| basis.at(places.row(node))).collect();
         let bases = Matrix::new(grid.len(), bases[0].len(), bases.concat())?;
@@ -113,28 +114,28 @@ impl Method for Gtm {
                 2.0 * dot(centres.row(node), sums.row(node))
                     - masses[node] * dot(centres.row(node), centres.row(node))
             };
-            variance = (1.0 - (0..grid.len()).map(gain).sum::<f64>() / n).max(LEAST_NOISE) / width;
+            variance = (1.0 - (0..grid.len()).map(gain).sum::<f64>() / n).max(MIN_NOISE) / width;
             (converged, best, iterations) = (likelihood - best < 1e-3, likelihood, iterations + 1);
             run.advance(1);
         }
         let noise = centering.unit * variance.sqrt();
-        let formula = ParametricMap {
+        let parametric = ParametricMap {
             centering,
-            mapping: Mapping::Gtm(Mixture { grid, basis, weights, centres, variance }),
+            mapping: Mapping::Gtm(GtmMixture { grid, basis, weights, centres, variance }),
         };
-        Ok(Fit::of(formula, space, run)
-            .resolving("units", units)
-            .reporting("noise", noise)
-            .iterated(iterations, converged))
+        Ok(Fit::parametric(parametric, space, run)
+            .with_param("units", units)
+            .with_diagnostic("noise", noise)
+            .with_iterations(iterations, converged))
     }
 }
 
-fn basis(grid: &Grid) -> Basis {
+fn basis(grid: &Grid) -> RbfBasis {
     let sides: Vec<usize> =
-        grid.sides.iter().map(|&side| ((side as f64 / BUMP_SPACING).round() as usize).max(2)).collect();
-    Basis {
+        grid.sides.iter().map(|&side| ((side as f64 / RBF_SPACING).round() as usize).max(2)).collect();
+    RbfBasis {
         width: 2.0 / (sides.iter().sum::<usize>() as f64 / sides.len() as f64 - 1.0),
-        bumps: Grid { sides }.places(),
+        rbf_centres: Grid { sides }.places(),
     }
 }
 

@@ -1,11 +1,11 @@
 //! FastICA with the log cosh contrast and symmetric decorrelation. The sources have unit variance, and
 //! come in order of the variance that they explain.
 
+use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::parts::linear::check_linear;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
-use crate::layout::initialization::shake;
+use crate::layout::initialization::jitter;
 use crate::numeric::linalg::{product, svd, to_matrix, view};
 use crate::space::Space;
 use crate::spec::params::Positive;
@@ -49,7 +49,7 @@ impl Method for Ica {
         check_linear(space, dims)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
     }
 
@@ -59,42 +59,42 @@ impl Method for Ica {
         white.scale(root);
         // The principal axes themselves can be a saddle.
         let mut start = Matrix::from_fn(dims, dims, |row, axis| f64::from(row == axis));
-        shake(&mut start, &[0.3], run);
-        let (mut turn, mut iterations, mut converged) = (nearest_rotation(view(&start))?, 0, false);
+        jitter(&mut start, &[0.3], run);
+        let (mut unmixing, mut iterations, mut converged) = (nearest_rotation(view(&start))?, 0, false);
         while !converged && iterations < self.max_iter {
-            let next = nearest_rotation(fixed_point(&white, turn.as_ref(), run).as_ref())?;
-            converged =
-                (0..dims).all(|axis| 1.0 - (next.col(axis).transpose() * turn.col(axis)).abs() < self.tol.0);
-            (turn, iterations) = (next, iterations + 1);
+            let next = nearest_rotation(fixed_point(&white, unmixing.as_ref(), run).as_ref())?;
+            converged = (0..dims)
+                .all(|axis| 1.0 - (next.col(axis).transpose() * unmixing.col(axis)).abs() < self.tol.0);
+            (unmixing, iterations) = (next, iterations + 1);
         }
 
-        let loadings = |turn: &Mat<f64>| {
-            Mat::from_fn(dims, dims, |row, axis| turn[(row, axis)] * principal.singular[row] / root)
+        let loadings = |unmixing: &Mat<f64>| {
+            Mat::from_fn(dims, dims, |row, axis| unmixing[(row, axis)] * principal.singular[row] / root)
         };
-        let (mut order, sizes) = ((0..dims).collect::<Vec<_>>(), loadings(&turn));
+        let (mut order, sizes) = ((0..dims).collect::<Vec<_>>(), loadings(&unmixing));
         order.sort_by(|&a, &b| sizes.col(b).norm_l2().total_cmp(&sizes.col(a).norm_l2()));
-        let turn = Mat::from_fn(dims, dims, |row, axis| turn[(row, order[axis])]);
-        let mixing = to_matrix((principal.axes.subcols(0, dims) * loadings(&turn)).transpose());
-        let axes = principal.unwhitened((turn * root).as_ref(), run);
-        let formula =
+        let unmixing = Mat::from_fn(dims, dims, |row, axis| unmixing[(row, order[axis])]);
+        let mixing = to_matrix((principal.axes.subcols(0, dims) * loadings(&unmixing)).transpose());
+        let axes = principal.unwhitened((unmixing * root).as_ref(), run);
+        let parametric =
             ParametricMap::projection(principal.centering.clone(), axes.as_ref(), Inverse::Mixing(mixing));
-        Ok(Fit::of(formula, space, run).iterated(iterations, converged))
+        Ok(Fit::parametric(parametric, space, run).with_iterations(iterations, converged))
     }
 }
 
 /// `Σ x·g(wᵀx) − w·Σ g′(wᵀx)` for each axis w, with g = tanh.
-fn fixed_point(white: &Matrix, turn: MatRef<f64>, run: &Run) -> Mat<f64> {
-    let mut sources = product(view(white), turn, run);
+fn fixed_point(white: &Matrix, unmixing: MatRef<f64>, run: &Run) -> Mat<f64> {
+    let mut sources = product(view(white), unmixing, run);
     let slopes = run.cores.map(sources.col_iter_mut(), |source| {
-        let bend = |value: &mut f64| {
+        let apply_tanh = |value: &mut f64| {
             *value = 1.0 - 2.0 / (1.0 + (2.0 * *value).exp());
             1.0 - *value * *value
         };
-        source.iter_mut().map(bend).sum::<f64>()
+        source.iter_mut().map(apply_tanh).sum::<f64>()
     });
     let pulls = product(view(white).transpose(), sources.as_ref(), run);
-    Mat::from_fn(turn.nrows(), turn.ncols(), |row, axis| {
-        pulls[(row, axis)] - slopes[axis] * turn[(row, axis)]
+    Mat::from_fn(unmixing.nrows(), unmixing.ncols(), |row, axis| {
+        pulls[(row, axis)] - slopes[axis] * unmixing[(row, axis)]
     })
 }
 

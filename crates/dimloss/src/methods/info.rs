@@ -4,7 +4,7 @@ use super::Fit;
 use crate::Run;
 use crate::error::Result;
 use crate::space::Space;
-use crate::space::principal::Principal;
+use crate::space::principal::PrincipalAxes;
 use crate::spec::params::{self, Parameter, Params};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,7 +19,7 @@ pub(crate) trait Method: Send + Sync {
     }
 
     /// About the most bytes that a fit holds at once: by default, two n × n matrices.
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.per_pair(18.0)
     }
 
@@ -34,14 +34,14 @@ pub(crate) trait Method: Send + Sync {
 
 /// The shape of a fit, from which its memory is reckoned.
 #[derive(Clone, Copy)]
-pub(crate) struct Size {
+pub(crate) struct FitSize {
     pub rows: f64,
     pub columns: f64,
     pub dims: f64,
     pub euclidean: bool,
 }
 
-impl Size {
+impl FitSize {
     pub fn of(space: &Space, dims: usize) -> Self {
         let [rows, columns, dims] = [space.len(), space.values().columns(), dims].map(|count| count as f64);
         Self { rows, columns, dims, euclidean: space.is_euclidean() }
@@ -59,7 +59,7 @@ impl Size {
 
     /// The bytes that finding the principal coordinates takes.
     pub fn principal(self) -> f64 {
-        if self.euclidean { Principal::memory(self.rows, self.columns) } else { self.per_pair(18.0) }
+        if self.euclidean { PrincipalAxes::memory(self.rows, self.columns) } else { self.per_pair(18.0) }
     }
 
     /// The bytes of the search for `count` neighbours of each row, and of their graph.
@@ -119,7 +119,7 @@ pub struct MethodInfo {
     pub(crate) fits_copies: bool,
     /// The most landmarks that it takes unasked; 0 if it never takes any.
     #[serde(skip)]
-    pub(crate) most_landmarks: usize,
+    pub(crate) max_landmarks: usize,
     /// The parameters that a search tries.
     #[serde(skip)]
     pub(crate) ranges: &'static [(&'static str, super::SearchRange)],
@@ -164,7 +164,7 @@ impl MethodInfo {
             for_directions: false,
             oriented: true,
             fits_copies: false,
-            most_landmarks: 2000,
+            max_landmarks: 2000,
             time: |n, d| n * n * (40.0 + 3.0 * d),
             ranges: &[],
             paper: None,
@@ -213,7 +213,7 @@ impl MethodInfo {
             limits: "Needs coordinates. Up to min(D, n − 1) dimensions.",
             cost: "n D min(n, D)",
             fits_copies: true,
-            most_landmarks: 0,
+            max_landmarks: 0,
             time: |n, d| n * (500.0 + 20.0 * d),
             ..Self::dense::<M>()
         }
@@ -225,7 +225,7 @@ impl MethodInfo {
             preserves: "the rows themselves",
             parametric: true,
             inverse: true,
-            most_landmarks: 0,
+            max_landmarks: 0,
             ..Self::descent::<M>()
         }
     }
@@ -239,7 +239,7 @@ impl MethodInfo {
     pub fn parameters(&self) -> Vec<Parameter> {
         let mut parameters = (self.describe)();
         parameters.extend(
-            (self.most_landmarks > 0).then(|| Parameter {
+            (self.max_landmarks > 0).then(|| Parameter {
                 name: "landmarks".into(),
                 kind: "integer",
                 default: None,

@@ -1,8 +1,8 @@
 //! Classical scaling of path lengths in the neighbour graph.
 
 use super::Fit;
+use super::common::neighbors::{NeighborParams, paper_neighbors};
 use super::info::{Method, MethodInfo};
-use super::parts::nearby::{Nearby, seven_neighbors};
 use super::range::NEIGHBORS;
 use crate::Run;
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     cost: "n² (k + log n + d)",
     default_up_to: 5_000,
     time: |n, d| n * n * (100.0 + 3.0 * d),
-    paper: Some(seven_neighbors),
+    paper: Some(paper_neighbors),
     ranges: &[NEIGHBORS],
     ..MethodInfo::dense::<Isomap>()
 };
@@ -28,17 +28,18 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Isomap {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
 }
 
 impl Method for Isomap {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.nearby.resolve(space).map(drop)
+        self.neighbors.resolve(space).map(drop)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let linked = self.nearby.linked(space, run)?;
-        let kernel = space.geodesics(&linked, run)?.mapped(run, |length| Kernel::Scaling.at(length));
-        Ok(Fit::of_kernel(Kernel::Scaling, kernel_axes(kernel, dims, run)?).along(&linked))
+        let linked = self.neighbors.graph(space, run)?;
+        let kernel = space.geodesics(&linked, run)?.mapped(run, |length| Kernel::ClassicalScaling.at(length));
+        Ok(Fit::from_kernel(Kernel::ClassicalScaling, kernel_axes(kernel, dims, run)?)
+            .with_geodesic_graph(&linked))
     }
 }

@@ -3,16 +3,16 @@
 //! A random point is drawn around each row's place in turn. The row nearest to it wins, and the
 //! winner's neighbours along the graph move toward it.
 
+use super::common::neighbors::NeighborParams;
 use super::info::{Method, MethodInfo};
-use super::parts::nearby::Nearby;
 use super::range::{EPOCHS, NEIGHBORS};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::exec::random::Stream;
-use crate::layout::gradient::{axis_len, from_layout, to_layout};
+use crate::layout::gradient::{from_layout, padded_len, to_layout};
 use crate::layout::initialization;
-use crate::layout::row_gradient::Spokes;
+use crate::layout::row_gradient::RowGradient;
 use crate::numeric::decaying;
 use crate::numeric::simd::{F32, dispatch};
 use crate::space::Space;
@@ -35,36 +35,36 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     ..MethodInfo::descent::<Isotop>()
 };
 
-const RATES: [f64; 2] = [0.3, 0.02];
+const LEARNING_RATES: [f64; 2] = [0.3, 0.02];
 /// The neighbourhood's last width, in units of the winner's mean edge.
-const LAST_WIDTH: f64 = 0.5;
+const FINAL_WIDTH: f64 = 0.5;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Isotop {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     /// How many times a point is drawn around each row.
     epochs: NonZeroU16,
 }
 
 impl Default for Isotop {
     fn default() -> Self {
-        Self { nearby: Nearby::default(), epochs: const { NonZeroU16::new(50).unwrap() } }
+        Self { neighbors: NeighborParams::default(), epochs: const { NonZeroU16::new(50).unwrap() } }
     }
 }
 
 impl Method for Isotop {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.nearby.resolve(space).map(drop)
+        self.neighbors.resolve(space).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.per_pair(22.0)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (n, linked, epochs) = (space.len(), self.nearby.linked(space, run)?, self.epochs.get());
+        let (n, linked, epochs) = (space.len(), self.neighbors.graph(space, run)?, self.epochs.get());
         let paths = space.geodesics(&linked, run)?;
         // Half the square of each path, in units of its first point's mean edge.
         let exponents = run.cores.map(0..n, |row| {
@@ -72,7 +72,7 @@ impl Method for Isotop {
             let edge = (near.iter().map(|near| near.distance).sum::<f64>() / near.len() as f64).max(1e-200);
             let mut own: Vec<f32> =
                 paths.row(row).iter().map(|path| (0.5 * (path / edge).powi(2)).min(1e30) as f32).collect();
-            own.resize(axis_len(n), 1e30);
+            own.resize(padded_len(n), 1e30);
             own
         });
         let mut typical: Vec<f64> = exponents
@@ -80,28 +80,29 @@ impl Method for Isotop {
             .map(|own| own[..n].iter().map(|&half| f64::from(2.0 * half).sqrt()).sum::<f64>() / n as f64)
             .collect();
         let widths = [
-            crate::numeric::stats::median(&mut typical).unwrap_or(0.0).clamp(3.0 * LAST_WIDTH, n as f64)
+            crate::numeric::stats::median(&mut typical).unwrap_or(0.0).clamp(3.0 * FINAL_WIDTH, n as f64)
                 / 3.0,
-            LAST_WIDTH,
+            FINAL_WIDTH,
         ];
 
         let mut layout =
-            to_layout(&initialization::unit_sized(initialization::classical(&paths, dims, run)?, dims, run));
+            to_layout(&initialization::rescale(initialization::classical_mds(&paths, dims, run)?, dims, run));
         let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.rng(Stream::Fit));
-        let (mut spokes, mut drawn) = (Spokes::<0>::new(n), vec![0.0; dims]);
+        let (mut row_gradient, mut drawn) = (RowGradient::<0>::new(n), vec![0.0; dims]);
         run.begin("isotop", epochs.into());
         for epoch in 1..=epochs {
-            let [rate, width] =
-                [RATES, widths].map(|range| decaying(range, f64::from(epoch) / f64::from(epochs)) as f32);
+            let [rate, width] = [LEARNING_RATES, widths]
+                .map(|range| decaying(range, f64::from(epoch) / f64::from(epochs)) as f32);
             order.shuffle(&mut rng);
             for &row in &order {
-                for (drawn, axis) in drawn.iter_mut().zip(layout.chunks(axis_len(n))) {
+                for (drawn, axis) in drawn.iter_mut().zip(layout.chunks(padded_len(n))) {
                     *drawn = axis[row] + rng.sample::<f32, _>(StandardNormal);
                 }
-                spokes.measure(&drawn, &layout);
-                let nearest = spokes.nearest(&exponents[row]);
-                let winner = spokes.squares[..n].iter().position(|&square| square == nearest).unwrap_or(row);
-                dispatch(Approach {
+                row_gradient.set_point(&drawn, &layout);
+                let nearest = row_gradient.nearest(&exponents[row]);
+                let winner =
+                    row_gradient.squares[..n].iter().position(|&square| square == nearest).unwrap_or(row);
+                dispatch(MoveToward {
                     layout: &mut layout,
                     drawn: &drawn,
                     exponents: &exponents[winner],
@@ -111,12 +112,12 @@ impl Method for Isotop {
             }
             run.advance(1);
         }
-        Ok(Fit::new(from_layout(&layout, n).centred()).on(&linked))
+        Ok(Fit::new(from_layout(&layout, n).centred()).with_graph(&linked))
     }
 }
 
 /// Moves every point toward the drawn one, by a Gaussian of its path from the winner.
-struct Approach<'a> {
+struct MoveToward<'a> {
     layout: &'a mut [f32],
     drawn: &'a [f32],
     exponents: &'a [f32],
@@ -124,7 +125,7 @@ struct Approach<'a> {
     width: f32,
 }
 
-impl WithSimd for Approach<'_> {
+impl WithSimd for MoveToward<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -151,7 +152,7 @@ mod tests {
     fn every_width_moves_a_point_by_the_gaussian_of_its_path() {
         crate::numeric::simd::on_each_width(|| {
             let (mut layout, exponents) = ([1.0; 16], std::array::from_fn::<f32, 16, _>(|at| at as f32));
-            dispatch(Approach {
+            dispatch(MoveToward {
                 layout: &mut layout,
                 drawn: &[3.0],
                 exponents: &exponents,

@@ -1,8 +1,8 @@
 //! Principal components in the feature space of a Gaussian or a polynomial kernel.
 
 use super::Fit;
+use super::common::degenerate_kernel_note;
 use super::info::{Method, MethodInfo};
-use super::parts::degenerate_kernel;
 use super::range::SearchRange;
 use crate::error::{Because, Result, ensure};
 use crate::note;
@@ -26,8 +26,8 @@ pub(super) const GAUSSIAN: MethodInfo = MethodInfo {
     paper: Some(|_| ":sigma=1".into()),
     preserves: "variance in the kernel's space",
     default_up_to: 5_000,
-    ranges: &[("sigma", SearchRange::Times(0.2, 10.0))],
-    ..MethodInfo::dense::<Gaussian>()
+    ranges: &[("sigma", SearchRange::TimesDefault(0.2, 10.0))],
+    ..MethodInfo::dense::<GaussianKpca>()
 };
 
 pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
@@ -38,25 +38,26 @@ pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
     fits_copies: true,
     preserves: GAUSSIAN.preserves,
     paper: Some(|_| String::new()),
-    ranges: &[("degree", SearchRange::Whole(1.0, 5.0)), ("coef0", SearchRange::Log(0.01, 1e3))],
-    ..MethodInfo::dense::<Polynomial>()
+    ranges: &[("degree", SearchRange::Integer(1.0, 5.0)), ("coef0", SearchRange::Log(0.01, 1e3))],
+    ..MethodInfo::dense::<PolynomialKpca>()
 };
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Gaussian {
+struct GaussianKpca {
     /// The kernel's width, in the data's units; by default the median distance.
     sigma: Option<Positive>,
 }
 
-impl Method for Gaussian {
+impl Method for GaussianKpca {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, distances) = (space.len(), space.kept_rows(run)?);
         let (sigma, grown) = match self.sigma {
             Some(Positive(sigma)) => (sigma, None),
             None => default_width(space.pair_distances(&distances, run))?,
         };
-        let warning = degenerate_kernel(&distances, n, |distance| (-(distance / sigma).powi(2)).exp(), run);
+        let warning =
+            degenerate_kernel_note(&distances, n, |distance| (-(distance / sigma).powi(2)).exp(), run);
         let values = distances.table(
             &(0..n).collect::<Vec<_>>(),
             n,
@@ -64,10 +65,10 @@ impl Method for Gaussian {
             #[inline(always)]
             move |distance| Kernel::Gaussian { sigma }.at(distance),
         );
-        Ok(Fit::of_kernel(Kernel::Gaussian { sigma }, kernel_axes(values, dims, run)?)
-            .resolving("sigma", sigma)
-            .noting(grown)
-            .noting(warning))
+        Ok(Fit::from_kernel(Kernel::Gaussian { sigma }, kernel_axes(values, dims, run)?)
+            .with_param("sigma", sigma)
+            .with_note(grown)
+            .with_note(warning))
     }
 }
 
@@ -83,20 +84,20 @@ fn default_width(mut pairs: Vec<f64>) -> Result<(f64, Option<String>)> {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Polynomial {
+struct PolynomialKpca {
     /// The power, from 1 to 255.
     degree: NonZeroU8,
     /// The constant added to each inner product, from 0.
     coef0: NonNegative,
 }
 
-impl Default for Polynomial {
+impl Default for PolynomialKpca {
     fn default() -> Self {
         Self { degree: const { NonZeroU8::new(2).unwrap() }, coef0: NonNegative(0.0) }
     }
 }
 
-impl Method for Polynomial {
+impl Method for PolynomialKpca {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
         space.coordinates().map(drop)
     }
@@ -116,7 +117,7 @@ impl Method for Polynomial {
         // Centring a kernel far from the origin leaves rounding of this size.
         spectrum.keep_above(n as f64 * f64::EPSILON * size);
         let faint = spectrum.values.first().is_none_or(|&first| first < 1e-8 * n as f64 * size);
-        Ok(Fit::of_kernel(kernel, (spectrum, means)).noting(faint.then(|| {
+        Ok(Fit::from_kernel(kernel, (spectrum, means)).with_note(faint.then(|| {
             note!(
                 "the kernel is nearly constant, so the map has few correct digits; use {}",
                 Setting::Scale.word("standard")

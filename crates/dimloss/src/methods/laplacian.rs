@@ -1,18 +1,18 @@
 //! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. Locality preserving
 //! projections solve the same problem among the linear maps.
 
+use super::common::linear::{RowCombination, check_linear, linear_fit, minimizing_directions, scatter};
+use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbors};
 use super::info::{Method, MethodInfo};
-use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
-use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
 use super::range::{NEIGHBORS, SearchRange};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::numeric::eigen::smallest;
 use crate::numeric::linalg::{eigen, mix, view};
 use crate::space::Space;
 use crate::space::graph::{Edge, Linked};
 use crate::spec::params::Positive;
-use crate::transform::nonparametric::Way;
+use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;
@@ -26,7 +26,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     new_rows: "Nyström's formula",
     limits: "Up to n − 1 dimensions.",
     default_up_to: 10_000,
-    paper: Some(seven_neighbors),
+    paper: Some(paper_neighbors),
     ranges: &[NEIGHBORS, ("sigma", SearchRange::Log(0.1, 3.0))],
     ..MethodInfo::sparse::<Laplacian>()
 };
@@ -44,63 +44,63 @@ pub(super) const LINEAR: MethodInfo = MethodInfo {
 };
 
 /// A lighter edge would no longer hold the graph together in floating point.
-const LEAST_WEIGHT: f64 = 1e-12;
+const MIN_WEIGHT: f64 = 1e-12;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Laplacian {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     /// The width of the weights exp(−δ²/2σ²), in units of the graph's longest edge.
     sigma: Positive,
 }
 
 impl Default for Laplacian {
     fn default() -> Self {
-        Self { nearby: Nearby::default(), sigma: Positive(1.0) }
+        Self { neighbors: NeighborParams::default(), sigma: Positive(1.0) }
     }
 }
 
 /// The graph with heat weights in place of its lengths.
-struct Heat {
+struct HeatGraph {
     linked: Linked,
     width: f64,
     edges: Vec<Edge>,
     degrees: Vec<f64>,
 }
 
-impl Heat {
+impl HeatGraph {
     fn new(method: &Laplacian, space: &Space, run: &Run) -> Result<Self> {
-        let linked = method.nearby.linked(space, run)?;
+        let linked = method.neighbors.graph(space, run)?;
         let (mut edges, mut degrees) = (linked.edges(), vec![0.0; space.len()]);
         let width =
             method.sigma.0 * edges.iter().fold(f64::MIN_POSITIVE, |longest, edge| edge.2.max(longest));
         for (i, j, value) in &mut edges {
-            *value = (-0.5 * (*value / width).powi(2)).exp().max(LEAST_WEIGHT);
+            *value = (-0.5 * (*value / width).powi(2)).exp().max(MIN_WEIGHT);
             (degrees[*i], degrees[*j]) = (degrees[*i] + *value, degrees[*j] + *value);
         }
         Ok(Self { linked, width, edges, degrees })
     }
 
     fn record(&self, fit: Fit) -> Fit {
-        let faint = self.edges.iter().filter(|edge| edge.2 == LEAST_WEIGHT).count();
+        let faint = self.edges.iter().filter(|edge| edge.2 == MIN_WEIGHT).count();
         let note =
-            format!("the weights of {faint} edges vanished and were set to {LEAST_WEIGHT:e}; raise sigma");
-        fit.on(&self.linked).noting((faint > 0).then_some(note))
+            format!("the weights of {faint} edges vanished and were set to {MIN_WEIGHT:e}; raise sigma");
+        fit.with_graph(&self.linked).with_note((faint > 0).then_some(note))
     }
 }
 
 impl Method for Laplacian {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.nearby.resolve(space).map(drop)
+        self.neighbors.resolve(space).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
-        self.nearby.sparse_memory(size, DEFAULT_NEIGHBORS)
+    fn memory(&self, size: FitSize) -> f64 {
+        self.neighbors.sparse_memory(size, DEFAULT_NEIGHBORS)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (n, heat) = (space.len(), Heat::new(self, space, run)?);
+        let (n, heat) = (space.len(), HeatGraph::new(self, space, run)?);
         let roots: Vec<f64> = heat.degrees.iter().map(|degree| degree.sqrt()).collect();
         let between = heat.edges.iter().map(|&(i, j, weight)| (j, i, -weight / (roots[i] * roots[j])));
         let normalised: Vec<_> = between.chain((0..n).map(|i| (i, i, 1.0))).collect();
@@ -109,13 +109,13 @@ impl Method for Laplacian {
             smallest(&normalised, &roots.iter().map(|root| root / volume).collect::<Vec<_>>(), dims, run)?;
         let map = Matrix::from_fn(n, modes.values.len(), |row, axis| modes.vectors[(row, axis)] / roots[row]);
         let eigenvalues = modes.values.iter().map(|value| 1.0 - value).collect();
-        let way = Way::Walk {
-            locality: Some(heat.linked.locality),
+        let extension = Extension::RandomWalk {
+            neighbor_rule: Some(heat.linked.locality),
             sigma: heat.width,
             weights: Vec::new(),
             eigenvalues,
         };
-        Ok(heat.record(Fit::new(map).placing(way)))
+        Ok(heat.record(Fit::new(map).with_extension(extension)))
     }
 }
 
@@ -127,29 +127,31 @@ impl Method for Lpp {
         check_linear(space, dims).and(self.0.check(space, dims))
     }
 
-    fn memory(&self, size: Size) -> f64 {
-        2.0 * size.principal() + 2.0 * size.neighbors(self.0.nearby.count(size, DEFAULT_NEIGHBORS))
+    fn memory(&self, size: FitSize) -> f64 {
+        2.0 * size.principal() + 2.0 * size.neighbors(self.0.neighbors.count(size, DEFAULT_NEIGHBORS))
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (heat, principal) = (Heat::new(&self.0, space, run)?, space.principal(run)?);
+        let (heat, principal) = (HeatGraph::new(&self.0, space, run)?, space.principal(run)?);
         let (rank, volume) = (principal.rank(), heat.degrees.iter().sum::<f64>());
         let white = principal.whitened(space.values(), rank, run);
         // The variance is taken about the mean by degree, as the constant eigenvector demands.
         let mut mean = Matrix::zeros(1, rank);
         mix(&white, heat.degrees.iter().map(|degree| degree / volume.sqrt()).enumerate(), mean.row_mut(0));
-        let masses: Vec<Terms> =
+        let masses: Vec<RowCombination> =
             heat.degrees.iter().enumerate().map(|(i, degree)| vec![(i, degree.sqrt())]).collect();
-        let (sizes, turn) =
+        let (sizes, rotation) =
             eigen((scatter(&white, &masses, run) - view(&mean).transpose() * view(&mean)).as_ref())?;
-        let sphering = Mat::from_fn(rank, rank, |row, axis| {
-            turn[(row, axis)] / sizes[axis].max(1e-14 * sizes[0]).sqrt()
+        let whitening = Mat::from_fn(rank, rank, |row, axis| {
+            rotation[(row, axis)] / sizes[axis].max(1e-14 * sizes[0]).sqrt()
         });
 
-        let steps: Vec<Terms> =
+        let steps: Vec<RowCombination> =
             heat.edges.iter().map(|&(i, j, weight)| vec![(i, weight.sqrt()), (j, -weight.sqrt())]).collect();
-        let axes =
-            &sphering * cheapest((sphering.transpose() * scatter(&white, &steps, run) * &sphering).as_ref())?;
-        Ok(heat.record(projected(&principal, axes.as_ref(), (space, dims), run)))
+        let axes = &whitening
+            * minimizing_directions(
+                (whitening.transpose() * scatter(&white, &steps, run) * &whitening).as_ref(),
+            )?;
+        Ok(heat.record(linear_fit(&principal, axes.as_ref(), (space, dims), run)))
     }
 }

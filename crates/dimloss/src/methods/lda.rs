@@ -1,8 +1,8 @@
 //! Fisher's linear discriminants, solved among the principal axes so that D may exceed n.
 
+use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::parts::linear::check_linear;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::numeric::linalg::{eigen, outer, svd, view};
 use crate::transform::parametric::{Inverse, ParametricMap};
@@ -54,7 +54,7 @@ impl Method for Lda {
         check_linear(space, dims)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal() + 16.0 * size.rows * size.columns.min(size.rows)
     }
 
@@ -73,12 +73,12 @@ impl Method for Lda {
             let ridge = RIDGE * lengths.iter().map(|length| length * length).sum::<f64>() / rank as f64;
             (0..rank).for_each(|axis| within[(axis, axis)] += (ridge / lengths[axis].powi(2)).min(1e4));
         }
-        let (scatters, turn) = eigen(within.as_ref())?;
-        let sphering = Mat::from_fn(rank, rank, |row, axis| turn[(row, axis)] / scatters[axis].sqrt());
+        let (scatters, rotation) = eigen(within.as_ref())?;
+        let whitening = Mat::from_fn(rank, rank, |row, axis| rotation[(row, axis)] / scatters[axis].sqrt());
         let between = Mat::from_fn(classes, rank, |class, axis| {
             centroids[(class, axis)] * (labels.sizes[class] as f64).sqrt()
         });
-        let (separations, _, directions) = svd((between * &sphering).as_ref())?;
+        let (separations, _, directions) = svd((between * &whitening).as_ref())?;
         let found = separations
             .iter()
             .take(classes - 1)
@@ -86,7 +86,7 @@ impl Method for Lda {
             .count();
         ensure!(found > 0, "the classes all have the same mean, so nothing discriminates them");
         let discriminants =
-            &sphering * directions.subcols(0, found) * ((space.len() - classes) as f64).sqrt();
+            &whitening * directions.subcols(0, found) * ((space.len() - classes) as f64).sqrt();
 
         // The two blocks are turned back apart, so that the discriminants' bytes do not depend on dims.
         let (mut axes, completed) =
@@ -95,16 +95,16 @@ impl Method for Lda {
             let rest = principal.unwhitened(completion(discriminants.as_ref(), lengths)?.as_ref(), run);
             axes.resize_with(rest.nrows(), rank, |row, axis| rest[(row, axis - found)]);
         }
-        let formula = ParametricMap::projection(
+        let parametric = ParametricMap::projection(
             principal.centering.clone(),
             axes.subcols(0, dims.min(axes.ncols())),
             Inverse::None,
         );
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
-        Ok(Fit::of(formula, space, run)
-            .noting(singular.then_some(regularised))
-            .noting(Some(discrimination(&separations[..found])))
-            .noting_from(
+        Ok(Fit::parametric(parametric, space, run)
+            .with_note(singular.then_some(regularised))
+            .with_note(Some(discrimination(&separations[..found])))
+            .with_note_from(
                 found + 1,
                 completed.then(|| {
                     format!("the axes after the first {found} are the principal axes of what is left")

@@ -4,13 +4,13 @@
 use super::info::{Method, MethodInfo};
 use super::lle::Lle;
 use super::range::{NEIGHBORS, REG, SearchRange};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
 use crate::numeric::kmeans::kmeans;
 use crate::numeric::linalg::{dot, eigen, mix, product, to_matrix, view};
 use crate::space::Space;
-use crate::space::principal::Principal;
+use crate::space::principal::PrincipalAxes;
 use crate::transform::gtm::responsibilities;
 use crate::transform::parametric::Centering;
 use crate::{Matrix, Run};
@@ -26,13 +26,13 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     nested: false,
     random: true,
     cost: "n² D + n (n_models · d)²",
-    most_landmarks: 0,
+    max_landmarks: 0,
     time: |n, _| n * (4e5 + 4.0 * n.min(2e4)),
-    ranges: &[("n_models", SearchRange::Rows(2.0, 60.0)), NEIGHBORS, REG],
+    ranges: &[("n_models", SearchRange::RowCount(2.0, 60.0)), NEIGHBORS, REG],
     ..MethodInfo::sparse::<Llc>()
 };
 
-const ROUNDS: usize = 15;
+const EM_ITERATIONS: usize = 15;
 /// The mixture is fitted on at most this many principal coordinates more than the map has.
 const SPARE_DIMS: usize = 30;
 /// Every variance is raised by this share of its model's mean variance.
@@ -60,11 +60,11 @@ impl Method for Llc {
         self.weights.check(space, dims)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         let features = self.models(size.rows as usize, size.dims as usize) as f64 * (size.dims + 1.0);
         size.principal()
             + self.weights.weights_memory(size)
-            + Principal::memory(size.rows, features)
+            + PrincipalAxes::memory(size.rows, features)
             + 24.0 * size.rows * features
     }
 
@@ -73,13 +73,13 @@ impl Method for Llc {
         let points = space.principal_coordinates(dims + SPARE_DIMS, run)?;
         let points = Centering::standard(&points, run).apply(&points, run);
         let local = dims.min(points.columns());
-        let owners = kmeans(&points, count, ROUNDS, &mut run.rng(Stream::Fit), run).1;
+        let owners = kmeans(&points, count, EM_ITERATIONS, &mut run.rng(Stream::Fit), run).1;
         let mut shares = Matrix::from_fn(n, count, |row, model| f64::from(owners[row] == model));
-        let mut views = Vec::new();
-        for _ in 0..ROUNDS {
-            views = run
+        let mut models = Vec::new();
+        for _ in 0..EM_ITERATIONS {
+            models = run
                 .cores
-                .map(0..count, |model| View::new(&points, shares.column(model).collect(), local))
+                .map(0..count, |model| LocalModel::new(&points, shares.column(model).collect(), local))
                 .into_iter()
                 .collect::<Result<_>>()?;
             shares = Matrix::by_rows(
@@ -88,7 +88,7 @@ impl Method for Llc {
                 run,
                 || (),
                 |(), row, out| {
-                    out.iter_mut().zip(&views).for_each(|(out, view)| *out = view.surprises[row]);
+                    out.iter_mut().zip(&models).for_each(|(out, model)| *out = model.neg_logs[row]);
                     responsibilities(out, 0.5);
                 },
             );
@@ -96,27 +96,27 @@ impl Method for Llc {
 
         let features = Matrix::from_fn(n, count * (local + 1), |row, feature| {
             let (model, axis) = (feature / (local + 1), feature % (local + 1));
-            shares[(row, model)] * if axis == local { 1.0 } else { views[model].coordinates[(row, axis)] }
+            shares[(row, model)] * if axis == local { 1.0 } else { models[model].coordinates[(row, axis)] }
         });
         // Centring the features takes out the constant solution.
-        let principal = Principal::new(&features, Centering::centred(&features), n - 1, run)?;
+        let principal = PrincipalAxes::new(&features, Centering::centred(&features), n - 1, run)?;
         let rank =
             principal.singular.iter().take_while(|&&value| value > 1e-6 * principal.singular[0]).count();
         let white = principal.whitened(&features, rank, run);
-        let (linked, mixes) = self.weights.best_mixes(&white, space, run)?;
-        let map = product(view(&white), mixes.subcols(0, dims.min(rank)), run);
-        Ok(Fit::new(to_matrix(map.as_ref())).resolving("n_models", count).on(&linked))
+        let (linked, directions) = self.weights.best_directions(&white, space, run)?;
+        let map = product(view(&white), directions.subcols(0, dims.min(rank)), run);
+        Ok(Fit::new(to_matrix(map.as_ref())).with_param("n_models", count).with_graph(&linked))
     }
 }
 
 /// All the rows as one local model sees them.
-struct View {
+struct LocalModel {
     coordinates: Matrix,
     /// Less the logarithm of the model's share times its density, but for a constant.
-    surprises: Vec<f64>,
+    neg_logs: Vec<f64>,
 }
 
-impl View {
+impl LocalModel {
     fn new(points: &Matrix, shares: Vec<f64>, dims: usize) -> Result<Self> {
         let (width, total) = (points.columns(), shares.iter().sum::<f64>().max(1e-100));
         let (held, mut mean) =
@@ -135,12 +135,12 @@ impl View {
         let coordinates = to_matrix((view(&offsets) * axes.subcols(0, dims)).as_ref());
         let volume =
             variances.iter().map(|variance| variance.ln()).sum::<f64>() + (width - dims) as f64 * noise.ln();
-        let surprise = |row: usize| {
+        let neg_log = |row: usize| {
             let (own, offset) = (coordinates.row(row), offsets.row(row));
             let within: f64 =
                 own.iter().zip(&variances).map(|(value, variance)| value * value / variance).sum();
             0.5 * (within + (dot(offset, offset) - dot(own, own)) / noise + volume) - total.ln()
         };
-        Ok(Self { surprises: (0..points.rows()).map(surprise).collect(), coordinates })
+        Ok(Self { neg_logs: (0..points.rows()).map(neg_log).collect(), coordinates })
     }
 }

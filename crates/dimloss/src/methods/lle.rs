@@ -3,18 +3,18 @@
 //! The pieces of a broken graph can move for free, and the textbook map then shrinks each to a dot.
 //! Here the points at each end of a bridge are also rebuilt from those at the other.
 
+use super::common::alignment::{AlignmentPatch, align};
+use super::common::linear::{RowCombination, check_linear, linear_fit, minimizing_directions, scatter};
+use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbors};
 use super::info::{Method, MethodInfo};
-use super::parts::alignment::{Patch, align};
-use super::parts::linear::{Terms, cheapest, check_linear, projected, scatter};
-use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
 use super::range::{NEIGHBORS, REG};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Because, Result};
 use crate::numeric::linalg::barycentre;
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::spec::params::Positive;
-use crate::transform::nonparametric::Way;
+use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;
@@ -26,7 +26,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "Roweis & Saul 2000",
     new_rows: "its own weights, which is Nyström's formula",
     default_up_to: 10_000,
-    paper: Some(seven_neighbors),
+    paper: Some(paper_neighbors),
     ranges: &[NEIGHBORS, REG],
     ..MethodInfo::sparse::<Lle>()
 };
@@ -47,43 +47,43 @@ pub(super) const LINEAR: MethodInfo = MethodInfo {
 #[serde(default)]
 pub(super) struct Lle {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     /// The ridge on each local fit, as a share of its trace.
     reg: Positive,
 }
 
 impl Default for Lle {
     fn default() -> Self {
-        Self { nearby: Nearby::default(), reg: Positive(1e-3) }
+        Self { neighbors: NeighborParams::default(), reg: Positive(1e-3) }
     }
 }
 
 impl Method for Lle {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        space.coordinates().and(self.nearby.resolve(space)).map(drop)
+        space.coordinates().and(self.neighbors.resolve(space)).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
-        self.nearby.sparse_memory(size, DEFAULT_NEIGHBORS)
+    fn memory(&self, size: FitSize) -> f64 {
+        self.neighbors.sparse_memory(size, DEFAULT_NEIGHBORS)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (linked, residuals) = self.residuals(space, run)?;
-        let patch = |terms: Terms| Patch {
+        let patch = |terms: RowCombination| AlignmentPatch {
             members: terms.iter().map(|term| term.0).collect(),
             factor: Matrix::from_fn(terms.len(), 1, |at, _| terms[at].1),
             complement: false,
         };
-        let patches: Vec<Patch> = residuals.into_iter().map(patch).collect();
-        let way = Way::Interpolation { locality: linked.locality, ridge: self.reg.0 };
-        Ok(Fit::new(align(space.len(), &patches, dims, run)?).placing(way).on(&linked))
+        let patches: Vec<AlignmentPatch> = residuals.into_iter().map(patch).collect();
+        let extension = Extension::Interpolation { neighbor_rule: linked.locality, ridge: self.reg.0 };
+        Ok(Fit::new(align(space.len(), &patches, dims, run)?).with_extension(extension).with_graph(&linked))
     }
 }
 
 impl Lle {
     /// Each point less its best mix of its neighbours.
-    fn residuals(&self, space: &Space, run: &Run) -> Result<(Linked, Vec<Terms>)> {
-        let (points, linked) = (space.values(), self.nearby.linked(space, run)?);
+    fn residuals(&self, space: &Space, run: &Run) -> Result<(Linked, Vec<RowCombination>)> {
+        let (points, linked) = (space.values(), self.neighbors.graph(space, run)?);
         let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index);
         let mut patches: Vec<(usize, Vec<usize>)> =
             (0..space.len()).map(|point| (point, own(point).collect())).collect();
@@ -101,13 +101,13 @@ impl Lle {
     }
 
     /// The mixes of some whitened `features` of the rows, from the one that best keeps the weights.
-    pub fn best_mixes(&self, features: &Matrix, space: &Space, run: &Run) -> Result<(Linked, Mat<f64>)> {
+    pub fn best_directions(&self, features: &Matrix, space: &Space, run: &Run) -> Result<(Linked, Mat<f64>)> {
         let (linked, residuals) = self.residuals(space, run)?;
-        Ok((linked, cheapest(scatter(features, &residuals, run).as_ref())?))
+        Ok((linked, minimizing_directions(scatter(features, &residuals, run).as_ref())?))
     }
 
-    pub fn weights_memory(&self, size: Size) -> f64 {
-        size.neighbors(self.nearby.count(size, DEFAULT_NEIGHBORS))
+    pub fn weights_memory(&self, size: FitSize) -> f64 {
+        size.neighbors(self.neighbors.count(size, DEFAULT_NEIGHBORS))
     }
 }
 
@@ -119,14 +119,14 @@ impl Method for Npe {
         check_linear(space, dims).and(self.0.check(space, dims))
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         2.0 * size.principal() + self.0.weights_memory(size)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let principal = space.principal(run)?;
         let (linked, axes) =
-            self.0.best_mixes(&principal.whitened(space.values(), principal.rank(), run), space, run)?;
-        Ok(projected(&principal, axes.as_ref(), (space, dims), run).on(&linked))
+            self.0.best_directions(&principal.whitened(space.values(), principal.rank(), run), space, run)?;
+        Ok(linear_fit(&principal, axes.as_ref(), (space, dims), run).with_graph(&linked))
     }
 }

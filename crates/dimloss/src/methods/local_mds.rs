@@ -2,9 +2,9 @@
 //! within a point's own neighbourhood.
 
 use super::Fit;
+use super::common::curvilinear::CurvilinearDescent;
+use super::common::neighbors::{DEFAULT_NEIGHBORS, kth_distances};
 use super::info::{Method, MethodInfo};
-use super::parts::nearby::{DEFAULT_NEIGHBORS, reaches};
-use super::parts::pinning::Pinning;
 use super::range::{NEIGHBORS, TRADEOFF};
 use crate::Run;
 use crate::error::{Result, ensure};
@@ -33,12 +33,12 @@ struct LocalMds {
     /// How many neighbours a point's neighbourhood shrinks to; by default 12.
     n_neighbors: Option<NonZeroUsize>,
     #[serde(flatten)]
-    pinning: Pinning,
+    descent: CurvilinearDescent,
 }
 
 impl Default for LocalMds {
     fn default() -> Self {
-        Self { tradeoff: Share(0.9), n_neighbors: None, pinning: Pinning::default() }
+        Self { tradeoff: Share(0.9), n_neighbors: None, descent: CurvilinearDescent::default() }
     }
 }
 
@@ -51,9 +51,14 @@ impl Method for LocalMds {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let k = self.n_neighbors.map_or(DEFAULT_NEIGHBORS.min(space.len() - 1), usize::from);
-        let (map, reaches) = (initialization::principal(space, dims, run)?, reaches(space, k, run)?);
-        let fit =
-            self.pinning.descend(&*space.distances(run)?, &map, |row| reaches[row], self.tradeoff.0, run);
-        Ok(fit.resolving("n_neighbors", k))
+        let (map, kth_distances) = (initialization::pca(space, dims, run)?, kth_distances(space, k, run)?);
+        let fit = self.descent.descend(
+            &*space.distances(run)?,
+            &map,
+            |row| kth_distances[row],
+            self.tradeoff.0,
+            run,
+        );
+        Ok(fit.with_param("n_neighbors", k))
     }
 }

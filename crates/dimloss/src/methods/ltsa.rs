@@ -4,16 +4,16 @@
 //! A patch holds its own point, so that no row is left out of every patch. A bridge adds the union of
 //! the patches at its ends.
 
+use super::common::alignment::{AlignmentPatch, align};
+use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams};
 use super::info::{Method, MethodInfo};
-use super::parts::alignment::{Patch, align};
-use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby};
 use super::range::NEIGHBORS;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::numeric::linalg::{eigen, to_matrix, view};
 use crate::space::Space;
 use crate::space::neighbors::Locality;
-use crate::transform::nonparametric::Way;
+use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
 use faer::Mat;
 use schemars::JsonSchema;
@@ -27,7 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates, and more than d neighbours; by default it takes 2d if that is over 12.",
     time: |n, d| n * (20.0 * n + 100.0 * (6.0 + d).powi(3)),
     ranges: &[NEIGHBORS],
-    ..MethodInfo::sparse::<Tangents<false>>()
+    ..MethodInfo::sparse::<TangentAlignment<false>>()
 };
 
 pub(super) const HESSIAN: MethodInfo = MethodInfo {
@@ -39,27 +39,27 @@ pub(super) const HESSIAN: MethodInfo = MethodInfo {
     cost: "n² D + n d⁶, and a sparse factorisation",
     time: |n, d| n * (20.0 * n + 3e4 + 0.1 * (3.0 + d).powi(6)),
     ranges: &[NEIGHBORS],
-    ..MethodInfo::sparse::<Tangents<true>>()
+    ..MethodInfo::sparse::<TangentAlignment<true>>()
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Tangents<const HESSIAN: bool>(Nearby);
+struct TangentAlignment<const HESSIAN: bool>(NeighborParams);
 
-impl<const HESSIAN: bool> Tangents<HESSIAN> {
+impl<const HESSIAN: bool> TangentAlignment<HESSIAN> {
     /// The number of polynomials in the tangent coordinates that a patch fits, the constant aside.
     fn terms(dims: usize) -> usize {
         if HESSIAN { dims * (dims + 3) / 2 } else { dims }
     }
 
-    fn usual(dims: usize) -> usize {
+    fn default_count(dims: usize) -> usize {
         DEFAULT_NEIGHBORS.max(Self::terms(dims) + if HESSIAN { 2 * dims } else { dims })
     }
 
-    fn locality(&self, space: &Space, dims: usize) -> Result<Locality> {
-        self.0.resolve_from(space, Self::terms(dims) + 1, Self::usual(dims))
+    fn neighbor_rule(&self, space: &Space, dims: usize) -> Result<Locality> {
+        self.0.resolve_from(space, Self::terms(dims) + 1, Self::default_count(dims))
     }
 
-    fn patch(points: &Matrix, members: Vec<usize>, dims: usize) -> Result<Patch> {
+    fn patch(points: &Matrix, members: Vec<usize>, dims: usize) -> Result<AlignmentPatch> {
         let (size, local) = (members.len(), points.select_rows(&members).centred());
         let (spreads, tangents) = eigen((view(&local) * view(&local).transpose()).as_ref())?;
         let dims = spreads.iter().take(dims).take_while(|&&spread| spread > 1e-13 * spreads[0]).count();
@@ -75,22 +75,24 @@ impl<const HESSIAN: bool> Tangents<HESSIAN> {
         let basis = polynomials.qr().compute_thin_Q();
         // LTSA counts all that is not linear, and the Hessian only what is quadratic.
         let counted = if quadratic { basis.subcols(1 + dims, products.len()) } else { basis.as_ref() };
-        Ok(Patch { members, factor: to_matrix(counted), complement: !quadratic })
+        Ok(AlignmentPatch { members, factor: to_matrix(counted), complement: !quadratic })
     }
 }
 
-impl<const HESSIAN: bool> Method for Tangents<HESSIAN> {
+impl<const HESSIAN: bool> Method for TangentAlignment<HESSIAN> {
     fn check(&self, space: &Space, dims: usize) -> Result<()> {
-        space.coordinates().and(self.locality(space, dims)).map(drop)
+        space.coordinates().and(self.neighbor_rule(space, dims)).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
-        let (usual, terms) = (Self::usual(size.dims as usize), Self::terms(size.dims as usize) as f64);
-        self.0.sparse_memory(size, usual) + 8.0 * size.rows * self.0.count(size, usual) * terms
+    fn memory(&self, size: FitSize) -> f64 {
+        let (default_count, terms) =
+            (Self::default_count(size.dims as usize), Self::terms(size.dims as usize) as f64);
+        self.0.sparse_memory(size, default_count)
+            + 8.0 * size.rows * self.0.count(size, default_count) * terms
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let linked = space.linked(self.locality(space, dims)?, run)?;
+        let linked = space.linked(self.neighbor_rule(space, dims)?, run)?;
         run.afford("these patches", (8 * linked.neighbors.total() * (Self::terms(dims) + 4)) as f64)?;
         let dims = dims.min(space.values().columns());
         let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index).chain([point]);
@@ -104,8 +106,8 @@ impl<const HESSIAN: bool> Method for Tangents<HESSIAN> {
         );
         let map = align(space.len(), &patches, dims, run)?;
         Ok(Fit::new(map)
-            .noting((lines > 0).then_some(note))
-            .placing(Way::Interpolation { locality: linked.locality, ridge: 1e-3 })
-            .on(&linked))
+            .with_note((lines > 0).then_some(note))
+            .with_extension(Extension::Interpolation { neighbor_rule: linked.locality, ridge: 1e-3 })
+            .with_graph(&linked))
     }
 }

@@ -1,9 +1,9 @@
 //! Classical and metric multidimensional scaling.
 
+use super::common::stress::{MaxIter, descend};
 use super::info::{Method, MethodInfo};
-use super::parts::stress::{Patience, descend};
 use super::range::SearchRange;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::layout::initialization;
@@ -24,7 +24,7 @@ pub(super) const CLASSICAL: MethodInfo = MethodInfo {
     new_rows: "projects, or Nyström's formula without coordinates",
     limits: "Up to n − 1 dimensions. Its inverse needs coordinates.",
     fits_copies: true,
-    ..MethodInfo::dense::<Classical>()
+    ..MethodInfo::dense::<ClassicalMds>()
 };
 
 pub(super) const METRIC: MethodInfo = MethodInfo {
@@ -32,45 +32,39 @@ pub(super) const METRIC: MethodInfo = MethodInfo {
     summary: "Keeps all distances alike.",
     source: "Kruskal 1964; Takane, Young & de Leeuw 1977",
     default_up_to: 3_000,
-    ranges: &[("squared", SearchRange::Either)],
-    ..MethodInfo::descent::<Metric>()
+    ranges: &[("squared", SearchRange::Boolean)],
+    ..MethodInfo::descent::<MetricMds>()
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Classical {}
+struct ClassicalMds {}
 
-impl Method for Classical {
-    fn memory(&self, size: Size) -> f64 {
+impl Method for ClassicalMds {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         if space.is_euclidean() {
-            return Ok(Fit::of(space.principal_projection(dims, run)?, space, run));
+            return Ok(Fit::parametric(space.principal_projection(dims, run)?, space, run));
         }
-        let kernel = space.distances(run)?.mapped(run, |distance| Kernel::Scaling.at(distance));
-        Ok(Fit::of_kernel(Kernel::Scaling, kernel_axes(kernel, dims, run)?))
+        let kernel = space.distances(run)?.mapped(run, |distance| Kernel::ClassicalScaling.at(distance));
+        Ok(Fit::from_kernel(Kernel::ClassicalScaling, kernel_axes(kernel, dims, run)?))
     }
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Metric {
+struct MetricMds {
     /// Whether squared distances are compared (S-stress).
     squared: bool,
     #[serde(flatten)]
-    patience: Patience,
+    limit: MaxIter,
 }
 
-impl Method for Metric {
+impl Method for MetricMds {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let law = if self.squared { Stress::Squared } else { Stress::Raw };
-        Ok(descend(
-            law,
-            &*space.distances(run)?,
-            initialization::principal(space, dims, run)?,
-            self.patience,
-            run,
-        ))
+        let loss = if self.squared { Stress::Squared } else { Stress::Raw };
+        Ok(descend(loss, &*space.distances(run)?, initialization::pca(space, dims, run)?, self.limit, run))
     }
 }

@@ -2,6 +2,7 @@
 
 mod autoencoder;
 mod cca;
+mod common;
 mod diffusion;
 mod fit;
 mod gtm;
@@ -22,7 +23,6 @@ mod mvu;
 mod nmf;
 mod nonmetric;
 mod pacmap;
-mod parts;
 mod pca;
 mod principal_curve;
 mod projections;
@@ -36,8 +36,8 @@ mod tsne;
 mod umap;
 
 pub(crate) use fit::Fit;
+pub(crate) use info::FitSize;
 pub use info::MethodInfo;
-pub(crate) use info::Size;
 pub(crate) use range::SearchRange;
 pub use spec::MethodSpec;
 

@@ -1,19 +1,21 @@
 //! Multi-scale t-SNE. The affinities are averaged over the perplexities 2, 4, ... up to n/2, which join
 //! the descent one by one from the widest.
 
+use super::common::neighbor_embedding::{
+    ConditionalAffinities, DegreesOfFreedom, EARLY_STAGE, until_converged,
+};
+use super::common::stress::MaxIter;
 use super::info::{Method, MethodInfo};
-use super::parts::similarity::{Chances, EARLY, Tails, until_converged};
-use super::parts::stress::Patience;
 use super::range::DOF;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::layout::gradient::{from_layout, to_layout};
 use crate::layout::initialization;
-use crate::layout::losses::Student;
+use crate::layout::losses::StudentT;
 use crate::space::Space;
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,46 +26,46 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "neighbourhoods of every size",
     time: |n, d| n * n * (500.0 + 30.0 * d),
     ranges: &[DOF],
-    ..MethodInfo::descent::<MultiScale>()
+    ..MethodInfo::descent::<MultiScaleTsne>()
 };
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct MultiScale {
+pub(super) struct MultiScaleTsne {
     #[serde(flatten)]
-    tails: Tails,
+    dof: DegreesOfFreedom,
     #[serde(flatten)]
-    patience: Patience,
+    limit: MaxIter,
 }
 
-impl Method for MultiScale {
+impl Method for MultiScaleTsne {
     fn check(&self, _: &Space, dims: usize) -> Result<()> {
-        self.tails.resolve(dims).map(drop)
+        self.dof.resolve(dims).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
-        Chances::memory(size)
+    fn memory(&self, size: FitSize) -> f64 {
+        ConditionalAffinities::memory(size)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (n, distances, dof) = (space.len(), space.distances(run)?, self.tails.resolve(dims)?);
+        let (n, distances, dof) = (space.len(), space.distances(run)?, self.dof.resolve(dims)?);
         let finer = (1..(n / 2).max(1).ilog2().max(1) + 1).rev();
         let perplexities: Vec<f64> = finer.map(|power| f64::from(power).exp2().min(n as f64 / 2.0)).collect();
         let mut layout =
-            to_layout(&initialization::unit_sized(initialization::principal(space, dims, run)?, dims, run));
-        let mut chances = Chances::new(n);
+            to_layout(&initialization::rescale(initialization::pca(space, dims, run)?, dims, run));
+        let mut conditional = ConditionalAffinities::new(n);
         run.begin("ms_tsne", 0);
         let mut stage = |perplexity, stop| {
-            chances.add(&distances, perplexity, run);
-            chances.joint().descend(&mut layout, Student(dof as f32), 1.0, stop, run)
+            conditional.add(&distances, perplexity, run);
+            conditional.joint().descend(&mut layout, StudentT { dof: dof as f32 }, 1.0, stop, run)
         };
         let last = perplexities.len() - 1;
-        perplexities[..last].iter().for_each(|&perplexity| _ = stage(perplexity, EARLY));
-        let descent = stage(perplexities[last], until_converged(self.patience.max_iter));
+        perplexities[..last].iter().for_each(|&perplexity| _ = stage(perplexity, EARLY_STAGE));
+        let descent = stage(perplexities[last], until_converged(self.limit.max_iter));
         Ok(Fit::new(from_layout(&layout, n).centred())
-            .placing(Way::Descent(OwnCost::Student { perplexities, dof }))
-            .resolving("dof", dof)
-            .reporting("kl_divergence", descent.cost)
-            .after(&descent))
+            .with_extension(Extension::Optimization(PointLoss::Tsne { perplexities, dof }))
+            .with_param("dof", dof)
+            .with_diagnostic("kl_divergence", descent.cost)
+            .with_descent(&descent))
     }
 }

@@ -1,12 +1,12 @@
 //! Maximum variance unfolding, with edges that may shrink but not stretch.
 
+use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbors};
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
-use super::parts::nearby::{DEFAULT_NEIGHBORS, Nearby, seven_neighbors};
 use super::range::SearchRange;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
-use crate::methods::parts::sdp::unfold;
+use crate::methods::common::sdp::unfold;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
 use crate::spec::params::Positive;
@@ -21,10 +21,10 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     new_rows: BY_INTERPOLATION,
     limits: "The solution has low rank, so later axes are zero.",
     cost: "(n k)³",
-    most_landmarks: 300,
+    max_landmarks: 300,
     time: |n, _| 300.0 * n.powi(3),
-    paper: Some(seven_neighbors),
-    ranges: &[("n_neighbors", SearchRange::Rows(3.0, 16.0))],
+    paper: Some(paper_neighbors),
+    ranges: &[("n_neighbors", SearchRange::RowCount(3.0, 16.0))],
     ..MethodInfo::dense::<Mvu>()
 };
 
@@ -32,31 +32,31 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 #[serde(default)]
 struct Mvu {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     /// The relative duality gap at which the solver stops.
     tol: Positive,
 }
 
 impl Default for Mvu {
     fn default() -> Self {
-        Self { nearby: Nearby::default(), tol: Positive(1e-6) }
+        Self { neighbors: NeighborParams::default(), tol: Positive(1e-6) }
     }
 }
 
 impl Method for Mvu {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.nearby.resolve(space).map(drop)
+        self.neighbors.resolve(space).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         program_memory(
             size.rows,
-            size.rows * self.nearby.count(size, DEFAULT_NEIGHBORS).min((size.rows - 1.0) / 2.0),
+            size.rows * self.neighbors.count(size, DEFAULT_NEIGHBORS).min((size.rows - 1.0) / 2.0),
         )
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let linked = self.nearby.linked(space, run)?;
+        let linked = self.neighbors.graph(space, run)?;
         let edges = linked.edges();
         run.afford("mvu on this graph", program_memory(space.len() as f64, edges.len() as f64))?;
         let solved = unfold(space.len(), &edges, self.tol.0, run)?;
@@ -66,11 +66,11 @@ impl Method for Mvu {
         axes.keep_above(gap.min(1e-3) * axes.values.first().unwrap_or(&0.0));
         let ending = if gap <= self.tol.0 { "solved" } else { "the solver did not converge: it stopped" };
         Ok(Fit::new(axes.scaled(f64::sqrt))
-            .on(&linked)
-            .reporting("duality_gap", gap)
-            .reporting("worst_violation", violation)
-            .reporting("iterations", solved.iterations as f64)
-            .noting(Some(format!(
+            .with_graph(&linked)
+            .with_diagnostic("duality_gap", gap)
+            .with_diagnostic("worst_violation", violation)
+            .with_diagnostic("iterations", solved.iterations as f64)
+            .with_note(Some(format!(
                 "{ending} with a duality gap of {gap:.1e} and a worst violation of {violation:.1e}"
             ))))
     }

@@ -1,16 +1,16 @@
 //! Non-negative matrix factorisation by coordinate descent on the squared error (Cichocki & Phan 2009),
 //! from the non-negative halves of the singular vectors (Boutsidis & Gallopoulos 2008).
 
+use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::parts::linear::check_linear;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
-use crate::layout::initialization::for_repeat;
+use crate::layout::initialization::perturb_repeat;
 use crate::note::Setting;
 use crate::numeric::linalg::{dot, outer, product, to_matrix, view};
 use crate::space::Space;
-use crate::space::principal::Principal;
-use crate::transform::nmf::{Parts, sweep};
+use crate::space::principal::PrincipalAxes;
+use crate::transform::nmf::{NmfComponents, sweep};
 use crate::transform::parametric::{Centering, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use faer::MatRef;
@@ -62,38 +62,42 @@ impl Method for Nmf {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (points, whole) = (space.values(), space.values().squared_norm());
         let centering = Centering::identity(points.columns());
-        let (mut mixes, mut parts) =
-            start(points, &Principal::new(points, centering.clone(), dims, run)?, run)?;
+        let (mut weights, mut components) =
+            start(points, &PrincipalAxes::new(points, centering.clone(), dims, run)?, run)?;
         let (mut error, mut iterations, mut converged) = (f64::INFINITY, 0, false);
         while !converged && iterations < self.max_iter {
-            improve(&mut mixes, view(points), &parts, run);
-            let left = whole - improve(&mut parts, view(points).transpose(), &mixes, run);
+            improve(&mut weights, view(points), &components, run);
+            let left = whole - improve(&mut components, view(points).transpose(), &weights, run);
             (converged, error, iterations) =
                 (error - left <= 1e-5 * left + 1e-9 * whole, left, iterations + 1);
         }
 
-        let parts = parts.transposed();
-        let length = |part: usize| dot(parts.row(part), parts.row(part)).sqrt();
-        let kept: Vec<usize> = (0..parts.rows()).filter(|&part| length(part) > 0.0).collect();
-        let lengths: Vec<f64> = kept.iter().map(|&part| length(part)).collect();
-        let unit = Matrix::from_fn(kept.len(), parts.columns(), |at, column| {
-            parts[(kept[at], column)] / lengths[at]
+        let components = components.transposed();
+        let length = |component: usize| dot(components.row(component), components.row(component)).sqrt();
+        let kept: Vec<usize> = (0..components.rows()).filter(|&component| length(component) > 0.0).collect();
+        let lengths: Vec<f64> = kept.iter().map(|&component| length(component)).collect();
+        let unit = Matrix::from_fn(kept.len(), components.columns(), |at, column| {
+            components[(kept[at], column)] / lengths[at]
         });
-        Ok(Fit::of(ParametricMap { centering, mapping: Mapping::Nmf(Parts::new(unit)) }, space, run)
-            .iterated(iterations, converged))
+        Ok(Fit::parametric(
+            ParametricMap { centering, mapping: Mapping::Nmf(NmfComponents::new(unit)) },
+            space,
+            run,
+        )
+        .with_iterations(iterations, converged))
     }
 }
 
 /// Both factors, with a column for each part.
-fn start(points: &Matrix, singular: &Principal, run: &Run) -> Result<(Matrix, Matrix)> {
-    let left = for_repeat(singular.projection(singular.rank()).transform(points, run), run)?;
+fn start(points: &Matrix, singular: &PrincipalAxes, run: &Run) -> Result<(Matrix, Matrix)> {
+    let left = perturb_repeat(singular.projection(singular.rank()).transform(points, run), run)?;
     let right = to_matrix(singular.axes.as_ref());
     let half = |factor: &Matrix, axis: usize, sign: f64| {
         factor.column(axis).map(|value| (sign * value).max(0.0).powi(2)).sum::<f64>()
@@ -110,17 +114,19 @@ fn start(points: &Matrix, singular: &Principal, run: &Run) -> Result<(Matrix, Ma
 
 /// Brings `factor·otherᵀ` nearer to `table`, and returns the part of its squared norm that is explained.
 fn improve(factor: &mut Matrix, table: MatRef<f64>, other: &Matrix, run: &Run) -> f64 {
-    let overlaps = to_matrix(outer(view(other).transpose(), run).as_ref());
-    let (matches, width) = (to_matrix(product(table, view(other), run).as_ref()), other.columns());
-    let blocks = factor.values_mut().chunks_mut(256 * width).zip(matches.values().chunks(256 * width));
-    let explained = run.cores.map(blocks, |(weights, matches)| {
-        let row = |(weights, matches): (&mut [f64], &[f64])| {
-            (0..SWEEPS).for_each(|_| _ = sweep(&overlaps, matches, weights));
+    let gram = to_matrix(outer(view(other).transpose(), run).as_ref());
+    let (products, width) = (to_matrix(product(table, view(other), run).as_ref()), other.columns());
+    let blocks = factor.values_mut().chunks_mut(256 * width).zip(products.values().chunks(256 * width));
+    let explained = run.cores.map(blocks, |(weights, products)| {
+        let row = |(weights, products): (&mut [f64], &[f64])| {
+            (0..SWEEPS).for_each(|_| _ = sweep(&gram, products, weights));
             (0..width)
-                .map(|part| weights[part] * (2.0 * matches[part] - dot(overlaps.row(part), weights)))
+                .map(|component| {
+                    weights[component] * (2.0 * products[component] - dot(gram.row(component), weights))
+                })
                 .sum::<f64>()
         };
-        weights.chunks_mut(width).zip(matches.chunks(width)).map(row).sum::<f64>()
+        weights.chunks_mut(width).zip(products.chunks(width)).map(row).sum::<f64>()
     });
     explained.iter().sum()
 }

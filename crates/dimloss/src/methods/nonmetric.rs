@@ -1,17 +1,17 @@
 //! Kruskal's non-metric scaling. The monotone regression is made anew at every evaluation, and tied
 //! distances may part freely (the primary approach). The descent starts from the metric map.
 
+use super::common::stress::{MaxIter, descend, mean_over_pairs};
 use super::info::{Method, MethodInfo};
-use super::parts::stress::{Patience, descend, mean_over_pairs};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::layout::initialization;
 use crate::layout::losses::Stress;
 use crate::numeric::lbfgs::{Stop, minimise};
 use crate::numeric::stats::Isotonic;
 use crate::space::Space;
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,22 +29,21 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 const KNOTS: usize = 256;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Nonmetric(Patience);
+struct Nonmetric(MaxIter);
 
 impl Method for Nonmetric {
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.per_pair(28.0)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, distances) = (space.len(), space.distances(run)?);
         let metric =
-            descend(Stress::Raw, &distances, initialization::principal(space, dims, run)?, self.0, run)
-                .coordinates;
+            descend(Stress::Raw, &distances, initialization::pca(space, dims, run)?, self.0, run).coordinates;
         let (width, unit) =
             (metric.columns(), mean_over_pairs(&distances, |distance| distance * distance).sqrt());
         let mut points: Vec<f32> = metric.values().iter().map(|value| (value / unit) as f32).collect();
-        let mut kruskal = Kruskal::new(&distances, width);
+        let mut kruskal = KruskalStress::new(&distances, width);
         let stop = Stop { max_iterations: self.0.max_iter, relative: 2e-4, absolute: 1e-8 };
         run.begin("mds_nonmetric", 0);
         let descent = minimise(&mut points, 0.01 * (n as f64).sqrt(), stop, |points, gradient| {
@@ -55,7 +54,7 @@ impl Method for Nonmetric {
         // The stress has no scale, so the map is given the data's.
         let total = kruskal.regress(&points);
         let scale = unit * (kruskal.pairs.len() as f64 / total).sqrt();
-        let knot = |(pair, fitted): (&Pair, f64)| {
+        let knot = |(pair, fitted): (&OrderedPair, f64)| {
             [distances[(pair.first as usize, pair.second as usize)], scale * fitted]
         };
         let knots =
@@ -67,14 +66,19 @@ impl Method for Nonmetric {
         Ok(Fit::new(
             Matrix::from_fn(n, width, |row, axis| scale * f64::from(points[row * width + axis])).centred(),
         )
-        .placing(Way::Descent(OwnCost::Stress { law: Stress::Raw, unit, disparities, around: None }))
-        .reporting("stress", descent.cost.sqrt())
-        .noting((10 * shrunk > kruskal.pairs.len()).then_some(degenerate))
-        .after(&descent))
+        .with_extension(Extension::Optimization(PointLoss::Stress {
+            loss: Stress::Raw,
+            unit,
+            disparities,
+            n_local: None,
+        }))
+        .with_diagnostic("stress", descent.cost.sqrt())
+        .with_note((10 * shrunk > kruskal.pairs.len()).then_some(degenerate))
+        .with_descent(&descent))
     }
 }
 
-struct Pair {
+struct OrderedPair {
     first: u32,
     second: u32,
 
@@ -82,16 +86,16 @@ struct Pair {
     length: f32,
 }
 
-struct Kruskal {
+struct KruskalStress {
     /// In the order of their distances in the data.
-    pairs: Vec<Pair>,
+    pairs: Vec<OrderedPair>,
     /// The runs of pairs that are equally far apart.
     ties: Vec<std::ops::Range<usize>>,
     width: usize,
     monotone: Isotonic,
 }
 
-impl Kruskal {
+impl KruskalStress {
     fn new(distances: &Matrix, width: usize) -> Self {
         let n = distances.rows() as u32;
         let keyed = |i: u32| (i + 1..n).map(move |j| (distances[(i as usize, j as usize)].to_bits(), i, j));
@@ -103,7 +107,7 @@ impl Kruskal {
             start += len;
         }
         let pairs =
-            sorted.into_iter().map(|(_, first, second)| Pair { first, second, length: 0.0 }).collect();
+            sorted.into_iter().map(|(_, first, second)| OrderedPair { first, second, length: 0.0 }).collect();
         Self { pairs, ties, width, monotone: Isotonic::default() }
     }
 
@@ -164,7 +168,8 @@ mod tests {
         };
         let (points, mut gradient) =
             (map.values().iter().map(|&value| value as f32).collect::<Vec<_>>(), [0.0; 80]);
-        let stress = Kruskal::new(&data.space.distances(&run).unwrap(), 2).stress(&points, &mut gradient);
+        let stress =
+            KruskalStress::new(&data.space.distances(&run).unwrap(), 2).stress(&points, &mut gradient);
         assert_gradient(measured, &map, stress, &Matrix::from_fn(40, 2, |i, j| gradient[2 * i + j].into()));
     }
 }

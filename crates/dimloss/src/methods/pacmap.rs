@@ -3,7 +3,7 @@
 
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
 use super::range::{NEIGHBORS, SearchRange};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
 use crate::layout::initialization;
@@ -25,14 +25,14 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "neighbourhoods",
     new_rows: BY_INTERPOLATION,
     cost: "n k d a step",
-    most_landmarks: 0,
+    max_landmarks: 0,
     time: |n, d| n * (6e4 + 2e4 * d),
     ranges: &[NEIGHBORS, ("mn_ratio", SearchRange::Log(0.1, 2.0)), ("fp_ratio", SearchRange::Log(0.5, 5.0))],
     ..MethodInfo::descent::<Pacmap>()
 };
 
 /// Neighbours are picked by scaled distance, from this many more of the nearest.
-const SPARE: usize = 50;
+const EXTRA_NEIGHBORS: usize = 50;
 const STEPS: usize = 450;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -53,7 +53,7 @@ impl Default for Pacmap {
 }
 
 /// The near, the mid-near and the far pairs.
-type Pairs = [Vec<(usize, usize)>; 3];
+type PairSets = [Vec<(usize, usize)>; 3];
 
 impl Method for Pacmap {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
@@ -67,16 +67,17 @@ impl Method for Pacmap {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         let pairs = self.count(size.rows as usize) as f64 * (1.0 + self.mn_ratio.0 + self.fp_ratio.0);
-        size.principal().max(size.neighbors(0.4 * (pairs + SPARE as f64)))
+        size.principal().max(size.neighbors(0.4 * (pairs + EXTRA_NEIGHBORS as f64)))
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let count = self.count(space.len());
-        let nearest = space.neighborhoods(Locality::Nearest((count + SPARE).min(space.len() - 1)), run)?;
+        let nearest =
+            space.neighborhoods(Locality::Nearest((count + EXTRA_NEIGHBORS).min(space.len() - 1)), run)?;
         let pairs = self.pairs(space, &nearest, run);
-        let mut map = initialization::unit_sized(initialization::principal(space, dims, run)?, dims, run);
+        let mut map = initialization::rescale(initialization::pca(space, dims, run)?, dims, run);
         map.scale(0.01);
         let mut adam = Adam::forgetting(map.values().len(), [0.9, 0.999]);
         run.begin("pacmap", STEPS);
@@ -86,7 +87,7 @@ impl Method for Pacmap {
             map.values_mut().iter_mut().zip(moves.values()).for_each(|(place, step)| *place -= step);
             run.advance(1);
         }
-        Ok(Fit::new(map.centred()).resolving("n_neighbors", count).noting(nearest.note.clone()))
+        Ok(Fit::new(map.centred()).with_param("n_neighbors", count).with_note(nearest.note.clone()))
     }
 }
 
@@ -95,18 +96,18 @@ impl Pacmap {
         self.n_neighbors.map_or((rows / 4).clamp(1, 10), usize::from)
     }
 
-    fn pairs(&self, space: &Space, nearest: &Neighbors, run: &Run) -> Pairs {
+    fn pairs(&self, space: &Space, nearest: &Neighbors, run: &Run) -> PairSets {
         let (n, count, mut rng) = (space.len(), self.count(space.len()), run.rng(Stream::Fit));
-        let reach = |row: usize| {
+        let sigma = |row: usize| {
             let list = nearest.of(row);
             (3..6).map(|at| list[at.min(list.len() - 1)].distance).sum::<f64>()
         };
-        let [middling, distant] =
+        let [n_mid_near, n_far] =
             [self.mn_ratio, self.fp_ratio].map(|ratio| (ratio.0 * count as f64).round() as usize);
-        let [mut near, mut middle, mut far] = Pairs::default();
+        let [mut near, mut middle, mut far] = PairSets::default();
         for row in 0..n {
             let mut own: Vec<_> =
-                nearest.of(row).iter().map(|to| (to.distance.powi(2) / reach(to.index), to.index)).collect();
+                nearest.of(row).iter().map(|to| (to.distance.powi(2) / sigma(to.index), to.index)).collect();
             own.sort_by(|a, b| a.0.total_cmp(&b.0));
             own.truncate(count);
             near.extend(own.iter().map(|to| (row, to.1)));
@@ -115,13 +116,13 @@ impl Pacmap {
                     .into_iter()
                     .map(move |at| at + usize::from(at >= row))
             };
-            for _ in 0..middling {
+            for _ in 0..n_mid_near {
                 let mut six: Vec<_> =
                     others(6).map(|other| (space.distance(row, other).to_bits(), other)).collect();
                 middle.push((row, six.select_nth_unstable(1).1.1));
             }
-            let strangers = others(distant + count).filter(|&other| own.iter().all(|to| to.1 != other));
-            far.extend(strangers.take(distant).map(|other| (row, other)));
+            let non_neighbors = others(n_far + count).filter(|&other| own.iter().all(|to| to.1 != other));
+            far.extend(non_neighbors.take(n_far).map(|other| (row, other)));
         }
         [near, middle, far]
     }
@@ -137,7 +138,7 @@ fn weights(step: usize) -> [f64; 3] {
 }
 
 /// With s = 1 + ζ², the three kinds of pair cost `s/(10 + s)`, `s/(10000 + s)` and `1/(1 + s)`.
-fn gradient(map: &Matrix, pairs: &Pairs, [near, middle, far]: [f64; 3]) -> Matrix {
+fn gradient(map: &Matrix, pairs: &PairSets, [near, middle, far]: [f64; 3]) -> Matrix {
     let mut gradient = Matrix::zeros(map.rows(), map.columns());
     let kinds = pairs.iter().zip([(near, 10.0), (middle, 1e4), (-far, 1.0)]);
     for (pairs, (weight, knee)) in kinds.filter(|kind| kind.1.0 != 0.0) {
@@ -159,7 +160,7 @@ mod tests {
 
     #[test]
     fn the_gradient_is_the_slope_of_the_papers_loss() {
-        let pairs: Pairs = [1, 2, 3].map(|gap| (0..9).map(|row| (row, (row + gap) % 9)).collect());
+        let pairs: PairSets = [1, 2, 3].map(|gap| (0..9).map(|row| (row, (row + gap) % 9)).collect());
         let loss = |map: &Matrix| {
             let total = |kind: usize, cost: &dyn Fn(f64) -> f64| {
                 pairs[kind]

@@ -1,8 +1,8 @@
 //! Principal component analysis.
 
+use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::parts::linear::check_linear;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::space::Space;
@@ -27,11 +27,11 @@ impl Method for Pca {
         check_linear(space, dims)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        Ok(Fit::of(space.principal_projection(dims, run)?, space, run))
+        Ok(Fit::parametric(space.principal_projection(dims, run)?, space, run))
     }
 }

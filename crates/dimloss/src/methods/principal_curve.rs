@@ -3,14 +3,14 @@
 
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Because, Result, ensure};
 use crate::layout::initialization;
 use crate::numeric::linalg::mix;
 use crate::space::Space;
 use crate::spec::params::Share;
 use crate::transform::parametric::{Centering, Mapping, ParametricMap};
-use crate::transform::polyline::Curve;
+use crate::transform::polyline::Polyline;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,10 +28,10 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 };
 
 const VERTICES: usize = 100;
-const FIRST_SPAN: f64 = 0.6;
+const INITIAL_SPAN: f64 = 0.6;
 /// The span is multiplied by this whenever the curve has settled.
-const NARROWING: f64 = 0.8;
-const FEWEST_ROWS: usize = 5;
+const SPAN_DECAY: f64 = 0.8;
+const MIN_WINDOW: usize = 5;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -54,28 +54,29 @@ impl Method for PrincipalCurve {
         space.coordinates().map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
     }
 
     fn fit(&self, space: &Space, _: usize, run: &Run) -> Result<Fit> {
         let centering = Centering::standard(space.values(), run);
         let (points, mut lengths) =
-            (centering.apply(space.values(), run), initialization::principal(space, 1, run)?.into_values());
-        let (mut span, mut error, mut iterations) = (FIRST_SPAN.max(self.span.0), f64::INFINITY, 0);
+            (centering.apply(space.values(), run), initialization::pca(space, 1, run)?.into_values());
+        let (mut span, mut error, mut iterations) = (INITIAL_SPAN.max(self.span.0), f64::INFINITY, 0);
         loop {
-            let curve = Curve::new(&smooth(&points, &lengths, span, run))
+            let curve = Polyline::new(&smooth(&points, &lengths, span, run))
                 .because("the curve has shrunk to a point; lower span")?;
-            let feet = run.cores.map(0..points.rows(), |row| curve.project(points.row(row)));
-            let left = feet.iter().map(|foot| foot.1).sum::<f64>() / feet.len() as f64;
+            let projections = run.cores.map(0..points.rows(), |row| curve.project(points.row(row)));
+            let left = projections.iter().map(|foot| foot.1).sum::<f64>() / projections.len() as f64;
             let settled = left >= 0.997 * error - 1e-12;
-            (lengths, error, iterations) = (feet.iter().map(|foot| foot.0).collect(), left, iterations + 1);
+            (lengths, error, iterations) =
+                (projections.iter().map(|foot| foot.0).collect(), left, iterations + 1);
             let converged = settled && span <= self.span.0.max(0.01);
             if converged || iterations >= self.max_iter {
-                let formula = ParametricMap { centering, mapping: Mapping::PrincipalCurve(curve) };
-                return Ok(Fit::of(formula, space, run).iterated(iterations, converged));
+                let parametric = ParametricMap { centering, mapping: Mapping::PrincipalCurve(curve) };
+                return Ok(Fit::parametric(parametric, space, run).with_iterations(iterations, converged));
             }
-            span = if settled { (NARROWING * span).max(self.span.0) } else { span };
+            span = if settled { (SPAN_DECAY * span).max(self.span.0) } else { span };
         }
     }
 }
@@ -84,7 +85,7 @@ impl Method for PrincipalCurve {
 fn smooth(points: &Matrix, lengths: &[f64], span: f64, run: &Run) -> Matrix {
     let (n, mut order) = (lengths.len(), (0..lengths.len()).collect::<Vec<_>>());
     order.sort_by(|&a, &b| lengths[a].total_cmp(&lengths[b]));
-    let (count, window) = (VERTICES.min(n), ((span * n as f64) as usize).max(FEWEST_ROWS).min(n));
+    let (count, window) = (VERTICES.min(n), ((span * n as f64) as usize).max(MIN_WINDOW).min(n));
     Matrix::by_rows(
         count,
         points.columns(),
@@ -94,10 +95,10 @@ fn smooth(points: &Matrix, lengths: &[f64], span: f64, run: &Run) -> Matrix {
             let rank = vertex * (n - 1) / (count - 1);
             let rows = &order[rank.saturating_sub(window / 2).min(n - window)..][..window];
             let offsets: Vec<f64> = rows.iter().map(|&row| lengths[row] - lengths[order[rank]]).collect();
-            let reach = (1.05 * offsets[window - 1].max(-offsets[0])).max(1e-200);
+            let bandwidth = (1.05 * offsets[window - 1].max(-offsets[0])).max(1e-200);
             let terms: Vec<(f64, f64)> = offsets
                 .iter()
-                .map(|offset| (offset / reach, (1.0 - (offset / reach).abs().powi(3)).powi(3)))
+                .map(|offset| (offset / bandwidth, (1.0 - (offset / bandwidth).abs().powi(3)).powi(3)))
                 .collect();
             let total: f64 = terms.iter().map(|term| term.1).sum();
             let mean = terms.iter().map(|(at, weight)| at * weight).sum::<f64>() / total;

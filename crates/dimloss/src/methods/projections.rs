@@ -1,13 +1,13 @@
 //! Linear maps that leave the origin where it is, and so suit the cosine metric.
 
+use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::parts::linear::check_linear;
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
-use crate::layout::initialization::shake;
+use crate::layout::initialization::jitter;
 use crate::numeric::linalg::view;
 use crate::space::Space;
-use crate::space::principal::Principal;
+use crate::space::principal::PrincipalAxes;
 use crate::transform::parametric::{Centering, Inverse, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
@@ -21,7 +21,7 @@ pub(super) const SVD: MethodInfo = MethodInfo {
     inverse: true,
     default_up_to: usize::MAX,
     for_directions: true,
-    ..MethodInfo::projection::<Svd>()
+    ..MethodInfo::projection::<TruncatedSvd>()
 };
 
 pub(super) const TRUNCATE: MethodInfo = MethodInfo {
@@ -47,25 +47,25 @@ pub(super) const RANDOM: MethodInfo = MethodInfo {
     nested: false,
     random: true,
     oriented: false,
-    ..MethodInfo::projection::<Random>()
+    ..MethodInfo::projection::<RandomProjection>()
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Svd {}
+struct TruncatedSvd {}
 
-impl Method for Svd {
+impl Method for TruncatedSvd {
     fn check(&self, space: &Space, dims: usize) -> Result<()> {
         check_linear(space, dims)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let points = space.values();
-        Ok(Fit::of(
-            Principal::new(points, Centering::identity(points.columns()), dims, run)?.projection(dims),
+        Ok(Fit::parametric(
+            PrincipalAxes::new(points, Centering::identity(points.columns()), dims, run)?.projection(dims),
             space,
             run,
         ))
@@ -80,32 +80,32 @@ impl Method for Truncate {
         check_linear(space, dims)
     }
 
-    fn memory(&self, _: Size) -> f64 {
+    fn memory(&self, _: FitSize) -> f64 {
         0.0
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let centering = Centering::identity(space.values().columns());
-        Ok(Fit::of(ParametricMap { centering, mapping: Mapping::Truncation(dims) }, space, run))
+        Ok(Fit::parametric(ParametricMap { centering, mapping: Mapping::Truncation(dims) }, space, run))
     }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Random {}
+struct RandomProjection {}
 
-impl Method for Random {
+impl Method for RandomProjection {
     fn check(&self, space: &Space, dims: usize) -> Result<()> {
         check_linear(space, dims)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         16.0 * size.columns * size.dims
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let mut axes = Matrix::zeros(space.values().columns(), dims);
-        shake(&mut axes, &[1.0 / (dims as f64).sqrt()], run);
-        Ok(Fit::of(
+        jitter(&mut axes, &[1.0 / (dims as f64).sqrt()], run);
+        Ok(Fit::parametric(
             ParametricMap::projection(Centering::identity(axes.rows()), view(&axes), Inverse::None),
             space,
             run,

@@ -4,15 +4,15 @@
 
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, MethodSpec, Size};
+use super::{Fit, FitSize, MethodSpec};
 use crate::error::{Result, ensure};
-use crate::refine::descent::{Course, EXACT_UP_TO, default_steps};
-use crate::refine::{cost_of, merit};
+use crate::refine::descent::{EXACT_UP_TO, RankDescent, default_steps};
+use crate::refine::{objective_value, rank_loss};
 use crate::scoring::DEFAULT_K;
 use crate::space::Space;
 use crate::spec::params::Share;
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{MeasureSpec, Run, Scoring};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,13 +25,13 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "the ranks of neighbours",
     cost: "n² d a step; past 2,000 rows, about n log n",
     default_up_to: EXACT_UP_TO,
-    most_landmarks: 0,
+    max_landmarks: 0,
     time: |n, d| {
         default_steps(n as usize, d as usize) as f64
             * n
             * (n.min(EXACT_UP_TO as f64) * (7.0 + 0.3 * d) + 1500.0)
     },
-    ranges: &[("steps", SearchRange::Whole(200.0, 3000.0))],
+    ranges: &[("steps", SearchRange::Integer(200.0, 3000.0))],
     ..MethodInfo::descent::<RankMap>()
 };
 
@@ -76,10 +76,10 @@ impl RankMap {
 }
 
 /// The best start that suits the size.
-fn starter(size: Size) -> Result<MethodSpec> {
+fn initial_method(size: FitSize) -> Result<MethodSpec> {
     match size {
-        Size { rows, .. } if rows <= EXACT_UP_TO as f64 => MethodSpec::parse("ms_tsne"),
-        Size { dims, .. } if dims <= 3.0 => MethodSpec::parse("tsne"),
+        FitSize { rows, .. } if rows <= EXACT_UP_TO as f64 => MethodSpec::parse("ms_tsne"),
+        FitSize { dims, .. } if dims <= 3.0 => MethodSpec::parse("tsne"),
         _ => MethodSpec::parse("umap"),
     }
 }
@@ -96,11 +96,12 @@ impl Method for RankMap {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         let rows = size.rows as usize;
-        let cost = self.measure(rows).and_then(|measure| cost_of(&measure, self.k(rows).unwrap_or(0), rows));
-        let start = starter(size).map_or(0.0, |start| start.method.memory(size));
-        cost.map_or(0.0, |cost| Course::memory(cost, size)).max(start)
+        let loss =
+            self.measure(rows).and_then(|measure| rank_loss(&measure, self.k(rows).unwrap_or(0), rows));
+        let start = initial_method(size).map_or(0.0, |start| start.method.memory(size));
+        loss.map_or(0.0, |loss| RankDescent::memory(loss, size)).max(start)
     }
 
     fn objective(&self, rows: usize) -> Option<MeasureSpec> {
@@ -110,19 +111,20 @@ impl Method for RankMap {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, measure) = (space.len(), self.measure(space.len())?);
         let steps = self.steps.map_or(default_steps(n, dims), usize::from);
-        let course = Course { cost: cost_of(&measure, self.k(n).unwrap_or(0), n)?, steps, on_sphere: false };
+        let descent =
+            RankDescent { loss: rank_loss(&measure, self.k(n).unwrap_or(0), n)?, steps, on_sphere: false };
         // With room for the whole table, its own axes keep every rank.
         let map = if space.is_euclidean() && dims >= space.values().columns().min(n - 1) {
             space.principal_coordinates(dims, run)?.with_width(dims)
         } else {
-            let start = starter(Size::of(space, dims))?.method.fit(space, dims, run)?.coordinates;
+            let start = initial_method(FitSize::of(space, dims))?.method.fit(space, dims, run)?.coordinates;
             let checks = Scoring::new().study_plan(space, None, run)?.only(&measure);
-            course.descend(space, &start, |map| merit(&checks, space, map, run), run)?
+            descent.descend(space, &start, |map| objective_value(&checks, space, map, run), run)?
         };
         Ok(Fit::new(map.centred())
-            .placing(Way::Descent(OwnCost::Ranks(course.cost)))
-            .resolving("k", self.k(n))
-            .resolving("steps", steps)
-            .noting(Course::note(n)))
+            .with_extension(Extension::Optimization(PointLoss::Ranks(descent.loss)))
+            .with_param("k", self.k(n))
+            .with_param("steps", steps)
+            .with_note(RankDescent::note(n)))
     }
 }

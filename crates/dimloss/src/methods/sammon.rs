@@ -1,9 +1,9 @@
 //! Sammon's nonlinear mapping, of straight distances and of path lengths.
 
 use super::Fit;
+use super::common::neighbors::NeighborParams;
+use super::common::stress::{MaxIter, descend};
 use super::info::{Method, MethodInfo};
-use super::parts::nearby::Nearby;
-use super::parts::stress::{Patience, descend};
 use super::range::NEIGHBORS;
 use crate::Run;
 use crate::error::Result;
@@ -32,14 +32,14 @@ pub(super) const GEODESIC: MethodInfo = MethodInfo {
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Sammon(Patience);
+struct Sammon(MaxIter);
 
 impl Method for Sammon {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         Ok(descend(
             Stress::Sammon,
             &*space.distances(run)?,
-            initialization::principal(space, dims, run)?,
+            initialization::pca(space, dims, run)?,
             self.0,
             run,
         ))
@@ -49,20 +49,26 @@ impl Method for Sammon {
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Gnlm {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     #[serde(flatten)]
-    patience: Patience,
+    limit: MaxIter,
 }
 
 impl Method for Gnlm {
     fn check(&self, space: &Space, _: usize) -> Result<()> {
-        self.nearby.resolve(space).map(drop)
+        self.neighbors.resolve(space).map(drop)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let linked = self.nearby.linked(space, run)?;
+        let linked = self.neighbors.graph(space, run)?;
         let paths = space.geodesics(&linked, run)?;
-        Ok(descend(Stress::Sammon, &paths, initialization::classical(&paths, dims, run)?, self.patience, run)
-            .along(&linked))
+        Ok(descend(
+            Stress::Sammon,
+            &paths,
+            initialization::classical_mds(&paths, dims, run)?,
+            self.limit,
+            run,
+        )
+        .with_geodesic_graph(&linked))
     }
 }

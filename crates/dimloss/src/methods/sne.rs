@@ -4,22 +4,22 @@
 //! start with wide neighbourhoods and narrow them, as NeRV's authors do, to pass by poor minima.
 
 use super::Fit;
+use super::common::neighbor_embedding::{EARLY_STAGE, Perplexity, tied_note, until_converged};
+use super::common::stress::MaxIter;
 use super::info::{Method, MethodInfo};
-use super::parts::similarity::{EARLY, Perplexity, tied_note, until_converged};
-use super::parts::stress::Patience;
 use super::range::{PERPLEXITY, TRADEOFF};
 use crate::error::{Because, Result};
-use crate::layout::affinity::Candidates;
-use crate::layout::gradient::{axis_len, from_layout, to_layout};
+use crate::layout::affinity::AffinityRow;
+use crate::layout::gradient::{from_layout, padded_len, to_layout};
 use crate::layout::initialization;
-use crate::layout::losses::Gauss;
+use crate::layout::losses::GaussianKl;
 use crate::layout::row_gradient::mean_over_rows;
 use crate::numeric::lbfgs::{Descent, Stop, minimise};
 use crate::numeric::stats::median;
 use crate::space::Space;
 use crate::spec::params::Share;
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,9 +45,9 @@ pub(super) const NERV: MethodInfo = MethodInfo {
 };
 
 /// Each stage has a perplexity this many times less than the one before.
-const NARROWING: f64 = 3.0;
+const PERPLEXITY_RATIO: f64 = 3.0;
 /// In units of a neighbourhood, a start reaches no farther than this, which single precision can hold.
-const FARTHEST: f64 = 1e3;
+const MAX_COORDINATE: f64 = 1e3;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -55,7 +55,7 @@ struct Sne {
     #[serde(flatten)]
     perplexity: Perplexity,
     #[serde(flatten)]
-    patience: Patience,
+    limit: MaxIter,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -98,57 +98,63 @@ impl Sne {
     fn anneal(&self, space: &Space, dims: usize, tradeoff: Option<f64>, run: &Run) -> Result<Fit> {
         let (n, distances, perplexity) =
             (space.len(), space.distances(run)?, self.perplexity.resolve(space)?);
-        let mut map = initialization::tamed(initialization::principal(space, dims, run)?);
-        let wider = std::iter::successors(Some(NARROWING * perplexity), |last| Some(NARROWING * last));
+        let mut map = initialization::clip_outliers(initialization::pca(space, dims, run)?);
+        let wider =
+            std::iter::successors(Some(PERPLEXITY_RATIO * perplexity), |last| Some(PERPLEXITY_RATIO * last));
         let wider: Vec<f64> = wider.take_while(|&wide| wide < n as f64 / 2.0).collect();
         run.begin("neighbourhoods", 0);
         for &wide in wider.iter().rev() {
-            Stage::new(&distances, wide, run)?.descend(&mut map, tradeoff, EARLY, run);
+            PerplexityStage::new(&distances, wide, run)?.descend(&mut map, tradeoff, EARLY_STAGE, run);
         }
-        let last = Stage::new(&distances, perplexity, run)?;
-        let descent = last.descend(&mut map, tradeoff, until_converged(self.patience.max_iter), run);
+        let last = PerplexityStage::new(&distances, perplexity, run)?;
+        let descent = last.descend(&mut map, tradeoff, until_converged(self.limit.max_iter), run);
         map.scale(if tradeoff.is_some() { 1.0 } else { 1.0 / last.unit });
-        let cost = OwnCost::Gauss {
+        let cost = PointLoss::Sne {
             perplexity,
             tradeoff: tradeoff.unwrap_or(1.0),
             unit: tradeoff.map(|_| last.unit),
         };
         Ok(Fit::new(map.centred())
-            .placing(Way::Descent(cost))
-            .resolving("perplexity", perplexity)
-            .reporting("divergence", descent.cost)
-            .noting(tied_note(last.rows.iter().filter(|row| row.tied).count()))
-            .after(&descent))
+            .with_extension(Extension::Optimization(cost))
+            .with_param("perplexity", perplexity)
+            .with_diagnostic("divergence", descent.cost)
+            .with_note(tied_note(last.rows.iter().filter(|row| row.tied).count()))
+            .with_descent(&descent))
     }
 }
 
 /// The neighbourhoods in the data at one perplexity.
-struct Stage {
-    rows: Vec<Row>,
+struct PerplexityStage {
+    rows: Vec<RowAffinities>,
     /// The size of a typical neighbourhood.
     unit: f64,
 }
 
-struct Row {
-    surprises: Vec<f32>,
+struct RowAffinities {
+    neg_logs: Vec<f32>,
     precision: f64,
-    reach: f64,
+    radius: f64,
     tied: bool,
 }
 
-impl Stage {
+impl PerplexityStage {
     fn new(distances: &Matrix, perplexity: f64, run: &Run) -> Result<Self> {
         let rows = run.cores.map(0..distances.rows(), |row| {
-            let (mut own, candidates) =
-                (distances.row(row).to_vec(), Candidates::new(distances.row(row), Some(row)));
-            let (neighborhood, mut surprises) =
-                (candidates.neighborhood(perplexity), vec![0.0; axis_len(own.len())]);
-            candidates.surprises(neighborhood, &mut surprises);
-            let reach = *own.select_nth_unstable_by(perplexity as usize, f64::total_cmp).1;
-            Row { surprises, precision: candidates.precision(neighborhood), reach, tied: neighborhood.tied }
+            let (mut own, affinity_row) =
+                (distances.row(row).to_vec(), AffinityRow::new(distances.row(row), Some(row)));
+            let (calibration, mut neg_logs) =
+                (affinity_row.calibrate(perplexity), vec![0.0; padded_len(own.len())]);
+            affinity_row.write_neg_logs(calibration, &mut neg_logs);
+            let radius = *own.select_nth_unstable_by(perplexity as usize, f64::total_cmp).1;
+            RowAffinities {
+                neg_logs,
+                precision: affinity_row.precision(calibration),
+                radius,
+                tied: calibration.tied,
+            }
         });
         let unit =
-            median(&mut rows.iter().map(|row| row.reach).collect::<Vec<_>>()).filter(|&unit| unit > 0.0);
+            median(&mut rows.iter().map(|row| row.radius).collect::<Vec<_>>()).filter(|&unit| unit > 0.0);
         Ok(Self {
             unit: unit.because("most rows are at distance 0 from their neighbours; raise perplexity")?,
             rows,
@@ -159,15 +165,16 @@ impl Stage {
     fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: Stop, run: &Run) -> Descent {
         let n = map.rows();
         *map = map.about_median();
-        map.update(|_, value| (value / self.unit).clamp(-FARTHEST, FARTHEST));
+        map.update(|_, value| (value / self.unit).clamp(-MAX_COORDINATE, MAX_COORDINATE));
         let mut layout = to_layout(map);
         let descent = minimise(&mut layout, 0.05 * (n as f64).sqrt(), stop, |layout, gradient| {
             run.advance(1);
-            mean_over_rows(n, (layout, gradient), run, |row, spokes| {
-                let Row { surprises, precision, .. } = &self.rows[row];
-                let precision = tradeoff.map_or(1.0, |_| Gauss::bounded(precision * self.unit * self.unit));
-                let law = Gauss { precision, nearest: spokes.nearest(surprises) };
-                law.divergence(spokes.evaluate(&law, surprises), tradeoff.unwrap_or(1.0))
+            mean_over_rows(n, (layout, gradient), run, |row, row_gradient| {
+                let RowAffinities { neg_logs, precision, .. } = &self.rows[row];
+                let precision =
+                    tradeoff.map_or(1.0, |_| GaussianKl::bounded(precision * self.unit * self.unit));
+                let loss = GaussianKl { precision, nearest: row_gradient.nearest(neg_logs) };
+                loss.divergence(row_gradient.evaluate(&loss, neg_logs), tradeoff.unwrap_or(1.0))
             })
         });
         *map = from_layout(&layout, n);

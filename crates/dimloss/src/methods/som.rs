@@ -1,10 +1,10 @@
 //! Kohonen's self-organising map in its batch form: each prototype becomes the mean of the rows whose
 //! best units are near it on the grid, and that neighbourhood shrinks.
 
+use super::common::grid::{InitialGrid, check_grid};
 use super::info::{Method, MethodInfo};
-use super::parts::sheet::{Sheet, check_grid};
 use super::range::{EPOCHS, SearchRange};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::numeric::decaying;
 use crate::numeric::kmeans::{against, least, totals};
@@ -28,12 +28,12 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to 3 dimensions.",
     cost: "n D · units an epoch",
     time: |n, _| 1.5e5 * n,
-    ranges: &[("units", SearchRange::Whole(30.0, 3000.0)), EPOCHS],
+    ranges: &[("units", SearchRange::Integer(30.0, 3000.0)), EPOCHS],
     ..MethodInfo::learnt::<Som>()
 };
 
 /// The deviation of the Gaussian neighbourhood at the end, in steps of the grid.
-const LAST_RADIUS: f64 = 0.7;
+const FINAL_RADIUS: f64 = 0.7;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -61,22 +61,22 @@ impl Method for Som {
         check_grid(space, dims, self.units(space.len()))
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal() + self.units(size.rows as usize) as f64 * (40.0 * size.columns + 4096.0)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (units, epochs) = (self.units(space.len()), self.epochs.get());
-        let Sheet { centering, points, grid, nodes: mut prototypes, .. } =
-            Sheet::new(space, dims, units, run)?;
-        let radii = [(grid.sides[0] as f64 / 4.0).max(LAST_RADIUS), LAST_RADIUS];
+        let InitialGrid { centering, points, grid, nodes: mut prototypes, .. } =
+            InitialGrid::new(space, dims, units, run)?;
+        let radii = [(grid.sides[0] as f64 / 4.0).max(FINAL_RADIUS), FINAL_RADIUS];
         run.begin("som", epochs.into());
         for epoch in 1..=epochs {
             let (sums, sizes) =
                 totals(&points, &against(&points, &prototypes, run, |squares| least(squares)), grid.len());
             let radius = decaying(radii, f64::from(epoch) / f64::from(epochs));
-            let [sums, sizes] =
-                [sums, Matrix::new(grid.len(), 1, sizes)?].map(|values| blur(&grid, values, radius, run));
+            let [sums, sizes] = [sums, Matrix::new(grid.len(), 1, sizes)?]
+                .map(|values| smooth_over_grid(&grid, values, radius, run));
             prototypes = Matrix::from_fn(grid.len(), points.columns(), |unit, at| {
                 if sizes[(unit, 0)] > 0.0 {
                     sums[(unit, at)] / sizes[(unit, 0)]
@@ -88,13 +88,15 @@ impl Method for Som {
         }
         let errors = against(&points, &prototypes, run, |squares| squares[least(squares)].max(0.0).sqrt());
         let error = centering.unit * errors.iter().sum::<f64>() / errors.len() as f64;
-        let formula = ParametricMap { centering, mapping: Mapping::Som(Codebook { grid, prototypes }) };
-        Ok(Fit::of(formula, space, run).resolving("units", units).reporting("quantization_error", error))
+        let parametric = ParametricMap { centering, mapping: Mapping::Som(Codebook { grid, prototypes }) };
+        Ok(Fit::parametric(parametric, space, run)
+            .with_param("units", units)
+            .with_diagnostic("quantization_error", error))
     }
 }
 
 /// Sums the units' rows with Gaussian weights, one axis of the grid after another.
-fn blur(grid: &Grid, values: Matrix, radius: f64, run: &Run) -> Matrix {
+fn smooth_over_grid(grid: &Grid, values: Matrix, radius: f64, run: &Run) -> Matrix {
     let weights: Vec<f64> =
         (0..=(6.0 * radius) as usize).map(|steps| (-0.5 * (steps as f64 / radius).powi(2)).exp()).collect();
     (0..grid.sides.len()).fold(values, |values, axis| {

@@ -3,20 +3,22 @@
 //! The paper's momentum descent needs a learning rate that suits n and d. With the exact gradient,
 //! L-BFGS needs none, and goes on to a lower divergence.
 
+use super::common::neighbor_embedding::{
+    ConditionalAffinities, DegreesOfFreedom, EARLY_STAGE, Perplexity, tied_note, until_converged,
+};
 use super::info::{Method, MethodInfo};
-use super::parts::similarity::{Chances, EARLY, Perplexity, Tails, tied_note, until_converged};
 use super::range::{DOF, PERPLEXITY};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
-use crate::layout::barnes_hut_tsne::Accelerated;
+use crate::layout::barnes_hut_tsne::BarnesHutTsne;
 use crate::layout::gradient::{from_layout, to_layout};
 use crate::layout::initialization;
-use crate::layout::losses::Student;
+use crate::layout::losses::StudentT;
 use crate::space::Space;
 use crate::space::neighbors::Locality;
 use crate::spec::params::Share;
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,9 +38,9 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 };
 
 /// The exact descent starts with attraction this many times too strong, so clusters can pass one another.
-const EXAGGERATION: f64 = 2.0;
+const EARLY_EXAGGERATION: f64 = 2.0;
 /// The accelerated form attends to this many neighbours for each unit of perplexity.
-const REACH: f64 = 3.0;
+const NEIGHBORS_PER_PERPLEXITY: f64 = 3.0;
 
 fn is_large(rows: f64, dims: f64) -> bool {
     rows > 4000.0 && dims <= 3.0
@@ -57,7 +59,7 @@ struct Tsne {
     #[serde(flatten)]
     perplexity: Perplexity,
     #[serde(flatten)]
-    tails: Tails,
+    dof: DegreesOfFreedom,
     /// exact or barnes_hut; by default barnes_hut past 4,000 rows, in up to 3 dimensions.
     method: Option<Gradient>,
     /// How large a cell of the tree may look and still count as one point, from 0 (exact) to 1.
@@ -71,7 +73,7 @@ impl Default for Tsne {
     fn default() -> Self {
         Self {
             perplexity: Perplexity::default(),
-            tails: Tails::default(),
+            dof: DegreesOfFreedom::default(),
             method: None,
             angle: Share(0.5),
             max_iter: None,
@@ -85,81 +87,91 @@ impl Method for Tsne {
             self.method != Some(Gradient::BarnesHut) || dims <= 3,
             "barnes_hut gives up to 3 dimensions; use method=exact"
         );
-        self.tails.resolve(dims).and(self.perplexity.resolve(space)).map(drop)
+        self.dof.resolve(dims).and(self.perplexity.resolve(space)).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
-        if self.is_accelerated(size) {
-            size.principal().max(size.neighbors(0.6 * REACH * self.perplexity.given()))
+    fn memory(&self, size: FitSize) -> f64 {
+        if self.uses_barnes_hut(size) {
+            size.principal().max(size.neighbors(0.6 * NEIGHBORS_PER_PERPLEXITY * self.perplexity.given()))
         } else {
-            Chances::memory(size)
+            ConditionalAffinities::memory(size)
         }
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (perplexity, dof) = (self.perplexity.resolve(space)?, self.tails.resolve(dims)?);
-        let (start, law) = (
-            initialization::unit_sized(initialization::principal(space, dims, run)?, dims, run),
-            Student(dof as f32),
+        let (perplexity, dof) = (self.perplexity.resolve(space)?, self.dof.resolve(dims)?);
+        let (start, loss) = (
+            initialization::rescale(initialization::pca(space, dims, run)?, dims, run),
+            StudentT { dof: dof as f32 },
         );
         let descend =
-            if self.is_accelerated(Size::of(space, dims)) { Self::accelerated } else { Self::exact };
-        Ok(descend(self, space, &start, perplexity, law, run)?
-            .placing(Way::Descent(OwnCost::Student { perplexities: vec![perplexity], dof }))
-            .resolving("perplexity", perplexity)
-            .resolving("dof", dof))
+            if self.uses_barnes_hut(FitSize::of(space, dims)) { Self::barnes_hut } else { Self::exact };
+        Ok(descend(self, space, &start, perplexity, loss, run)?
+            .with_extension(Extension::Optimization(PointLoss::Tsne { perplexities: vec![perplexity], dof }))
+            .with_param("perplexity", perplexity)
+            .with_param("dof", dof))
     }
 }
 
 impl Tsne {
-    fn is_accelerated(&self, size: Size) -> bool {
+    fn uses_barnes_hut(&self, size: FitSize) -> bool {
         self.method.map_or(is_large(size.rows, size.dims), |method| method == Gradient::BarnesHut)
     }
 
-    fn exact(&self, space: &Space, start: &Matrix, perplexity: f64, law: Student, run: &Run) -> Result<Fit> {
-        let (n, max_iter) = (space.len(), self.max_iter.unwrap_or(3000));
-        let (affinities, tied) =
-            &*space.cached(("affinities", perplexity.to_bits()), 2 * n * n, run, || {
-                let mut chances = Chances::new(n);
-                let tied = chances.add(&*space.distances(run)?, perplexity, run);
-                Ok((chances.joint(), tied))
-            })?;
-        let mut layout = to_layout(start);
-        run.begin("tsne", 0);
-        let early = affinities.descend(&mut layout, law, EXAGGERATION, EARLY, run);
-        let mut descent = affinities.descend(&mut layout, law, 1.0, until_converged(max_iter as usize), run);
-        descent.evaluations += early.evaluations;
-        Ok(Fit::new(from_layout(&layout, n).centred())
-            .resolving("method", "exact")
-            .resolving("max_iter", max_iter)
-            .reporting("kl_divergence", descent.cost)
-            .noting(tied_note(*tied))
-            .after(&descent))
-    }
-
-    fn accelerated(
+    fn exact(
         &self,
         space: &Space,
         start: &Matrix,
         perplexity: f64,
-        law: Student,
+        loss: StudentT,
         run: &Run,
     ) -> Result<Fit> {
-        let (count, max_iter) =
-            (((REACH * perplexity) as usize).min(space.len() - 1), self.max_iter.unwrap_or(500));
+        let (n, max_iter) = (space.len(), self.max_iter.unwrap_or(3000));
+        let (affinities, tied) =
+            &*space.cached(("affinities", perplexity.to_bits()), 2 * n * n, run, || {
+                let mut conditional = ConditionalAffinities::new(n);
+                let tied = conditional.add(&*space.distances(run)?, perplexity, run);
+                Ok((conditional.joint(), tied))
+            })?;
+        let mut layout = to_layout(start);
+        run.begin("tsne", 0);
+        let early = affinities.descend(&mut layout, loss, EARLY_EXAGGERATION, EARLY_STAGE, run);
+        let mut descent = affinities.descend(&mut layout, loss, 1.0, until_converged(max_iter as usize), run);
+        descent.evaluations += early.evaluations;
+        Ok(Fit::new(from_layout(&layout, n).centred())
+            .with_param("method", "exact")
+            .with_param("max_iter", max_iter)
+            .with_diagnostic("kl_divergence", descent.cost)
+            .with_note(tied_note(*tied))
+            .with_descent(&descent))
+    }
+
+    fn barnes_hut(
+        &self,
+        space: &Space,
+        start: &Matrix,
+        perplexity: f64,
+        loss: StudentT,
+        run: &Run,
+    ) -> Result<Fit> {
+        let (count, max_iter) = (
+            ((NEIGHBORS_PER_PERPLEXITY * perplexity) as usize).min(space.len() - 1),
+            self.max_iter.unwrap_or(500),
+        );
         let neighbors = space.neighborhoods(Locality::Nearest(count), run)?;
-        let affinities = Accelerated::new(&neighbors, perplexity, run);
-        let descend = [Accelerated::descend::<1>, Accelerated::descend::<2>, Accelerated::descend::<3>]
+        let affinities = BarnesHutTsne::new(&neighbors, perplexity, run);
+        let descend = [BarnesHutTsne::descend::<1>, BarnesHutTsne::descend::<2>, BarnesHutTsne::descend::<3>]
             [start.columns() - 1];
-        let (map, divergence) = descend(&affinities, start, law, self.angle.0 as f32, max_iter as usize, run);
+        let (map, divergence) =
+            descend(&affinities, start, loss, self.angle.0 as f32, max_iter as usize, run);
         Ok(Fit::new(map)
-            .resolving("method", "barnes_hut")
-            .resolving("max_iter", max_iter)
-            .reporting("kl_divergence", divergence)
-            .noting(Some(format!(
+            .with_param("method", "barnes_hut")
+            .with_param("max_iter", max_iter)
+            .with_diagnostic("kl_divergence", divergence)
+            .with_note(Some(format!(
                 "the gradient is Barnes-Hut's approximation, on {count} neighbours of each row"
             )))
-            .noting(neighbors.note.clone())
-            .noting(tied_note(affinities.tied)))
+            .with_note(neighbors.note.clone())
+            .with_note(tied_note(affinities.tied)))
     }
 }

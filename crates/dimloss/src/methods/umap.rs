@@ -1,20 +1,20 @@
 //! Uniform manifold approximation and projection. As in umap-learn, `n_neighbors` counts the point itself.
 
+use super::common::neighbors::NeighborParams;
 use super::info::{Method, MethodInfo};
-use super::parts::nearby::Nearby;
 use super::range::{NEIGHBORS, SearchRange};
-use super::{Fit, Size};
+use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
-use crate::layout::fuzzy_set::{kernel, memberships};
+use crate::layout::fuzzy_set::{find_ab_params, membership_strengths};
 use crate::layout::initialization;
-use crate::layout::umap_sgd::Schedule;
+use crate::layout::umap_sgd::UmapSgd;
 use crate::numeric::sparse::Sparse;
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
 use crate::spec::params::{NonNegative, Positive, Share};
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,19 +28,19 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Up to n − 1 dimensions. n_neighbors counts the point itself, and is 15 by default.",
     cost: "n k d an epoch",
     default_up_to: 1_000_000,
-    most_landmarks: 0,
+    max_landmarks: 0,
     time: |n, d| n * (5e4 + 1e4 * d),
     ranges: &[
         NEIGHBORS,
-        ("min_dist", SearchRange::Even(0.0, 0.9)),
-        ("set_op_mix_ratio", SearchRange::Even(0.1, 1.0)),
+        ("min_dist", SearchRange::Linear(0.0, 0.9)),
+        ("set_op_mix_ratio", SearchRange::Linear(0.1, 1.0)),
     ],
     ..MethodInfo::descent::<Umap>()
 };
 
 const DEFAULT_NEIGHBORS: usize = 15;
 /// The start spans this much along each axis.
-const START_SIZE: f64 = 10.0;
+const INITIAL_EXTENT: f64 = 10.0;
 /// The spectral start converges faster with this many more columns than it needs.
 const SPARE_MODES: usize = 2;
 
@@ -48,7 +48,7 @@ const SPARE_MODES: usize = 2;
 #[serde(default)]
 struct Umap {
     #[serde(flatten)]
-    nearby: Nearby,
+    neighbors: NeighborParams,
     /// How close points may lie in the map, from 0 to spread.
     min_dist: NonNegative,
     /// The scale over which the map's kernel decays, from 0.01 to 100.
@@ -68,7 +68,7 @@ struct Umap {
 impl Default for Umap {
     fn default() -> Self {
         Self {
-            nearby: Nearby::default(),
+            neighbors: NeighborParams::default(),
             min_dist: NonNegative(0.1),
             spread: Positive(1.0),
             n_epochs: None,
@@ -92,48 +92,52 @@ impl Method for Umap {
             self.learning_rate.0.max(self.repulsion_strength.0) <= 100.0,
             "learning_rate and repulsion_strength must be at most 100"
         );
-        self.nearby.resolve_from(space, 2, DEFAULT_NEIGHBORS).map(drop)
+        self.neighbors.resolve_from(space, 2, DEFAULT_NEIGHBORS).map(drop)
     }
 
-    fn memory(&self, size: Size) -> f64 {
+    fn memory(&self, size: FitSize) -> f64 {
         size.principal()
-            .max(size.neighbors(self.nearby.count(size, DEFAULT_NEIGHBORS)) + 70.0 * size.rows * size.dims)
+            .max(size.neighbors(self.neighbors.count(size, DEFAULT_NEIGHBORS)) + 70.0 * size.rows * size.dims)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (locality, count) = match self.nearby.resolve_from(space, 2, DEFAULT_NEIGHBORS)? {
+        let (neighbor_rule, count) = match self.neighbors.resolve_from(space, 2, DEFAULT_NEIGHBORS)? {
             Locality::Nearest(count) => (Locality::Nearest(count - 1), Some(count)),
             ball => (ball, None),
         };
-        let linked = space.linked(locality, run)?;
-        let graph = self.fuzzy_union(&linked, run);
-        let schedule = Schedule {
-            law: kernel(self.min_dist.0, self.spread.0),
-            epochs: self
+        let linked = space.linked(neighbor_rule, run)?;
+        let graph = self.fuzzy_simplicial_set(&linked, run);
+        let sgd = UmapSgd {
+            loss: find_ab_params(self.min_dist.0, self.spread.0),
+            n_epochs: self
                 .n_epochs
                 .map_or(if space.len() > 10_000 { 200 } else { 500 }, |epochs| epochs.get().into()),
-            rate: self.learning_rate.0 as f32,
-            negatives: self.negative_sample_rate.into(),
-            repulsion: self.repulsion_strength.0 as f32,
+            learning_rate: self.learning_rate.0 as f32,
+            negative_sample_rate: self.negative_sample_rate.into(),
+            repulsion_strength: self.repulsion_strength.0 as f32,
         };
-        let map = schedule.descend(&graph, &spectral_start(space, &graph, dims, run)?, run);
+        let map = sgd.descend(&graph, &spectral_layout(space, &graph, dims, run)?, run);
         // Each edge attracts a point twice for one round of repulsions.
-        let repulsion = self.repulsion_strength.0 * schedule.negatives as f64 / 2.0;
+        let repulsion = self.repulsion_strength.0 * sgd.negative_sample_rate as f64 / 2.0;
         Ok(Fit::new(map.centred())
-            .placing(Way::Descent(OwnCost::Fuzzy { locality, law: schedule.law, repulsion }))
-            .on(&linked)
-            .resolving("n_neighbors", count)
-            .resolving("n_epochs", schedule.epochs))
+            .with_extension(Extension::Optimization(PointLoss::Umap {
+                neighbor_rule,
+                loss: sgd.loss,
+                repulsion,
+            }))
+            .with_graph(&linked)
+            .with_param("n_neighbors", count)
+            .with_param("n_epochs", sgd.n_epochs))
     }
 }
 
 impl Umap {
-    fn fuzzy_union(&self, linked: &Linked, run: &Run) -> Sparse {
+    fn fuzzy_simplicial_set(&self, linked: &Linked, run: &Run) -> Sparse {
         let mut arcs: Vec<Vec<(usize, f32)>> = run.cores.map(0..linked.neighbors.len(), |row| {
             let near = linked.neighbors.of(row);
             near.iter()
                 .map(|near| near.index)
-                .zip(memberships(&near.iter().map(|near| near.distance).collect::<Vec<_>>()))
+                .zip(membership_strengths(&near.iter().map(|near| near.distance).collect::<Vec<_>>()))
                 .collect()
         });
         for &(i, j, _) in &linked.bridges {
@@ -151,14 +155,14 @@ impl Umap {
 }
 
 /// The graph's slowest modes, sought from the principal coordinates.
-fn spectral_start(space: &Space, graph: &Sparse, dims: usize, run: &Run) -> Result<Matrix> {
+fn spectral_layout(space: &Space, graph: &Sparse, dims: usize, run: &Run) -> Result<Matrix> {
     let width = (dims + SPARE_MODES).min(space.len() - 1);
-    let guess = initialization::unit_sized(initialization::principal(space, width, run)?, width, run);
+    let guess = initialization::rescale(initialization::pca(space, width, run)?, width, run);
     let mut map = graph.smoothed(&guess, run)?.with_width(dims);
     let ranges = map.ranges();
     map.update(|axis, value| {
-        START_SIZE * (value - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0).max(1e-300)
+        INITIAL_EXTENT * (value - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0).max(1e-300)
     });
-    initialization::shake(&mut map, &[1e-4], run);
+    initialization::jitter(&mut map, &[1e-4], run);
     Ok(map)
 }

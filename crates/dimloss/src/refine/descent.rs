@@ -1,12 +1,12 @@
 //! Descends a cost of smooth ranks by Adam, as the blur and the steps shrink.
 
-use super::exact::Exact;
-use super::sampled::{Sampled, bytes_per_row};
+use super::exact::ExactRanks;
+use super::sampled::{SampledRanks, bytes_per_row};
 use crate::error::Result;
 use crate::exec::random::Stream;
-use crate::layout::gradient::{axis_len, from_layout, to_layout};
-use crate::layout::soft_ranks::{Blur, LANDINGS, RankCost};
-use crate::methods::Size;
+use crate::layout::gradient::{from_layout, padded_len, to_layout};
+use crate::layout::soft_ranks::{Bandwidth, PROBE_RANKS, RankLoss};
+use crate::methods::FitSize;
 use crate::numeric::adam::Adam;
 use crate::numeric::decaying;
 use crate::numeric::stats::median;
@@ -17,28 +17,28 @@ use rand::{Rng, RngExt};
 /// Up to this many rows, every pair takes part in every step.
 pub(crate) const EXACT_UP_TO: usize = 2000;
 /// The sampled pairs are drawn anew after this many steps.
-const REFRESH: usize = 10;
+const RESAMPLE_EVERY: usize = 10;
 /// How often in a descent the map is judged by the measure itself.
-const CHECKS: usize = 8;
+const CHECKPOINTS: usize = 8;
 
 /// In a plane: the width of the blur, which shrinks by equal factors, and a point's step in units of the
 /// distance to its fourth neighbour, which falls evenly.
-const WIDTHS: [f64; 2] = [0.35, 0.05];
-const RATES: [f64; 2] = [0.2, 0.005];
-const DECAYS: [f64; 2] = [0.95, 0.99];
+const BANDWIDTHS: [f64; 2] = [0.35, 0.05];
+const LEARNING_RATES: [f64; 2] = [0.2, 0.005];
+const ADAM_BETAS: [f64; 2] = [0.95, 0.99];
 
 /// What is descended, and for how long.
 #[derive(Clone, Copy)]
-pub(crate) struct Course {
-    pub cost: RankCost,
+pub(crate) struct RankDescent {
+    pub loss: RankLoss,
     pub steps: usize,
     /// Whether only the rows' directions count.
     pub on_sphere: bool,
 }
 
-enum Pairs<'a> {
-    Exact(Exact),
-    Sampled(Sampled<'a>),
+enum RankGradient<'a> {
+    Exact(ExactRanks),
+    Sampled(SampledRanks<'a>),
 }
 
 pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
@@ -50,10 +50,10 @@ pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
     }
 }
 
-impl Course {
-    pub fn memory(cost: RankCost, size: Size) -> f64 {
+impl RankDescent {
+    pub fn memory(loss: RankLoss, size: FitSize) -> f64 {
         let pairs =
-            if size.rows <= EXACT_UP_TO as f64 { 12.0 * size.rows } else { bytes_per_row(size.rows, cost) };
+            if size.rows <= EXACT_UP_TO as f64 { 12.0 * size.rows } else { bytes_per_row(size.rows, loss) };
         size.rows * (pairs + 20.0 * size.columns + 160.0 * size.dims)
     }
 
@@ -64,59 +64,64 @@ impl Course {
         })
     }
 
-    /// The best of the maps that were met, by `merit`, which is `start` if nothing beat it.
+    /// The best of the maps that were met, by `objective_value`, which is `start` if nothing beat it.
     pub fn descend(
         self,
         data: &Space,
         start: &Matrix,
-        merit: impl Fn(&Matrix) -> Result<f64>,
+        objective_value: impl Fn(&Matrix) -> Result<f64>,
         run: &Run,
     ) -> Result<Matrix> {
         let (n, dims, mut rng) = (start.rows(), start.columns(), run.rng(Stream::Fit));
         let mut pairs = if n <= EXACT_UP_TO {
-            Pairs::Exact(Exact::new(data, run)?)
+            RankGradient::Exact(ExactRanks::new(data, run)?)
         } else {
-            Pairs::Sampled(Sampled::new(data, self.cost, &mut rng, run)?)
+            RankGradient::Sampled(SampledRanks::new(data, self.loss, &mut rng, run)?)
         };
-        let mut layout = to_layout(&self.prepared(start, &mut rng));
-        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::forgetting(n * dims, DECAYS));
-        let (mut best, mut crowding) = ((merit(start)?, start.clone()), 1.0);
+        let mut layout = to_layout(&self.normalised_start(start, &mut rng));
+        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::forgetting(n * dims, ADAM_BETAS));
+        let (mut best, mut crowding) = ((objective_value(start)?, start.clone()), 1.0);
         run.begin("refining", self.steps);
         for step in 0..self.steps {
             let progress = step as f64 / self.steps as f64;
-            let blur = Blur { width: (decaying(WIDTHS, progress) / crowding) as f32, offset: rng.random() };
-            let cost = self.cost.eased(progress);
-            let landings = match &mut pairs {
-                Pairs::Exact(exact) => exact.gradient((&layout, &mut gradient), cost, blur, run),
-                Pairs::Sampled(sampled) => {
-                    if step % REFRESH == 0 {
-                        sampled.refresh(&layout, run)?;
+            let bandwidth =
+                Bandwidth { width: (decaying(BANDWIDTHS, progress) / crowding) as f32, offset: rng.random() };
+            let loss = self.loss.annealed(progress);
+            let probes = match &mut pairs {
+                RankGradient::Exact(exact) => exact.gradient((&layout, &mut gradient), loss, bandwidth, run),
+                RankGradient::Sampled(sampled) => {
+                    if step % RESAMPLE_EVERY == 0 {
+                        sampled.resample(&layout, run)?;
                     }
-                    sampled.gradient((&layout, &mut gradient), cost, blur, run)
+                    sampled.gradient((&layout, &mut gradient), loss, bandwidth, run)
                 }
             };
-            crowding = crowding_of(&landings, dims);
-            let rate = stride(RATES[0] + (RATES[1] - RATES[0]) * progress, crowding, dims);
-            let reaches: Vec<f32> = landings.iter().map(|landing| landing[0].exp()).collect();
+            crowding = crowding_factor(&probes, dims);
+            let rate = step_size(
+                LEARNING_RATES[0] + (LEARNING_RATES[1] - LEARNING_RATES[0]) * progress,
+                crowding,
+                dims,
+            );
+            let local_scales: Vec<f32> = probes.iter().map(|probe| probe[0].exp()).collect();
             // In units of each point's own neighbourhood, so that Adam's averages outlive a change of scale.
             let mut moves: Vec<f64> = gradient
-                .chunks(axis_len(n))
-                .flat_map(|axis| axis.iter().zip(&reaches))
-                .map(|(slope, reach)| f64::from(slope * reach))
+                .chunks(padded_len(n))
+                .flat_map(|axis| axis.iter().zip(&local_scales))
+                .map(|(slope, local_scale)| f64::from(slope * local_scale))
                 .collect();
             adam.direct(&mut moves);
-            for (axis, moves) in layout.chunks_mut(axis_len(n)).zip(moves.chunks(n)) {
+            for (axis, moves) in layout.chunks_mut(padded_len(n)).zip(moves.chunks(n)) {
                 axis.iter_mut()
                     .zip(moves)
-                    .zip(&reaches)
-                    .for_each(|((place, step), reach)| *place -= (rate * step) as f32 * reach);
+                    .zip(&local_scales)
+                    .for_each(|((place, step), local_scale)| *place -= (rate * step) as f32 * local_scale);
             }
             if self.on_sphere {
                 layout = to_layout(&directions(from_layout(&layout, n)));
             }
-            if (step + 1) * CHECKS / self.steps > step * CHECKS / self.steps {
+            if (step + 1) * CHECKPOINTS / self.steps > step * CHECKPOINTS / self.steps {
                 let map = from_layout(&layout, n);
-                let reached = merit(&map)?;
+                let reached = objective_value(&map)?;
                 best = if reached > best.0 { (reached, map) } else { best };
             }
             run.advance(1);
@@ -125,7 +130,7 @@ impl Course {
     }
 
     /// The map about its middle at about unit size, with coinciding points parted.
-    fn prepared(self, start: &Matrix, rng: &mut impl Rng) -> Matrix {
+    fn normalised_start(self, start: &Matrix, rng: &mut impl Rng) -> Matrix {
         let mut map = start.clone();
         if self.on_sphere {
             map = directions(map);
@@ -153,13 +158,12 @@ fn directions(mut map: Matrix) -> Matrix {
 }
 
 /// How many times faster than in a plane ranks grow with distance. The blur must be that much finer.
-pub(super) fn crowding_of(landings: &[[f32; 2]], dims: usize) -> f64 {
-    let stretch =
-        landings.iter().map(|[near, far]| f64::from(far - near)).sum::<f64>() / landings.len() as f64;
-    (f64::from(LANDINGS[1] / LANDINGS[0]).ln() / stretch.max(1e-9)).min(dims as f64).max(2.0) / 2.0
+pub(super) fn crowding_factor(probes: &[[f32; 2]], dims: usize) -> f64 {
+    let stretch = probes.iter().map(|[near, far]| f64::from(far - near)).sum::<f64>() / probes.len() as f64;
+    (f64::from(PROBE_RANKS[1] / PROBE_RANKS[0]).ln() / stretch.max(1e-9)).min(dims as f64).max(2.0) / 2.0
 }
 
 /// The step of each coordinate that changes ranks about as much as `rate` does in a plane.
-pub(super) fn stride(rate: f64, crowding: f64, dims: usize) -> f64 {
+pub(super) fn step_size(rate: f64, crowding: f64, dims: usize) -> f64 {
     rate / (crowding * dims.max(2) as f64 / 2.0).sqrt()
 }

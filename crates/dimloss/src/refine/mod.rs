@@ -6,15 +6,15 @@ mod sampled;
 
 use crate::Error;
 use crate::error::{Because, Fault, Result, ensure};
-use crate::layout::soft_ranks::RankCost;
+use crate::layout::soft_ranks::RankLoss;
 use crate::measures::facts::Surrogate;
-use crate::methods::Size;
+use crate::methods::FitSize;
 use crate::note;
 use crate::numeric::linalg::{product, svd, view};
 use crate::scoring::plan::Plan;
 use crate::space::Space;
 use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
-use descent::{Course, default_steps};
+use descent::{RankDescent, default_steps};
 use serde::Serialize;
 
 /// A map after [`refine`].
@@ -59,19 +59,22 @@ pub fn refine(
 fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, run: &Run) -> Result<Refined> {
     let (space, n) = (&*data.space, data.rows());
     let (plan, checks) = (scoring.plan(space, run)?.only(by), scoring.study_plan(space, None, run)?.only(by));
-    let cost = cost_of(by, by.k().unwrap_or(plan.k), n)?;
-    let size = Size::of(space, map.columns());
-    run.afford("refining this map", size.table() + Course::memory(cost, size))?;
+    let loss = rank_loss(by, by.k().unwrap_or(plan.k), n)?;
+    let size = FitSize::of(space, map.columns());
+    run.afford("refining this map", size.table() + RankDescent::memory(loss, size))?;
     let (before, mut notes) = plan.score_by_first(space, map, run).map_err(|error| error.about("the map"))?;
     before.value.because(before.reason.as_deref().unwrap_or_default())?;
     ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
 
-    let course =
-        Course { cost, steps: default_steps(n, map.columns()), on_sphere: plan.map_metric == Metric::Cosine };
-    let moved = course.descend(space, map, |map| merit(&checks, space, map, run), run)?;
-    let moved = aligned(&moved, map, course.on_sphere, run)?;
+    let descent = RankDescent {
+        loss,
+        steps: default_steps(n, map.columns()),
+        on_sphere: plan.map_metric == Metric::Cosine,
+    };
+    let moved = descent.descend(space, map, |map| objective_value(&checks, space, map, run), run)?;
+    let moved = aligned(&moved, map, descent.on_sphere, run)?;
     let after = plan.score_by_first(space, &moved, run)?.0;
-    notes.extend(Course::note(n));
+    notes.extend(RankDescent::note(n));
     let improved = after.value > before.value;
     notes.extend((!improved).then(|| "no better map was found, so the map is unchanged".into()));
     let (coordinates, after) = if improved { (moved, after) } else { (map.clone(), before.clone()) };
@@ -79,12 +82,12 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
 }
 
 /// The cost of ranks that stands for a measure.
-pub(crate) fn cost_of(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankCost> {
+pub(crate) fn rank_loss(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankLoss> {
     match measure.surrogate() {
-        Some(Surrogate::AucRNx) => Ok(RankCost::AllScales { others: (n - 1) as f32 }),
-        Some(Surrogate::QNx) => Ok(RankCost::Kept { k: k as f32 }),
+        Some(Surrogate::AucRNx) => Ok(RankLoss::AucRNx { others: (n - 1) as f32 }),
+        Some(Surrogate::QNx) => Ok(RankLoss::QNx { k: k as f32 }),
         Some(Surrogate::Trustworthiness { weight }) => {
-            Ok(RankCost::Trust { k: k as f32, weight: weight as f32 })
+            Ok(RankLoss::TrustContinuity { k: k as f32, weight: weight as f32 })
         }
         None => {
             let choices = "auc_r_nx, q_nx, trustworthiness, continuity or q_t";
@@ -94,7 +97,7 @@ pub(crate) fn cost_of(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankC
 }
 
 /// The value of a plan's one measure, for which higher is better.
-pub(crate) fn merit(plan: &Plan, data: &Space, map: &Matrix, run: &Run) -> Result<f64> {
+pub(crate) fn objective_value(plan: &Plan, data: &Space, map: &Matrix, run: &Run) -> Result<f64> {
     let score = plan.score_by_first(data, map, &run.for_cell(run.repeat))?.0;
     score.value.because(score.reason.as_deref().unwrap_or_default())
 }

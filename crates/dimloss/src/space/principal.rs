@@ -14,7 +14,7 @@ use std::sync::Arc;
 /// faster, and loses only axes under 1e-7 of the first.
 const SVD_WORK: usize = 1_000_000_000;
 
-pub(crate) struct Principal {
+pub(crate) struct PrincipalAxes {
     /// The table's singular values, falling, down to the last that is not rounding.
     pub singular: Vec<f64>,
     /// A unit axis in each column.
@@ -23,7 +23,7 @@ pub(crate) struct Principal {
     pub centering: Centering,
 }
 
-impl Principal {
+impl PrincipalAxes {
     /// The most bytes that [`Self::new`] holds.
     pub fn memory(rows: f64, columns: f64) -> f64 {
         let short = rows.min(columns);
@@ -114,7 +114,7 @@ impl Space {
             return Ok(self.principal(run)?.projection(dims));
         }
         let (centering, cross) = &*self.cached(("cross-product", ()), 8 * width * width, run, || {
-            run.afford("the principal axes", Principal::memory(n as f64, width as f64))?;
+            run.afford("the principal axes", PrincipalAxes::memory(n as f64, width as f64))?;
             let centering = Centering::centred(points);
             let cross = linalg::to_matrix(cross_product(points, &centering, run).transpose());
             Ok((centering, cross))
@@ -123,11 +123,11 @@ impl Space {
         Ok(ParametricMap::projection(centering.clone(), view(&axes), Inverse::Axes))
     }
 
-    pub fn principal(&self, run: &Run) -> Result<Arc<Principal>> {
+    pub fn principal(&self, run: &Run) -> Result<Arc<PrincipalAxes>> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
         self.cached(("principal", ()), 8 * width * n.min(width), run, || {
-            Principal::new(points, Centering::centred(points), n - 1, run)
+            PrincipalAxes::new(points, Centering::centred(points), n - 1, run)
         })
     }
 
@@ -142,7 +142,7 @@ impl Space {
 
 /// The coordinates whose distances would be these, if they were Euclidean.
 pub(crate) fn classical_scaling(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
-    let kernel = distances.mapped(run, |distance| Kernel::Scaling.at(distance));
+    let kernel = distances.mapped(run, |distance| Kernel::ClassicalScaling.at(distance));
     Ok(kernel_axes(kernel, dims, run)?.0.scaled(f64::sqrt))
 }
 

@@ -6,14 +6,14 @@ use crate::numeric::perceptron::Perceptron;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Network {
+pub(crate) struct EncoderDecoder {
     /// Orthonormal rows, on which the network's inputs are measured.
     pub axes: Matrix,
     pub encoder: Perceptron,
     pub decoder: Perceptron,
 }
 
-impl Network {
+impl EncoderDecoder {
     pub fn dims(&self) -> usize {
         self.encoder.outputs()
     }

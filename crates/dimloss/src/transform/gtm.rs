@@ -10,23 +10,24 @@ use serde::{Deserialize, Serialize};
 
 /// Gaussian bumps on a grid, then the place itself, then a constant.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Basis {
-    pub bumps: Matrix,
+pub(crate) struct RbfBasis {
+    #[serde(rename = "bumps")]
+    pub rbf_centres: Matrix,
     pub width: f64,
 }
 
-impl Basis {
+impl RbfBasis {
     pub fn at(&self, place: &[f64]) -> Vec<f64> {
         let bump =
-            |at: usize| (-0.5 * squared_distance(place, self.bumps.row(at)) / self.width.powi(2)).exp();
-        (0..self.bumps.rows()).map(bump).chain(place.iter().copied()).chain([1.0]).collect()
+            |at: usize| (-0.5 * squared_distance(place, self.rbf_centres.row(at)) / self.width.powi(2)).exp();
+        (0..self.rbf_centres.rows()).map(bump).chain(place.iter().copied()).chain([1.0]).collect()
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Mixture {
+pub(crate) struct GtmMixture {
     pub grid: Grid,
-    pub basis: Basis,
+    pub basis: RbfBasis,
     /// One row for each basis function.
     pub weights: Matrix,
     /// The image of each node.
@@ -52,7 +53,7 @@ pub(crate) fn responsibilities(squares: &mut [f64], variance: f64) -> f64 {
     total.ln() - precision * nearest
 }
 
-impl Mixture {
+impl GtmMixture {
     /// The posterior mean.
     pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let mut shares: Vec<f64> =

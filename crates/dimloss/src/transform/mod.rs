@@ -12,22 +12,22 @@ pub(crate) mod som;
 
 use crate::error::Result;
 use crate::{Matrix, Run};
-use nonparametric::{Anchors, Relative};
+use nonparametric::{NonparametricMap, Reference};
 use parametric::ParametricMap;
 use serde::{Deserialize, Serialize};
 
 /// What a method says about new rows.
 #[derive(Clone)]
-pub(crate) enum Rule {
+pub(crate) enum OutOfSample {
     /// A function of the row's own numbers.
     Parametric(ParametricMap),
     /// By its distances to the rows that were fitted.
-    Nonparametric(Relative),
+    Nonparametric(NonparametricMap),
 }
 
-impl Default for Rule {
+impl Default for OutOfSample {
     fn default() -> Self {
-        Self::Nonparametric(Relative::default())
+        Self::Nonparametric(NonparametricMap::default())
     }
 }
 
@@ -37,7 +37,7 @@ pub(crate) enum Transform {
     #[serde(rename = "Formula")]
     Parametric(ParametricMap),
     #[serde(rename = "Relative")]
-    Nonparametric(Relative, Anchors),
+    Nonparametric(NonparametricMap, Reference),
 }
 
 impl Transform {
@@ -49,20 +49,24 @@ impl Transform {
     /// The same, where a row within `rounding` of a training row takes its place.
     pub fn apply_within(&self, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
         match self {
-            Self::Parametric(formula) => Ok(formula.transform(rows, run)),
-            Self::Nonparametric(rule, anchors) => rule.transform(anchors, rounding, rows, run),
+            Self::Parametric(parametric) => Ok(parametric.transform(rows, run)),
+            Self::Nonparametric(nonparametric, reference) => {
+                nonparametric.transform(reference, rounding, rows, run)
+            }
         }
     }
 
     pub fn parametric(&self) -> Option<&ParametricMap> {
-        if let Self::Parametric(formula) = self { Some(formula) } else { None }
+        if let Self::Parametric(parametric) = self { Some(parametric) } else { None }
     }
 
     /// Multiplies each axis by its sign.
     pub fn flip(&mut self, signs: &[f64]) {
         match self {
-            Self::Parametric(formula) => formula.flip(signs),
-            Self::Nonparametric(_, anchors) => anchors.map.update(|axis, value| value * signs[axis] + 0.0),
+            Self::Parametric(parametric) => parametric.flip(signs),
+            Self::Nonparametric(_, reference) => {
+                reference.map.update(|axis, value| value * signs[axis] + 0.0)
+            }
         }
     }
 }

@@ -7,43 +7,48 @@ use serde::{Deserialize, Serialize};
 const MAX_SWEEPS: usize = 2000;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Parts {
+pub(crate) struct NmfComponents {
     /// One of unit length in each row.
-    pub parts: Matrix,
-    overlaps: Matrix,
+    #[serde(rename = "parts")]
+    pub components: Matrix,
+    #[serde(rename = "overlaps")]
+    gram: Matrix,
 }
 
-impl Parts {
-    pub fn new(parts: Matrix) -> Self {
-        let overlaps = Matrix::from_fn(parts.rows(), parts.rows(), |a, b| dot(parts.row(a), parts.row(b)));
-        Self { parts, overlaps }
+impl NmfComponents {
+    pub fn new(components: Matrix) -> Self {
+        let gram = Matrix::from_fn(components.rows(), components.rows(), |a, b| {
+            dot(components.row(a), components.row(b))
+        });
+        Self { components, gram }
     }
 
     pub fn dims(&self) -> usize {
-        self.parts.rows()
+        self.components.rows()
     }
 
     pub fn transform(&self, row: &[f64], out: &mut [f64]) {
-        let matches: Vec<f64> = (0..self.dims()).map(|part| dot(row, self.parts.row(part))).collect();
-        let settled = 1e-16 * dot(&matches, &matches);
+        let products: Vec<f64> =
+            (0..self.dims()).map(|component| dot(row, self.components.row(component))).collect();
+        let settled = 1e-16 * dot(&products, &products);
         out.fill(0.0);
         for _ in 0..MAX_SWEEPS {
-            if sweep(&self.overlaps, &matches, out) <= settled {
+            if sweep(&self.gram, &products, out) <= settled {
                 break;
             }
         }
     }
 }
 
-/// One round of coordinate descent on `½·wᵀ·overlaps·w − matchesᵀ·w` for w ≥ 0. Returns twice the
+/// One round of coordinate descent on `½·wᵀ·gram·w − matchesᵀ·w` for w ≥ 0. Returns twice the
 /// least that it gained.
-pub(crate) fn sweep(overlaps: &Matrix, matches: &[f64], weights: &mut [f64]) -> f64 {
+pub(crate) fn sweep(gram: &Matrix, products: &[f64], weights: &mut [f64]) -> f64 {
     let mut gain = 0.0;
-    for part in (0..weights.len()).filter(|&part| overlaps[(part, part)] > 0.0) {
-        let (own, old) = (overlaps[(part, part)], weights[part]);
-        let explained: f64 = overlaps.row(part).iter().zip(&*weights).map(|(a, b)| a * b).sum();
-        weights[part] = (old + (matches[part] - explained) / own).max(0.0);
-        gain += own * (weights[part] - old).powi(2);
+    for component in (0..weights.len()).filter(|&component| gram[(component, component)] > 0.0) {
+        let (own, old) = (gram[(component, component)], weights[component]);
+        let explained: f64 = gram.row(component).iter().zip(&*weights).map(|(a, b)| a * b).sum();
+        weights[component] = (old + (products[component] - explained) / own).max(0.0);
+        gain += own * (weights[component] - old).powi(2);
     }
     gain
 }

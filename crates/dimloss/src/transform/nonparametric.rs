@@ -1,6 +1,6 @@
 //! Places a new row by its distances to the anchors: the rows that a map was fitted on.
 
-use super::point_loss::{OwnCost, Still};
+use super::point_loss::{PointLoss, PointOptimizer};
 use crate::error::Result;
 use crate::numeric::linalg::{barycentre, dot, mix};
 use crate::numeric::simd::Aligned;
@@ -14,62 +14,66 @@ use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
 /// Dividing by a smaller eigenvalue of a walk would throw new rows off the map.
-const LEAST_EIGENVALUE: f64 = 0.05;
+const MIN_EIGENVALUE: f64 = 0.05;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Anchors {
-    pub source: Source,
+pub(crate) struct Reference {
+    pub source: ReferenceRows,
     pub map: Matrix,
 }
 
 /// Where the distances to the anchors come from.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Source {
+pub(crate) enum ReferenceRows {
     Points(Arc<Matrix>, Geometry),
     /// The anchors' columns in a row of precomputed distances.
     Columns(Vec<usize>),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Relative {
+pub(crate) struct NonparametricMap {
     /// If distances are measured along a graph: how a row joins it, and its edges.
-    pub paths: Option<(Locality, Vec<Edge>)>,
-    pub way: Way,
+    #[serde(rename = "paths")]
+    pub geodesics: Option<(Locality, Vec<Edge>)>,
+    #[serde(rename = "way")]
+    pub extension: Extension,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Way {
+pub(crate) enum Extension {
     /// The mix of its neighbours that best rebuilds the row; without coordinates, inverse squared
     /// distances weigh them.
     Interpolation {
-        locality: Locality,
+        #[serde(rename = "locality")]
+        neighbor_rule: Locality,
         ridge: f64,
     },
     /// Nyström's formula for a centred kernel, given the kernel's mean at each anchor.
-    Nystrom {
-        kernel: Kernel,
-        means: Vec<f64>,
-    },
+    Nystrom { kernel: Kernel, means: Vec<f64> },
     /// Nyström's formula for a random walk: the mean place after one step, over the axis's eigenvalue.
-    Walk {
-        locality: Option<Locality>,
+    #[serde(rename = "Walk")]
+    RandomWalk {
+        #[serde(rename = "locality")]
+        neighbor_rule: Option<Locality>,
         sigma: f64,
         weights: Vec<f64>,
         eigenvalues: Vec<f64>,
     },
-    Descent(OwnCost),
+    #[serde(rename = "Descent")]
+    Optimization(PointLoss),
 }
 
-impl Default for Way {
+impl Default for Extension {
     fn default() -> Self {
-        Self::Interpolation { locality: Locality::Nearest(12), ridge: 1e-3 }
+        Self::Interpolation { neighbor_rule: Locality::Nearest(12), ridge: 1e-3 }
     }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Kernel {
     /// `−δ²/2`
-    Scaling,
+    #[serde(rename = "Scaling")]
+    ClassicalScaling,
     /// `exp(−δ²/σ²) − 1`. Centring removes the 1, and leaving it out keeps a wide kernel's digits.
     Gaussian {
         sigma: f64,
@@ -85,7 +89,7 @@ impl Kernel {
     #[inline(always)]
     pub fn at(self, argument: f64) -> f64 {
         match self {
-            Self::Scaling => -0.5 * argument * argument,
+            Self::ClassicalScaling => -0.5 * argument * argument,
             Self::Gaussian { sigma } => {
                 crate::numeric::exponential::exp_m1(-(argument * (1.0 / sigma)).powi(2))
             }
@@ -95,8 +99,8 @@ impl Kernel {
 }
 
 /// What all the rows of one call share.
-struct Placing<'a> {
-    anchors: &'a Anchors,
+struct Extender<'a> {
+    reference: &'a Reference,
     rounding: f64,
     points: Option<&'a Matrix>,
     /// The anchors' map with one axis in each row, and each axis's sum of squares.
@@ -105,32 +109,41 @@ struct Placing<'a> {
     graph: Option<(Locality, Graph)>,
     /// The path lengths from each anchor, found when they are first needed.
     lengths: Vec<OnceLock<Vec<f64>>>,
-    still: Option<Still<'a>>,
+    optimizer: Option<PointOptimizer<'a>>,
 }
 
-impl Relative {
-    pub fn transform(&self, anchors: &Anchors, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
-        let (count, dims) = (anchors.map.rows(), anchors.map.columns());
-        let space = match &anchors.source {
-            Source::Points(points, geometry) => Some(Space::shared(points.clone(), *geometry)),
-            Source::Columns(_) => None,
+impl NonparametricMap {
+    pub fn transform(
+        &self,
+        reference: &Reference,
+        rounding: f64,
+        rows: &Matrix,
+        run: &Run,
+    ) -> Result<Matrix> {
+        let (count, dims) = (reference.map.rows(), reference.map.columns());
+        let space = match &reference.source {
+            ReferenceRows::Points(points, geometry) => Some(Space::shared(points.clone(), *geometry)),
+            ReferenceRows::Columns(_) => None,
         };
         let buffers = (8 * BLOCK + 64) * padded(count);
-        let kept = if self.paths.is_some() { 8 * count * count } else { 0 };
+        let kept = if self.geodesics.is_some() { 8 * count * count } else { 0 };
         let copied = 8 * count * (space.as_ref().map_or(0, |space| space.values().columns()) + 2 * dims);
         run.afford("placing the rows", (buffers + kept + copied + 8 * rows.rows() * dims) as f64)?;
         let source = space.as_ref().map(|space| space.rows(run));
-        let axes = anchors.map.transposed();
-        let placing = Placing {
-            anchors,
+        let axes = reference.map.transposed();
+        let extender = Extender {
+            reference,
             rounding,
             points: space.as_ref().and_then(|space| space.coordinates().ok()),
             squares: (0..dims).map(|axis| dot(axes.row(axis), axes.row(axis))).collect(),
             axes,
-            graph: self.paths.as_ref().map(|(locality, edges)| (*locality, Graph::of(count, edges.clone()))),
+            graph: self
+                .geodesics
+                .as_ref()
+                .map(|(neighbor_rule, edges)| (*neighbor_rule, Graph::of(count, edges.clone()))),
             lengths: (0..count).map(|_| OnceLock::new()).collect(),
-            still: if let Way::Descent(cost) = &self.way {
-                Some(Still::new(cost, &anchors.map))
+            optimizer: if let Extension::Optimization(cost) = &self.extension {
+                Some(PointOptimizer::new(cost, &reference.map))
             } else {
                 None
             },
@@ -150,13 +163,13 @@ impl Relative {
                 for ((&row, out), distances) in
                     block.iter().zip(out.chunks_mut(dims)).zip(buffer.chunks_mut(padded(count)))
                 {
-                    if let Source::Columns(columns) = &anchors.source {
+                    if let ReferenceRows::Columns(columns) = &reference.source {
                         distances
                             .iter_mut()
                             .zip(columns)
                             .for_each(|(distance, &at)| *distance = rows[(row, at)]);
                     }
-                    placing.transform(&self.way, rows.row(row), &mut distances[..count], out);
+                    extender.transform(&self.extension, rows.row(row), &mut distances[..count], out);
                 }
                 run.advance(block.len());
             },
@@ -165,21 +178,21 @@ impl Relative {
     }
 }
 
-impl Placing<'_> {
-    fn transform(&self, way: &Way, row: &[f64], distances: &mut [f64], out: &mut [f64]) {
-        let map = &self.anchors.map;
+impl Extender<'_> {
+    fn transform(&self, extension: &Extension, row: &[f64], distances: &mut [f64], out: &mut [f64]) {
+        let map = &self.reference.map;
         let copies = distances.iter().enumerate().filter(|(_, distance)| **distance <= self.rounding);
         if let Some((same, _)) = copies.min_by(|a, b| a.1.total_cmp(b.1)) {
             return out.copy_from_slice(map.row(same));
         }
-        self.follow_paths(distances);
-        match way {
-            Way::Interpolation { locality, ridge } => {
-                let near = locality.among(distances, None);
+        self.extend_geodesics(distances);
+        match extension {
+            Extension::Interpolation { neighbor_rule, ridge } => {
+                let near = neighbor_rule.among(distances, None);
                 let weights = self.interpolation(row, &near, *ridge);
                 mix(map, near.iter().map(|near| near.index).zip(weights), out);
             }
-            Way::Nystrom { kernel, means } => {
+            Extension::Nystrom { kernel, means } => {
                 if let (Kernel::Polynomial { .. }, Some(points)) = (kernel, self.points) {
                     distances
                         .iter_mut()
@@ -193,8 +206,8 @@ impl Placing<'_> {
                     *out = dot(distances, self.axes.row(axis)) / self.squares[axis];
                 }
             }
-            Way::Walk { locality, sigma, weights, eigenvalues } => {
-                let near = locality.map(|locality| locality.among(distances, None));
+            Extension::RandomWalk { neighbor_rule, sigma, weights, eigenvalues } => {
+                let near = neighbor_rule.map(|neighbor_rule| neighbor_rule.among(distances, None));
                 let nearest = distances.iter().copied().fold(f64::MAX, f64::min);
                 let step = |distance: f64| {
                     (0.5 * (nearest - distance) / sigma * ((nearest + distance) / sigma)).exp()
@@ -210,21 +223,23 @@ impl Placing<'_> {
                         .for_each(|(value, weight)| *value = step(*value) * weight),
                 }
                 let total: f64 = distances.iter().sum();
-                let least = if locality.is_some() { LEAST_EIGENVALUE } else { 0.0 };
+                let least = if neighbor_rule.is_some() { MIN_EIGENVALUE } else { 0.0 };
                 for (axis, (out, &eigenvalue)) in out.iter_mut().zip(eigenvalues).enumerate() {
                     *out = dot(distances, self.axes.row(axis))
                         / total
                         / if eigenvalue > least { eigenvalue } else { 1.0 };
                 }
             }
-            Way::Descent(_) => self.still.iter().for_each(|still| still.transform(distances, out)),
+            Extension::Optimization(_) => {
+                self.optimizer.iter().for_each(|optimizer| optimizer.transform(distances, out))
+            }
         }
     }
 
     /// Replaces straight distances by the shortest paths through the row's neighbours.
-    fn follow_paths(&self, distances: &mut [f64]) {
-        let Some((locality, graph)) = &self.graph else { return };
-        let near = locality.among(distances, None);
+    fn extend_geodesics(&self, distances: &mut [f64]) {
+        let Some((neighbor_rule, graph)) = &self.graph else { return };
+        let near = neighbor_rule.among(distances, None);
         distances.fill(f64::INFINITY);
         for Neighbor { index, distance: step } in near {
             let lengths = self.lengths[index].get_or_init(|| {

@@ -1,9 +1,9 @@
 //! Maps that are a function of a row's own numbers, some with an inverse.
 
-use super::autoencoder::Network;
-use super::gtm::Mixture;
-use super::nmf::Parts;
-use super::polyline::Curve;
+use super::autoencoder::EncoderDecoder;
+use super::gtm::GtmMixture;
+use super::nmf::NmfComponents;
+use super::polyline::Polyline;
 use super::som::Codebook;
 use crate::numeric::linalg::{dot, product, view};
 use crate::{Matrix, Run};
@@ -70,15 +70,15 @@ pub(crate) enum Mapping {
     /// This many of the first columns.
     Truncation(usize),
     #[serde(rename = "Parts")]
-    Nmf(Parts),
+    Nmf(NmfComponents),
     #[serde(rename = "Lattice")]
     Som(Codebook),
     #[serde(rename = "Mixture")]
-    Gtm(Mixture),
+    Gtm(GtmMixture),
     #[serde(rename = "Curve")]
-    PrincipalCurve(Curve),
+    PrincipalCurve(Polyline),
     #[serde(rename = "Network")]
-    Autoencoder(Network),
+    Autoencoder(EncoderDecoder),
 }
 
 /// What undoes a projection.
@@ -110,9 +110,9 @@ impl ParametricMap {
         match &self.mapping {
             Mapping::Projection { axes, .. } => axes.rows(),
             Mapping::Truncation(dims) => *dims,
-            Mapping::Nmf(parts) => parts.dims(),
-            Mapping::Som(lattice) => lattice.grid.sides.len(),
-            Mapping::Gtm(mixture) => mixture.grid.sides.len(),
+            Mapping::Nmf(nmf) => nmf.dims(),
+            Mapping::Som(som) => som.grid.sides.len(),
+            Mapping::Gtm(gtm) => gtm.grid.sides.len(),
             Mapping::PrincipalCurve(_) => 1,
             Mapping::Autoencoder(network) => network.dims(),
         }
@@ -120,18 +120,19 @@ impl ParametricMap {
 
     pub fn transform(&self, rows: &Matrix, run: &Run) -> Matrix {
         let buffer = || vec![0.0; rows.columns()];
-        Matrix::by_rows(rows.rows(), self.dims(), run, buffer, |seen, row, out| {
-            self.centering.apply_to_row(rows.row(row), seen);
+        Matrix::by_rows(rows.rows(), self.dims(), run, buffer, |centred, row, out| {
+            self.centering.apply_to_row(rows.row(row), centred);
             match &self.mapping {
-                Mapping::Projection { axes, .. } => {
-                    out.iter_mut().enumerate().for_each(|(axis, out)| *out = dot(axes.row(axis), seen) + 0.0)
-                }
-                Mapping::Truncation(dims) => out.copy_from_slice(&seen[..*dims]),
-                Mapping::Nmf(parts) => parts.transform(seen, out),
-                Mapping::Som(lattice) => lattice.transform(seen, out),
-                Mapping::Gtm(mixture) => mixture.transform(seen, out),
-                Mapping::PrincipalCurve(curve) => out[0] = curve.transform(seen) * self.centering.unit,
-                Mapping::Autoencoder(network) => network.transform(seen, out),
+                Mapping::Projection { axes, .. } => out
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(axis, out)| *out = dot(axes.row(axis), centred) + 0.0),
+                Mapping::Truncation(dims) => out.copy_from_slice(&centred[..*dims]),
+                Mapping::Nmf(nmf) => nmf.transform(centred, out),
+                Mapping::Som(som) => som.transform(centred, out),
+                Mapping::Gtm(gtm) => gtm.transform(centred, out),
+                Mapping::PrincipalCurve(curve) => out[0] = curve.transform(centred) * self.centering.unit,
+                Mapping::Autoencoder(network) => network.transform(centred, out),
             }
         })
     }
@@ -150,8 +151,8 @@ impl ParametricMap {
         Some(match &self.mapping {
             Mapping::Projection { axes, inverse: Inverse::Axes } => mix(axes),
             Mapping::Projection { inverse: Inverse::Mixing(rows), .. } => mix(rows),
-            Mapping::Nmf(parts) => mix(&parts.parts),
-            Mapping::Gtm(mixture) => each(&|place, out| mixture.inverse_transform(place, out)),
+            Mapping::Nmf(nmf) => mix(&nmf.components),
+            Mapping::Gtm(gtm) => each(&|place, out| gtm.inverse_transform(place, out)),
             Mapping::PrincipalCurve(curve) => {
                 each(&|place, out| curve.inverse_transform(place[0] / self.centering.unit, out))
             }

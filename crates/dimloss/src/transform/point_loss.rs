@@ -1,12 +1,12 @@
 //! Places a new row where its own share of the method's cost is least, with the map held still.
 
 use crate::Matrix;
-use crate::layout::affinity::Candidates;
-use crate::layout::fuzzy_set::memberships;
-use crate::layout::gradient::{axis_len, to_layout};
-use crate::layout::losses::{CLOSEST, Fuzzy, Gauss, Stress, Student};
-use crate::layout::row_gradient::Spokes;
-use crate::layout::soft_ranks::RankCost;
+use crate::layout::affinity::AffinityRow;
+use crate::layout::fuzzy_set::membership_strengths;
+use crate::layout::gradient::{padded_len, to_layout};
+use crate::layout::losses::{GaussianKl, MIN_DISTANCE, Stress, StudentT, UmapLoss};
+use crate::layout::row_gradient::RowGradient;
+use crate::layout::soft_ranks::RankLoss;
 use crate::numeric::lbfgs::{Stop, minimise};
 use crate::numeric::linalg::squared_distance;
 use crate::numeric::simd::Aligned;
@@ -17,59 +17,66 @@ use serde::{Deserialize, Serialize};
 const STOP: Stop = Stop { max_iterations: 40, relative: 1e-4, absolute: 0.0 };
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum OwnCost {
+pub(crate) enum PointLoss {
     Stress {
-        law: Stress,
+        #[serde(rename = "law")]
+        loss: Stress,
         /// A typical distance in the map.
         unit: f64,
         /// Rising pairs of a distance in the data and the one wanted in the map, if they differ.
         disparities: Vec<[f64; 2]>,
         /// If only this many anchors count: those that lie, in the map, around the row's nearest.
-        around: Option<usize>,
+        #[serde(rename = "around")]
+        n_local: Option<usize>,
     },
     /// The affinities are averaged over the perplexities.
-    Student {
+    #[serde(rename = "Student")]
+    Tsne {
         perplexities: Vec<f64>,
         dof: f64,
     },
     /// With a `unit`, the map's kernel has the width of the data's; without one, it is `exp(−ζ²)`.
-    Gauss {
+    #[serde(rename = "Gauss")]
+    Sne {
         perplexity: f64,
         tradeoff: f64,
         unit: Option<f64>,
     },
     /// `repulsion` is the weight of the negative samples for each unit of attraction.
-    Fuzzy {
-        locality: Locality,
-        law: Fuzzy,
+    #[serde(rename = "Fuzzy")]
+    Umap {
+        #[serde(rename = "locality")]
+        neighbor_rule: Locality,
+        #[serde(rename = "law")]
+        loss: UmapLoss,
         repulsion: f64,
     },
-    Ranks(RankCost),
+    Ranks(RankLoss),
 }
 
 /// A map that is held still.
-pub(super) struct Still<'a> {
-    cost: &'a OwnCost,
+pub(super) struct PointOptimizer<'a> {
+    cost: &'a PointLoss,
     map: &'a Matrix,
     unit: f64,
     layout: Aligned<f32>,
     /// How far from the origin a row may go. A cost with heavy tails is flat far away, and a long step would
     /// end there.
-    fence: f32,
+    bound: f32,
 }
 
-impl<'a> Still<'a> {
-    pub fn new(cost: &'a OwnCost, map: &'a Matrix) -> Self {
+impl<'a> PointOptimizer<'a> {
+    pub fn new(cost: &'a PointLoss, map: &'a Matrix) -> Self {
         let unit = match cost {
-            OwnCost::Stress { unit, .. } | OwnCost::Gauss { unit: Some(unit), .. } => *unit,
-            OwnCost::Ranks(_) => (map.squared_norm() / map.rows() as f64).sqrt(),
+            PointLoss::Stress { unit, .. } | PointLoss::Sne { unit: Some(unit), .. } => *unit,
+            PointLoss::Ranks(_) => (map.squared_norm() / map.rows() as f64).sqrt(),
             _ => 1.0,
         };
         let mut scaled = map.clone();
         scaled.scale(1.0 / unit);
-        let heavy_tailed = matches!(cost, OwnCost::Student { .. } | OwnCost::Fuzzy { .. });
-        let fence = if heavy_tailed { 1.1 * scaled.max_abs() as f32 + 1.0 } else { f32::INFINITY };
-        Self { cost, map, unit, layout: to_layout(&scaled), fence }
+        let heavy_tailed = matches!(cost, PointLoss::Tsne { .. } | PointLoss::Umap { .. });
+        let bound = if heavy_tailed { 1.1 * scaled.max_abs() as f32 + 1.0 } else { f32::INFINITY };
+        Self { cost, map, unit, layout: to_layout(&scaled), bound }
     }
 
     pub fn transform(&self, distances: &[f64], out: &mut [f64]) {
@@ -79,13 +86,14 @@ impl<'a> Still<'a> {
         let mut point: Vec<f32> =
             first.iter().zip(second).map(|(a, b)| ((0.95 * a + 0.05 * b) / self.unit) as f32).collect();
         let stride = (0.25 * squared_distance(first, second).sqrt() / self.unit).clamp(1e-3, 0.25);
-        let mut targets = vec![0.0; axis_len(n)];
+        let mut targets = vec![0.0; padded_len(n)];
         targets[n..].fill(-1.0);
         match self.cost {
-            OwnCost::Stress { law, disparities, around, .. } => {
-                let target =
-                    |at: usize| ((disparity(disparities, distances[at]) / self.unit) as f32).max(CLOSEST);
-                if let Some(count) = *around {
+            PointLoss::Stress { loss, disparities, n_local, .. } => {
+                let target = |at: usize| {
+                    ((disparity(disparities, distances[at]) / self.unit) as f32).max(MIN_DISTANCE)
+                };
+                if let Some(count) = *n_local {
                     let squares: Vec<f64> =
                         (0..n).map(|at| squared_distance(first, self.map.row(at))).collect();
                     targets.fill(-1.0);
@@ -96,40 +104,44 @@ impl<'a> Still<'a> {
                 } else {
                     (0..n).for_each(|at| targets[at] = target(at));
                 }
-                self.descend(&mut point, stride, |spokes| (spokes.evaluate(law, &targets)[0], [2.0]));
+                self.descend(&mut point, stride, |row_gradient| {
+                    (row_gradient.evaluate(loss, &targets)[0], [2.0])
+                });
             }
-            OwnCost::Student { perplexities, dof } => {
-                let (candidates, law) = (Candidates::new(distances, None), Student(*dof as f32));
+            PointLoss::Tsne { perplexities, dof } => {
+                let (affinity_row, loss) = (AffinityRow::new(distances, None), StudentT { dof: *dof as f32 });
                 for &perplexity in perplexities {
-                    candidates.add_chances(
-                        candidates.neighborhood(perplexity),
+                    affinity_row.add_probabilities(
+                        affinity_row.calibrate(perplexity),
                         1.0 / perplexities.len() as f32,
                         &mut targets,
                     );
                 }
-                self.descend(&mut point, stride, |spokes| {
-                    law.divergence(spokes.evaluate(&law, &targets), 1.0)
+                self.descend(&mut point, stride, |row_gradient| {
+                    loss.divergence(row_gradient.evaluate(&loss, &targets), 1.0)
                 });
             }
-            OwnCost::Gauss { perplexity, tradeoff, unit } => {
-                let candidates = Candidates::new(distances, None);
-                let neighborhood = candidates.neighborhood(*perplexity);
-                candidates.surprises(neighborhood, &mut targets);
-                let precision =
-                    unit.map_or(1.0, |unit| Gauss::bounded(candidates.precision(neighborhood) * unit * unit));
-                self.descend(&mut point, stride, |spokes| {
-                    let law = Gauss { precision, nearest: spokes.nearest(&targets) };
-                    law.divergence(spokes.evaluate(&law, &targets), *tradeoff)
+            PointLoss::Sne { perplexity, tradeoff, unit } => {
+                let affinity_row = AffinityRow::new(distances, None);
+                let calibration = affinity_row.calibrate(*perplexity);
+                affinity_row.write_neg_logs(calibration, &mut targets);
+                let precision = unit.map_or(1.0, |unit| {
+                    GaussianKl::bounded(affinity_row.precision(calibration) * unit * unit)
+                });
+                self.descend(&mut point, stride, |row_gradient| {
+                    let loss = GaussianKl { precision, nearest: row_gradient.nearest(&targets) };
+                    loss.divergence(row_gradient.evaluate(&loss, &targets), *tradeoff)
                 });
             }
-            OwnCost::Ranks(cost) => place_by_ranks(*cost, distances, &self.layout, &mut point),
-            OwnCost::Fuzzy { locality, law, repulsion } => {
-                let near = locality.among(distances, None);
-                let weights = memberships(&near.iter().map(|near| near.distance).collect::<Vec<_>>());
+            PointLoss::Ranks(cost) => place_by_ranks(*cost, distances, &self.layout, &mut point),
+            PointLoss::Umap { neighbor_rule, loss, repulsion } => {
+                let near = neighbor_rule.among(distances, None);
+                let weights =
+                    membership_strengths(&near.iter().map(|near| near.distance).collect::<Vec<_>>());
                 near.iter().zip(&weights).for_each(|(near, &weight)| targets[near.index] = weight);
                 let push = repulsion * f64::from(weights.iter().sum::<f32>()) / n as f64;
-                self.descend(&mut point, stride, |spokes| {
-                    let [attraction, repulsion] = spokes.evaluate(law, &targets);
+                self.descend(&mut point, stride, |row_gradient| {
+                    let [attraction, repulsion] = row_gradient.evaluate(loss, &targets);
                     (attraction + push * repulsion, [1.0, push])
                 });
             }
@@ -141,14 +153,14 @@ impl<'a> Still<'a> {
         &self,
         point: &mut [f32],
         stride: f64,
-        cost: impl Fn(&mut Spokes<N>) -> (f64, [f64; N]),
+        cost: impl Fn(&mut RowGradient<N>) -> (f64, [f64; N]),
     ) {
-        let mut spokes = Spokes::new(self.map.rows());
+        let mut row_gradient = RowGradient::new(self.map.rows());
         minimise(point, stride, STOP, |point, gradient| {
-            spokes.measure(point, &self.layout);
-            let (cost, weights) = cost(&mut spokes);
-            spokes.spread(weights, (point, &self.layout), gradient, None);
-            if cost.is_finite() && point.iter().all(|place| place.abs() <= self.fence) {
+            row_gradient.set_point(point, &self.layout);
+            let (cost, weights) = cost(&mut row_gradient);
+            row_gradient.gradient(weights, (point, &self.layout), gradient, None);
+            if cost.is_finite() && point.iter().all(|place| place.abs() <= self.bound) {
                 cost
             } else {
                 f64::INFINITY

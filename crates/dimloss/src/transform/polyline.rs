@@ -5,13 +5,13 @@ use crate::numeric::linalg::{mix, squared_distance};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Curve {
+pub(crate) struct Polyline {
     vertices: Matrix,
     /// The length up to each vertex, strictly rising.
     lengths: Vec<f64>,
 }
 
-impl Curve {
+impl Polyline {
     /// Leaves out each vertex that repeats the one before. `None` if no piece is left.
     pub fn new(vertices: &Matrix) -> Option<Self> {
         let (mut kept, mut lengths) = (vec![0], vec![0.0]);

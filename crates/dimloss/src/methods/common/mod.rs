@@ -1,28 +1,28 @@
 //! What several methods share.
 
 pub mod alignment;
+pub mod curvilinear;
+pub mod grid;
 pub mod linear;
-pub mod nearby;
-pub mod pinning;
+pub mod neighbor_embedding;
+pub mod neighbors;
 pub mod sdp;
-pub mod sheet;
-pub mod similarity;
 pub mod stress;
 
 use crate::Run;
 use crate::space::distances::Rows;
 
 /// A kernel is judged by about this many of its rows.
-const JUDGED_ROWS: usize = 250;
+const SAMPLED_ROWS: usize = 250;
 
 /// A warning if a Gaussian kernel of n points, which is 1 at distance 0, tells next to nothing about them.
-pub fn degenerate_kernel(
+pub fn degenerate_kernel_note(
     distances: &Rows,
     n: usize,
     kernel: impl Fn(f64) -> f64,
     run: &Run,
 ) -> Option<String> {
-    let rows: Vec<usize> = (0..n).step_by(n.div_ceil(JUDGED_ROWS)).collect();
+    let rows: Vec<usize> = (0..n).step_by(n.div_ceil(SAMPLED_ROWS)).collect();
     let table = distances.table(&rows, n, run, |distance| distance);
     let nearest =
         |row: &[f64]| row.iter().copied().filter(|&distance| distance > 0.0).fold(f64::INFINITY, f64::min);

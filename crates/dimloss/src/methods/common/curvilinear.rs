@@ -3,15 +3,15 @@
 //! Each point in turn is pinned, and those near it move toward their right distance from it. The
 //! neighbourhood shrinks, so long distances are given up and closed surfaces can tear.
 
-use super::nearby::DEFAULT_NEIGHBORS;
+use super::neighbors::DEFAULT_NEIGHBORS;
 use super::stress::mean_over_pairs;
 use crate::exec::random::Stream;
 use crate::layout::losses::Stress;
 use crate::methods::Fit;
 use crate::numeric::decaying;
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch};
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 use rand::seq::SliceRandom;
@@ -20,29 +20,29 @@ use serde::{Deserialize, Serialize};
 use std::num::NonZeroU16;
 
 /// The share of its error that a distance loses in one step, at the start and at the end.
-const RATES: [f64; 2] = [0.5, 0.02];
+const LEARNING_RATES: [f64; 2] = [0.5, 0.02];
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Pinning {
+pub struct CurvilinearDescent {
     /// How many times each point is pinned, up to 65,535.
     epochs: NonZeroU16,
 }
 
-impl Default for Pinning {
+impl Default for CurvilinearDescent {
     fn default() -> Self {
         Self { epochs: const { NonZeroU16::new(50).unwrap() } }
     }
 }
 
-impl Pinning {
-    /// Each point's neighbourhood shrinks to its `reach`. Nearness in the map has the weight
+impl CurvilinearDescent {
+    /// Each point's neighbourhood shrinks to its `final_radius`. Nearness in the map has the weight
     /// `tradeoff`, and nearness in the data has the rest.
     pub fn descend(
         self,
         distances: &Matrix,
         map: &Matrix,
-        reach: impl Fn(usize) -> f64,
+        final_radius: impl Fn(usize) -> f64,
         tradeoff: f64,
         run: &Run,
     ) -> Fit {
@@ -58,24 +58,30 @@ impl Pinning {
             order.shuffle(&mut rng);
             for (step, &pinned) in order.iter().enumerate() {
                 let progress = (epoch * n + step) as f64 / (epochs * n - 1) as f64;
-                let rates = [tradeoff, 1.0 - tradeoff].map(|share| share * decaying(RATES, progress));
-                let radius = decaying([widest, reach(pinned).max(1e-9 * widest)], progress);
+                let rates =
+                    [tradeoff, 1.0 - tradeoff].map(|share| share * decaying(LEARNING_RATES, progress));
+                let radius = decaying([widest, final_radius(pinned).max(1e-9 * widest)], progress);
                 pin.iter_mut().enumerate().for_each(|(axis, value)| *value = layout[place(pinned, axis)]);
                 targets[..n].copy_from_slice(distances.row(pinned));
-                dispatch(Step { layout: &mut layout, pin: &pin, targets: &targets, rates, radius });
+                dispatch(PinStep { layout: &mut layout, pin: &pin, targets: &targets, rates, radius });
             }
             run.advance(1);
         }
-        let (unit, around) =
+        let (unit, n_local) =
             (mean_over_pairs(distances, |distance| distance), Some(DEFAULT_NEIGHBORS.max(3 * width)));
-        Fit::new(Matrix::from_fn(n, width, |row, axis| layout[place(row, axis)]).centred()).placing(
-            Way::Descent(OwnCost::Stress { law: Stress::Raw, unit, disparities: Vec::new(), around }),
+        Fit::new(Matrix::from_fn(n, width, |row, axis| layout[place(row, axis)]).centred()).with_extension(
+            Extension::Optimization(PointLoss::Stress {
+                loss: Stress::Raw,
+                unit,
+                disparities: Vec::new(),
+                n_local,
+            }),
         )
     }
 }
 
 /// Moves every point within `radius` of the pin.
-struct Step<'a> {
+struct PinStep<'a> {
     /// Groups of points, axis by axis.
     layout: &'a mut [f64],
     pin: &'a [f64],
@@ -85,7 +91,7 @@ struct Step<'a> {
     radius: f64,
 }
 
-impl WithSimd for Step<'_> {
+impl WithSimd for PinStep<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -136,7 +142,7 @@ mod tests {
         crate::numeric::simd::on_each_width(|| {
             let mut layout: Vec<f64> =
                 [3.0, 4.0].into_iter().flat_map(|unit| (0..GROUP).map(move |at| unit * at as f64)).collect();
-            dispatch(Step {
+            dispatch(PinStep {
                 layout: &mut layout,
                 pin: &[0.0, 0.0],
                 targets: &[15.0; GROUP],

@@ -1,23 +1,23 @@
 //! Minimises a weighted stress by L-BFGS.
 
-use crate::layout::gradient::{Field, Targets, from_layout, to_layout};
-use crate::layout::losses::{CLOSEST, Stress};
+use crate::layout::gradient::{PairTargets, PairwiseGradient, from_layout, to_layout};
+use crate::layout::losses::{MIN_DISTANCE, Stress};
 use crate::methods::Fit;
 use crate::numeric::lbfgs::{Stop, minimise};
-use crate::transform::nonparametric::Way;
-use crate::transform::point_loss::OwnCost;
+use crate::transform::nonparametric::Extension;
+use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Patience {
+pub struct MaxIter {
     /// The most iterations; the descent usually converges well before.
     pub max_iter: usize,
 }
 
-impl Default for Patience {
+impl Default for MaxIter {
     fn default() -> Self {
         Self { max_iter: 3000 }
     }
@@ -31,28 +31,28 @@ pub fn mean_over_pairs(distances: &Matrix, term: impl Fn(f64) -> f64) -> f64 {
 }
 
 /// Descends from `map`. The stress is reported as a share of that of a map shrunk to a point.
-pub fn descend(law: Stress, distances: &Matrix, mut map: Matrix, patience: Patience, run: &Run) -> Fit {
+pub fn descend(loss: Stress, distances: &Matrix, mut map: Matrix, limit: MaxIter, run: &Run) -> Fit {
     let (n, unit) = (distances.rows(), mean_over_pairs(distances, |distance| distance));
-    let power = match law {
+    let power = match loss {
         Stress::Sammon => 1,
         Stress::Raw => 2,
         Stress::Squared => 4,
     };
     let whole =
         (n * (n - 1) / 2) as f64 * mean_over_pairs(distances, |distance| (distance / unit).powi(power));
-    let targets = Targets::new(n, |i, j| ((distances[(i, j)] / unit) as f32).max(CLOSEST));
+    let targets = PairTargets::new(n, |i, j| ((distances[(i, j)] / unit) as f32).max(MIN_DISTANCE));
     map.scale(1.0 / unit);
-    let (mut field, mut layout) = (Field::new(&targets, map.columns()), to_layout(&map));
+    let (mut pairwise, mut layout) = (PairwiseGradient::new(&targets, map.columns()), to_layout(&map));
     let before = from_layout(&layout, n);
 
     // A start that is exact but for rounding is left as it is.
-    let exact = field.evaluate(&law, &layout, run)[0] / whole < 1e-12;
+    let exact = pairwise.evaluate(&loss, &layout, run)[0] / whole < 1e-12;
     let absolute = if exact { f64::INFINITY } else { 1e-9 };
-    let stop = Stop { max_iterations: patience.max_iter, relative: 1e-5, absolute };
+    let stop = Stop { max_iterations: limit.max_iter, relative: 1e-5, absolute };
     run.begin("stress", 0);
     let descent = minimise(&mut layout, 0.01 * (n as f64).sqrt(), stop, |layout, gradient| {
-        let [cost] = field.evaluate(&law, layout, run);
-        field.gradient([2.0 / whole], layout, gradient, run);
+        let [cost] = pairwise.evaluate(&loss, layout, run);
+        pairwise.gradient([2.0 / whole], layout, gradient, run);
         run.advance(1);
         cost / whole
     });
@@ -62,7 +62,12 @@ pub fn descend(law: Stress, distances: &Matrix, mut map: Matrix, patience: Patie
         unit * (map[(i, axis)] + (after[(i, axis)] - before[(i, axis)]))
     });
     Fit::new(map)
-        .placing(Way::Descent(OwnCost::Stress { law, unit, disparities: Vec::new(), around: None }))
-        .reporting("stress", descent.cost)
-        .after(&descent)
+        .with_extension(Extension::Optimization(PointLoss::Stress {
+            loss,
+            unit,
+            disparities: Vec::new(),
+            n_local: None,
+        }))
+        .with_diagnostic("stress", descent.cost)
+        .with_descent(&descent)
 }

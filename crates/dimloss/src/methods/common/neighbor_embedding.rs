@@ -1,10 +1,10 @@
 //! What the neighbour embeddings share: perplexity, and the exact descent of a Student kernel.
 
 use crate::error::{Result, ensure};
-use crate::layout::affinity::Candidates;
-use crate::layout::gradient::{FEW_DIMS, Field, Targets, axis_len};
-use crate::layout::losses::Student;
-use crate::methods::Size;
+use crate::layout::affinity::AffinityRow;
+use crate::layout::gradient::{MAX_DIMS_PER_TERM, PairTargets, PairwiseGradient, padded_len};
+use crate::layout::losses::StudentT;
+use crate::methods::FitSize;
 use crate::numeric::lbfgs::{Descent, Stop, add_scaled, dot, minimise};
 use crate::space::Space;
 use crate::spec::params::Positive;
@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 const DEFAULT_PERPLEXITY: f64 = 30.0;
 /// The cost of the map's mean squared radius. The divergence alone may keep falling, ever more slowly, as
 /// the map grows past what single precision can hold.
-const TETHER: f64 = 1e-8;
+const L2_PENALTY: f64 = 1e-8;
 /// The end of a stage that only prepares the next.
-pub const EARLY: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
+pub const EARLY_STAGE: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
 
 pub fn until_converged(max_iterations: usize) -> Stop {
     Stop { max_iterations, relative: 2e-5, absolute: 8e-5 }
@@ -58,12 +58,12 @@ pub fn tied_note(rows: usize) -> Option<String> {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Tails {
+pub struct DegreesOfFreedom {
     /// The degrees of freedom of the map's kernel, from 0.1 to 10,000; by default max(1, d − 1).
     dof: Option<Positive>,
 }
 
-impl Tails {
+impl DegreesOfFreedom {
     pub fn resolve(self, dims: usize) -> Result<f64> {
         let dof = self.dof.map_or((dims as f64 - 1.0).clamp(1.0, 1e4), |given| given.0);
         ensure!((0.1..=1e4).contains(&dof), "dof must be from 0.1 to 10,000");
@@ -72,66 +72,68 @@ impl Tails {
 }
 
 /// Each row's chance of picking each other row, summed over some perplexities.
-pub struct Chances {
+pub struct ConditionalAffinities {
     rows: Vec<Vec<f32>>,
     scales: usize,
 }
 
-impl Chances {
-    pub fn memory(size: Size) -> f64 {
-        size.per_pair(if size.dims > FEW_DIMS as f64 { 19.0 } else { 15.0 }) + 400.0 * size.rows * size.dims
+impl ConditionalAffinities {
+    pub fn memory(size: FitSize) -> f64 {
+        size.per_pair(if size.dims > MAX_DIMS_PER_TERM as f64 { 19.0 } else { 15.0 })
+            + 400.0 * size.rows * size.dims
     }
 
     pub fn new(n: usize) -> Self {
-        Self { rows: vec![vec![0.0; axis_len(n)]; n], scales: 0 }
+        Self { rows: vec![vec![0.0; padded_len(n)]; n], scales: 0 }
     }
 
     /// Returns how many rows have too many ties for this perplexity.
     pub fn add(&mut self, distances: &Matrix, perplexity: f64, run: &Run) -> usize {
         self.scales += 1;
-        let tied = run.cores.map(self.rows.iter_mut().enumerate(), |(row, chances)| {
-            let candidates = Candidates::new(distances.row(row), Some(row));
-            let neighborhood = candidates.neighborhood(perplexity);
-            candidates.add_chances(neighborhood, 1.0, chances);
-            usize::from(neighborhood.tied)
+        let tied = run.cores.map(self.rows.iter_mut().enumerate(), |(row, conditional)| {
+            let affinity_row = AffinityRow::new(distances.row(row), Some(row));
+            let calibration = affinity_row.calibrate(perplexity);
+            affinity_row.add_probabilities(calibration, 1.0, conditional);
+            usize::from(calibration.tied)
         });
         tied.iter().sum()
     }
 
-    pub fn joint(&self) -> Affinities {
+    pub fn joint(&self) -> JointAffinities {
         let (n, share) = (self.rows.len(), 1.0 / self.scales as f32);
-        let targets = Targets::new(n, |i, j| share * (self.rows[i][j] + self.rows[j][i]));
+        let targets = PairTargets::new(n, |i, j| share * (self.rows[i][j] + self.rows[j][i]));
         let terms = targets.values().filter(|&value| value > 0.0).map(|value| f64::from(value * value.ln()));
-        Affinities { entropy: (n as f64).ln() - terms.sum::<f64>() / n as f64, targets }
+        JointAffinities { entropy: (n as f64).ln() - terms.sum::<f64>() / n as f64, targets }
     }
 }
 
 /// The joint probabilities of the pairs i < j, times n.
-pub struct Affinities {
-    targets: Targets,
+pub struct JointAffinities {
+    targets: PairTargets,
     entropy: f64,
 }
 
-impl Affinities {
+impl JointAffinities {
     /// Lowers the divergence by L-BFGS, with attraction `exaggeration` times too strong.
     pub fn descend(
         &self,
         layout: &mut [f32],
-        law: Student,
+        loss: StudentT,
         exaggeration: f64,
         stop: Stop,
         run: &Run,
     ) -> Descent {
         let n = self.targets.n;
-        let mut field = Field::new(&self.targets, layout.len() / axis_len(n));
-        let tether = |layout: &[f32]| TETHER * dot(layout, layout) / n as f64;
+        let mut pairwise = PairwiseGradient::new(&self.targets, layout.len() / padded_len(n));
+        let penalty = |layout: &[f32]| L2_PENALTY * dot(layout, layout) / n as f64;
         let descent = minimise(layout, 0.1 * (n as f64).sqrt(), stop, |layout, gradient| {
-            let (cost, weights) = law.divergence(field.evaluate(&law, layout, run), exaggeration / n as f64);
-            field.gradient(weights, layout, gradient, run);
-            add_scaled(gradient, 2.0 * TETHER / n as f64, layout);
+            let (cost, weights) =
+                loss.divergence(pairwise.evaluate(&loss, layout, run), exaggeration / n as f64);
+            pairwise.gradient(weights, layout, gradient, run);
+            add_scaled(gradient, 2.0 * L2_PENALTY / n as f64, layout);
             run.advance(1);
-            cost - self.entropy + tether(layout)
+            cost - self.entropy + penalty(layout)
         });
-        Descent { cost: descent.cost - tether(layout), ..descent }
+        Descent { cost: descent.cost - penalty(layout), ..descent }
     }
 }

@@ -27,7 +27,7 @@ pub struct Solution {
 }
 
 /// Matrices are stored n × n with a zero last row and column, so that edges need no special case.
-struct Problem<'a> {
+struct UnfoldingProblem<'a> {
     n: usize,
     /// Ends, and the inverse squared length.
     edges: Vec<Edge>,
@@ -35,7 +35,7 @@ struct Problem<'a> {
 }
 
 /// A point of the path, or a step along it.
-struct Point {
+struct Iterate {
     g: Mat<f64>,
     s: Vec<f64>,
     y: Vec<f64>,
@@ -46,7 +46,7 @@ pub fn unfold(n: usize, edges: &[Edge], tolerance: f64, run: &Run) -> Result<Sol
     let unit = edges.iter().map(|edge| edge.2).fold(0.0, f64::max);
     // Edges far shorter than the rest would only ruin the conditioning.
     let weighted = edges.iter().map(|&(i, j, length)| (i, j, (length / unit).max(1e-5).powi(-2))).collect();
-    let problem = Problem { n, edges: weighted, run };
+    let problem = UnfoldingProblem { n, edges: weighted, run };
     let mut at = problem.start()?;
     let mut schur = Mat::zeros(edges.len(), edges.len());
     let mut iterations = 0;
@@ -71,19 +71,19 @@ fn along(from: &[f64], step: f64, direction: &[f64]) -> Vec<f64> {
     from.iter().zip(direction).map(|(from, direction)| from + step * direction).collect()
 }
 
-impl Problem<'_> {
+impl UnfoldingProblem<'_> {
     /// A feasible point near the central path.
-    fn start(&self) -> Result<Point> {
+    fn start(&self) -> Result<Iterate> {
         let uniform = |y: f64| vec![y; self.edges.len()];
         let feasible =
             (-20..60).map(|power| 4f64.powi(power)).find(|&y| self.factor(self.slack(&uniform(y))).is_some());
         let y = 2.0 * feasible.because("the unfolding problem is too badly scaled to start")?;
         let inverse = self.inverse(self.slack(&uniform(y))).because("the unfolding problem is singular")?;
         let g = inverse * (0.4 * y);
-        Ok(Point { s: self.on_edges(&g).iter().map(|used| 1.0 - used).collect(), g, y: uniform(y) })
+        Ok(Iterate { s: self.on_edges(&g).iter().map(|used| 1.0 - used).collect(), g, y: uniform(y) })
     }
 
-    fn gap(&self, at: &Point) -> f64 {
+    fn gap(&self, at: &Iterate) -> f64 {
         let variance = at.g.diagonal().column_vector().sum() - at.g.sum() / self.n as f64;
         1.0 - variance / at.y.iter().sum::<f64>()
     }
@@ -133,7 +133,7 @@ impl Problem<'_> {
     }
 
     /// Factorises the Newton system `(AᵀGA) ∘ (AᵀZ⁻¹A) + diag(s/y)`.
-    fn factor_schur(&self, at: &Point, inverse: &Mat<f64>, ridge: f64, schur: &mut Mat<f64>) -> bool {
+    fn factor_schur(&self, at: &Iterate, inverse: &Mat<f64>, ridge: f64, schur: &mut Mat<f64>) -> bool {
         let columns = schur.col_iter_mut().enumerate();
         self.run.cores.map_with(
             columns,
@@ -157,22 +157,22 @@ impl Problem<'_> {
     /// The Newton step that aims G at `target_g` and s at `target_s`, before the effect of Δy.
     fn direction(
         &self,
-        at: &Point,
+        at: &Iterate,
         inverse: &Mat<f64>,
         schur: &Mat<f64>,
         target_g: Mat<f64>,
         target_s: &[f64],
-    ) -> Point {
+    ) -> Iterate {
         let mut y: Vec<f64> =
             self.on_edges(&target_g).iter().zip(target_s).map(|(g, s)| g + s - 1.0).collect();
         solve(schur.as_ref(), MatMut::from_column_major_slice_mut(&mut y, self.edges.len(), 1), self.run);
         let g = target_g - &at.g - self.sandwich(&at.g, &y, inverse);
         let s = (0..y.len()).map(|e| target_s[e] - at.s[e] * (1.0 + y[e] / at.y[e])).collect();
-        Point { g, s, y }
+        Iterate { g, s, y }
     }
 
     /// Goes as far along `step` as stays inside both cones, less the share `margin`.
-    fn walk(&self, at: &Point, step: &Point, margin: f64) -> Option<Point> {
+    fn line_search(&self, at: &Iterate, step: &Iterate, margin: f64) -> Option<Iterate> {
         let length = |values: &[f64], changes: &[f64], matrix: &dyn Fn(f64) -> Mat<f64>| {
             let walls = values
                 .iter()
@@ -186,7 +186,7 @@ impl Problem<'_> {
         };
         let primal = length(&at.s, &step.s, &|t| &at.g + &step.g * t)?;
         let dual = length(&at.y, &step.y, &|t| self.slack(&along(&at.y, t, &step.y)))?;
-        Some(Point {
+        Some(Iterate {
             g: &at.g + &step.g * primal,
             s: along(&at.s, primal, &step.s),
             y: along(&at.y, dual, &step.y),
@@ -194,21 +194,22 @@ impl Problem<'_> {
     }
 
     /// The mean product of a primal and a dual variable, which is 0 at the optimum.
-    fn complementarity(&self, at: &Point) -> f64 {
+    fn complementarity(&self, at: &Iterate) -> f64 {
         let linear: f64 = at.s.iter().zip(&at.y).map(|(s, y)| s * y).sum();
         (inner(&at.g, &self.slack(&at.y)) + linear) / (self.n - 1 + self.edges.len()) as f64
     }
 
     /// One predictor and corrector step; `None` when rounding allows no more.
-    fn advance(&self, at: &Point, schur: &mut Mat<f64>) -> Option<Point> {
+    fn advance(&self, at: &Iterate, schur: &mut Mat<f64>) -> Option<Iterate> {
         let inverse = self.inverse(self.slack(&at.y))?;
         [0.0, 1e-13, 1e-10].into_iter().find(|&ridge| self.factor_schur(at, &inverse, ridge, schur))?;
         let guess = self.direction(at, &inverse, schur, Mat::zeros(self.n, self.n), &vec![0.0; at.s.len()]);
         let now = self.complementarity(at);
-        let mu = now * (self.complementarity(&self.walk(at, &guess, 0.0)?) / now).powi(2).clamp(1e-3, 1.0);
+        let mu =
+            now * (self.complementarity(&self.line_search(at, &guess, 0.0)?) / now).powi(2).clamp(1e-3, 1.0);
         let target_g = &inverse * mu - self.sandwich(&guess.g, &guess.y, &inverse);
         let target_s: Vec<f64> = (0..at.s.len()).map(|e| (mu - guess.s[e] * guess.y[e]) / at.y[e]).collect();
-        let next = self.walk(at, &self.direction(at, &inverse, schur, target_g, &target_s), 0.05)?;
+        let next = self.line_search(at, &self.direction(at, &inverse, schur, target_g, &target_s), 0.05)?;
         // Past the limit of precision, steps start to stretch edges.
         self.on_edges(&next.g).iter().all(|&used| used < 1.0 + 1e-5).then_some(next)
     }

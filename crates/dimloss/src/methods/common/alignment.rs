@@ -8,7 +8,7 @@ use crate::{Matrix, Run};
 use std::sync::Mutex;
 
 /// The cost `‖Fᵀy‖²` of the `members`' coordinates y, or `‖y‖² − ‖Fᵀy‖²` for a `complement`.
-pub struct Patch {
+pub struct AlignmentPatch {
     pub members: Vec<usize>,
     /// F, with one row for each member.
     pub factor: Matrix,
@@ -16,7 +16,7 @@ pub struct Patch {
 }
 
 /// The `dims` cheapest orthonormal axes, but for the constant one, which costs nothing.
-pub fn align(n: usize, patches: &[Patch], dims: usize, run: &Run) -> Result<Matrix> {
+pub fn align(n: usize, patches: &[AlignmentPatch], dims: usize, run: &Run) -> Result<Matrix> {
     let mut places = vec![Vec::new(); n];
     for patch in patches {
         patch.members.iter().enumerate().for_each(|(at, &member)| places[member].push((patch, at)));

@@ -4,13 +4,13 @@ use crate::error::{Result, ensure};
 use crate::methods::Fit;
 use crate::numeric::linalg::{eigen, mix, outer, view};
 use crate::space::Space;
-use crate::space::principal::Principal;
+use crate::space::principal::PrincipalAxes;
 use crate::transform::parametric::{Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 
 /// A linear combination of rows.
-pub type Terms = Vec<(usize, f64)>;
+pub type RowCombination = Vec<(usize, f64)>;
 
 /// Refuses more dimensions than a linear map of the columns can have.
 pub fn check_linear(space: &Space, dims: usize) -> Result<()> {
@@ -20,7 +20,7 @@ pub fn check_linear(space: &Space, dims: usize) -> Result<()> {
 }
 
 /// `Σ r·rᵀ` over the combinations r of the `features`' rows.
-pub fn scatter(features: &Matrix, combinations: &[Terms], run: &Run) -> Mat<f64> {
+pub fn scatter(features: &Matrix, combinations: &[RowCombination], run: &Run) -> Mat<f64> {
     let mut total = Mat::zeros(features.columns(), features.columns());
     for some in combinations.chunks(4096) {
         let combine = |_: &mut (), at: usize, out: &mut [f64]| mix(features, some[at].iter().copied(), out);
@@ -33,17 +33,22 @@ pub fn scatter(features: &Matrix, combinations: &[Terms], run: &Run) -> Mat<f64>
 }
 
 /// The unit directions in rising order of a quadratic `cost`.
-pub fn cheapest(cost: MatRef<f64>) -> Result<Mat<f64>> {
+pub fn minimizing_directions(cost: MatRef<f64>) -> Result<Mat<f64>> {
     Ok(eigen(cost)?.1.reverse_cols().to_owned())
 }
 
 /// The projection on the first `dims` of some axes in whitened coordinates, each of unit length.
-pub fn projected(principal: &Principal, axes: MatRef<f64>, (space, dims): (&Space, usize), run: &Run) -> Fit {
+pub fn linear_fit(
+    principal: &PrincipalAxes,
+    axes: MatRef<f64>,
+    (space, dims): (&Space, usize),
+    run: &Run,
+) -> Fit {
     let mut axes = principal.unwhitened(axes, run);
     for mut axis in axes.col_iter_mut() {
         let length = axis.norm_l2();
         axis /= length;
     }
     let first = axes.subcols(0, dims.min(axes.ncols()));
-    Fit::of(ParametricMap::projection(principal.centering.clone(), first, Inverse::None), space, run)
+    Fit::parametric(ParametricMap::projection(principal.centering.clone(), first, Inverse::None), space, run)
 }

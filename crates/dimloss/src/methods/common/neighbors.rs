@@ -2,7 +2,7 @@
 
 use crate::Run;
 use crate::error::{Because, Result, ensure};
-use crate::methods::Size;
+use crate::methods::FitSize;
 use crate::numeric::stats::median;
 use crate::space::Space;
 use crate::space::graph::Linked;
@@ -16,27 +16,27 @@ pub const DEFAULT_NEIGHBORS: usize = 12;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Nearby {
+pub struct NeighborParams {
     /// How many neighbours each point has; by default 12, unless the limits say otherwise.
     n_neighbors: Option<NonZeroUsize>,
     /// In place of n_neighbors: the distance within which points are neighbours.
     radius: Option<Positive>,
 }
 
-impl Nearby {
+impl NeighborParams {
     pub fn resolve(self, space: &Space) -> Result<Locality> {
         self.resolve_from(space, 1, DEFAULT_NEIGHBORS)
     }
 
-    /// For a method that needs at `least` so many neighbours, and has a `usual` number of its own.
-    pub fn resolve_from(self, space: &Space, least: usize, usual: usize) -> Result<Locality> {
+    /// For a method that needs at `least` so many neighbours, and has a `default_count` number of its own.
+    pub fn resolve_from(self, space: &Space, least: usize, default_count: usize) -> Result<Locality> {
         let (n, most) = (space.len(), space.len() - 1);
         ensure!(least <= most, "it needs {least} neighbours here, and there are {n} distinct rows");
         if let Some(Positive(radius)) = self.radius {
             ensure!(self.n_neighbors.is_none(), "give n_neighbors or radius, not both");
             return Ok(Locality::Within { radius, least });
         }
-        let count = self.n_neighbors.map_or(usual.min(most), usize::from);
+        let count = self.n_neighbors.map_or(default_count.min(most), usize::from);
         ensure!(
             (least..=most).contains(&count),
             "n_neighbors must be from {least} to {most} for {n} distinct rows, not {count}"
@@ -44,36 +44,36 @@ impl Nearby {
         Ok(Locality::Nearest(count))
     }
 
-    pub fn linked(self, space: &Space, run: &Run) -> Result<Linked> {
+    pub fn graph(self, space: &Space, run: &Run) -> Result<Linked> {
         space.linked(self.resolve(space)?, run)
     }
 
     /// The number of neighbours, for reckoning memory. A ball's is checked once it is known.
-    pub fn count(self, size: Size, usual: usize) -> f64 {
-        (self.n_neighbors.map_or(usual, usize::from) as f64).min(size.rows)
+    pub fn count(self, size: FitSize, default_count: usize) -> f64 {
+        (self.n_neighbors.map_or(default_count, usize::from) as f64).min(size.rows)
     }
 
     /// The bytes of a graph, of a sparse factor of it, and of a basis for the eigenvectors.
-    pub fn sparse_memory(self, size: Size, usual: usize) -> f64 {
-        let k = self.count(size, usual);
+    pub fn sparse_memory(self, size: FitSize, default_count: usize) -> f64 {
+        let k = self.count(size, default_count);
         // In many dimensions the factor fills in to about a quarter of the whole matrix.
         size.per_pair(3.0) + size.neighbors(k) + 40.0 * size.rows * (k * k).min(size.rows)
     }
 }
 
 /// The paper's setting for every graph method.
-pub fn seven_neighbors(space: &Space) -> String {
+pub fn paper_neighbors(space: &Space) -> String {
     format!(":n_neighbors={}", 7.min(space.distinct().len() - 1))
 }
 
 /// Each point's distance to its `k`-th neighbour, or to its last if it has fewer.
-pub fn reaches(space: &Space, k: usize, run: &Run) -> Result<Vec<f64>> {
+pub fn kth_distances(space: &Space, k: usize, run: &Run) -> Result<Vec<f64>> {
     let k = k.min(space.len() - 1);
     let neighbors = space.neighbors(k, run)?;
     Ok((0..space.len()).map(|row| neighbors.of(row)[k - 1].distance).collect())
 }
 
 /// The median distance from a point to its twelfth neighbour.
-pub fn usual_reach(space: &Space, run: &Run) -> Result<f64> {
-    median(&mut reaches(space, DEFAULT_NEIGHBORS, run)?).because("there are no rows")
+pub fn median_kth_distance(space: &Space, run: &Run) -> Result<f64> {
+    median(&mut kth_distances(space, DEFAULT_NEIGHBORS, run)?).because("there are no rows")
 }

@@ -1,7 +1,7 @@
 //! A grid laid on the principal plane, from which the self-organising methods start.
 
 use crate::error::{Result, ensure};
-use crate::layout::initialization::for_repeat;
+use crate::layout::initialization::perturb_repeat;
 use crate::numeric::linalg::{product, to_matrix, view};
 use crate::space::Space;
 use crate::transform::grid::Grid;
@@ -9,9 +9,9 @@ use crate::transform::parametric::Centering;
 use crate::{Matrix, Run};
 
 /// No side of a grid is more than this many times another.
-const MOST_STRETCH: f64 = 3.0;
+const MAX_ASPECT_RATIO: f64 = 3.0;
 
-pub struct Sheet {
+pub struct InitialGrid {
     pub centering: Centering,
     /// The rows as the frame sees them.
     pub points: Matrix,
@@ -30,7 +30,7 @@ pub fn check_grid(space: &Space, dims: usize, units: usize) -> Result<()> {
     Ok(())
 }
 
-impl Sheet {
+impl InitialGrid {
     /// About `units` nodes, with sides in proportion to the principal deviations.
     pub fn new(space: &Space, dims: usize, units: usize, run: &Run) -> Result<Self> {
         let (principal, centering) = (space.principal(run)?, Centering::standard(space.values(), run));
@@ -42,12 +42,12 @@ impl Sheet {
         let dims = dims.min(variances.len());
         let shares: Vec<f64> = variances[..dims]
             .iter()
-            .map(|variance| (variance / variances[0]).sqrt().max(1.0 / MOST_STRETCH))
+            .map(|variance| (variance / variances[0]).sqrt().max(1.0 / MAX_ASPECT_RATIO))
             .collect();
         let longest = (units as f64 / shares.iter().product::<f64>()).powf(1.0 / dims as f64);
         let grid =
             Grid { sides: shares.iter().map(|share| ((share * longest).round() as usize).max(2)).collect() };
-        let places = for_repeat(grid.places(), run)?;
+        let places = perturb_repeat(grid.places(), run)?;
         let places = Matrix::from_fn(grid.len(), dims, |node, axis| {
             places[(node, axis)] * (3.0 * variances[axis]).sqrt()
         });
