@@ -1,16 +1,17 @@
 //! Makes a map, by the rules that hold for every method.
 
 use super::landmarks;
+use super::training::{TrainingRows, eligible_rows};
 use crate::Error;
 use crate::error::{Result, ensure};
-use crate::methods::{Fit, FitSize};
+use crate::methods::Fit;
 use crate::note;
-use crate::note::{Note, Setting, Spelling};
+use crate::note::{Note, Spelling};
 use crate::numeric::stats::first_max;
 use crate::space::Space;
+use crate::space::size::FitSize;
 use crate::spec::params::Params;
-use crate::transform::nonparametric::{Reference, ReferenceRows};
-use crate::transform::{OutOfSample, Transform};
+use crate::transform::Transform;
 use crate::{Dataset, Matrix, MethodSpec, Run, Value};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -51,18 +52,13 @@ pub fn embed(data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Res
     run.spelt(|| Ok(Fitted::new(&data.space, method, dims, run)?.cut(dims, run.spelling)))
 }
 
-/// The rows that `method` takes notice of, as a space.
-fn fitted_rows<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
-    if method.info().fits_copies { data } else { data.distinct() }
-}
-
 /// Refuses, before any work, a fit that cannot be made.
 pub(crate) fn check(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<()> {
-    let (n, space) = (data.len(), fitted_rows(data, method));
+    let (n, space) = (data.len(), eligible_rows(data, method));
     ensure!(dims > 0, "a map needs at least one dimension");
     ensure!(dims < n, "{n} rows span at most {} dimensions, not {dims}", n - 1);
     ensure!(space.len() >= 3, "{} needs at least 3 distinct rows", method.info().id);
-    method.method.check(space, dims)?;
+    method.check(space, dims)?;
     landmarks::count(space, method, dims, run)?;
     let bytes = FitSize::of(data, dims).table() + memory(data, method, dims, run);
     // A refusal names the least budget that would do.
@@ -76,7 +72,7 @@ pub(crate) fn check(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -
 
 /// The size of what is fitted: the landmarks, if there will be any.
 fn fitted_size(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> FitSize {
-    let space = fitted_rows(data, method);
+    let space = eligible_rows(data, method);
     let rows = landmarks::count(space, method, dims, run).ok().flatten().unwrap_or(space.len());
     FitSize { rows: rows as f64, ..FitSize::of(space, dims) }
 }
@@ -89,7 +85,7 @@ pub(crate) fn memory(data: &Space, method: &MethodSpec, dims: usize, run: &Run) 
 /// Rough nanoseconds of one core for a fit.
 pub(crate) fn cost(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> f64 {
     let (info, size) = (method.info(), fitted_size(data, method, dims, run));
-    let others = fitted_rows(data, method).len() as f64 - size.rows;
+    let others = eligible_rows(data, method).len() as f64 - size.rows;
     let passes = if info.nested { 1.0 } else { 20.0 };
     (info.time)(size.rows, size.dims)
         + others * size.rows * (size.columns / 4.0 + passes * (10.0 + size.dims) / 4.0)
@@ -107,82 +103,24 @@ pub(crate) struct Fitted {
 impl Fitted {
     pub fn new(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
         check(data, method, dims, run)?;
-        let (started, info, whole) = (Instant::now(), method.info(), fitted_rows(data, method));
-        let count = landmarks::count(whole, method, dims, run)?;
-        let landmarks = count.map(|count| landmarks::choose(whole, count, run)).transpose()?;
-        let space = landmarks.as_ref().map_or(whole, |landmarks| &landmarks.space);
-        method.method.check(space, dims).map_err(|error| error.about("among the landmarks"))?;
-        let mut fit = method.method.fit(space, dims.min(space.len() - 1), run)?;
-        check_finite(&fit.coordinates, info.id)?;
-
-        let copies = data.copies();
-        let transform = match std::mem::take(&mut fit.out_of_sample) {
-            OutOfSample::Parametric(parametric) => Transform::Parametric(parametric),
-            OutOfSample::Nonparametric(nonparametric) => {
-                let rows = landmarks
-                    .as_ref()
-                    .map_or_else(|| (0..space.len()).collect(), |landmarks| landmarks.rows.clone());
-                let columns = || {
-                    rows.iter()
-                        .map(|&row| if info.fits_copies { row } else { copies.distinct[row] })
-                        .collect()
-                };
-                let source = space.points().map_or_else(
-                    || ReferenceRows::Columns(columns()),
-                    |(points, geometry)| ReferenceRows::Points(points, geometry),
-                );
-                Transform::Nonparametric(nonparametric, Reference { source, map: fit.coordinates.clone() })
-            }
-        };
-        let repeated = data.len() - copies.distinct.len();
-        if let Some(count) = count {
-            fit.coordinates = transform.apply(data.values(), run)?;
-            check_finite(&fit.coordinates, info.id)?;
-            let why = if method.landmarks.is_some() {
-                Note::default()
-            } else {
-                note!("all the rows would not fit {}, so ", Setting::Memory)
-            };
-            fit.notes.push((0, note!("{}the method was fitted on {count} landmarks, and the other rows were placed on that map", why)));
-        } else if repeated > 0 {
-            let source = |&kind: &usize| if info.fits_copies { copies.distinct[kind] } else { kind };
-            fit.coordinates = fit.coordinates.select_rows(&copies.of.iter().map(source).collect::<Vec<_>>());
+        let started = Instant::now();
+        let training = TrainingRows::choose(data, method, dims, run)?;
+        let mut fit = training.fit(dims, run)?;
+        let mut transform = training.take_transform(&mut fit);
+        fit = training.extend_to_all_rows(fit, &transform, run)?;
+        fit = note_degenerate_axes(fit, dims);
+        if method.info().oriented {
+            fix_signs(&mut fit.coordinates, &mut transform);
         }
-        fit.resolved.extend(count.or(method.landmarks).map(|count| ("landmarks".into(), count.into())));
-        if repeated > 0 {
-            fit.notes.push((0, note!("repeated rows share the coordinates of their first copy: {repeated}")));
-        }
-        let axes = fit.coordinates.columns();
-        if axes > 0 && fit.coordinates.spread() <= 1e-14 * fit.coordinates.max_abs() {
-            fit.notes.push((0, "the map is a single point; try other parameters".into()));
-        }
-        if axes < dims {
-            let cause = fit.shortfall.take().unwrap_or_default();
-            fit.notes
-                .push((axes + 1, note!("only {axes} of the axes are usable{cause}; the others are zero")));
-        }
-        let mut fitted = Self { fit, transform, dims, method: method.clone(), seconds: 0.0 };
-        if info.oriented {
-            fitted.orient();
-        }
-        Ok(Self { seconds: started.elapsed().as_secs_f64(), ..fitted })
-    }
-
-    /// Flips each axis so that its entry of largest magnitude is positive.
-    fn orient(&mut self) {
-        let map = &mut self.fit.coordinates;
-        let sign =
-            |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
-        let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
-        map.update(|axis, value| value * signs[axis] + 0.0);
-        self.transform.flip(&signs);
+        Ok(Self { fit, transform, dims, method: method.clone(), seconds: started.elapsed().as_secs_f64() })
     }
 
     /// The notes that hold for the first `dims` axes.
     pub fn notes(&self, dims: usize) -> impl Iterator<Item = &Note> {
-        self.fit.notes.iter().filter(move |note| note.0 <= dims).map(|note| &note.1)
+        self.fit.notes.iter().filter(move |entry| entry.min_dims <= dims).map(|entry| &entry.note)
     }
 
+    /// The map of the first `dims` axes.
     pub fn cut(&self, dims: usize, spelling: Spelling) -> Embedding {
         let mut params: Params = self.method.resolved.clone();
         params.extend(self.fit.resolved.clone());
@@ -199,11 +137,20 @@ impl Fitted {
     }
 }
 
-fn check_finite(map: &Matrix, id: &str) -> Result<()> {
-    ensure!(
-        map.values().iter().all(|value| value.is_finite()),
-        "{id} overflowed on this data; try {}",
-        Setting::Scale.word("standard")
-    );
-    Ok(())
+/// Tells the user of a map that has collapsed to a point, or has fewer than `dims` usable axes.
+fn note_degenerate_axes(mut fit: Fit, dims: usize) -> Fit {
+    let (axes, cause) = (fit.coordinates.columns(), fit.shortfall.take().unwrap_or_default());
+    let collapsed = axes > 0 && fit.coordinates.spread() <= 1e-14 * fit.coordinates.max_abs();
+    let too_few =
+        (axes < dims).then(|| note!("only {axes} of the axes are usable{cause}; the others are zero"));
+    fit.with_note(collapsed.then_some("the map is a single point; try other parameters"))
+        .with_note_from(axes + 1, too_few)
+}
+
+/// Flips each axis so that its entry of largest magnitude is positive, as scikit-learn's `svd_flip` does.
+fn fix_signs(map: &mut Matrix, transform: &mut Transform) {
+    let sign = |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
+    let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
+    map.update(|axis, value| value * signs[axis] + 0.0);
+    transform.flip(&signs);
 }

@@ -3,8 +3,8 @@
 
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
-use crate::methods::FitSize;
 use crate::space::Space;
+use crate::space::size::{F64_BYTES, FitSize};
 use crate::{MethodSpec, Run};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -15,6 +15,10 @@ const MAX_POOL: usize = 6000;
 const MIN_LANDMARKS: usize = 100;
 /// A nested method's need for landmarks is judged at this dimension, so that all its cuts agree.
 const NESTED_DIMS: usize = 100;
+/// The budget for each distance within the pool, so that their matrix takes at most a quarter of it.
+const POOL_BYTES_PER_PAIR: f64 = 4.0 * F64_BYTES;
+/// Landmarks that are chosen unasked leave this factor of room in the budget.
+const HEADROOM: f64 = 2.0;
 
 /// Some rows of a space, in order, as a space of their own.
 pub(crate) struct Landmarks {
@@ -36,13 +40,13 @@ pub(crate) fn count(space: &Space, method: &MethodSpec, dims: usize, run: &Run) 
     }
     Ok(choices(space, method, dims)
         .rev()
-        .find(|&rows| table + 2.0 * bytes(space, method, dims, rows) <= budget))
+        .find(|&rows| table + HEADROOM * bytes(space, method, dims, rows) <= budget))
 }
 
 /// The least budget within which landmarks would be chosen unasked.
 pub(crate) fn least_budget(space: &Space, method: &MethodSpec, dims: usize) -> Option<f64> {
     let fewest = choices(space, method, dims).next().filter(|_| method.landmarks.is_none())?;
-    Some(judged_size(space, method, dims).table() + 2.0 * bytes(space, method, dims, fewest))
+    Some(judged_size(space, method, dims).table() + HEADROOM * bytes(space, method, dims, fewest))
 }
 
 fn choices(space: &Space, method: &MethodSpec, dims: usize) -> RangeInclusive<usize> {
@@ -59,9 +63,9 @@ fn bytes(space: &Space, method: &MethodSpec, dims: usize, rows: usize) -> f64 {
 
 /// Each landmark in turn is the row of the pool that is farthest from those before it.
 pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landmarks>> {
-    let affordable = (run.memory as f64 / 32.0).sqrt() as usize;
+    let affordable = (run.memory as f64 / POOL_BYTES_PER_PAIR).sqrt() as usize;
     let size = MAX_POOL.min(affordable).max(count).min(space.len());
-    let bytes = 8 * count * space.width().unwrap_or(count);
+    let bytes = size_of::<f64>() * count * space.width().unwrap_or(count);
     space.cached(("landmarks", (count, size, run.seed)), bytes, run, || {
         let mut rows = rand::seq::index::sample(&mut run.rng(Stream::Sample), space.len(), size).into_vec();
         if size > count {

@@ -1,5 +1,6 @@
 //! Fits a method by the rules that hold for all of them, and keeps the result as a model.
 
 pub(crate) mod embedding;
-pub(crate) mod landmarks;
+mod landmarks;
 pub(crate) mod model;
+mod training;

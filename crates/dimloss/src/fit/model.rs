@@ -29,7 +29,9 @@ const FORMAT: u32 = 1;
 /// # Ok::<(), dimloss::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Model(StoredModel);
+pub struct Model {
+    stored: StoredModel,
+}
 
 /// Private, so that no stored form lacks a version.
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,8 +54,8 @@ impl std::fmt::Debug for Model {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter
             .debug_struct("Model")
-            .field("method", &self.0.method)
-            .field("dims", &self.0.dims)
+            .field("method", &self.stored.method)
+            .field("dims", &self.stored.dims)
             .finish_non_exhaustive()
     }
 }
@@ -73,7 +75,7 @@ impl Model {
     ) -> Result<(Self, Embedding), Error> {
         let fitted = run.spelt(|| Fitted::new(&data.space, method, dims, run))?;
         let map = fitted.cut(dims, run.spelling);
-        let model = StoredModel {
+        let stored = StoredModel {
             method: method.to_string(),
             dims,
             columns: data.columns.clone(),
@@ -84,37 +86,37 @@ impl Model {
             rounding: data.rounding,
             transform: fitted.transform,
         };
-        Ok((Self(model), map))
+        Ok((Self { stored }, map))
     }
 
     /// The spec of its method.
     pub fn method(&self) -> &str {
-        &self.0.method
+        &self.stored.method
     }
 
     /// The number of columns of its maps.
     pub fn dims(&self) -> usize {
-        self.0.dims
+        self.stored.dims
     }
 
     /// How it rescales the columns.
     pub fn scale(&self) -> Scale {
-        self.0.scale
+        self.stored.scale
     }
 
     /// How it measures distance between rows.
     pub fn metric(&self) -> Metric {
-        self.0.metric
+        self.stored.metric
     }
 
     /// The columns that it was fitted on: their names, or their positions from 1.
     pub fn columns(&self) -> &[String] {
-        &self.0.columns
+        &self.stored.columns
     }
 
     /// The mean that each of those columns had, with which a missing cell can be filled.
     pub fn means(&self) -> &[f64] {
-        &self.0.means
+        &self.stored.means
     }
 
     /// Where each of its columns is among those of a new table: by name if both have names, else by
@@ -124,9 +126,9 @@ impl Model {
     }
 
     fn match_columns(&self, columns: &[String]) -> Result<Vec<usize>> {
-        let named = are_names(&self.0.columns) && are_names(columns);
-        let reordered = || BTreeSet::from_iter(&self.0.columns) == BTreeSet::from_iter(columns);
-        if self.0.columns == columns || !named && !reordered() {
+        let named = are_names(&self.stored.columns) && are_names(columns);
+        let reordered = || BTreeSet::from_iter(&self.stored.columns) == BTreeSet::from_iter(columns);
+        if self.stored.columns == columns || !named && !reordered() {
             self.check_width(columns.len())?;
             return Ok((0..columns.len()).collect());
         }
@@ -138,7 +140,7 @@ impl Model {
             loose.entry(key(name)).or_default().push(at);
         }
         let (mut found, mut absent, mut taken) = (Vec::new(), Vec::new(), vec![false; columns.len()]);
-        for name in &self.0.columns {
+        for name in &self.stored.columns {
             match exact.get(name.as_str()).or_else(|| loose.get(&key(name))).map(Vec::as_slice) {
                 None => absent.push(name.as_str()),
                 Some(&[at]) if !std::mem::replace(&mut taken[at], true) => found.push(at),
@@ -157,10 +159,17 @@ impl Model {
         Ok(found)
     }
 
+    /// Whether a new row is given as its distances to the training rows.
+    fn takes_distances(&self) -> bool {
+        match self.stored.metric {
+            Metric::Precomputed => true,
+            Metric::Euclidean | Metric::Cosine | Metric::Correlation | Metric::Manhattan => false,
+        }
+    }
+
     fn check_width(&self, width: usize) -> Result<()> {
-        let wanted = self.0.columns.len();
-        let what =
-            if self.0.metric == Metric::Precomputed { "distances to its training rows" } else { "columns" };
+        let wanted = self.stored.columns.len();
+        let what = if self.takes_distances() { "distances to its training rows" } else { "columns" };
         ensure!(width == wanted, "the model takes {wanted} {what}, and the data has {width}");
         Ok(())
     }
@@ -174,22 +183,26 @@ impl Model {
     fn place(&self, mut rows: Matrix, run: &Run) -> Result<Matrix> {
         self.check_width(rows.columns())?;
         checks::check_finite(&rows)?;
-        if self.0.metric == Metric::Precomputed {
+        if self.takes_distances() {
             ensure!(
-                rows.values().iter().all(|&distance| distance >= -self.0.rounding),
+                rows.values().iter().all(|&distance| distance >= -self.stored.rounding),
                 "these are not distances: some are negative"
             );
             rows.update(|_, distance| distance.abs());
         }
-        self.0.scaling.apply(&mut rows);
-        crate::data::metric::normalise_rows(&mut rows, self.0.metric)?;
+        self.stored.scaling.apply(&mut rows);
+        crate::data::metric::normalise_rows(&mut rows, self.stored.metric)?;
         checks::check_largest(&rows, &Note::default())?;
-        let map = self.0.transform.apply_within(self.0.rounding, &rows, run)?.with_width(self.0.dims);
+        let map = self
+            .stored
+            .transform
+            .apply_within(self.stored.rounding, &rows, run)?
+            .with_width(self.stored.dims);
         let lost = map.values().iter().position(|value| !value.is_finite());
         ensure!(
             lost.is_none(),
             "row {} is too far from the training rows to be placed",
-            lost.unwrap_or(0) / self.0.dims + 1
+            lost.unwrap_or(0) / self.stored.dims + 1
         );
         Ok(map)
     }
@@ -197,7 +210,7 @@ impl Model {
     /// Its stored form, which every later version can read.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut body = Vec::new();
-        ciborium::into_writer(&self.0, &mut body).map_err(|error| Error::Storage(error.to_string()))?;
+        ciborium::into_writer(&self.stored, &mut body).map_err(|error| Error::Storage(error.to_string()))?;
         Ok([MAGIC, &FORMAT.to_le_bytes(), blake3::hash(&body).as_bytes(), &body].concat())
     }
 
@@ -221,6 +234,6 @@ impl Model {
         );
         let (hash, body) = rest.split_first_chunk::<32>().because(damaged())?;
         ensure!(format > 0 && blake3::hash(body) == *hash, "{}", damaged());
-        ciborium::from_reader(body).ok().map(Self).because(damaged())
+        ciborium::from_reader(body).ok().map(|stored| Self { stored }).because(damaged())
     }
 }

@@ -7,6 +7,7 @@ pub(crate) mod fuzzy_set;
 pub(crate) mod gradient;
 pub(crate) mod initialization;
 pub(crate) mod losses;
+pub(crate) mod rank_gradient;
 pub(crate) mod row_gradient;
 pub(crate) mod soft_ranks;
 pub(crate) mod umap_sgd;

@@ -3,18 +3,20 @@
 //! Hinton & Salakhutdinov start from stacked Boltzmann machines, so as to begin near a good solution.
 //! Here each half has a linear shortcut instead, and the network starts as PCA.
 
+use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
 use crate::numeric::linalg::{to_matrix, view};
 use crate::numeric::perceptron::Perceptron;
 use crate::space::Space;
+use crate::space::projection::Centering;
+use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use crate::transform::autoencoder::EncoderDecoder;
-use crate::transform::parametric::{Centering, Mapping, ParametricMap};
+use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use rand::RngExt;
 use schemars::JsonSchema;
@@ -38,6 +40,8 @@ const BATCH_SIZE: usize = 64;
 /// The size of the first layers' weights, which sets how sharply they can bend data of unit variance.
 const INITIAL_GAIN: f64 = 3.0;
 const WARM_UP_STEPS: f64 = 100.0;
+/// For the square of the widest layer: the weights, their gradients and Adam's moments.
+const BYTES_PER_WEIGHT: f64 = 64.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -71,7 +75,7 @@ impl Method for Autoencoder {
 
     fn memory(&self, size: FitSize) -> f64 {
         let width = f64::from(self.width.get()) + size.dims + SPARE_AXES as f64;
-        size.principal() + 64.0 * width * width
+        size.principal() + BYTES_PER_WEIGHT * width * width
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

@@ -1,7 +1,7 @@
 //! Diffusion maps: the slowest modes of a random walk on a Gaussian kernel.
 
 use super::Fit;
-use super::common::degenerate_kernel_note;
+use super::common::kernel_check::degenerate_kernel_note;
 use super::common::neighbors::median_kth_distance;
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;

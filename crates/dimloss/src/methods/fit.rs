@@ -1,15 +1,16 @@
 //! What a method returns.
 
 use crate::note::Note;
-use crate::numeric::eigen::Spectrum;
 use crate::numeric::lbfgs::Descent;
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
+use crate::space::principal::KernelAxes;
+use crate::space::projection::Projection;
 use crate::spec::params::Params;
 use crate::transform::OutOfSample;
 use crate::transform::nonparametric::{Extension, Kernel, NonparametricMap};
-use crate::transform::parametric::ParametricMap;
+use crate::transform::parametric::{Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use std::collections::BTreeMap;
 
@@ -19,11 +20,16 @@ pub(crate) struct Fit {
     /// The values chosen for the defaults that depend on the data.
     pub resolved: Params,
     pub diagnostics: BTreeMap<String, f64>,
-    /// Each with the least dimension to which it applies.
-    pub notes: Vec<(usize, Note)>,
+    pub notes: Vec<FitNote>,
     /// Why there are fewer axes than were asked for, as the end of a sentence.
     pub shortfall: Option<String>,
     pub out_of_sample: OutOfSample,
+}
+
+/// A note that holds for the maps of at least `min_dims` dimensions, since a nested fit is cut to fewer.
+pub(crate) struct FitNote {
+    pub min_dims: usize,
+    pub note: Note,
 }
 
 impl Fit {
@@ -41,13 +47,18 @@ impl Fit {
         }
     }
 
-    /// The coordinates whose Gram matrix is a centred kernel, given its spectrum and its rows' means.
-    pub fn from_kernel(kernel: Kernel, (spectrum, means): (Spectrum, Vec<f64>)) -> Self {
+    /// The rows of `space` under a projection, which new rows then go through too.
+    pub fn linear(projection: Projection, inverse: Inverse, space: &Space, run: &Run) -> Self {
+        Self::parametric(ParametricMap::linear(projection, inverse), space, run)
+    }
+
+    /// The coordinates whose Gram matrix is a centred kernel. New rows follow Nyström's formula.
+    pub fn from_kernel(kernel: Kernel, KernelAxes { spectrum, row_means }: KernelAxes) -> Self {
         let negative = |share: f64| {
             format!(" (negative eigenvalues, {:.2}% of the spectrum's mass, are left out)", 100.0 * share)
         };
         Self { shortfall: spectrum.negative_share.map(negative), ..Self::new(spectrum.scaled(f64::sqrt)) }
-            .with_extension(Extension::Nystrom { kernel, means })
+            .with_extension(Extension::Nystrom { kernel, means: row_means })
     }
 
     pub fn with_extension(self, extension: Extension) -> Self {
@@ -59,7 +70,7 @@ impl Fit {
 
     /// Records the neighbourhoods that were used, and their repairs.
     pub fn with_graph(mut self, linked: &Linked) -> Self {
-        self.notes.extend(linked.notes().map(|note| (0, note.into())));
+        self.notes.extend(linked.notes().map(|note| FitNote { min_dims: 0, note: note.into() }));
         match linked.locality {
             Locality::Nearest(count) => self.with_param("n_neighbors", count),
             Locality::Within { .. } => self,
@@ -90,7 +101,7 @@ impl Fit {
 
     /// Adds a note that concerns only the maps of at least `dims` dimensions.
     pub fn with_note_from(mut self, dims: usize, note: Option<impl Into<Note>>) -> Self {
-        self.notes.extend(note.map(|note| (dims, note.into())));
+        self.notes.extend(note.map(|note| FitNote { min_dims: dims, note: note.into() }));
         self
     }
 

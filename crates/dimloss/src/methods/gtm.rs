@@ -1,13 +1,14 @@
 //! Generative topographic mapping, by EM. A row lies at the mean of its posterior over the grid.
 
+use super::Fit;
 use super::common::grid::{InitialGrid, check_grid};
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::numeric::kmeans::against;
 use crate::numeric::linalg::{cholesky, dot, outer, product, solve, to_matrix, view};
 use crate::space::Space;
+use crate::space::size::{F64_BYTES, FitSize};
 use crate::spec::params::Positive;
 use crate::transform::grid::Grid;
 use crate::transform::gtm::{GtmMixture, RbfBasis, responsibilities};
@@ -34,6 +35,8 @@ const RBF_SPACING: f64 = 3.0;
 /// The noise keeps at least this share of the data's variance, or a few rows would drive it to 0.
 const MIN_NOISE: f64 = 1e-5;
 const ROWS_AT_ONCE: usize = 2048;
+/// For each unit and column: the centres, their sums, and copies of both.
+const BYTES_PER_CENTRE_VALUE: f64 = 48.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -84,8 +87,9 @@ impl Method for Gtm {
 
     fn memory(&self, size: FitSize) -> f64 {
         let units = self.units(size.rows as usize) as f64;
+        let responsibilities = 2.0 * F64_BYTES * size.rows.min(ROWS_AT_ONCE as f64);
         size.principal()
-            + units * (48.0 * size.columns + 16.0 * size.rows.min(ROWS_AT_ONCE as f64) + 8.0 * units)
+            + units * (BYTES_PER_CENTRE_VALUE * size.columns + responsibilities + F64_BYTES * units)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

@@ -1,15 +1,17 @@
 //! FastICA with the log cosh contrast and symmetric decorrelation. The sources have unit variance, and
 //! come in order of the variance that they explain.
 
+use super::Fit;
 use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::layout::initialization::jitter;
 use crate::numeric::linalg::{product, svd, to_matrix, view};
 use crate::space::Space;
+use crate::space::projection::Projection;
+use crate::space::size::FitSize;
 use crate::spec::params::Positive;
-use crate::transform::parametric::{Inverse, ParametricMap};
+use crate::transform::parametric::Inverse;
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use schemars::JsonSchema;
@@ -76,9 +78,9 @@ impl Method for Ica {
         let unmixing = Mat::from_fn(dims, dims, |row, axis| unmixing[(row, order[axis])]);
         let mixing = to_matrix((principal.axes.subcols(0, dims) * loadings(&unmixing)).transpose());
         let axes = principal.unwhitened((unmixing * root).as_ref(), run);
-        let parametric =
-            ParametricMap::projection(principal.centering.clone(), axes.as_ref(), Inverse::Mixing(mixing));
-        Ok(Fit::parametric(parametric, space, run).with_iterations(iterations, converged))
+        let projection = Projection::new(principal.centering.clone(), axes.as_ref());
+        Ok(Fit::linear(projection, Inverse::Mixing(mixing), space, run)
+            .with_iterations(iterations, converged))
     }
 }
 

@@ -1,10 +1,11 @@
 //! A method's entry in the registry.
 
 use super::Fit;
+use super::range::SearchRange;
 use crate::Run;
 use crate::error::Result;
 use crate::space::Space;
-use crate::space::principal::PrincipalAxes;
+use crate::space::size::{DENSE_BYTES_PER_PAIR, FitSize};
 use crate::spec::params::{self, Parameter, Params};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,7 +21,7 @@ pub(crate) trait Method: Send + Sync {
 
     /// About the most bytes that a fit holds at once: by default, two n × n matrices.
     fn memory(&self, size: FitSize) -> f64 {
-        size.per_pair(18.0)
+        size.per_pair(DENSE_BYTES_PER_PAIR)
     }
 
     /// The measure that it optimises, if it is one of those that judge maps.
@@ -30,42 +31,6 @@ pub(crate) trait Method: Send + Sync {
 
     /// Returns `dims` axes, or fewer if no more are usable.
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit>;
-}
-
-/// The shape of a fit, from which its memory is reckoned.
-#[derive(Clone, Copy)]
-pub(crate) struct FitSize {
-    pub rows: f64,
-    pub columns: f64,
-    pub dims: f64,
-    pub euclidean: bool,
-}
-
-impl FitSize {
-    pub fn of(space: &Space, dims: usize) -> Self {
-        let [rows, columns, dims] = [space.len(), space.values().columns(), dims].map(|count| count as f64);
-        Self { rows, columns, dims, euclidean: space.is_euclidean() }
-    }
-
-    /// The bytes of the table, and of the map with its copies.
-    pub fn table(self) -> f64 {
-        self.rows * (8.0 * self.columns + 32.0 * self.dims)
-    }
-
-    /// So many bytes for each entry of an n × n matrix, and the history of a descent or an eigensolver.
-    pub fn per_pair(self, bytes: f64) -> f64 {
-        self.rows * (bytes * self.rows + 200.0 * self.dims.min(self.rows))
-    }
-
-    /// The bytes that finding the principal coordinates takes.
-    pub fn principal(self) -> f64 {
-        if self.euclidean { PrincipalAxes::memory(self.rows, self.columns) } else { self.per_pair(18.0) }
-    }
-
-    /// The bytes of the search for `count` neighbours of each row, and of their graph.
-    pub fn neighbors(self, count: f64) -> f64 {
-        self.rows * (20.0 * self.columns + 100.0 * count)
-    }
 }
 
 /// A method, and the values of all its parameters.
@@ -103,6 +68,10 @@ pub struct MethodInfo {
     pub limits: &'static str,
     /// How its time grows with n rows, D columns, d dimensions and k neighbours.
     pub cost: &'static str,
+    /// Whether it needs coordinates under Euclidean distance, which `limits` then says in words.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub needs_coordinates: bool,
     /// A comparison includes it by default up to this many rows.
     #[doc(hidden)]
     #[serde(skip)]
@@ -122,7 +91,7 @@ pub struct MethodInfo {
     pub(crate) max_landmarks: usize,
     /// The parameters that a search tries.
     #[serde(skip)]
-    pub(crate) ranges: &'static [(&'static str, super::SearchRange)],
+    pub(crate) ranges: &'static [(&'static str, SearchRange)],
     /// Rough nanoseconds of one core for n rows and d dimensions.
     #[serde(skip)]
     pub(crate) time: fn(f64, f64) -> f64,
@@ -160,6 +129,7 @@ impl MethodInfo {
             new_rows: "Nyström's formula",
             limits: "Up to n − 1 dimensions.",
             cost: "n² (D + d)",
+            needs_coordinates: false,
             default_up_to: 0,
             for_directions: false,
             oriented: true,
@@ -185,6 +155,7 @@ impl MethodInfo {
             new_rows: BY_INTERPOLATION,
             limits: "Needs coordinates. Up to n − 1 dimensions.",
             cost: "n² D, and a sparse factorisation",
+            needs_coordinates: true,
             ..Self::dense::<M>()
         }
     }
@@ -212,6 +183,7 @@ impl MethodInfo {
             new_rows: "projects",
             limits: "Needs coordinates. Up to min(D, n − 1) dimensions.",
             cost: "n D min(n, D)",
+            needs_coordinates: true,
             fits_copies: true,
             max_landmarks: 0,
             time: |n, d| n * (500.0 + 20.0 * d),
@@ -225,14 +197,20 @@ impl MethodInfo {
             preserves: "the rows themselves",
             parametric: true,
             inverse: true,
+            needs_coordinates: true,
             max_landmarks: 0,
             ..Self::descent::<M>()
         }
     }
 
+    /// The method with its default parameters.
+    pub(super) fn with_defaults(&self) -> Result<Arc<dyn Method>> {
+        (self.parse)(self.id, &Params::new()).map(|(method, _)| method)
+    }
+
     /// The names of the parameters that a search tries.
     pub fn tunable(&self) -> Vec<&'static str> {
-        self.ranges.iter().map(|range| range.0).collect()
+        self.ranges.iter().map(|&(name, _)| name).collect()
     }
 
     /// Its parameters.

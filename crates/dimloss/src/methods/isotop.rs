@@ -3,10 +3,10 @@
 //! A random point is drawn around each row's place in turn. The row nearest to it wins, and the
 //! winner's neighbours along the graph move toward it.
 
+use super::Fit;
 use super::common::neighbors::NeighborParams;
 use super::info::{Method, MethodInfo};
 use super::range::{EPOCHS, NEIGHBORS};
-use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::exec::random::Stream;
@@ -16,6 +16,7 @@ use crate::layout::row_gradient::RowGradient;
 use crate::numeric::decaying;
 use crate::numeric::simd::{F32, dispatch};
 use crate::space::Space;
+use crate::space::size::{DENSE_BYTES_PER_PAIR, F32_BYTES, FitSize};
 use pulp::{Simd, WithSimd};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -38,6 +39,8 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 const LEARNING_RATES: [f64; 2] = [0.3, 0.02];
 /// The neighbourhood's last width, in units of the winner's mean edge.
 const FINAL_WIDTH: f64 = 0.5;
+/// For each pair: its path length, a working copy, its single-precision exponent, and a margin.
+const BYTES_PER_PAIR: f64 = DENSE_BYTES_PER_PAIR + F32_BYTES;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -60,7 +63,7 @@ impl Method for Isotop {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        size.per_pair(22.0)
+        size.per_pair(BYTES_PER_PAIR)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

@@ -1,7 +1,7 @@
 //! Principal components in the feature space of a Gaussian or a polynomial kernel.
 
 use super::Fit;
-use super::common::degenerate_kernel_note;
+use super::common::kernel_check::degenerate_kernel_note;
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
 use crate::error::{Because, Result, ensure};
@@ -35,6 +35,7 @@ pub(super) const POLYNOMIAL: MethodInfo = MethodInfo {
     summary: "PCA with the kernel (x·y + coef0)^degree, which depends on where the origin is.",
     source: GAUSSIAN.source,
     limits: "Needs coordinates. Up to n − 1 dimensions.",
+    needs_coordinates: true,
     fits_copies: true,
     preserves: GAUSSIAN.preserves,
     paper: Some(|_| String::new()),
@@ -98,10 +99,6 @@ impl Default for PolynomialKpca {
 }
 
 impl Method for PolynomialKpca {
-    fn check(&self, space: &Space, _: usize) -> Result<()> {
-        space.coordinates().map(drop)
-    }
-
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, products) = (space.len(), outer(view(space.coordinates()?), run));
         let kernel = Kernel::Polynomial { degree: self.degree.get().into(), constant: self.coef0.0 };
@@ -113,11 +110,11 @@ impl Method for PolynomialKpca {
             "the kernel is past the range of a number; lower degree, or use {}",
             Setting::Scale.word("standard")
         );
-        let (mut spectrum, means) = kernel_axes(values, dims, run)?;
+        let mut axes = kernel_axes(values, dims, run)?;
         // Centring a kernel far from the origin leaves rounding of this size.
-        spectrum.keep_above(n as f64 * f64::EPSILON * size);
-        let faint = spectrum.values.first().is_none_or(|&first| first < 1e-8 * n as f64 * size);
-        Ok(Fit::from_kernel(kernel, (spectrum, means)).with_note(faint.then(|| {
+        axes.spectrum.keep_above(n as f64 * f64::EPSILON * size);
+        let faint = axes.spectrum.values.first().is_none_or(|&first| first < 1e-8 * n as f64 * size);
+        Ok(Fit::from_kernel(kernel, axes).with_note(faint.then(|| {
             note!(
                 "the kernel is nearly constant, so the map has few correct digits; use {}",
                 Setting::Scale.word("standard")

@@ -1,16 +1,17 @@
 //! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. Locality preserving
 //! projections solve the same problem among the linear maps.
 
+use super::Fit;
 use super::common::linear::{RowCombination, check_linear, linear_fit, minimizing_directions, scatter};
 use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbors};
 use super::info::{Method, MethodInfo};
 use super::range::{NEIGHBORS, SearchRange};
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::numeric::eigen::smallest;
 use crate::numeric::linalg::{eigen, mix, view};
 use crate::space::Space;
 use crate::space::graph::{Edge, Linked};
+use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
@@ -25,6 +26,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "closeness of neighbours",
     new_rows: "Nyström's formula",
     limits: "Up to n − 1 dimensions.",
+    needs_coordinates: false,
     default_up_to: 10_000,
     paper: Some(paper_neighbors),
     ranges: &[NEIGHBORS, ("sigma", SearchRange::Log(0.1, 3.0))],

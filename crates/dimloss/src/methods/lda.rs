@@ -1,13 +1,14 @@
 //! Fisher's linear discriminants, solved among the principal axes so that D may exceed n.
 
+use super::Fit;
 use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::numeric::linalg::{eigen, outer, svd, view};
-use crate::transform::parametric::{Inverse, ParametricMap};
-
 use crate::space::Space;
+use crate::space::projection::Projection;
+use crate::space::size::{F64_BYTES, FitSize};
+use crate::transform::parametric::Inverse;
 use crate::{Matrix, Run};
 use faer::{Col, Mat, MatRef};
 use schemars::JsonSchema;
@@ -55,7 +56,8 @@ impl Method for Lda {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        size.principal() + 16.0 * size.rows * size.columns.min(size.rows)
+        // The whitened rows, and their residuals from the class means.
+        size.principal() + 2.0 * F64_BYTES * size.rows * size.columns.min(size.rows)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
@@ -95,13 +97,10 @@ impl Method for Lda {
             let rest = principal.unwhitened(completion(discriminants.as_ref(), lengths)?.as_ref(), run);
             axes.resize_with(rest.nrows(), rank, |row, axis| rest[(row, axis - found)]);
         }
-        let parametric = ParametricMap::projection(
-            principal.centering.clone(),
-            axes.subcols(0, dims.min(axes.ncols())),
-            Inverse::None,
-        );
+        let projection =
+            Projection::new(principal.centering.clone(), axes.subcols(0, dims.min(axes.ncols())));
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
-        Ok(Fit::parametric(parametric, space, run)
+        Ok(Fit::linear(projection, Inverse::None, space, run)
             .with_note(singular.then_some(regularised))
             .with_note(Some(discrimination(&separations[..found])))
             .with_note_from(

@@ -1,18 +1,19 @@
 //! Locally linear coordination: a mixture of probabilistic PCA models is fitted by EM, and their local
 //! coordinates are then aligned so as to keep LLE's weights.
 
+use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::lle::Lle;
 use super::range::{NEIGHBORS, REG, SearchRange};
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
 use crate::numeric::kmeans::kmeans;
 use crate::numeric::linalg::{dot, eigen, mix, product, to_matrix, view};
 use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
+use crate::space::projection::Centering;
+use crate::space::size::{F64_BYTES, FitSize};
 use crate::transform::gtm::responsibilities;
-use crate::transform::parametric::Centering;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,8 @@ const EM_ITERATIONS: usize = 15;
 const SPARE_DIMS: usize = 30;
 /// Every variance is raised by this share of its model's mean variance.
 const RIDGE: f64 = 0.05;
+/// For each row and local coordinate: its value in its model, as a feature, and whitened.
+const BYTES_PER_FEATURE: f64 = 3.0 * F64_BYTES;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -65,7 +68,7 @@ impl Method for Llc {
         size.principal()
             + self.weights.weights_memory(size)
             + PrincipalAxes::memory(size.rows, features)
-            + 24.0 * size.rows * features
+            + BYTES_PER_FEATURE * size.rows * features
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

@@ -3,16 +3,17 @@
 //! The pieces of a broken graph can move for free, and the textbook map then shrinks each to a dot.
 //! Here the points at each end of a bridge are also rebuilt from those at the other.
 
+use super::Fit;
 use super::common::alignment::{AlignmentPatch, align};
 use super::common::linear::{RowCombination, check_linear, linear_fit, minimizing_directions, scatter};
 use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbors};
 use super::info::{Method, MethodInfo};
 use super::range::{NEIGHBORS, REG};
-use super::{Fit, FitSize};
 use crate::error::{Because, Result};
 use crate::numeric::linalg::barycentre;
 use crate::space::Space;
 use crate::space::graph::Linked;
+use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};

@@ -4,15 +4,16 @@
 //! A patch holds its own point, so that no row is left out of every patch. A bridge adds the union of
 //! the patches at its ends.
 
+use super::Fit;
 use super::common::alignment::{AlignmentPatch, align};
 use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams};
 use super::info::{Method, MethodInfo};
 use super::range::NEIGHBORS;
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::numeric::linalg::{eigen, to_matrix, view};
 use crate::space::Space;
 use crate::space::neighbors::Locality;
+use crate::space::size::{F64_BYTES, FitSize};
 use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
 use faer::Mat;
@@ -88,12 +89,15 @@ impl<const HESSIAN: bool> Method for TangentAlignment<HESSIAN> {
         let (default_count, terms) =
             (Self::default_count(size.dims as usize), Self::terms(size.dims as usize) as f64);
         self.0.sparse_memory(size, default_count)
-            + 8.0 * size.rows * self.0.count(size, default_count) * terms
+            + F64_BYTES * size.rows * self.0.count(size, default_count) * terms
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let linked = space.linked(self.neighbor_rule(space, dims)?, run)?;
-        run.afford("these patches", (8 * linked.neighbors.total() * (Self::terms(dims) + 4)) as f64)?;
+        run.afford(
+            "these patches",
+            (size_of::<f64>() * linked.neighbors.total() * (Self::terms(dims) + 4)) as f64,
+        )?;
         let dims = dims.min(space.values().columns());
         let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index).chain([point]);
         let unions = linked.bridges.iter().map(|&(i, j, _)| own(i).chain(own(j)).collect());

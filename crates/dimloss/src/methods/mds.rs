@@ -1,16 +1,19 @@
 //! Classical and metric multidimensional scaling.
 
-use super::common::stress::{MaxIter, descend};
+use super::Fit;
+use super::common::max_iter::MaxIter;
+use super::common::stress::descend;
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::layout::initialization;
 use crate::layout::losses::Stress;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
+use crate::space::size::FitSize;
 use crate::transform::nonparametric::Kernel;
+use crate::transform::parametric::Inverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +49,7 @@ impl Method for ClassicalMds {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         if space.is_euclidean() {
-            return Ok(Fit::parametric(space.principal_projection(dims, run)?, space, run));
+            return Ok(Fit::linear(space.principal_projection(dims, run)?, Inverse::Axes, space, run));
         }
         let kernel = space.distances(run)?.mapped(run, |distance| Kernel::ClassicalScaling.at(distance));
         Ok(Fit::from_kernel(Kernel::ClassicalScaling, kernel_axes(kernel, dims, run)?))

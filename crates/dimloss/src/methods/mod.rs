@@ -36,7 +36,6 @@ mod tsne;
 mod umap;
 
 pub(crate) use fit::Fit;
-pub(crate) use info::FitSize;
 pub use info::MethodInfo;
 pub(crate) use range::SearchRange;
 pub use spec::MethodSpec;
@@ -85,4 +84,15 @@ pub fn methods() -> &'static [MethodInfo] {
         rankmap::INFO,
     ];
     METHODS
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_limits_tell_users_what_the_fields_require() {
+        for info in super::methods() {
+            assert_eq!(info.limits.starts_with("Needs coordinates"), info.needs_coordinates, "{}", info.id);
+            assert_eq!(info.limits.contains("labels"), info.supervised, "{}", info.id);
+        }
+    }
 }

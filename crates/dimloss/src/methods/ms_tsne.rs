@@ -1,19 +1,20 @@
 //! Multi-scale t-SNE. The affinities are averaged over the perplexities 2, 4, ... up to n/2, which join
 //! the descent one by one from the widest.
 
+use super::Fit;
+use super::common::max_iter::MaxIter;
 use super::common::neighbor_embedding::{
     ConditionalAffinities, DegreesOfFreedom, EARLY_STAGE, until_converged,
 };
-use super::common::stress::MaxIter;
 use super::info::{Method, MethodInfo};
 use super::range::DOF;
-use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::layout::gradient::{from_layout, to_layout};
 use crate::layout::initialization;
 use crate::layout::losses::StudentT;
 use crate::space::Space;
+use crate::space::size::FitSize;
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
 use schemars::JsonSchema;

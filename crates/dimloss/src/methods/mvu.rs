@@ -1,14 +1,15 @@
 //! Maximum variance unfolding, with edges that may shrink but not stretch.
 
+use super::Fit;
 use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbors};
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::methods::common::sdp::unfold;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
+use crate::space::size::{F64_BYTES, FitSize};
 use crate::spec::params::Positive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,9 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     ranges: &[("n_neighbors", SearchRange::RowCount(3.0, 16.0))],
     ..MethodInfo::dense::<Mvu>()
 };
+
+/// For each entry of an n × n matrix: the solver's iterates, steps and factors.
+const BYTES_PER_PAIR: f64 = 130.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -61,7 +65,7 @@ impl Method for Mvu {
         run.afford("mvu on this graph", program_memory(space.len() as f64, edges.len() as f64))?;
         let solved = unfold(space.len(), &edges, self.tol.0, run)?;
         let (gap, violation) = (solved.gap, solved.violation);
-        let mut axes = kernel_axes(solved.gram, dims, run)?.0;
+        let mut axes = kernel_axes(solved.gram, dims, run)?.spectrum;
         // An interior point has full rank; what is within the gap is the solver's, not the data's.
         axes.keep_above(gap.min(1e-3) * axes.values.first().unwrap_or(&0.0));
         let ending = if gap <= self.tol.0 { "solved" } else { "the solver did not converge: it stopped" };
@@ -76,6 +80,7 @@ impl Method for Mvu {
     }
 }
 
+/// The bytes of the semidefinite program, whose Newton system has a row and a column for each edge.
 fn program_memory(rows: f64, edges: f64) -> f64 {
-    8.0 * edges * edges + 130.0 * rows * rows
+    F64_BYTES * edges * edges + BYTES_PER_PAIR * rows * rows
 }

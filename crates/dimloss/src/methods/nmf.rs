@@ -1,17 +1,19 @@
 //! Non-negative matrix factorisation by coordinate descent on the squared error (Cichocki & Phan 2009),
 //! from the non-negative halves of the singular vectors (Boutsidis & Gallopoulos 2008).
 
+use super::Fit;
 use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::layout::initialization::perturb_repeat;
 use crate::note::Setting;
 use crate::numeric::linalg::{dot, outer, product, to_matrix, view};
 use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
+use crate::space::projection::Centering;
+use crate::space::size::FitSize;
 use crate::transform::nmf::{NmfComponents, sweep};
-use crate::transform::parametric::{Centering, Mapping, ParametricMap};
+use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use faer::MatRef;
 use schemars::JsonSchema;

@@ -1,15 +1,17 @@
 //! Kruskal's non-metric scaling. The monotone regression is made anew at every evaluation, and tied
 //! distances may part freely (the primary approach). The descent starts from the metric map.
 
-use super::common::stress::{MaxIter, descend, mean_over_pairs};
+use super::Fit;
+use super::common::max_iter::MaxIter;
+use super::common::stress::{descend, mean_over_pairs};
 use super::info::{Method, MethodInfo};
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::layout::initialization;
 use crate::layout::losses::Stress;
 use crate::numeric::lbfgs::{Stop, minimise};
 use crate::numeric::stats::Isotonic;
 use crate::space::Space;
+use crate::space::size::FitSize;
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
@@ -27,13 +29,15 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 
 /// The monotone curve is kept for new rows at about this many points.
 const KNOTS: usize = 256;
+/// For each entry of the distance matrix: itself, and its share of the sorted pairs and their regression.
+const BYTES_PER_PAIR: f64 = 28.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Nonmetric(MaxIter);
 
 impl Method for Nonmetric {
     fn memory(&self, size: FitSize) -> f64 {
-        size.per_pair(28.0)
+        size.per_pair(BYTES_PER_PAIR)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

@@ -1,16 +1,16 @@
 //! Pairwise controlled manifold approximation: near pairs attract, far pairs repel, and mid-near pairs
 //! lay out the whole in the first phase. The pairs are chosen once.
 
+use super::Fit;
 use super::info::{BY_INTERPOLATION, Method, MethodInfo};
 use super::range::{NEIGHBORS, SearchRange};
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
 use crate::layout::initialization;
 use crate::numeric::adam::Adam;
-
 use crate::space::Space;
 use crate::space::neighbors::{Locality, Neighbors};
+use crate::space::size::FitSize;
 use crate::spec::params::NonNegative;
 use crate::{Matrix, Run};
 use rand::seq::index::sample;
@@ -34,6 +34,8 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 /// Neighbours are picked by scaled distance, from this many more of the nearest.
 const EXTRA_NEIGHBORS: usize = 50;
 const STEPS: usize = 450;
+/// A pair's memory, as a share of that of a neighbour in a graph.
+const PAIR_MEMORY_SHARE: f64 = 0.4;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -69,7 +71,7 @@ impl Method for Pacmap {
 
     fn memory(&self, size: FitSize) -> f64 {
         let pairs = self.count(size.rows as usize) as f64 * (1.0 + self.mn_ratio.0 + self.fp_ratio.0);
-        size.principal().max(size.neighbors(0.4 * (pairs + EXTRA_NEIGHBORS as f64)))
+        size.principal().max(size.neighbors(PAIR_MEMORY_SHARE * (pairs + EXTRA_NEIGHBORS as f64)))
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

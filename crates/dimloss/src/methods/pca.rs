@@ -1,11 +1,13 @@
 //! Principal component analysis.
 
+use super::Fit;
 use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::{Fit, FitSize};
 use crate::Run;
 use crate::error::Result;
 use crate::space::Space;
+use crate::space::size::FitSize;
+use crate::transform::parametric::Inverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +34,6 @@ impl Method for Pca {
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        Ok(Fit::parametric(space.principal_projection(dims, run)?, space, run))
+        Ok(Fit::linear(space.principal_projection(dims, run)?, Inverse::Axes, space, run))
     }
 }

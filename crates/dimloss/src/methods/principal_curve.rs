@@ -1,15 +1,17 @@
 //! A principal curve: each of its points is the mean of the rows that project there. The smoother fits
 //! local lines, over a span that narrows as the curve settles.
 
+use super::Fit;
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, FitSize};
 use crate::error::{Because, Result, ensure};
 use crate::layout::initialization;
 use crate::numeric::linalg::mix;
 use crate::space::Space;
+use crate::space::projection::Centering;
+use crate::space::size::FitSize;
 use crate::spec::params::Share;
-use crate::transform::parametric::{Centering, Mapping, ParametricMap};
+use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::transform::polyline::Polyline;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
@@ -49,9 +51,9 @@ impl Default for PrincipalCurve {
 }
 
 impl Method for PrincipalCurve {
-    fn check(&self, space: &Space, dims: usize) -> Result<()> {
+    fn check(&self, _: &Space, dims: usize) -> Result<()> {
         ensure!(dims == 1, "a curve has 1 dimension, not {dims}");
-        space.coordinates().map(drop)
+        Ok(())
     }
 
     fn memory(&self, size: FitSize) -> f64 {

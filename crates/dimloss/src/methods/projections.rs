@@ -1,14 +1,16 @@
 //! Linear maps that leave the origin where it is, and so suit the cosine metric.
 
+use super::Fit;
 use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::layout::initialization::jitter;
 use crate::numeric::linalg::view;
 use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
-use crate::transform::parametric::{Centering, Inverse, Mapping, ParametricMap};
+use crate::space::projection::{Centering, Projection};
+use crate::space::size::{F64_BYTES, FitSize};
+use crate::transform::parametric::{Inverse, Mapping, ParametricMap};
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,11 +66,8 @@ impl Method for TruncatedSvd {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let points = space.values();
-        Ok(Fit::parametric(
-            PrincipalAxes::new(points, Centering::identity(points.columns()), dims, run)?.projection(dims),
-            space,
-            run,
-        ))
+        let axes = PrincipalAxes::new(points, Centering::identity(points.columns()), dims, run)?;
+        Ok(Fit::linear(axes.projection(dims), Inverse::Axes, space, run))
     }
 }
 
@@ -99,16 +98,14 @@ impl Method for RandomProjection {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        16.0 * size.columns * size.dims
+        // The axes, by columns and by rows.
+        2.0 * F64_BYTES * size.columns * size.dims
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let mut axes = Matrix::zeros(space.values().columns(), dims);
         jitter(&mut axes, &[1.0 / (dims as f64).sqrt()], run);
-        Ok(Fit::parametric(
-            ParametricMap::projection(Centering::identity(axes.rows()), view(&axes), Inverse::None),
-            space,
-            run,
-        ))
+        let projection = Projection::new(Centering::identity(axes.rows()), view(&axes));
+        Ok(Fit::linear(projection, Inverse::None, space, run))
     }
 }

@@ -4,12 +4,13 @@
 
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
-use super::{Fit, FitSize, MethodSpec};
+use super::{Fit, ms_tsne, tsne, umap};
 use crate::error::{Result, ensure};
 use crate::refine::descent::{EXACT_UP_TO, RankDescent, default_steps};
 use crate::refine::{objective_value, rank_loss};
 use crate::scoring::DEFAULT_K;
 use crate::space::Space;
+use crate::space::size::FitSize;
 use crate::spec::params::Share;
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
@@ -17,6 +18,7 @@ use crate::{MeasureSpec, Run, Scoring};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 pub(super) const INFO: MethodInfo = MethodInfo {
     id: "rankmap",
@@ -76,11 +78,11 @@ impl RankMap {
 }
 
 /// The best start that suits the size.
-fn initial_method(size: FitSize) -> Result<MethodSpec> {
+fn initial_method(size: FitSize) -> Result<Arc<dyn Method>> {
     match size {
-        FitSize { rows, .. } if rows <= EXACT_UP_TO as f64 => MethodSpec::parse("ms_tsne"),
-        FitSize { dims, .. } if dims <= 3.0 => MethodSpec::parse("tsne"),
-        _ => MethodSpec::parse("umap"),
+        FitSize { rows, .. } if rows <= EXACT_UP_TO as f64 => ms_tsne::INFO.with_defaults(),
+        FitSize { dims, .. } if dims <= 3.0 => tsne::INFO.with_defaults(),
+        _ => umap::INFO.with_defaults(),
     }
 }
 
@@ -100,7 +102,7 @@ impl Method for RankMap {
         let rows = size.rows as usize;
         let loss =
             self.measure(rows).and_then(|measure| rank_loss(&measure, self.k(rows).unwrap_or(0), rows));
-        let start = initial_method(size).map_or(0.0, |start| start.method.memory(size));
+        let start = initial_method(size).map_or(0.0, |start| start.memory(size));
         loss.map_or(0.0, |loss| RankDescent::memory(loss, size)).max(start)
     }
 
@@ -117,7 +119,7 @@ impl Method for RankMap {
         let map = if space.is_euclidean() && dims >= space.values().columns().min(n - 1) {
             space.principal_coordinates(dims, run)?.with_width(dims)
         } else {
-            let start = initial_method(FitSize::of(space, dims))?.method.fit(space, dims, run)?.coordinates;
+            let start = initial_method(FitSize::of(space, dims))?.fit(space, dims, run)?.coordinates;
             let checks = Scoring::new().study_plan(space, None, run)?.only(&measure);
             descent.descend(space, &start, |map| objective_value(&checks, space, map, run), run)?
         };

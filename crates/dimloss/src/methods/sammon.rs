@@ -1,8 +1,9 @@
 //! Sammon's nonlinear mapping, of straight distances and of path lengths.
 
 use super::Fit;
+use super::common::max_iter::MaxIter;
 use super::common::neighbors::NeighborParams;
-use super::common::stress::{MaxIter, descend};
+use super::common::stress::descend;
 use super::info::{Method, MethodInfo};
 use super::range::NEIGHBORS;
 use crate::Run;

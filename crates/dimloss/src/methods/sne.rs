@@ -4,8 +4,8 @@
 //! start with wide neighbourhoods and narrow them, as NeRV's authors do, to pass by poor minima.
 
 use super::Fit;
+use super::common::max_iter::MaxIter;
 use super::common::neighbor_embedding::{EARLY_STAGE, Perplexity, tied_note, until_converged};
-use super::common::stress::MaxIter;
 use super::info::{Method, MethodInfo};
 use super::range::{PERPLEXITY, TRADEOFF};
 use crate::error::{Because, Result};

@@ -1,15 +1,16 @@
 //! Kohonen's self-organising map in its batch form: each prototype becomes the mean of the rows whose
 //! best units are near it on the grid, and that neighbourhood shrinks.
 
+use super::Fit;
 use super::common::grid::{InitialGrid, check_grid};
 use super::info::{Method, MethodInfo};
 use super::range::{EPOCHS, SearchRange};
-use super::{Fit, FitSize};
 use crate::error::Result;
 use crate::numeric::decaying;
 use crate::numeric::kmeans::{against, least, totals};
 use crate::numeric::linalg::mix;
 use crate::space::Space;
+use crate::space::size::FitSize;
 use crate::transform::grid::Grid;
 use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::transform::som::Codebook;
@@ -34,6 +35,10 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 
 /// The deviation of the Gaussian neighbourhood at the end, in steps of the grid.
 const FINAL_RADIUS: f64 = 0.7;
+/// For each unit and column: the prototypes, their sums, and copies of both.
+const BYTES_PER_PROTOTYPE_VALUE: f64 = 40.0;
+/// For each unit: its distances to the rows that are being matched.
+const MATCHING_BYTES_PER_UNIT: f64 = 4096.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -62,7 +67,9 @@ impl Method for Som {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        size.principal() + self.units(size.rows as usize) as f64 * (40.0 * size.columns + 4096.0)
+        size.principal()
+            + self.units(size.rows as usize) as f64
+                * (BYTES_PER_PROTOTYPE_VALUE * size.columns + MATCHING_BYTES_PER_UNIT)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

@@ -85,6 +85,18 @@ impl MethodSpec {
         self.info
     }
 
+    /// Refuses what the method's own check refuses, and data that lacks what its entry says it needs.
+    pub(crate) fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        self.method.check(space, dims)?;
+        if self.info.supervised {
+            space.labels()?;
+        }
+        if self.info.needs_coordinates {
+            space.coordinates()?;
+        }
+        Ok(())
+    }
+
     /// Whether the spec leaves a parameter open.
     pub(crate) fn is_free(&self, name: &str) -> bool {
         !self.given.contains_key(name) && (name != "n_neighbors" || !self.given.contains_key("radius"))
@@ -100,7 +112,7 @@ impl MethodSpec {
     pub(crate) fn as_published(&self, space: &Space, tuned: bool) -> Result<Self> {
         let settings = self.info.paper.map(|settings| settings(space)).unwrap_or_default();
         let mut given = params::split(&settings)?.1;
-        let searched = |name: &str| tuned && self.info.ranges.iter().any(|range| range.0 == name);
+        let searched = |name: &str| tuned && self.info.ranges.iter().any(|&(known, _)| known == name);
         given.retain(|name, _| self.is_free(name) && !searched(name));
         given.extend(self.given.clone());
         Self::new(self.info, given)

@@ -3,12 +3,12 @@
 //! The paper's momentum descent needs a learning rate that suits n and d. With the exact gradient,
 //! L-BFGS needs none, and goes on to a lower divergence.
 
+use super::Fit;
 use super::common::neighbor_embedding::{
     ConditionalAffinities, DegreesOfFreedom, EARLY_STAGE, Perplexity, tied_note, until_converged,
 };
 use super::info::{Method, MethodInfo};
 use super::range::{DOF, PERPLEXITY};
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::layout::barnes_hut_tsne::BarnesHutTsne;
 use crate::layout::gradient::{from_layout, to_layout};
@@ -16,6 +16,7 @@ use crate::layout::initialization;
 use crate::layout::losses::StudentT;
 use crate::space::Space;
 use crate::space::neighbors::Locality;
+use crate::space::size::FitSize;
 use crate::spec::params::Share;
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
@@ -41,6 +42,8 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 const EARLY_EXAGGERATION: f64 = 2.0;
 /// The accelerated form attends to this many neighbours for each unit of perplexity.
 const NEIGHBORS_PER_PERPLEXITY: f64 = 3.0;
+/// An affinity's memory, as a share of that of a neighbour in a graph.
+const AFFINITY_MEMORY_SHARE: f64 = 0.6;
 
 fn is_large(rows: f64, dims: f64) -> bool {
     rows > 4000.0 && dims <= 3.0
@@ -92,7 +95,9 @@ impl Method for Tsne {
 
     fn memory(&self, size: FitSize) -> f64 {
         if self.uses_barnes_hut(size) {
-            size.principal().max(size.neighbors(0.6 * NEIGHBORS_PER_PERPLEXITY * self.perplexity.given()))
+            size.principal().max(
+                size.neighbors(AFFINITY_MEMORY_SHARE * NEIGHBORS_PER_PERPLEXITY * self.perplexity.given()),
+            )
         } else {
             ConditionalAffinities::memory(size)
         }

@@ -1,9 +1,9 @@
 //! Uniform manifold approximation and projection. As in umap-learn, `n_neighbors` counts the point itself.
 
+use super::Fit;
 use super::common::neighbors::NeighborParams;
 use super::info::{Method, MethodInfo};
 use super::range::{NEIGHBORS, SearchRange};
-use super::{Fit, FitSize};
 use crate::error::{Result, ensure};
 use crate::layout::fuzzy_set::{find_ab_params, membership_strengths};
 use crate::layout::initialization;
@@ -12,6 +12,7 @@ use crate::numeric::sparse::Sparse;
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
+use crate::space::size::FitSize;
 use crate::spec::params::{NonNegative, Positive, Share};
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
@@ -43,6 +44,8 @@ const DEFAULT_NEIGHBORS: usize = 15;
 const INITIAL_EXTENT: f64 = 10.0;
 /// The spectral start converges faster with this many more columns than it needs.
 const SPARE_MODES: usize = 2;
+/// For each coordinate of the map: the spectral start, the layout and Adam's moments.
+const BYTES_PER_COORDINATE: f64 = 70.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -96,8 +99,10 @@ impl Method for Umap {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        size.principal()
-            .max(size.neighbors(self.neighbors.count(size, DEFAULT_NEIGHBORS)) + 70.0 * size.rows * size.dims)
+        size.principal().max(
+            size.neighbors(self.neighbors.count(size, DEFAULT_NEIGHBORS))
+                + BYTES_PER_COORDINATE * size.rows * size.dims,
+        )
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {

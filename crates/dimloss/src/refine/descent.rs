@@ -5,12 +5,13 @@ use super::sampled::{SampledRanks, bytes_per_row};
 use crate::error::Result;
 use crate::exec::random::Stream;
 use crate::layout::gradient::{from_layout, padded_len, to_layout};
-use crate::layout::soft_ranks::{Bandwidth, PROBE_RANKS, RankLoss};
-use crate::methods::FitSize;
+use crate::layout::rank_gradient::{crowding_factor, step_size};
+use crate::layout::soft_ranks::{Bandwidth, RankLoss};
 use crate::numeric::adam::Adam;
 use crate::numeric::decaying;
 use crate::numeric::stats::median;
 use crate::space::Space;
+use crate::space::size::{F32_BYTES, F64_BYTES, FitSize, SEARCH_BYTES_PER_VALUE};
 use crate::{Matrix, Run};
 use rand::{Rng, RngExt};
 
@@ -26,6 +27,10 @@ const CHECKPOINTS: usize = 8;
 const BANDWIDTHS: [f64; 2] = [0.35, 0.05];
 const LEARNING_RATES: [f64; 2] = [0.2, 0.005];
 const ADAM_BETAS: [f64; 2] = [0.95, 0.99];
+/// For each pair of the exact gradient: its distance and its rank in the data.
+const EXACT_BYTES_PER_PAIR: f64 = F64_BYTES + F32_BYTES;
+/// For each coordinate of the map: the layout, its partial gradients and Adam's moments.
+const BYTES_PER_COORDINATE: f64 = 160.0;
 
 /// What is descended, and for how long.
 #[derive(Clone, Copy)]
@@ -52,9 +57,12 @@ pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
 
 impl RankDescent {
     pub fn memory(loss: RankLoss, size: FitSize) -> f64 {
-        let pairs =
-            if size.rows <= EXACT_UP_TO as f64 { 12.0 * size.rows } else { bytes_per_row(size.rows, loss) };
-        size.rows * (pairs + 20.0 * size.columns + 160.0 * size.dims)
+        let pairs = if size.rows <= EXACT_UP_TO as f64 {
+            EXACT_BYTES_PER_PAIR * size.rows
+        } else {
+            bytes_per_row(size.rows, loss)
+        };
+        size.rows * (pairs + SEARCH_BYTES_PER_VALUE * size.columns + BYTES_PER_COORDINATE * size.dims)
     }
 
     /// What to tell the user, if the gradient is an estimate.
@@ -155,15 +163,4 @@ fn directions(mut map: Matrix) -> Matrix {
         map.row_mut(row).iter_mut().for_each(|value| *value /= length);
     }
     map
-}
-
-/// How many times faster than in a plane ranks grow with distance. The blur must be that much finer.
-pub(super) fn crowding_factor(probes: &[[f32; 2]], dims: usize) -> f64 {
-    let stretch = probes.iter().map(|[near, far]| f64::from(far - near)).sum::<f64>() / probes.len() as f64;
-    (f64::from(PROBE_RANKS[1] / PROBE_RANKS[0]).ln() / stretch.max(1e-9)).min(dims as f64).max(2.0) / 2.0
-}
-
-/// The step of each coordinate that changes ranks about as much as `rate` does in a plane.
-pub(super) fn step_size(rate: f64, crowding: f64, dims: usize) -> f64 {
-    rate / (crowding * dims.max(2) as f64 / 2.0).sqrt()
 }

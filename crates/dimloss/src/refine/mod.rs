@@ -1,18 +1,18 @@
 //! Improves a map by descending a smooth form of the very measure that judges it.
 
 pub(crate) mod descent;
-pub(crate) mod exact;
+mod exact;
 mod sampled;
 
 use crate::Error;
 use crate::error::{Because, Fault, Result, ensure};
 use crate::layout::soft_ranks::RankLoss;
 use crate::measures::facts::Surrogate;
-use crate::methods::FitSize;
 use crate::note;
 use crate::numeric::linalg::{product, svd, view};
 use crate::scoring::plan::Plan;
 use crate::space::Space;
+use crate::space::size::FitSize;
 use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
 use descent::{RankDescent, default_steps};
 use serde::Serialize;
@@ -66,11 +66,11 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     before.value.because(before.reason.as_deref().unwrap_or_default())?;
     ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
 
-    let descent = RankDescent {
-        loss,
-        steps: default_steps(n, map.columns()),
-        on_sphere: plan.map_metric == Metric::Cosine,
+    let on_sphere = match plan.map_metric {
+        Metric::Cosine => true,
+        Metric::Euclidean | Metric::Correlation | Metric::Manhattan | Metric::Precomputed => false,
     };
+    let descent = RankDescent { loss, steps: default_steps(n, map.columns()), on_sphere };
     let moved = descent.descend(space, map, |map| objective_value(&checks, space, map, run), run)?;
     let moved = aligned(&moved, map, descent.on_sphere, run)?;
     let after = plan.score_by_first(space, &moved, run)?.0;

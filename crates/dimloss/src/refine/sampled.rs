@@ -17,6 +17,8 @@ use rand::seq::SliceRandom;
 
 const THINNING: usize = 8;
 const NEIGHBORS_PER_LEVEL: usize = 20;
+/// For each sampled neighbour of each row: its search, and its entries for the data and the map.
+const BYTES_PER_SAMPLE: f64 = 100.0;
 
 /// A row that stands for `mass` rows, at about the distance of the `rank`-th.
 #[derive(Clone, Copy)]
@@ -64,9 +66,8 @@ pub(super) fn exact_neighbors(loss: RankLoss) -> usize {
 
 /// The bytes that each of n rows takes.
 pub(super) fn bytes_per_row(n: f64, loss: RankLoss) -> f64 {
-    100.0
-        * (exact_neighbors(loss) as f64
-            + NEIGHBORS_PER_LEVEL as f64 * (n / NEIGHBORS_PER_LEVEL as f64).log(THINNING as f64).max(0.0))
+    let levels = (n / NEIGHBORS_PER_LEVEL as f64).log(THINNING as f64).max(0.0);
+    BYTES_PER_SAMPLE * (exact_neighbors(loss) as f64 + NEIGHBORS_PER_LEVEL as f64 * levels)
 }
 
 impl<'a> SampledRanks<'a> {

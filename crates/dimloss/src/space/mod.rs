@@ -9,6 +9,8 @@ pub(crate) mod near;
 pub(crate) mod neighbors;
 mod paths;
 pub(crate) mod principal;
+pub(crate) mod projection;
+pub(crate) mod size;
 
 use crate::error::{Fault, Result, ensure};
 use crate::note;

@@ -1,11 +1,10 @@
 //! The principal axes of a space, and classical scaling where it has only distances.
 
 use super::Space;
+use super::projection::{Centering, Projection};
 use crate::error::Result;
 use crate::numeric::eigen::{self, Spectrum};
 use crate::numeric::linalg::{self, outer, product, view};
-use crate::transform::nonparametric::Kernel;
-use crate::transform::parametric::{Centering, Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use std::sync::Arc;
@@ -13,6 +12,10 @@ use std::sync::Arc;
 /// Past this much work the small cross-product is decomposed instead of the table itself. That is
 /// faster, and loses only axes under 1e-7 of the first.
 const SVD_WORK: usize = 1_000_000_000;
+/// How many matrices of the table's size an SVD holds.
+const SVD_TABLES: f64 = 4.0;
+/// How many square matrices on the table's shorter side either decomposition holds.
+const SQUARE_MATRICES: f64 = 6.0;
 
 pub(crate) struct PrincipalAxes {
     /// The table's singular values, falling, down to the last that is not rounding.
@@ -27,41 +30,42 @@ impl PrincipalAxes {
     /// The most bytes that [`Self::new`] holds.
     pub fn memory(rows: f64, columns: f64) -> f64 {
         let short = rows.min(columns);
-        let copies =
-            if rows * columns * short <= SVD_WORK as f64 { 4.0 } else { 1.0 + f64::from(columns > rows) };
-        8.0 * (copies * rows * columns + 6.0 * short * short)
+        let by_svd = rows * columns * short <= SVD_WORK as f64;
+        let tables = if by_svd { SVD_TABLES } else { 1.0 + f64::from(columns > rows) };
+        size_of::<f64>() as f64 * (tables * rows * columns + SQUARE_MATRICES * short * short)
     }
 
-    /// At most `most` axes of the points, through the origin of `centering`.
-    pub fn new(points: &Matrix, centering: Centering, most: usize, run: &Run) -> Result<Self> {
+    /// At most `max_axes` axes of the points, through the origin of `centering`.
+    pub fn new(points: &Matrix, centering: Centering, max_axes: usize, run: &Run) -> Result<Self> {
         let (n, width) = (points.rows(), points.columns());
         run.afford("the principal axes", Self::memory(n as f64, width as f64))?;
         if n * width * n.min(width) <= SVD_WORK {
             let (singular, _, axes) = linalg::svd(view(&centering.apply(points, run)))?;
-            return Ok(Self::above(1e-14, most, (singular, axes), centering));
+            return Ok(Self::truncated(1e-14, max_axes, (singular, axes), centering));
         }
-        let seen = (width > n).then(|| centering.apply(points, run));
-        let cross = seen
+        let centred = (width > n).then(|| centering.apply(points, run));
+        let cross = centred
             .as_ref()
-            .map_or_else(|| cross_product(points, &centering, run), |seen| outer(view(seen), run));
+            .map_or_else(|| cross_product(points, &centering, run), |centred| outer(view(centred), run));
         let (squares, mut axes) = linalg::eigen(cross.as_ref())?;
         let singular: Vec<f64> = squares.iter().map(|square| square.max(0.0).sqrt()).collect();
-        if let Some(seen) = seen {
-            axes = product(view(&seen).transpose(), axes.as_ref(), run);
+        if let Some(centred) = centred {
+            axes = product(view(&centred).transpose(), axes.as_ref(), run);
             axes.col_iter_mut().zip(&singular).for_each(|(mut axis, &length)| axis /= length);
         }
-        Ok(Self::above(1e-7, most, (singular, axes), centering))
+        Ok(Self::truncated(1e-7, max_axes, (singular, axes), centering))
     }
 
-    /// At most `most` of the axes, down to this share of the first.
-    fn above(
+    /// At most `max_axes` of the axes, down to this share of the first.
+    fn truncated(
         floor: f64,
-        most: usize,
+        max_axes: usize,
         (mut singular, axes): (Vec<f64>, Mat<f64>),
         centering: Centering,
     ) -> Self {
-        singular
-            .truncate(singular.iter().take(most).take_while(|&&value| value > floor * singular[0]).count());
+        singular.truncate(
+            singular.iter().take(max_axes).take_while(|&&value| value > floor * singular[0]).count(),
+        );
         Self { axes: axes.subcols(0, singular.len()).to_owned(), singular, centering }
     }
 
@@ -70,12 +74,8 @@ impl PrincipalAxes {
     }
 
     /// The projection on the first `dims` axes, or on as many as there are.
-    pub fn projection(&self, dims: usize) -> ParametricMap {
-        ParametricMap::projection(
-            self.centering.clone(),
-            self.axes.subcols(0, dims.min(self.rank())),
-            Inverse::Axes,
-        )
+    pub fn projection(&self, dims: usize) -> Projection {
+        Projection::new(self.centering.clone(), self.axes.subcols(0, dims.min(self.rank())))
     }
 
     /// The points' first `dims` coordinates, each axis of unit length.
@@ -98,8 +98,8 @@ fn cross_product(points: &Matrix, centering: &Centering, run: &Run) -> Mat<f64> 
     const ROWS: usize = 1024;
     let mut cross = Mat::zeros(points.columns(), points.columns());
     for first in (0..points.rows()).step_by(ROWS) {
-        let seen = centering.apply_to_rows(points, first..points.rows().min(first + ROWS), run);
-        linalg::add_outer(cross.as_mut(), view(&seen).transpose(), 1.0, run);
+        let centred = centering.apply_to_rows(points, first..points.rows().min(first + ROWS), run);
+        linalg::add_outer(cross.as_mut(), view(&centred).transpose(), 1.0, run);
     }
     linalg::mirrored(cross)
 }
@@ -107,7 +107,7 @@ fn cross_product(points: &Matrix, centering: &Centering, run: &Run) -> Mat<f64> 
 impl Space {
     /// The projection on the first `dims` principal axes, or on as many as there are. Of a table that is
     /// both long and wide no others are found, and those under 1e-6 of the first are lost.
-    pub fn principal_projection(&self, dims: usize, run: &Run) -> Result<ParametricMap> {
+    pub fn principal_projection(&self, dims: usize, run: &Run) -> Result<Projection> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
         if width <= eigen::DENSE_UP_TO || width > n || n * width * width <= SVD_WORK {
@@ -120,7 +120,7 @@ impl Space {
             Ok((centering, cross))
         })?;
         let axes = eigen::largest(cross, dims.min(width), run)?.vectors;
-        Ok(ParametricMap::projection(centering.clone(), view(&axes), Inverse::Axes))
+        Ok(Projection::new(centering.clone(), view(&axes)))
     }
 
     pub fn principal(&self, run: &Run) -> Result<Arc<PrincipalAxes>> {
@@ -140,19 +140,33 @@ impl Space {
     }
 }
 
-/// The coordinates whose distances would be these, if they were Euclidean.
-pub(crate) fn classical_scaling(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
-    let kernel = distances.mapped(run, |distance| Kernel::ClassicalScaling.at(distance));
-    Ok(kernel_axes(kernel, dims, run)?.0.scaled(f64::sqrt))
+/// The kernel of classical scaling, `−δ²/2`.
+#[inline(always)]
+pub(crate) fn scaling_kernel(distance: f64) -> f64 {
+    -0.5 * distance * distance
 }
 
-/// The leading eigenpairs of a symmetric kernel matrix once it is centred, and its rows' means.
-pub(crate) fn kernel_axes(mut kernel: Matrix, dims: usize, run: &Run) -> Result<(Spectrum, Vec<f64>)> {
+/// Classical MDS: the coordinates that would have these distances, if the distances were Euclidean.
+pub(crate) fn classical_scaling(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
+    let kernel = distances.mapped(run, scaling_kernel);
+    Ok(kernel_axes(kernel, dims, run)?.spectrum.scaled(f64::sqrt))
+}
+
+/// What kernel PCA finds.
+pub(crate) struct KernelAxes {
+    /// The leading eigenpairs of the double-centred kernel matrix.
+    pub spectrum: Spectrum,
+    /// The mean of each row before centring, which Nyström's formula needs.
+    pub row_means: Vec<f64>,
+}
+
+/// Kernel PCA of a symmetric kernel matrix.
+pub(crate) fn kernel_axes(mut kernel: Matrix, dims: usize, run: &Run) -> Result<KernelAxes> {
     let n = kernel.rows();
     let means = run.cores.map(kernel.values().chunks(n), linalg::mean);
     let overall = means.iter().sum::<f64>() / n as f64;
     run.cores.map(kernel.values_mut().chunks_mut(n).zip(&means), |(row, own)| {
         row.iter_mut().zip(&means).for_each(|(value, other)| *value = (*value + overall) - (own + other));
     });
-    Ok((eigen::largest(&kernel, dims, run)?, means))
+    Ok(KernelAxes { spectrum: eigen::largest(&kernel, dims, run)?, row_means: means })
 }

@@ -8,6 +8,7 @@ use crate::space::distances::{BLOCK, padded};
 use crate::space::graph::{Edge, Graph, Tree};
 use crate::space::near::Neighbor;
 use crate::space::neighbors::Locality;
+use crate::space::principal::scaling_kernel;
 use crate::space::{Geometry, Space};
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ use std::sync::{Arc, OnceLock};
 
 /// Dividing by a smaller eigenvalue of a walk would throw new rows off the map.
 const MIN_EIGENVALUE: f64 = 0.05;
+/// For each reference row: one thread's buffers while it places a row.
+const SCRATCH_BYTES_PER_REFERENCE_ROW: usize = 64;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Reference {
@@ -89,7 +92,7 @@ impl Kernel {
     #[inline(always)]
     pub fn at(self, argument: f64) -> f64 {
         match self {
-            Self::ClassicalScaling => -0.5 * argument * argument,
+            Self::ClassicalScaling => scaling_kernel(argument),
             Self::Gaussian { sigma } => {
                 crate::numeric::exponential::exp_m1(-(argument * (1.0 / sigma)).powi(2))
             }
@@ -125,10 +128,11 @@ impl NonparametricMap {
             ReferenceRows::Points(points, geometry) => Some(Space::shared(points.clone(), *geometry)),
             ReferenceRows::Columns(_) => None,
         };
-        let buffers = (8 * BLOCK + 64) * padded(count);
-        let kept = if self.geodesics.is_some() { 8 * count * count } else { 0 };
-        let copied = 8 * count * (space.as_ref().map_or(0, |space| space.values().columns()) + 2 * dims);
-        run.afford("placing the rows", (buffers + kept + copied + 8 * rows.rows() * dims) as f64)?;
+        let buffers = (size_of::<f64>() * BLOCK + SCRATCH_BYTES_PER_REFERENCE_ROW) * padded(count);
+        let geodesics = if self.geodesics.is_some() { count * count } else { 0 };
+        let copied = count * (space.as_ref().map_or(0, |space| space.values().columns()) + 2 * dims);
+        let values = geodesics + copied + rows.rows() * dims;
+        run.afford("placing the rows", (buffers + size_of::<f64>() * values) as f64)?;
         let source = space.as_ref().map(|space| space.rows(run));
         let axes = reference.map.transposed();
         let extender = Extender {

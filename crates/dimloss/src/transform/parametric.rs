@@ -5,63 +5,10 @@ use super::gtm::GtmMixture;
 use super::nmf::NmfComponents;
 use super::polyline::Polyline;
 use super::som::Codebook;
-use crate::numeric::linalg::{dot, product, view};
+use crate::numeric::linalg::{product, view};
+use crate::space::projection::{Centering, Projection, project_row};
 use crate::{Matrix, Run};
-use faer::MatRef;
 use serde::{Deserialize, Serialize};
-
-/// A shift and a change of unit. The shift has two steps, since a mean near a large offset is rounded.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Centering {
-    origin: Vec<f64>,
-    mean: Vec<f64>,
-    pub unit: f64,
-}
-
-impl Centering {
-    pub fn identity(columns: usize) -> Self {
-        Self { origin: vec![0.0; columns], mean: vec![0.0; columns], unit: 1.0 }
-    }
-
-    pub fn centred(points: &Matrix) -> Self {
-        let (origin, mut sums) = (points.row(0).to_vec(), vec![0.0; points.columns()]);
-        for row in 0..points.rows() {
-            sums.iter_mut()
-                .zip(points.row(row))
-                .zip(&origin)
-                .for_each(|((sum, value), origin)| *sum += value - origin);
-        }
-        Self { origin, mean: sums.iter().map(|sum| sum / points.rows() as f64).collect(), unit: 1.0 }
-    }
-
-    /// Centred, with a total variance of 1.
-    pub fn standard(points: &Matrix, run: &Run) -> Self {
-        let centering = Self::centred(points);
-        Self {
-            unit: (centering.apply(points, run).squared_norm() / points.rows() as f64).sqrt(),
-            ..centering
-        }
-    }
-
-    fn apply_to_row(&self, row: &[f64], out: &mut [f64]) {
-        let factor = 1.0 / self.unit;
-        for ((out, value), (origin, mean)) in out.iter_mut().zip(row).zip(self.origin.iter().zip(&self.mean))
-        {
-            *out = (value - origin - mean) * factor;
-        }
-    }
-
-    /// The points as this frame sees them.
-    pub fn apply(&self, points: &Matrix, run: &Run) -> Matrix {
-        self.apply_to_rows(points, 0..points.rows(), run)
-    }
-
-    pub fn apply_to_rows(&self, points: &Matrix, rows: std::ops::Range<usize>, run: &Run) -> Matrix {
-        let apply_to_row =
-            |(): &mut (), at, out: &mut [f64]| self.apply_to_row(points.row(rows.start + at), out);
-        Matrix::by_rows(rows.len(), points.columns(), run, || (), apply_to_row)
-    }
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Mapping {
@@ -100,9 +47,7 @@ pub(crate) struct ParametricMap {
 }
 
 impl ParametricMap {
-    /// The projection on the columns of `axes`.
-    pub fn projection(centering: Centering, axes: MatRef<f64>, inverse: Inverse) -> Self {
-        let axes = Matrix::from_fn(axes.ncols(), axes.nrows(), |axis, at| axes[(at, axis)]);
+    pub fn linear(Projection { centering, axes }: Projection, inverse: Inverse) -> Self {
         Self { centering, mapping: Mapping::Projection { axes, inverse } }
     }
 
@@ -123,10 +68,7 @@ impl ParametricMap {
         Matrix::by_rows(rows.rows(), self.dims(), run, buffer, |centred, row, out| {
             self.centering.apply_to_row(rows.row(row), centred);
             match &self.mapping {
-                Mapping::Projection { axes, .. } => out
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(axis, out)| *out = dot(axes.row(axis), centred) + 0.0),
+                Mapping::Projection { axes, .. } => project_row(axes, centred, out),
                 Mapping::Truncation(dims) => out.copy_from_slice(&centred[..*dims]),
                 Mapping::Nmf(nmf) => nmf.transform(centred, out),
                 Mapping::Som(som) => som.transform(centred, out),
@@ -146,7 +88,7 @@ impl ParametricMap {
         };
         let each = |rebuild: &(dyn Fn(&[f64], &mut [f64]) + Sync)| {
             let own = |_: &mut (), row, out: &mut [f64]| rebuild(&map.row(row)[..self.dims()], out);
-            Matrix::by_rows(map.rows(), self.centering.mean.len(), run, || (), own)
+            Matrix::by_rows(map.rows(), self.centering.columns(), run, || (), own)
         };
         Some(match &self.mapping {
             Mapping::Projection { axes, inverse: Inverse::Axes } => mix(axes),

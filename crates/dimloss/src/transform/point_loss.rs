@@ -5,12 +5,15 @@ use crate::layout::affinity::AffinityRow;
 use crate::layout::fuzzy_set::membership_strengths;
 use crate::layout::gradient::{padded_len, to_layout};
 use crate::layout::losses::{GaussianKl, MIN_DISTANCE, Stress, StudentT, UmapLoss};
+use crate::layout::rank_gradient::{RowRanker, crowding_factor, data_ranks, step_size};
 use crate::layout::row_gradient::RowGradient;
-use crate::layout::soft_ranks::RankLoss;
+use crate::layout::soft_ranks::{Bandwidth, RankLoss};
+use crate::numeric::adam::Adam;
+use crate::numeric::decaying;
 use crate::numeric::lbfgs::{Stop, minimise};
 use crate::numeric::linalg::squared_distance;
 use crate::numeric::simd::Aligned;
-use crate::refine::exact::place_by_ranks;
+use crate::numeric::sort::Order;
 use crate::space::neighbors::Locality;
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +73,7 @@ impl<'a> PointOptimizer<'a> {
         let unit = match cost {
             PointLoss::Stress { unit, .. } | PointLoss::Sne { unit: Some(unit), .. } => *unit,
             PointLoss::Ranks(_) => (map.squared_norm() / map.rows() as f64).sqrt(),
-            _ => 1.0,
+            PointLoss::Tsne { .. } | PointLoss::Sne { unit: None, .. } | PointLoss::Umap { .. } => 1.0,
         };
         let mut scaled = map.clone();
         scaled.scale(1.0 / unit);
@@ -166,6 +169,34 @@ impl<'a> PointOptimizer<'a> {
                 f64::INFINITY
             }
         });
+    }
+}
+
+/// Moves one new `point` down its own row's cost, in a layout that is held still.
+fn place_by_ranks(loss: RankLoss, distances: &[f64], layout: &[f32], point: &mut [f32]) {
+    const STEPS: u8 = 30;
+    let (n, dims, data_ranks) =
+        (distances.len(), point.len(), data_ranks(distances, None, &mut Order::default()));
+    let (mut ranker, mut row_gradient, mut adam) = (RowRanker::new(n), RowGradient::new(n), Adam::new(dims));
+    let (mut gradient, mut crowding) = (vec![0.0; dims], 1.0);
+    for step in 0..STEPS {
+        let progress = f64::from(step) / f64::from(STEPS);
+        let (width, offset) =
+            ((decaying([0.6, 0.1], progress) / crowding) as f32, (0.618 * f32::from(step)).fract());
+        row_gradient.set_point(point, layout);
+        let probes = ranker.forces(
+            &mut row_gradient,
+            &data_ranks,
+            loss.annealed(progress),
+            Bandwidth { width, offset },
+        );
+        row_gradient.gradient([1.0], (point, layout), &mut gradient, None);
+        crowding = crowding_factor(&[probes], dims);
+        let (local_scale, rate) =
+            (probes[0].exp(), step_size(decaying([0.25, 0.02], progress), crowding, dims));
+        let mut moves: Vec<f64> = gradient.iter().map(|slope| f64::from(slope * local_scale)).collect();
+        adam.direct(&mut moves);
+        point.iter_mut().zip(moves).for_each(|(place, step)| *place -= (rate * step) as f32 * local_scale);
     }
 }
 

@@ -7,6 +7,9 @@ use crate::numeric::linalg::dot;
 use crate::{Matrix, Run};
 use std::sync::Mutex;
 
+/// For each nonzero of the alignment matrix: its triplet, and the copies that the eigensolver makes.
+const BYTES_PER_NONZERO: f64 = 80.0;
+
 /// The cost `‖Fᵀy‖²` of the `members`' coordinates y, or `‖y‖² − ‖Fᵀy‖²` for a `complement`.
 pub struct AlignmentPatch {
     pub members: Vec<usize>,
@@ -41,7 +44,7 @@ pub fn align(n: usize, patches: &[AlignmentPatch], dims: usize, run: &Run) -> Re
                 rows.into_iter().filter_map(|row| Some((row, column, sums[row].take()?))).collect();
             // Past the budget they are only counted, so that the refusal can name the size.
             let mut bytes = lock(&bytes);
-            *bytes += 80.0 * entries.len() as f64;
+            *bytes += BYTES_PER_NONZERO * entries.len() as f64;
             if *bytes <= run.memory as f64 { entries } else { Vec::new() }
         },
     );

@@ -4,8 +4,8 @@ use crate::error::{Result, ensure};
 use crate::layout::initialization::perturb_repeat;
 use crate::numeric::linalg::{product, to_matrix, view};
 use crate::space::Space;
+use crate::space::projection::Centering;
 use crate::transform::grid::Grid;
-use crate::transform::parametric::Centering;
 use crate::{Matrix, Run};
 
 /// No side of a grid is more than this many times another.

@@ -5,7 +5,8 @@ use crate::methods::Fit;
 use crate::numeric::linalg::{eigen, mix, outer, view};
 use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
-use crate::transform::parametric::{Inverse, ParametricMap};
+use crate::space::projection::Projection;
+use crate::transform::parametric::Inverse;
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 
@@ -50,5 +51,5 @@ pub fn linear_fit(
         axis /= length;
     }
     let first = axes.subcols(0, dims.min(axes.ncols()));
-    Fit::parametric(ParametricMap::projection(principal.centering.clone(), first, Inverse::None), space, run)
+    Fit::linear(Projection::new(principal.centering.clone(), first), Inverse::None, space, run)
 }

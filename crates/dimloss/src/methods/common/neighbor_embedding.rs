@@ -4,9 +4,9 @@ use crate::error::{Result, ensure};
 use crate::layout::affinity::AffinityRow;
 use crate::layout::gradient::{MAX_DIMS_PER_TERM, PairTargets, PairwiseGradient, padded_len};
 use crate::layout::losses::StudentT;
-use crate::methods::FitSize;
 use crate::numeric::lbfgs::{Descent, Stop, add_scaled, dot, minimise};
 use crate::space::Space;
+use crate::space::size::{F32_BYTES, FitSize};
 use crate::spec::params::Positive;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
@@ -18,6 +18,10 @@ const DEFAULT_PERPLEXITY: f64 = 30.0;
 const L2_PENALTY: f64 = 1e-8;
 /// The end of a stage that only prepares the next.
 pub const EARLY_STAGE: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
+/// For each entry of the distance matrix: itself, and its share of the conditional and joint affinities.
+const BYTES_PER_PAIR: f64 = 15.0;
+/// For each coordinate of the map: the gradients that the parts of the pairs sum apart.
+const GRADIENT_BYTES_PER_COORDINATE: f64 = 400.0;
 
 pub fn until_converged(max_iterations: usize) -> Stop {
     Stop { max_iterations, relative: 2e-5, absolute: 8e-5 }
@@ -79,8 +83,8 @@ pub struct ConditionalAffinities {
 
 impl ConditionalAffinities {
     pub fn memory(size: FitSize) -> f64 {
-        size.per_pair(if size.dims > MAX_DIMS_PER_TERM as f64 { 19.0 } else { 15.0 })
-            + 400.0 * size.rows * size.dims
+        let stored_forces = if size.dims > MAX_DIMS_PER_TERM as f64 { F32_BYTES } else { 0.0 };
+        size.per_pair(BYTES_PER_PAIR + stored_forces) + GRADIENT_BYTES_PER_COORDINATE * size.rows * size.dims
     }
 
     pub fn new(n: usize) -> Self {

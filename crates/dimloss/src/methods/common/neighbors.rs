@@ -2,17 +2,21 @@
 
 use crate::Run;
 use crate::error::{Because, Result, ensure};
-use crate::methods::FitSize;
 use crate::numeric::stats::median;
 use crate::space::Space;
 use crate::space::graph::Linked;
 use crate::space::neighbors::Locality;
+use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
 
 pub const DEFAULT_NEIGHBORS: usize = 12;
+/// For each entry of an n × n matrix. In many dimensions a sparse factor fills in to about a quarter of them.
+const FILL_IN_BYTES_PER_PAIR: f64 = 3.0;
+/// For each nonzero of the matrix that is factorised, of which a row has up to k².
+const BYTES_PER_NONZERO: f64 = 40.0;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -56,8 +60,9 @@ impl NeighborParams {
     /// The bytes of a graph, of a sparse factor of it, and of a basis for the eigenvectors.
     pub fn sparse_memory(self, size: FitSize, default_count: usize) -> f64 {
         let k = self.count(size, default_count);
-        // In many dimensions the factor fills in to about a quarter of the whole matrix.
-        size.per_pair(3.0) + size.neighbors(k) + 40.0 * size.rows * (k * k).min(size.rows)
+        size.per_pair(FILL_IN_BYTES_PER_PAIR)
+            + size.neighbors(k)
+            + BYTES_PER_NONZERO * size.rows * (k * k).min(size.rows)
     }
 }
 

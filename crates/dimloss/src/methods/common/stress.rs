@@ -1,5 +1,6 @@
 //! Minimises a weighted stress by L-BFGS.
 
+use super::max_iter::MaxIter;
 use crate::layout::gradient::{PairTargets, PairwiseGradient, from_layout, to_layout};
 use crate::layout::losses::{MIN_DISTANCE, Stress};
 use crate::methods::Fit;
@@ -7,21 +8,6 @@ use crate::numeric::lbfgs::{Stop, minimise};
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct MaxIter {
-    /// The most iterations; the descent usually converges well before.
-    pub max_iter: usize,
-}
-
-impl Default for MaxIter {
-    fn default() -> Self {
-        Self { max_iter: 3000 }
-    }
-}
 
 /// The mean of `term` over the pairs' distances.
 pub fn mean_over_pairs(distances: &Matrix, term: impl Fn(f64) -> f64) -> f64 {

@@ -1,0 +1,103 @@
+//! The rows that a method is fitted on, and how their map is extended to the rest of the data.
+
+use super::landmarks::{self, Landmarks};
+use crate::error::{Result, ensure};
+use crate::methods::Fit;
+use crate::note;
+use crate::note::{Note, Setting};
+use crate::space::Space;
+use crate::transform::nonparametric::{Reference, ReferenceRows};
+use crate::transform::{OutOfSample, Transform};
+use crate::{Matrix, MethodSpec, Run};
+use std::sync::Arc;
+
+/// The rows that `method` may be fitted on: all of them, or only the distinct ones.
+pub(super) fn eligible_rows<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
+    if method.info().fits_copies { data } else { data.distinct() }
+}
+
+/// The [`eligible_rows`] of the data, or landmarks among them.
+pub(super) struct TrainingRows<'a> {
+    data: &'a Space,
+    method: &'a MethodSpec,
+    landmarks: Option<Arc<Landmarks>>,
+}
+
+impl<'a> TrainingRows<'a> {
+    pub fn choose(data: &'a Space, method: &'a MethodSpec, dims: usize, run: &Run) -> Result<Self> {
+        let eligible = eligible_rows(data, method);
+        let count = landmarks::count(eligible, method, dims, run)?;
+        let landmarks = count.map(|count| landmarks::choose(eligible, count, run)).transpose()?;
+        Ok(Self { data, method, landmarks })
+    }
+
+    fn space(&self) -> &Space {
+        self.landmarks.as_ref().map_or_else(|| eligible_rows(self.data, self.method), |chosen| &chosen.space)
+    }
+
+    /// Where the training row `at` is in the data.
+    fn row_in_data(&self, at: usize) -> usize {
+        let eligible = self.landmarks.as_ref().map_or(at, |chosen| chosen.rows[at]);
+        if self.method.info().fits_copies { eligible } else { self.data.copies().distinct[eligible] }
+    }
+
+    /// The method's map of the training rows alone.
+    pub fn fit(&self, dims: usize, run: &Run) -> Result<Fit> {
+        let space = self.space();
+        self.method.check(space, dims).map_err(|error| error.about("among the landmarks"))?;
+        let fit = self.method.method.fit(space, dims.min(space.len() - 1), run)?;
+        check_finite(&fit.coordinates, self.method.info().id)?;
+        Ok(fit)
+    }
+
+    /// Takes the fit's rule for new rows, and gives a nonparametric one the training rows to refer to.
+    pub fn take_transform(&self, fit: &mut Fit) -> Transform {
+        match std::mem::take(&mut fit.out_of_sample) {
+            OutOfSample::Parametric(parametric) => Transform::Parametric(parametric),
+            OutOfSample::Nonparametric(nonparametric) => {
+                let space = self.space();
+                let source = match space.points() {
+                    Some((points, geometry)) => ReferenceRows::Points(points, geometry),
+                    None => ReferenceRows::Columns((0..space.len()).map(|at| self.row_in_data(at)).collect()),
+                };
+                Transform::Nonparametric(nonparametric, Reference { source, map: fit.coordinates.clone() })
+            }
+        }
+    }
+
+    /// Gives coordinates to the rows that were not fitted, and tells the user how.
+    pub fn extend_to_all_rows(&self, mut fit: Fit, transform: &Transform, run: &Run) -> Result<Fit> {
+        let (info, copies) = (self.method.info(), self.data.copies());
+        let repeated = self.data.len() - copies.distinct.len();
+        let count = self.landmarks.as_ref().map(|chosen| chosen.rows.len());
+        if count.is_some() {
+            fit.coordinates = transform.apply(self.data.values(), run)?;
+            check_finite(&fit.coordinates, info.id)?;
+        } else if repeated > 0 {
+            let first_copy = |&kind: &usize| if info.fits_copies { copies.distinct[kind] } else { kind };
+            fit.coordinates = fit.coordinates.select_rows(&Vec::from_iter(copies.of.iter().map(first_copy)));
+        }
+        fit.resolved.extend(count.or(self.method.landmarks).map(|count| ("landmarks".into(), count.into())));
+        let shared = note!("repeated rows share the coordinates of their first copy: {repeated}");
+        Ok(fit
+            .with_note(count.map(|count| self.landmarks_note(count)))
+            .with_note((repeated > 0).then_some(shared)))
+    }
+
+    fn landmarks_note(&self, count: usize) -> Note {
+        let why = match self.method.landmarks {
+            Some(_) => Note::default(),
+            None => note!("all the rows would not fit {}, so ", Setting::Memory),
+        };
+        note!("{}the method was fitted on {count} landmarks, and the other rows were placed on that map", why)
+    }
+}
+
+fn check_finite(map: &Matrix, id: &str) -> Result<()> {
+    ensure!(
+        map.values().iter().all(|value| value.is_finite()),
+        "{id} overflowed on this data; try {}",
+        Setting::Scale.word("standard")
+    );
+    Ok(())
+}
