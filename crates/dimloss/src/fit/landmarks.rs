@@ -49,19 +49,23 @@ pub(crate) fn least_budget(space: &Space, method: &MethodSpec, dims: usize) -> O
     Some(judged_size(space, method, dims).table() + HEADROOM * bytes(space, method, dims, fewest))
 }
 
+/// The numbers of landmarks that may be chosen unasked.
 fn choices(space: &Space, method: &MethodSpec, dims: usize) -> RangeInclusive<usize> {
     MIN_LANDMARKS.max(dims + 1)..=method.info().max_landmarks.min(space.len() - 1)
 }
 
+/// The size at which the need for landmarks is judged.
 fn judged_size(space: &Space, method: &MethodSpec, dims: usize) -> FitSize {
     FitSize::of(space, if method.info().nested { NESTED_DIMS } else { dims })
 }
 
+/// The memory of a fit on this many `rows`.
 fn bytes(space: &Space, method: &MethodSpec, dims: usize, rows: usize) -> f64 {
     method.method.memory(FitSize { rows: rows as f64, ..judged_size(space, method, dims) })
 }
 
-/// Each landmark in turn is the row of the pool that is farthest from those before it.
+/// Farthest-point sampling: each landmark in turn is the row of a seeded pool that is farthest from those
+/// before it.
 pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landmarks>> {
     let affordable = (run.memory as f64 / POOL_BYTES_PER_PAIR).sqrt() as usize;
     let size = MAX_POOL.min(affordable).max(count).min(space.len());

@@ -33,7 +33,7 @@ pub struct Model {
     stored: StoredModel,
 }
 
-/// Private, so that no stored form lacks a version.
+/// What a saved model holds. It is private, so that nothing can be stored without the format's version.
 #[derive(Clone, Serialize, Deserialize)]
 struct StoredModel {
     method: String,
@@ -60,7 +60,8 @@ impl std::fmt::Debug for Model {
     }
 }
 
-/// Columns without names go by their position. Years and wavelengths are too large to be positions.
+/// Whether columns have real names, and not just their positions. Years and wavelengths are too large to
+/// be positions, so they count as names.
 fn are_names(columns: &[String]) -> bool {
     !columns.iter().all(|name| name.parse().is_ok_and(|place: usize| place <= columns.len() + 100))
 }
@@ -207,7 +208,7 @@ impl Model {
         Ok(map)
     }
 
-    /// Its stored form, which every later version can read.
+    /// The model's stored form, which every later version can read.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut body = Vec::new();
         ciborium::into_writer(&self.stored, &mut body).map_err(|error| Error::Storage(error.to_string()))?;

@@ -1,25 +1,28 @@
-//! One row's Gaussian neighbourhood of a given perplexity, in the single precision of the map kernels.
+//! One row's Gaussian affinities `p(j|i)` at a given perplexity, in single precision.
 
 use super::gradient::padded_len;
 use crate::numeric::simd::{F32, GROUP, dispatch};
 use crate::numeric::softmax::solve;
 use pulp::{Simd, WithSimd};
 
-/// The excess of a point that is no candidate: the row itself, or padding.
+/// Stands in for the excess of a point that cannot be a neighbour: the row itself, or padding.
 const ABSENT: f32 = 1e30;
 /// A precision at which only the points that tie as the nearest keep any weight.
 const MAX_PRECISION: f32 = 1e34;
-/// A rarer event counts as this surprising, which is about where double precision ends.
+/// The cap on `−ln p`, which is about where double precision underflows.
 const MAX_NEG_LOG: f32 = 700.0;
 
-/// A row's squared distances, less the least, in units of the greatest that is left.
+/// One row's distances to the other points, ready for the search for its precision.
 pub struct AffinityRow {
+    /// The squared distances less the least of them, divided by `unit`.
     excesses: Vec<f32>,
+    /// The greatest squared distance less the least.
     unit: f64,
+    /// How many points tie as the nearest.
     ties: usize,
 }
 
-/// The weights `exp(−β·excess)/total`.
+/// The Gaussian that gives a row its perplexity: `p = exp(−β·excess)/total`.
 #[derive(Clone, Copy)]
 pub struct Calibration {
     beta: f32,
@@ -29,8 +32,9 @@ pub struct Calibration {
 }
 
 impl AffinityRow {
+    /// `own` is the row's own place among the `distances`, if it is one of them.
     pub fn new(distances: &[f64], own: Option<usize>) -> Self {
-        let others = distances.iter().enumerate().filter(|other| Some(other.0) != own);
+        let others = distances.iter().enumerate().filter(|&(other, _)| Some(other) != own);
         let (near, far) = others.fold((f64::MAX, 0f64), |(near, far), (_, &at)| (near.min(at), far.max(at)));
         let unit = (far * far - near * near).max(f64::MIN_POSITIVE);
         let excess = |distance: &f64| ((distance * distance - near * near) / unit) as f32;
@@ -41,26 +45,27 @@ impl AffinityRow {
         Self { ties: excesses.iter().filter(|&&excess| excess == 0.0).count(), excesses, unit }
     }
 
+    /// Searches for the precision at which the row has this perplexity.
     pub fn calibrate(&self, perplexity: f64) -> Calibration {
         if self.ties as f64 >= perplexity {
             return Calibration { beta: MAX_PRECISION, total: self.ties as f32, tied: true };
         }
-        let mut last = (0.0, 0.0);
+        let mut last = Calibration { beta: 0.0, total: 0.0, tied: false };
         solve(2.0, perplexity, 1e-5, |beta| {
             let beta = (beta as f32).clamp(1e-20, MAX_PRECISION);
-            let moments = dispatch(Moments(&self.excesses, beta));
-            last = (beta, moments[0] as f32);
+            let moments = dispatch(Moments { excesses: &self.excesses, beta });
+            (last.beta, last.total) = (beta, moments[0] as f32);
             moments
         });
-        Calibration { beta: last.0, total: last.1, tied: false }
+        last
     }
 
-    /// The factor of a squared distance in the weights' exponent.
+    /// The Gaussian's precision in the data's units: the factor of a squared distance in its exponent.
     pub fn precision(&self, calibration: Calibration) -> f64 {
         f64::from(calibration.beta) / self.unit
     }
 
-    /// Adds `share` of each point's chance to `out`, which has a padded length.
+    /// Adds `share` times each point's probability to `out`, which has a padded length.
     pub fn add_probabilities(&self, calibration: Calibration, share: f32, out: &mut [f32]) {
         dispatch(AddProbabilities {
             excesses: &self.excesses,
@@ -70,7 +75,7 @@ impl AffinityRow {
         });
     }
 
-    /// Writes `−ln` of each point's chance, and −1 for those that are no candidates.
+    /// Writes `−ln p` of each point, and −1 for padding and the row itself.
     pub fn write_neg_logs(&self, Calibration { beta, total, .. }: Calibration, out: &mut [f32]) {
         let base = total.ln().max(0.0);
         for (out, &excess) in out.iter_mut().zip(&self.excesses) {
@@ -79,8 +84,11 @@ impl AffinityRow {
     }
 }
 
-/// The sums of the weights, times the powers 0, 1 and 2 of their exponents.
-struct Moments<'a>(&'a [f32], f32);
+/// Sums `e^−x`, `x·e^−x` and `x²·e^−x` over a row, where x is β times an excess.
+struct Moments<'a> {
+    excesses: &'a [f32],
+    beta: f32,
+}
 
 impl WithSimd for Moments<'_> {
     type Output = [f64; 3];
@@ -88,10 +96,10 @@ impl WithSimd for Moments<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [f64; 3] {
         let (zero, mut totals) = (F32::splat(simd, 0.0), [0.0; 3]);
-        for run in self.0.chunks(16 * GROUP) {
+        for run in self.excesses.chunks(16 * GROUP) {
             let mut sums = [zero; 3];
             for excesses in run.chunks_exact(F32::<S>::LANES) {
-                let exponent = (F32::load(simd, excesses) * zero.all(self.1)).min(zero.all(100.0));
+                let exponent = (F32::load(simd, excesses) * zero.all(self.beta)).min(zero.all(100.0));
                 let weight = exponent.decay();
                 sums =
                     [sums[0] + weight, sums[1] + weight * exponent, sums[2] + weight * exponent * exponent];
@@ -104,6 +112,7 @@ impl WithSimd for Moments<'_> {
     }
 }
 
+/// Adds `scale·exp(−β·excess)` to `out`.
 struct AddProbabilities<'a> {
     excesses: &'a [f32],
     beta: f32,
@@ -129,7 +138,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_chances_are_gaussian_and_have_the_perplexity() {
+    fn the_probabilities_are_gaussian_and_have_the_perplexity() {
         let mut distances: Vec<f64> =
             crate::testing::normal(300, 1, 1).values().iter().map(|x| x.exp()).collect();
         (distances[7], distances[8]) = (0.0, 1e9);

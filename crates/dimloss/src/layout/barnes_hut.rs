@@ -1,7 +1,7 @@
-//! The repulsion of a Student kernel among many points, by a tree (Barnes & Hut 1986).
+//! t-SNE's repulsion among many points, by a tree (Barnes & Hut 1986).
 //!
-//! The tree splits at medians. A group of neighbouring points walks it together, and then feels one
-//! list of sources, a point in each vector lane.
+//! The tree splits at medians. A group of neighbouring points walks it together, and is then repelled by
+//! one list of sources, with a point of the group in each vector lane.
 
 use super::gradient::PairLoss;
 use super::losses::StudentT;
@@ -10,29 +10,30 @@ use crate::numeric::simd::{F32, GROUP, dispatch};
 use pulp::{Simd, WithSimd};
 
 const LEAF_SIZE: usize = 4;
-/// The kernel is smooth within this squared distance, so a small cell serves even at close range.
+/// The kernel is smooth within this squared distance, so a small node can be summarised even at close
+/// range.
 const SMOOTH_SQUARED_RADIUS: f32 = 0.25;
 const GROUPS_PER_TASK: usize = 32;
 
 pub struct BarnesHutTree<const D: usize> {
     /// The points, with their indices, in the order of the leaves.
     points: Vec<([f32; D], u32)>,
-    /// Each cell comes before its two halves.
+    /// In depth-first order: each node comes before its two children.
     nodes: Vec<Node<D>>,
 }
 
 #[derive(Clone, Copy)]
 struct Node<const D: usize> {
     centre: [f32; D],
-    /// The square of the longest side.
+    /// The square of the longest side of its bounding box.
     size: f32,
     first: u32,
     count: u32,
-    /// The first cell that is not inside this one.
+    /// The first node after this one's descendants.
     next: u32,
 }
 
-/// The lowest and the highest corner.
+/// A bounding box, as its lowest and its highest corner.
 type Bounds<const D: usize> = [[f32; D]; 2];
 
 fn bounds<const D: usize>(points: &[([f32; D], u32)]) -> Bounds<D> {
@@ -76,7 +77,7 @@ impl<const D: usize> BarnesHutTree<D> {
         self.nodes[own].next = self.nodes.len() as u32;
     }
 
-    /// Sets a cell's centre and size from where its points now are.
+    /// Sets the centre and size of a node and its descendants from where their points now are.
     fn refit(&mut self, at: usize) -> Bounds<D> {
         let Node { first, count, .. } = self.nodes[at];
         let (centre, [low, high]) = if count as usize <= LEAF_SIZE {
@@ -95,8 +96,8 @@ impl<const D: usize> BarnesHutTree<D> {
         [low, high]
     }
 
-    /// Writes each point's sum of `force·(y_i − y_j)` in the kernel's channel, and returns the kernel's
-    /// sum over ordered pairs. The points may have moved since the tree was built.
+    /// Writes each point's repulsion, not yet normalised, and returns the normaliser Z: the kernel's sum
+    /// over ordered pairs. The points may have moved since the tree was built.
     pub fn negative_gradient(
         &mut self,
         points: &[[f32; D]],
@@ -126,7 +127,8 @@ impl<const D: usize> BarnesHutTree<D> {
         (tasks.iter().map(|task| task.0).sum::<f64>() - points.len() as f64).max(1e-9)
     }
 
-    /// The places and masses that stand for all the points, as seen from anywhere within the bounds.
+    /// Lists the positions and masses that stand for all the points, as seen from anywhere within the
+    /// bounds. `angle` is Barnes and Hut's θ.
     fn gather(&self, [low, high]: Bounds<D>, angle: f32, sources: &mut Vec<([f32; D], f32)>) {
         sources.clear();
         let mut at = 0;
@@ -152,6 +154,7 @@ impl<const D: usize> BarnesHutTree<D> {
     }
 }
 
+/// Appends the repulsion of the `sources` on each point of a `group`, and returns the kernel's sum.
 struct Repulsion<'a, const D: usize> {
     loss: StudentT,
     group: &'a [([f32; D], u32)],

@@ -12,23 +12,23 @@ use crate::space::neighbors::Neighbors;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 
-/// The attraction's factor at the start, and for how many iterations.
+/// The factor of the attraction during the first [`EARLY_ITERATIONS`].
 const EARLY_EXAGGERATION: f32 = 12.0;
 const EARLY_ITERATIONS: usize = 200;
-/// The tree's errors blur the nearest neighbours, so the last iterations use this share of the angle.
+/// The tree's errors blur the nearest neighbours, so the [`FINAL_ITERATIONS`] use this share of the angle.
 const FINAL_ANGLE_SHARE: f32 = 0.5;
 const FINAL_ITERATIONS: usize = 60;
 const MOMENTUM: f32 = 0.8;
 const MAX_STEP_NORM: f32 = 5.0;
 const INITIAL_STD: f64 = 1e-4;
-/// The tree's cells are refitted at every step, and cut anew after this many.
+/// The tree's nodes are refitted at every iteration, and split anew after this many.
 const REBUILD_EVERY: usize = 8;
 const ROWS_PER_TASK: usize = 512;
 
 pub struct BarnesHutTsne {
     /// The joint probabilities, times 2n.
     affinities: Sparse,
-    /// The rows with too many ties for the perplexity.
+    /// How many rows have more tied nearest neighbours than the perplexity.
     pub tied: usize,
 }
 
@@ -50,7 +50,7 @@ impl BarnesHutTsne {
         }
     }
 
-    /// The map, from a `start` of unit size, and its divergence.
+    /// Descends from a `start` of unit size, and returns the map and its KL divergence.
     pub fn descend<const D: usize>(
         &self,
         start: &Matrix,
@@ -83,11 +83,13 @@ impl BarnesHutTsne {
                 moved.chunks_mut(ROWS_PER_TASK).zip(states).enumerate(),
                 |(task, (moved, (velocities, gains)))| {
                     for (at, row) in (task * ROWS_PER_TASK..).take(moved.len()).enumerate() {
+                        let (neighbors, affinities) = self.affinities.row(row);
                         let pull = dispatch(Attraction {
                             loss,
                             own: points[row],
                             points: &points,
-                            links: self.affinities.row(row),
+                            neighbors,
+                            affinities,
                         });
                         let slope =
                             std::array::from_fn(|axis| 0.5 * pull[axis] - repulsion * pushes[row][axis]);
@@ -106,6 +108,7 @@ impl BarnesHutTsne {
         )
     }
 
+    /// `total` is the normaliser Z of the map's kernel.
     fn kl_divergence<const D: usize>(
         &self,
         points: &[[f32; D]],
@@ -125,7 +128,8 @@ impl BarnesHutTsne {
     }
 }
 
-/// A coordinate's gain grows while its slope keeps opposing its velocity (Jacobs 1988).
+/// Momentum with gains: a coordinate's gain grows while its gradient keeps opposing its velocity (Jacobs
+/// 1988).
 fn update_velocity<const D: usize>(slope: [f32; D], velocity: &mut [f32; D], gains: &mut [f32; D]) {
     for axis in 0..D {
         gains[axis] =
@@ -138,12 +142,13 @@ fn update_velocity<const D: usize>(slope: [f32; D], velocity: &mut [f32; D], gai
     }
 }
 
-/// One point's sum of `force·(y_i − y_j)` in the channel of attraction.
+/// Sums the attraction of one point to its neighbours.
 struct Attraction<'a, const D: usize> {
     loss: StudentT,
     own: [f32; D],
     points: &'a [[f32; D]],
-    links: (&'a [u32], &'a [f32]),
+    neighbors: &'a [u32],
+    affinities: &'a [f32],
 }
 
 impl<const D: usize> WithSimd for Attraction<'_, D> {
@@ -154,7 +159,7 @@ impl<const D: usize> WithSimd for Attraction<'_, D> {
         let (zero, last) = (F32::splat(simd, 0.0), self.points.len() as u32 - 1);
         let (points, mut sums) = (&self.points[..=last as usize], [zero; D]);
         for (others, weights) in
-            self.links.0.as_chunks::<GROUP>().0.iter().zip(self.links.1.as_chunks::<GROUP>().0)
+            self.neighbors.as_chunks::<GROUP>().0.iter().zip(self.affinities.as_chunks::<GROUP>().0)
         {
             let mut places = [[0.0; GROUP]; D];
             for lane in 0..GROUP {
@@ -210,12 +215,9 @@ mod tests {
             let mut pushes = points.clone();
             let total = BarnesHutTree::new(&points).negative_gradient(&points, loss, 0.0, &mut pushes, &run);
             let gradient = Matrix::from_fn(n, 2, |row, axis| {
-                let pull = dispatch(Attraction {
-                    loss,
-                    own: points[row],
-                    points: &points,
-                    links: fit.affinities.row(row),
-                });
+                let (neighbors, affinities) = fit.affinities.row(row);
+                let pull =
+                    dispatch(Attraction { loss, own: points[row], points: &points, neighbors, affinities });
                 4.0 * (f64::from(pull[axis]) / 120.0 - f64::from(pushes[row][axis]) / total)
             });
             assert_gradient(plain, &map, fit.kl_divergence(&points, loss, total, &run), &gradient);

@@ -1,9 +1,10 @@
-//! UMAP's fuzzy neighbourhoods, and the curve of its kernel (McInnes, Healy & Melville 2018).
+//! UMAP's fuzzy simplicial set, and the curve of its kernel (McInnes, Healy & Melville 2018).
 
 use super::losses::UmapLoss;
 
 /// The strength of a point's edges to its nearest others, given their rising `distances`: 1 for the
-/// nearest, falling so that they add up to log₂ of their number with the point itself counted.
+/// nearest, falling so that they add up to log₂ of their number with the point itself counted. This is
+/// umap-learn's `smooth_knn_dist`, and the sharpness is 1/σ.
 pub fn membership_strengths(distances: &[f64]) -> Vec<f32> {
     let wanted = ((distances.len() + 1) as f64).log2();
     let weights = |sharpness: f64| distances.iter().map(move |far| (sharpness * (distances[0] - far)).exp());
@@ -23,7 +24,8 @@ pub fn membership_strengths(distances: &[f64]) -> Vec<f32> {
     weights(sharpness).map(|weight| weight as f32).collect()
 }
 
-/// The kernel nearest, by least squares, to one that is 1 up to `min_dist` and then decays over `spread`.
+/// The a and b whose kernel is nearest, by least squares, to one that is 1 up to `min_dist` and then
+/// decays over `spread`.
 pub fn find_ab_params(min_dist: f64, spread: f64) -> UmapLoss {
     let (mut log_a, mut b) = (0.0, 1.0);
     for _ in 0..100 {

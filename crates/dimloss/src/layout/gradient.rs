@@ -1,28 +1,30 @@
-//! The cost and gradient of any map whose cost is a sum over pairs of a function of their distance.
+//! The exact loss and gradient of any map whose loss is a sum over pairs of a function of their distance.
 //!
-//! Each pair is visited once, in single precision. Rows come in strips, and columns in vectors.
+//! Each pair is visited once, in single precision. The triangle of pairs is cut into strips of rows, and
+//! each strip into tiles of [`GROUP`] columns.
 
 use crate::numeric::simd::{Aligned, F32, GROUP, dispatch};
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 
+/// The rows in a strip.
 const STRIP: usize = 4;
 const TILE: usize = STRIP * GROUP;
-/// Columns are taken this many groups at a time, so that their forces stay in the fastest cache.
+/// A strip is taken this many tiles at a time, so that their forces stay in the fastest cache.
 const SPAN: usize = 32;
 const PAIRS_PER_PART: usize = 70_000;
 const MAX_PARTS: usize = 64;
-/// Up to this many dimensions, no force is kept.
+/// Up to this many dimensions each term has a gradient of its own; past it, the forces are stored.
 pub const MAX_DIMS_PER_TERM: usize = 5;
 
-/// What a pair contributes, in `N` channels that are summed apart.
+/// What a pair adds to the loss, in `N` terms that are summed apart, such as attraction and repulsion.
 pub trait PairLoss<const N: usize>: Sync {
-    /// From a pair's target and squared distance: its cost in each channel, and the factor of
-    /// `y_i − y_j` in each channel's gradient. A negative target marks padding, which gives zeros.
+    /// From a pair's target and its squared distance in the map: each term's loss, and each term's force.
+    /// A negative target marks padding, which gives zeros.
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; N], [F32<S>; N]);
 }
 
-/// A number for each pair, such as its distance or affinity in the data, laid out for the kernel.
+/// A number for each pair, such as its distance or affinity in the data, stored tile by tile.
 pub struct PairTargets {
     pub n: usize,
     values: Aligned<f32>,
@@ -30,11 +32,12 @@ pub struct PairTargets {
     starts: Vec<usize>,
 }
 
-/// The length of one axis of a layout: all points' first coordinates, then all their second, ...
+/// The length of one axis of a layout of n points, which is padded to whole vectors.
 pub fn padded_len(n: usize) -> usize {
     n.next_multiple_of(GROUP)
 }
 
+/// The map in single precision: all the points' first coordinates, then all their second, and so on.
 pub fn to_layout(map: &Matrix) -> Aligned<f32> {
     let len = padded_len(map.rows());
     let mut layout = Aligned::zeros(len * map.columns());
@@ -44,6 +47,7 @@ pub fn to_layout(map: &Matrix) -> Aligned<f32> {
     layout
 }
 
+/// The inverse of [`to_layout`], for n points.
 pub fn from_layout(layout: &[f32], n: usize) -> Matrix {
     Matrix::from_fn(n, layout.len() / padded_len(n), |row, axis| {
         f64::from(layout[axis * padded_len(n) + row])
@@ -75,14 +79,14 @@ impl PairTargets {
 
 /// Evaluates a [`PairLoss`] again and again over the same targets.
 ///
-/// The channels' weights are known only once all the costs are. In few dimensions each channel gets
-/// its own gradient meanwhile. In many, it is cheaper to keep the forces and spread their mix later.
+/// The terms' weights are known only once all their losses are. In few dimensions each term gets its own
+/// gradient meanwhile. In many, it is cheaper to store the forces and apply their weighted sum later.
 pub struct PairwiseGradient<'a, const N: usize> {
     targets: &'a PairTargets,
     parts: Vec<Part<N>>,
 }
 
-/// A run of strips, with its own gradients.
+/// One task's run of strips, with gradients of its own so that the order of summation is fixed.
 struct Part<const N: usize> {
     strips: std::ops::Range<usize>,
     gradients: [Aligned<f32>; N],
@@ -107,7 +111,7 @@ impl<'a, const N: usize> PairwiseGradient<'a, N> {
         Self { targets, parts: (0..count).map(part).collect() }
     }
 
-    /// Each channel's cost at `layout`.
+    /// Each term's loss at `layout`.
     pub fn evaluate(&mut self, loss: &impl PairLoss<N>, layout: &[f32], run: &Run) -> [f64; N] {
         let targets = self.targets;
         let costs =
@@ -115,7 +119,7 @@ impl<'a, const N: usize> PairwiseGradient<'a, N> {
         std::array::from_fn(|term| costs.iter().map(|cost| cost[term]).sum())
     }
 
-    /// The weighted sum of the channels' gradients at `layout`, which was the last to be evaluated.
+    /// The weighted sum of the terms' gradients at `layout`, which must be the last that was evaluated.
     pub fn gradient(&mut self, weights: [f64; N], layout: &[f32], out: &mut [f32], run: &Run) {
         let (targets, stored) = (self.targets, self.parts[0].forces.is_some());
         if stored {
@@ -131,7 +135,8 @@ impl<'a, const N: usize> PairwiseGradient<'a, N> {
 }
 
 impl PairTargets {
-    /// The pieces of the given strips: each one's first row, first column and targets.
+    /// Cuts strips into spans of up to [`SPAN`] tiles, and gives each span's first row, first column and
+    /// targets.
     fn spans(&self, strips: std::ops::Range<usize>) -> impl Iterator<Item = (usize, usize, &[f32])> {
         strips.flat_map(move |strip| {
             let spans =
@@ -143,6 +148,7 @@ impl PairTargets {
     }
 }
 
+/// Sums one part's losses, and either stores its forces or applies them to its gradients.
 struct StripLosses<'a, L, const N: usize> {
     loss: &'a L,
     targets: &'a PairTargets,
@@ -197,7 +203,7 @@ impl<L: PairLoss<N>, const N: usize> WithSimd for StripLosses<'_, L, N> {
     }
 }
 
-/// Spreads the weighted sum of the kept forces into the first gradient.
+/// Applies the weighted sum of a part's stored forces to that part's first gradient.
 struct ApplyStoredForces<'a, const N: usize> {
     weights: [f64; N],
     targets: &'a PairTargets,
@@ -270,8 +276,8 @@ fn apply_forces<S: Simd, const N: usize>(
     }
 }
 
-/// Checks a law, at every vector width, against a plain sum of `cost(target, distance)` and its
-/// finite differences. `factors` turn each channel's forces into the gradient of its cost.
+/// Checks a loss, at every vector width, against a plain sum of `cost(target, distance)` and its finite
+/// differences. `factors` turn each term's forces into the gradient of that term.
 #[cfg(test)]
 pub fn check_against_plain<const N: usize>(
     loss: &impl PairLoss<N>,

@@ -1,4 +1,4 @@
-//! Where a descent starts.
+//! The initial layouts from which descents start.
 
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
@@ -10,19 +10,21 @@ use crate::{Matrix, Run};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-/// Noise on a start of unit size, which parts coinciding points and fills the axes that the data lacks.
+/// The noise on an initial layout of unit size. It parts coinciding points, and fills the axes that the
+/// data lacks.
 const JITTER: f64 = 1e-3;
 
-/// The principal coordinates. Repeats after the first are shaken.
+/// The principal coordinates of the space, perturbed in every repeat but the first.
 pub fn pca(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
     perturb_repeat(space.principal_coordinates(dims, run)?, run)
 }
 
-/// The same for distances that are not the space's own.
+/// Classical MDS of `distances`, such as path lengths, perturbed in every repeat but the first.
 pub fn classical_mds(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
     perturb_repeat(classical_scaling(distances, dims, run)?, run)
 }
 
+/// Adds noise to an initial layout in every repeat but the first, so that the repeats differ.
 pub fn perturb_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
     ensure!(map.columns() > 0, "the rows are too close together to give a starting map");
     if run.repeat > 0 {
@@ -32,7 +34,8 @@ pub fn perturb_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
     Ok(map)
 }
 
-/// The map in all of `dims` dimensions, with the standard deviation of its first axis set to 1.
+/// The map scaled so that its first axis has a standard deviation of 1, padded to `dims` axes and
+/// jittered.
 pub fn rescale(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
     map.scale(1.0 / map.mean_squares()[0].sqrt());
     let mut map = map.with_width(dims);
@@ -40,7 +43,8 @@ pub fn rescale(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
     map
 }
 
-/// The map with its outliers brought near. Under a Gaussian kernel they would flatten all the rest.
+/// Clamps the coordinates to ten median radii. Under a Gaussian kernel, far outliers would flatten all the
+/// rest.
 pub fn clip_outliers(map: Matrix) -> Matrix {
     let mut map = map.about_median();
     let mut radii: Vec<f64> = (0..map.rows()).map(|row| dot(map.row(row), map.row(row)).sqrt()).collect();

@@ -1,4 +1,4 @@
-//! What one pair of points adds to the cost of a map. Fitting a map and placing new rows share them.
+//! What one pair of points adds to the loss of a map. Fitting a map and placing new rows share these.
 
 use super::gradient::PairLoss;
 use crate::numeric::simd::F32;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// In units of the mean distance, single precision cannot place points closer than this.
 pub const MIN_DISTANCE: f32 = 1e-6;
 
-/// The error in a distance. Twice the force gives the gradient.
+/// The error in a pair's distance. The gradient is twice the force. Saved models store these names.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Stress {
     /// `(ζ − δ)²`
@@ -34,14 +34,16 @@ impl PairLoss<1> for Stress {
     }
 }
 
-/// The kernel `(1 + ζ²/ν)^−(ν+1)/2`, given ν. The channels are attraction, and the kernel's sum.
+/// t-SNE's loss, with the kernel `(1 + ζ²/ν)^−(ν+1)/2` of ν degrees of freedom. The terms are the
+/// attraction and the kernel's sum Z.
 #[derive(Clone, Copy)]
 pub struct StudentT {
     pub dof: f32,
 }
 
 impl StudentT {
-    /// The divergence, but for the affinities' entropy, and the weights of the channels' gradients.
+    /// The KL divergence plus the affinities' entropy, and the weights of the terms' gradients. `strength`
+    /// multiplies the attraction.
     pub fn divergence(self, [pull, push]: [f64; 2], strength: f64) -> (f64, [f64; 2]) {
         let (dof, power) = (f64::from(self.dof), f64::from(self.dof + 1.0) / 2.0);
         (
@@ -64,20 +66,23 @@ impl PairLoss<2> for StudentT {
     }
 }
 
-/// One row's Gaussian neighbourhood q in the map, against its p in the data. A target is `−ln p`.
+/// The loss of SNE and NeRV: one row's Gaussian affinities q in the map, against its p in the data. A
+/// target is `−ln p`.
 pub struct GaussianKl {
     pub precision: f32,
-    /// The least squared distance, whose removal keeps the kernel's sum from vanishing.
+    /// The row's least squared distance in the map. Subtracting it keeps the kernel's sum from
+    /// underflowing.
     pub nearest: f32,
 }
 
 impl GaussianKl {
-    /// A precision that single-precision sums can bear, for a map in units of a typical width.
+    /// Clamps a precision to what single-precision sums can bear, for a map in units of a typical
+    /// neighbourhood.
     pub fn bounded(precision: f64) -> f32 {
         precision.clamp(1e-12, 1e4) as f32
     }
 
-    /// `tradeoff·KL(p‖q) + (1 − tradeoff)·KL(q‖p)`, and the weights of the channels' gradients.
+    /// `tradeoff·KL(p‖q) + (1 − tradeoff)·KL(q‖p)`, and the weights of the terms' gradients.
     pub fn divergence(&self, [missed, total, intruding]: [f64; 3], tradeoff: f64) -> (f64, [f64; 3]) {
         let (other, mean) = (1.0 - tradeoff, intruding / total);
         let weights = [tradeoff, (other * mean - tradeoff) / total, -other / total];
@@ -100,7 +105,7 @@ impl PairLoss<3> for GaussianKl {
     }
 }
 
-/// UMAP's kernel `1/(1 + a·ζ^2b)`. The channels are the cross-entropies of attraction and repulsion.
+/// UMAP's cross-entropy, with the kernel `1/(1 + a·ζ^2b)`. The terms are attraction and repulsion.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct UmapLoss {
     pub a: f32,
@@ -111,7 +116,7 @@ impl UmapLoss {
     /// Keeps the repulsion of coinciding points finite.
     pub const SOFTENING: f32 = 1e-3;
 
-    /// `a·ζ^2b`, for a positive square.
+    /// `a·ζ^2b`, for a positive squared distance.
     #[inline(always)]
     pub fn odds<S: Simd>(self, squared: F32<S>) -> F32<S> {
         squared.all(self.a) * (squared.ln() * squared.all(self.b)).exp()

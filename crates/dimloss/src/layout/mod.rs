@@ -1,4 +1,7 @@
-//! What the descents share: affinities, losses of pairs, their gradients, and starting layouts.
+//! What the gradient descents share: affinities, pair losses, their gradients, and initial layouts.
+//!
+//! A layout is a map in single precision, stored axis by axis. A pair's force is the factor of `y_i − y_j`
+//! in the gradient. δ is a distance in the data, and ζ one in the map.
 
 pub(crate) mod affinity;
 pub(crate) mod barnes_hut;

@@ -15,9 +15,10 @@ pub fn data_ranks(distances: &[f64], own: Option<usize>, sorter: &mut Order) -> 
     ranks
 }
 
-/// The buffers with which one point is ranked against a whole layout.
+/// One thread's buffers for ranking a point against a whole layout.
 pub struct RowRanker {
     ranks: SoftRanks,
+    /// 1 for each other point, and 0 for padding and the row itself.
     present: Vec<f32>,
 }
 
@@ -26,7 +27,8 @@ impl RowRanker {
         Self { ranks: SoftRanks::new(padded_len(n)), present: vec![0.0; padded_len(n)] }
     }
 
-    /// Leaves the forces in the measured `row_gradient`; see [`SoftRanks::forces`].
+    /// Leaves the forces in a `row_gradient` that is set to the point, and returns the logarithms of its
+    /// distances at the [`PROBE_RANKS`].
     pub fn forces(
         &mut self,
         row_gradient: &mut RowGradient<1>,
@@ -53,7 +55,8 @@ impl RowRanker {
     }
 }
 
-/// How many times faster than in a plane ranks grow with distance. The blur must be that much finer.
+/// How many times faster than in a plane ranks grow with distance, given the rows' log distances at the
+/// [`PROBE_RANKS`]. The bandwidth must be that much finer.
 pub fn crowding_factor(probes: &[[f32; 2]], dims: usize) -> f64 {
     let stretch = probes.iter().map(|[near, far]| f64::from(far - near)).sum::<f64>() / probes.len() as f64;
     (f64::from(PROBE_RANKS[1] / PROBE_RANKS[0]).ln() / stretch.max(1e-9)).min(dims as f64).max(2.0) / 2.0

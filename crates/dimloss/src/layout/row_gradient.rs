@@ -1,5 +1,5 @@
-//! The cost and gradient of one point against all the points of a layout, for costs that are
-//! normalised row by row and for placing a new row.
+//! The loss and gradient of one point against all the points of a layout: for losses that are normalised
+//! row by row, and for placing a new row.
 
 use super::gradient::{PairLoss, padded_len};
 use crate::Run;
@@ -10,11 +10,11 @@ use pulp::{Simd, WithSimd};
 /// The rows of a sum are dealt to at most this many gradients.
 const MAX_PARTS: usize = 16;
 
-/// One thread's buffers, each with a number for every point of the layout.
+/// One thread's buffers for a point's gradient, each with a number for every point of the layout.
 pub struct RowGradient<const N: usize> {
-    /// The squared distances from the point last measured.
+    /// The squared distances from the point that [`Self::set_point`] was last given.
     pub squares: Aligned<f32>,
-    /// The factor of `y − y_j` in each channel's gradient.
+    /// The factor of `y − y_j` in each term's gradient.
     pub forces: [Aligned<f32>; N],
 }
 
@@ -24,6 +24,7 @@ impl<const N: usize> RowGradient<N> {
         Self { squares: zeros(), forces: std::array::from_fn(|_| zeros()) }
     }
 
+    /// Measures the squared distance from `point` to every point of `layout`.
     pub fn set_point(&mut self, point: &[f32], layout: &[f32]) {
         let squares = &mut self.squares[..];
         vectorised(
@@ -39,7 +40,7 @@ impl<const N: usize> RowGradient<N> {
         );
     }
 
-    /// The least square among the points whose target is not negative.
+    /// The least squared distance among the points whose target is not negative.
     pub fn nearest(&self, targets: &[f32]) -> f32 {
         vectorised(
             #[inline(always)]
@@ -57,12 +58,14 @@ impl<const N: usize> RowGradient<N> {
         )
     }
 
-    /// Each channel's cost at the measured distances.
+    /// Each term's loss at the distances of [`Self::set_point`]. It leaves the forces for
+    /// [`Self::gradient`].
     pub fn evaluate(&mut self, loss: &impl PairLoss<N>, targets: &[f32]) -> [f64; N] {
         dispatch(RowLosses { loss, targets, row_gradient: self })
     }
 
-    /// Writes the weighted gradient on `point` to `pull`, and adds that on the others to `reaction`.
+    /// Writes the gradient at `point`, with the terms weighted, to `pull`. The gradient at the layout's
+    /// points is added to `reaction`.
     pub fn gradient(
         &self,
         weights: [f64; N],
@@ -74,8 +77,8 @@ impl<const N: usize> RowGradient<N> {
     }
 }
 
-/// The mean of a cost that each of n rows has, with its gradient. `row_cost` gets the row's
-/// measured spokes, leaves its forces in them, and returns the cost and the channels' weights.
+/// The mean of a loss that each of n rows has, with its gradient. `row_cost` gets a [`RowGradient`] set to
+/// the row, leaves the forces in it, and returns the row's loss and the terms' weights.
 pub fn mean_over_rows<const N: usize>(
     n: usize,
     (layout, gradient): (&[f32], &mut [f32]),
@@ -88,7 +91,8 @@ pub fn mean_over_rows<const N: usize>(
     costs.iter().sum::<f64>() / n as f64
 }
 
-/// The sum of the rows' gradients, and whatever else `visit` finds for each. It has a `scratch` space.
+/// Sums the rows' gradients. `visit` gets a thread's `scratch` and a [`RowGradient`] set to the row, and
+/// leaves the forces in that. It returns a value, which is collected, and the terms' weights.
 pub fn sum_over_rows<const N: usize, S, T: Send>(
     n: usize,
     (layout, gradient): (&[f32], &mut [f32]),

@@ -1,4 +1,4 @@
-//! Smooth ranks of one row's distances, and the gradient of a cost of those ranks, without a sort.
+//! Soft ranks of one row's distances, and the gradient of a loss of those ranks, without a sort.
 //!
 //! The logarithms of the distances go into a histogram by linear interpolation. A running sum
 //! of it gives every rank, and the adjoint of the same steps gives the gradient.
@@ -7,20 +7,20 @@ use crate::numeric::simd::{F32, ROUNDER, dispatch};
 use pulp::{Simd, WithSimd};
 use serde::{Deserialize, Serialize};
 
-/// Distances too short for this many bins count as the shortest that fits.
+/// The histogram's length. Distances too short to fit in it count as the shortest that does.
 const BINS: usize = 2048;
 /// Keeps the logarithm of coinciding points finite, in a map of about unit size.
 const MIN_SQUARE: f32 = 1e-14;
-/// The ranks at which a row reports its distances.
+/// The ranks at which a row's distances are read off, which give its local scale and its crowding.
 pub const PROBE_RANKS: [f32; 2] = [4.0, 16.0];
 
-/// A cost that is a sum over pairs of a function of their ranks in the data and in the map.
+/// A loss that is a sum over pairs of a function of their ranks in the data and in the map.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum RankLoss {
-    /// Less `auc_r_nx`, given the number of other points.
+    /// Minus `auc_r_nx`, given the number of other points.
     #[serde(rename = "AllScales")]
     AucRNx { others: f32 },
-    /// Less `q_nx`.
+    /// Minus `q_nx`.
     #[serde(rename = "Kept")]
     QNx { k: f32 },
     /// The excess ranks of trustworthiness, with this `weight`, and of continuity, with the rest.
@@ -29,14 +29,14 @@ pub enum RankLoss {
 }
 
 impl RankLoss {
-    /// The cost to descend at some `progress`. Trustworthiness alone only repels, and would not show a
-    /// point where to go, so it starts with an equal part of continuity.
+    /// The loss to descend at a `progress` from 0 to 1. Trustworthiness alone only repels, and would not
+    /// show a point where to go, so it starts with an equal part of continuity.
     pub fn annealed(self, progress: f64) -> Self {
         let Self::TrustContinuity { k, weight } = self else { return self };
         Self::TrustContinuity { k, weight: weight.min(0.5 + 0.5 * progress as f32) }
     }
 
-    /// Its slope in the map's `rank`, up to a constant factor, for a pair that the data ranks `data_rank`.
+    /// The loss's derivative in a pair's `rank` in the map, up to a constant factor.
     #[inline(always)]
     fn slope<S: Simd>(self, data_rank: F32<S>, rank: F32<S>) -> F32<S> {
         let (zero, one) = (rank.all(0.0), rank.all(1.0));
@@ -56,12 +56,14 @@ impl RankLoss {
                 data_rank.if_below(rank.all(k + 0.5), t * inside * inside * rank.all(2.0 / (k + 0.5)), zero)
             }
             Self::TrustContinuity { k, weight } => {
-                // Here it is t⁴/(1 + t⁴), or the many far strangers would outweigh the near ones.
+                // The step at k is softened only to t⁴/(1 + t⁴), or the many far intruders would outweigh
+                // the near ones.
                 let t = rank * rank.all(1.0 / (k + 0.5));
                 let inside = one / one.plus_product(t * t, t * t);
                 let edge = (t * inside) * (t * inside) * t * rank.all(4.0 / (k + 0.5));
                 let intrusion = rank.all(weight) * (rank.all(k) - data_rank) * edge;
-                // A lost neighbour that came back would put a stranger out, so it is drawn as for `q_nx`.
+                // A lost neighbour that came back would push an intruder out, so it is attracted as for
+                // `q_nx`.
                 let near = one / one.plus_product(t, t);
                 let pull = t * near * near * rank.all(30.0 * weight.powi(3));
                 data_rank.if_below(
@@ -74,7 +76,7 @@ impl RankLoss {
     }
 }
 
-/// How ranks are smoothed.
+/// The histogram's bins, which set how soft the ranks are.
 #[derive(Clone, Copy)]
 pub struct Bandwidth {
     /// A bin's width, in the logarithm of distance.
@@ -83,27 +85,31 @@ pub struct Bandwidth {
     pub offset: f32,
 }
 
-/// The other points as one row sees them, in arrays of whole vectors.
+/// One row's pairs with other points, in arrays of whole vectors.
 pub struct RowPairs<'a> {
+    /// Squared distances in the map.
     pub squares: &'a [f32],
     /// Ranks in the data; negative for padding and for the row itself.
     pub data_ranks: &'a [f32],
-    /// How many points each stands for when the others are ranked, and in the cost.
+    /// How many points each stands for when the others are ranked.
     pub masses: &'a [f32],
+    /// How many points each stands for in the loss.
     pub weights: &'a [f32],
 }
 
-/// One thread's buffers.
+/// One thread's buffers for the soft ranks of a row.
 pub struct SoftRanks {
-    /// Each entry's bin, in the low bits.
+    /// Each pair's bin, in the low bits of the float.
     bins: Vec<f32>,
+    /// How far through its bin each pair lies.
     fractions: Vec<f32>,
-    /// What was read from each entry's bin: its value, and its rise.
+    /// What `table` holds for each pair's bin: the values, and the rises.
     read: [Vec<f32>; 2],
-    /// The part of each entry's gradient that comes through its own rank.
+    /// The part of each pair's gradient that comes through its own rank.
     own: Vec<f32>,
     /// By bin: a total, and the part of it that belongs to the next bin.
     totals: Box<[[f32; 2]; BINS]>,
+    /// By bin: the running sum at its start, and how much that rises across it.
     table: Box<[[f32; 2]; BINS]>,
 }
 
@@ -120,8 +126,7 @@ impl SoftRanks {
         }
     }
 
-    /// Writes the factor of `y_i − y_j` in the gradient for each entry, and returns the logarithms of
-    /// the distances at the [`PROBE_RANKS`].
+    /// Writes each pair's force, and returns the logarithms of the distances at the [`PROBE_RANKS`].
     pub fn forces(
         &mut self,
         pairs: RowPairs,
@@ -132,8 +137,8 @@ impl SoftRanks {
         dispatch(RankForces { ranks: self, pairs, loss, bandwidth, forces })
     }
 
-    /// Fills the table with the total of the `amounts` below each bin and half of those in it, and reads its
-    /// rises, and its values too if `VALUES`.
+    /// Fills `table` with the total of the `amounts` below each bin and half of those in it. Then copies
+    /// each pair's rise to `read`, and its value too if `VALUES`.
     #[inline(always)]
     fn accumulate<const VALUES: bool>(&mut self, amounts: &[f32], count: usize) {
         let (totals, table) = (&mut *self.totals, &mut *self.table);
@@ -159,6 +164,7 @@ impl SoftRanks {
     }
 }
 
+/// The vector code of [`SoftRanks::forces`].
 struct RankForces<'a> {
     ranks: &'a mut SoftRanks,
     pairs: RowPairs<'a>,
@@ -209,7 +215,7 @@ impl WithSimd for RankForces<'_> {
             let within = ((rank - table[bin][0]) / table[bin][1].max(1e-9)).clamp(0.0, 1.0);
             (origin + bin as f32 + within - bandwidth.offset) * bandwidth.width
         });
-        // `forces` first holds the cost's slopes in the ranks.
+        // `forces` first holds the loss's derivatives in the ranks.
         for at in vectors.clone() {
             let rise = F32::load(simd, &ranks.read[1][at..]);
             let rank = F32::load(simd, &ranks.read[0][at..])
@@ -261,7 +267,7 @@ mod tests {
         distances.iter().map(rank).collect()
     }
 
-    /// A pair's cost, which for two of the measures is an area over the sizes up to its rank.
+    /// A pair's loss, which for two of the measures is an integral over the sizes up to its rank.
     fn plain_cost(loss: RankLoss, data_rank: f64, rank: f64) -> f64 {
         let inside = |size: f64, power: i32| 1.0 / (1.0 + (size / 5.5).powi(power));
         let area = |height: &dyn Fn(f64) -> f64| {

@@ -1,9 +1,9 @@
 //! UMAP's stochastic descent: edges are sampled in proportion to their weight, and each sample is
 //! followed by a few repulsions from random points.
 //!
-//! An epoch's forces are all taken at the places that the points had at its start, and Adam then makes
-//! one step of their sum. So points fill the lanes of a vector and the threads, and the result depends
-//! on neither. Stepping after each edge, against such still places, would favour the last edge.
+//! An epoch's forces are all taken at the positions that the points had at its start, and Adam then makes
+//! one step of their sum. So points can fill the lanes of a vector and the threads, and the result depends
+//! on neither. Stepping after each edge, while the other points stay put, would favour the last edge.
 
 use super::gradient::PairLoss;
 use super::losses::UmapLoss;
@@ -15,12 +15,12 @@ use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 use rand::RngExt;
 
-/// Points that move side by side.
+/// How many points are updated together, one in each vector lane.
 const BATCH: usize = 64;
 const BATCHES_PER_TASK: usize = 4;
-/// The weight of an edge that is sampled in every epoch.
+/// A weight of 1 in fixed point. Such an edge is sampled in every epoch.
 const FULL_WEIGHT: u32 = 1 << 16;
-/// No force on a coordinate is greater.
+/// The bound on what one pair adds to a coordinate's gradient.
 const CLIP: f32 = 4.0;
 
 /// Adam's memory is short, since the forces change from one epoch to the next.
@@ -28,6 +28,7 @@ const ADAM_BETAS: [f64; 2] = [0.5, 0.9];
 
 type Lanes = [f32; BATCH];
 
+/// The settings of the descent, which umap-learn calls `optimize_layout`.
 pub struct UmapSgd {
     pub loss: UmapLoss,
     pub n_epochs: usize,
@@ -36,9 +37,10 @@ pub struct UmapSgd {
     pub repulsion_strength: f32,
 }
 
-/// The graph with its points in order of degree, so that a crew's members have about as much to do.
+/// The graph with its points in order of degree, so that those of a batch have about as much to do.
 struct DegreeOrder {
     order: Vec<usize>,
+    /// Each point's edges: the place of the far end in `order`, and the weight in fixed point.
     links: Vec<Vec<(u32, u32)>>,
 }
 
@@ -59,7 +61,8 @@ impl DegreeOrder {
 impl UmapSgd {
     pub fn descend(&self, graph: &Sparse, start: &Matrix, run: &Run) -> Matrix {
         let (n, dims, sorted) = (start.rows(), start.columns(), DegreeOrder::new(graph, run));
-        // Each axis runs on past its end and around, so that a crew can read from any place.
+        // Each axis repeats its first points after its last, so that a whole batch can be read from any
+        // offset.
         let mut axes: Vec<Vec<f32>> = (0..dims)
             .map(|axis| (0..n + BATCH).map(|at| start[(sorted.order[at % n], axis)] as f32).collect())
             .collect();
@@ -122,7 +125,8 @@ impl UmapSgd {
     }
 }
 
-/// Lists, turn by turn, the far ends of each member's edges that this epoch samples, and counts them.
+/// Writes the far end of the t-th edge that this epoch samples for each point to `sampled[t]`, and returns
+/// how many edges each point has there.
 fn sample_edges(members: &[Vec<(u32, u32)>], epoch: u32, sampled: &mut Vec<[u32; BATCH]>) -> [u32; BATCH] {
     sampled.resize(sampled.len().max(members.iter().map(Vec::len).max().unwrap_or(0)), [0; BATCH]);
     let mut counts = [0; BATCH];
@@ -137,14 +141,14 @@ fn sample_edges(members: &[Vec<(u32, u32)>], epoch: u32, sampled: &mut Vec<[u32;
     counts
 }
 
-/// Sums one crew's slopes over an epoch.
+/// Sums the gradient of one batch over an epoch.
 struct BatchEpoch<'a, R> {
     sgd: &'a UmapSgd,
     axes: &'a [Vec<f32>],
     own: &'a [Lanes],
     sampled: &'a [[u32; BATCH]],
     counts: [u32; BATCH],
-    /// Draws where a run of random points starts.
+    /// Draws the offset of a batch of consecutive points, which serve as negative samples.
     draw_negatives: R,
 }
 
@@ -181,7 +185,8 @@ impl<R: FnMut() -> usize> WithSimd for BatchEpoch<'_, R> {
     }
 }
 
-/// Adds, so many `times` in each lane, the clipped slope of one channel of the law.
+/// Adds the clipped gradient of one term of the loss, so many `times` in each lane. `steps` are the `y_i −
+/// y_j`.
 #[inline(always)]
 fn add_slopes<S: Simd, const TERM: usize>(
     simd: S,

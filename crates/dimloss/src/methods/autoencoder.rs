@@ -35,6 +35,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     ..MethodInfo::learnt::<Autoencoder>()
 };
 
+/// The network sees this many more principal axes than the map has.
 const SPARE_AXES: usize = 100;
 const BATCH_SIZE: usize = 64;
 /// The size of the first layers' weights, which sets how sharply they can bend data of unit variance.
@@ -115,7 +116,7 @@ impl Method for Autoencoder {
     }
 }
 
-/// The slopes of half the squared error of a batch, in each half's weights.
+/// The gradient of half the squared error of a batch, in the weights of the encoder and of the decoder.
 fn backpropagate(
     [encoder, decoder]: &[Perceptron; 2],
     batch: &Matrix,

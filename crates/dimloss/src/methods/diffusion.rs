@@ -102,7 +102,8 @@ impl Method for Diffusion {
 }
 
 impl Diffusion {
-    /// σ, and a note if `gap`, the longest edge of the shortest spanning tree, is too wide for it.
+    /// The kernel's σ, and a note if `gap`, the longest edge of the minimum spanning tree, is too wide for
+    /// it.
     fn width(&self, space: &Space, gap: f64, run: &Run) -> Result<(f64, Option<String>)> {
         let least = gap / WIDEST_GAP;
         if let Some(Positive(sigma)) = self.sigma {

@@ -14,6 +14,7 @@ use crate::transform::parametric::{Inverse, ParametricMap};
 use crate::{Matrix, Run};
 use std::collections::BTreeMap;
 
+/// A method's map of the rows that it was given, and what it has to say about that map.
 #[derive(Default)]
 pub(crate) struct Fit {
     pub coordinates: Matrix,
@@ -38,7 +39,7 @@ impl Fit {
         Self { coordinates, ..Self::default() }
     }
 
-    /// The map that a formula makes of the rows.
+    /// The rows of `space` under a parametric map, which new rows then go through too.
     pub fn parametric(parametric: ParametricMap, space: &Space, run: &Run) -> Self {
         Self {
             coordinates: parametric.transform(space.values(), run),
@@ -61,6 +62,7 @@ impl Fit {
             .with_extension(Extension::Nystrom { kernel, means: row_means })
     }
 
+    /// Sets how new rows are placed from their distances to the fitted ones.
     pub fn with_extension(self, extension: Extension) -> Self {
         Self {
             out_of_sample: OutOfSample::Nonparametric(NonparametricMap { geodesics: None, extension }),
@@ -68,7 +70,7 @@ impl Fit {
         }
     }
 
-    /// Records the neighbourhoods that were used, and their repairs.
+    /// Records the neighbour graph that was used: its `n_neighbors`, and notes on any repair.
     pub fn with_graph(mut self, linked: &Linked) -> Self {
         self.notes.extend(linked.notes().map(|note| FitNote { min_dims: 0, note: note.into() }));
         match linked.locality {
@@ -85,6 +87,7 @@ impl Fit {
         self.with_graph(linked)
     }
 
+    /// Records the value that was chosen for a parameter.
     pub fn with_param(mut self, parameter: &str, value: impl Into<serde_json::Value>) -> Self {
         self.resolved.insert(parameter.into(), value.into());
         self

@@ -60,7 +60,8 @@ impl Gtm {
         self.units.map_or(rows.clamp(27, 900), |units| units.get().into())
     }
 
-    /// The weights whose sheet passes nearest to `sums / masses`, for a noise of this `variance`.
+    /// The M step: the weights whose centres lie nearest to `sums / masses`, for a noise of this
+    /// `variance`.
     fn weights(
         &self,
         bases: &Matrix,
@@ -143,7 +144,8 @@ fn basis(grid: &Grid) -> RbfBasis {
     }
 }
 
-/// Each centre's total responsibility and weighted sum of rows, and the sum of the rows' log kernels.
+/// The E step: each centre's total responsibility and weighted sum of rows, and the sum of the rows' log
+/// kernels.
 fn expectation(
     points: &Matrix,
     centres: &Matrix,

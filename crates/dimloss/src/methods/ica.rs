@@ -59,7 +59,7 @@ impl Method for Ica {
         let (root, principal) = ((space.len() as f64).sqrt(), space.principal(run)?);
         let (mut white, dims) = (principal.whitened(space.values(), dims, run), dims.min(principal.rank()));
         white.scale(root);
-        // The principal axes themselves can be a saddle.
+        // The principal axes themselves can be a saddle point, so the start is perturbed.
         let mut start = Matrix::from_fn(dims, dims, |row, axis| f64::from(row == axis));
         jitter(&mut start, &[0.3], run);
         let (mut unmixing, mut iterations, mut converged) = (nearest_rotation(view(&start))?, 0, false);
@@ -100,6 +100,7 @@ fn fixed_point(white: &Matrix, unmixing: MatRef<f64>, run: &Run) -> Mat<f64> {
     })
 }
 
+/// Symmetric decorrelation: the orthogonal matrix nearest to `matrix`.
 fn nearest_rotation(matrix: MatRef<f64>) -> Result<Mat<f64>> {
     let (_, left, right) = svd(matrix)?;
     Ok(left * right.transpose())

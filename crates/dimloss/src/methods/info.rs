@@ -24,7 +24,7 @@ pub(crate) trait Method: Send + Sync {
         size.per_pair(DENSE_BYTES_PER_PAIR)
     }
 
-    /// The measure that it optimises, if it is one of those that judge maps.
+    /// The measure that the method optimises, if it is one of those that judge maps.
     fn objective(&self, _rows: usize) -> Option<crate::MeasureSpec> {
         None
     }
@@ -40,7 +40,7 @@ type Parsed = (Arc<dyn Method>, Params);
 #[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct MethodInfo {
-    /// Its name in a spec.
+    /// The method's name in a spec.
     pub id: &'static str,
     /// What it does, in a sentence.
     pub summary: &'static str,
@@ -80,7 +80,7 @@ pub struct MethodInfo {
     #[doc(hidden)]
     #[serde(skip)]
     pub for_directions: bool,
-    /// Whether its axes are eigenvectors, and so follow the sign rule.
+    /// Whether its axes are eigenvectors, whose arbitrary signs are then fixed by a rule.
     #[serde(skip)]
     pub(crate) oriented: bool,
     /// Whether repeated rows take part in the fit, instead of being copied afterwards.
@@ -95,7 +95,8 @@ pub struct MethodInfo {
     /// Rough nanoseconds of one core for n rows and d dimensions.
     #[serde(skip)]
     pub(crate) time: fn(f64, f64) -> f64,
-    /// Its settings in Gracia et al. (2014), as a spec spells them; `None` if they did not use it.
+    /// The method's settings in Gracia et al. (2014), as a spec spells them; `None` if they did not use
+    /// it.
     #[serde(skip)]
     pub(crate) paper: Option<fn(&Space) -> String>,
     #[serde(skip)]
@@ -110,9 +111,10 @@ impl<M: Method + Serialize + DeserializeOwned + JsonSchema + 'static> Registered
 
 pub(super) const BY_INTERPOLATION: &str = "interpolates among its neighbours";
 
-/// The starts of entries, one for each family. The parameters are the fields of `M`.
+/// One template for each family, from which an entry states what differs. The parameters are the fields of
+/// `M`.
 impl MethodInfo {
-    /// The leading eigenvectors of an n × n matrix.
+    /// A method that takes the leading eigenvectors of an n × n matrix.
     pub(crate) const fn dense<M: Registered>() -> Self {
         Self {
             id: "",
@@ -147,7 +149,7 @@ impl MethodInfo {
         }
     }
 
-    /// The last eigenvectors of a matrix on the neighbour graph.
+    /// A method that takes the last eigenvectors of a sparse matrix on the neighbour graph.
     pub(crate) const fn sparse<M: Registered>() -> Self {
         Self {
             preserves: "local linear structure",
@@ -160,7 +162,7 @@ impl MethodInfo {
         }
     }
 
-    /// Coordinates that are moved until a cost over all pairs is least.
+    /// A method that moves the coordinates until a loss over all pairs is least.
     pub(crate) const fn descent<M: Registered>() -> Self {
         Self {
             solver: "descent",
@@ -174,7 +176,7 @@ impl MethodInfo {
         }
     }
 
-    /// A linear map of the columns.
+    /// A method that finds a linear map of the columns.
     pub(crate) const fn projection<M: Registered>() -> Self {
         Self {
             linear: true,
@@ -191,7 +193,7 @@ impl MethodInfo {
         }
     }
 
-    /// A curved function that is trained on the rows.
+    /// A method that trains a nonlinear function on the rows.
     pub(crate) const fn learnt<M: Registered>() -> Self {
         Self {
             preserves: "the rows themselves",
@@ -213,7 +215,7 @@ impl MethodInfo {
         self.ranges.iter().map(|&(name, _)| name).collect()
     }
 
-    /// Its parameters.
+    /// The method's parameters, `landmarks` among them if it takes any.
     pub fn parameters(&self) -> Vec<Parameter> {
         let mut parameters = (self.describe)();
         parameters.extend(

@@ -37,7 +37,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 };
 
 const LEARNING_RATES: [f64; 2] = [0.3, 0.02];
-/// The neighbourhood's last width, in units of the winner's mean edge.
+/// The neighbourhood's width in the last epoch, in units of the winner's mean edge length.
 const FINAL_WIDTH: f64 = 0.5;
 /// For each pair: its path length, a working copy, its single-precision exponent, and a margin.
 const BYTES_PER_PAIR: f64 = DENSE_BYTES_PER_PAIR + F32_BYTES;
@@ -69,7 +69,7 @@ impl Method for Isotop {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, linked, epochs) = (space.len(), self.neighbors.graph(space, run)?, self.epochs.get());
         let paths = space.geodesics(&linked, run)?;
-        // Half the square of each path, in units of its first point's mean edge.
+        // Half the square of each path length, in units of the mean edge length at the path's first point.
         let exponents = run.cores.map(0..n, |row| {
             let near = linked.neighbors.of(row);
             let edge = (near.iter().map(|near| near.distance).sum::<f64>() / near.len() as f64).max(1e-200);

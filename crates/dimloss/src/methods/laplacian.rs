@@ -63,7 +63,7 @@ impl Default for Laplacian {
     }
 }
 
-/// The graph with heat weights in place of its lengths.
+/// The neighbour graph with the heat kernel's weights in place of its lengths.
 struct HeatGraph {
     linked: Linked,
     width: f64,
@@ -84,6 +84,7 @@ impl HeatGraph {
         Ok(Self { linked, width, edges, degrees })
     }
 
+    /// Records the graph in `fit`, with a note on any weights that underflowed.
     fn record(&self, fit: Fit) -> Fit {
         let faint = self.edges.iter().filter(|edge| edge.2 == MIN_WEIGHT).count();
         let note =

@@ -90,7 +90,8 @@ impl Method for Lda {
         let discriminants =
             &whitening * directions.subcols(0, found) * ((space.len() - classes) as f64).sqrt();
 
-        // The two blocks are turned back apart, so that the discriminants' bytes do not depend on dims.
+        // The discriminants and the completion are unwhitened separately, so that the discriminants' bytes
+        // do not depend on `dims`.
         let (mut axes, completed) =
             (principal.unwhitened(discriminants.as_ref(), run), self.complete && found < rank);
         if completed && dims > found {
@@ -112,6 +113,7 @@ impl Method for Lda {
     }
 }
 
+/// A note on how the separation of the classes is shared among the discriminants.
 fn discrimination(separations: &[f64]) -> String {
     let total: f64 = separations.iter().map(|value| value * value).sum();
     let shares: Vec<String> =
@@ -124,8 +126,9 @@ fn discrimination(separations: &[f64]) -> String {
     )
 }
 
-/// The principal axes of the directions at right angles to the discriminants, in the scale of the first,
-/// or less if they would swamp the last. `lengths` turn whitened coordinates back into the data's.
+/// The principal axes of the directions at right angles to the discriminants. They get the scale of the
+/// first discriminant, or less if they would then swamp the last one. `lengths` turn whitened coordinates
+/// back into the data's.
 fn completion(discriminants: MatRef<f64>, lengths: &[f64]) -> Result<Mat<f64>> {
     let (rank, found) = discriminants.shape();
     let directions = Mat::from_fn(rank, found, |row, axis| discriminants[(row, axis)] / lengths[row]);

@@ -112,10 +112,10 @@ impl Method for Llc {
     }
 }
 
-/// All the rows as one local model sees them.
+/// One probabilistic PCA model of the mixture, applied to all the rows.
 struct LocalModel {
     coordinates: Matrix,
-    /// Less the logarithm of the model's share times its density, but for a constant.
+    /// For each row, `−ln` of the model's weight times its density, up to a constant.
     neg_logs: Vec<f64>,
 }
 

@@ -71,7 +71,7 @@ impl Method for Lle {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (linked, residuals) = self.residuals(space, run)?;
         let patch = |terms: RowCombination| AlignmentPatch {
-            members: terms.iter().map(|term| term.0).collect(),
+            members: terms.iter().map(|&(member, _)| member).collect(),
             factor: Matrix::from_fn(terms.len(), 1, |at, _| terms[at].1),
             complement: false,
         };
@@ -82,7 +82,7 @@ impl Method for Lle {
 }
 
 impl Lle {
-    /// Each point less its best mix of its neighbours.
+    /// Each point's reconstruction residual: the barycentric mix of its neighbours, minus the point.
     fn residuals(&self, space: &Space, run: &Run) -> Result<(Linked, Vec<RowCombination>)> {
         let (points, linked) = (space.values(), self.neighbors.graph(space, run)?);
         let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index);
@@ -101,7 +101,8 @@ impl Lle {
         Ok((linked, residuals.into_iter().collect::<Result<_>>()?))
     }
 
-    /// The mixes of some whitened `features` of the rows, from the one that best keeps the weights.
+    /// The directions among some whitened `features` of the rows, starting with the one that best keeps
+    /// the weights.
     pub fn best_directions(&self, features: &Matrix, space: &Space, run: &Run) -> Result<(Linked, Mat<f64>)> {
         let (linked, residuals) = self.residuals(space, run)?;
         Ok((linked, minimizing_directions(scatter(features, &residuals, run).as_ref())?))

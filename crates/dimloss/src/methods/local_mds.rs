@@ -1,5 +1,5 @@
-//! Local multidimensional scaling: a pair's stress has the weight `λ·F(ζ) + (1 − λ)·F(δ)`, where F is 1
-//! within a point's own neighbourhood.
+//! Local multidimensional scaling: a pair's stress has the weight `λ·F(ζ) + (1 − λ)·F(δ)`, where F is
+//! 1 within a point's own neighbourhood.
 
 use super::Fit;
 use super::common::curvilinear::CurvilinearDescent;

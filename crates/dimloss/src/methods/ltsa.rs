@@ -52,6 +52,7 @@ impl<const HESSIAN: bool> TangentAlignment<HESSIAN> {
         if HESSIAN { dims * (dims + 3) / 2 } else { dims }
     }
 
+    /// The default number of neighbours.
     fn default_count(dims: usize) -> usize {
         DEFAULT_NEIGHBORS.max(Self::terms(dims) + if HESSIAN { 2 * dims } else { dims })
     }

@@ -66,7 +66,8 @@ impl Method for Mvu {
         let solved = unfold(space.len(), &edges, self.tol.0, run)?;
         let (gap, violation) = (solved.gap, solved.violation);
         let mut axes = kernel_axes(solved.gram, dims, run)?.spectrum;
-        // An interior point has full rank; what is within the gap is the solver's, not the data's.
+        // An interior-point solution has full rank, so eigenvalues within the duality gap come from the
+        // solver and not from the data.
         axes.keep_above(gap.min(1e-3) * axes.values.first().unwrap_or(&0.0));
         let ending = if gap <= self.tol.0 { "solved" } else { "the solver did not converge: it stopped" };
         Ok(Fit::new(axes.scaled(f64::sqrt))

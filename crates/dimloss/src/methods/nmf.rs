@@ -97,7 +97,7 @@ impl Method for Nmf {
     }
 }
 
-/// Both factors, with a column for each part.
+/// NNDSVD: the two initial factors, each with a column for every component.
 fn start(points: &Matrix, singular: &PrincipalAxes, run: &Run) -> Result<(Matrix, Matrix)> {
     let left = perturb_repeat(singular.projection(singular.rank()).transform(points, run), run)?;
     let right = to_matrix(singular.axes.as_ref());

@@ -85,13 +85,13 @@ impl Method for Nonmetric {
 struct OrderedPair {
     first: u32,
     second: u32,
-
-    /// Its distance in the map.
+    /// The pair's distance in the map.
     length: f32,
 }
 
+/// Stress-1 of a map, with the isotonic regression that gives its disparities.
 struct KruskalStress {
-    /// In the order of their distances in the data.
+    /// All the pairs, in the order of their distances in the data.
     pairs: Vec<OrderedPair>,
     /// The runs of pairs that are equally far apart.
     ties: Vec<std::ops::Range<usize>>,
@@ -131,7 +131,8 @@ impl KruskalStress {
         total
     }
 
-    /// The square of Stress-1. The disparities are optimal, so the gradient may hold them still.
+    /// The square of Stress-1, with its gradient. The disparities are optimal, so the gradient may treat
+    /// them as constants.
     fn stress(&mut self, points: &[f32], gradient: &mut [f32]) -> f64 {
         let (total, width) = (self.regress(points), self.width);
         let errors = || {

@@ -31,7 +31,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     ..MethodInfo::descent::<Pacmap>()
 };
 
-/// Neighbours are picked by scaled distance, from this many more of the nearest.
+/// The near pairs are chosen by scaled distance, among the `n_neighbors` nearest and this many more.
 const EXTRA_NEIGHBORS: usize = 50;
 const STEPS: usize = 450;
 /// A pair's memory, as a share of that of a neighbour in a graph.

@@ -69,10 +69,10 @@ impl Method for PrincipalCurve {
             let curve = Polyline::new(&smooth(&points, &lengths, span, run))
                 .because("the curve has shrunk to a point; lower span")?;
             let projections = run.cores.map(0..points.rows(), |row| curve.project(points.row(row)));
-            let left = projections.iter().map(|foot| foot.1).sum::<f64>() / projections.len() as f64;
+            let left = projections.iter().map(|(_, squared)| squared).sum::<f64>() / projections.len() as f64;
             let settled = left >= 0.997 * error - 1e-12;
             (lengths, error, iterations) =
-                (projections.iter().map(|foot| foot.0).collect(), left, iterations + 1);
+                (projections.iter().map(|&(length, _)| length).collect(), left, iterations + 1);
             let converged = settled && span <= self.span.0.max(0.01);
             if converged || iterations >= self.max_iter {
                 let parametric = ParametricMap { centering, mapping: Mapping::PrincipalCurve(curve) };
@@ -83,7 +83,8 @@ impl Method for PrincipalCurve {
     }
 }
 
-/// The rows' local linear regression on their `lengths`, with tricube weights, at evenly spread ranks.
+/// LOESS: the rows' local linear regression on their arc `lengths`, with tricube weights, at evenly spread
+/// ranks.
 fn smooth(points: &Matrix, lengths: &[f64], span: f64, run: &Run) -> Matrix {
     let (n, mut order) = (lengths.len(), (0..lengths.len()).collect::<Vec<_>>());
     order.sort_by(|&a, &b| lengths[a].total_cmp(&lengths[b]));
@@ -102,7 +103,7 @@ fn smooth(points: &Matrix, lengths: &[f64], span: f64, run: &Run) -> Matrix {
                 .iter()
                 .map(|offset| (offset / bandwidth, (1.0 - (offset / bandwidth).abs().powi(3)).powi(3)))
                 .collect();
-            let total: f64 = terms.iter().map(|term| term.1).sum();
+            let total: f64 = terms.iter().map(|(_, weight)| weight).sum();
             let mean = terms.iter().map(|(at, weight)| at * weight).sum::<f64>() / total;
             let spread =
                 terms.iter().map(|(at, weight)| (at - mean).powi(2) * weight).sum::<f64>().max(1e-12);

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
+/// The lowest and highest value that a search tries. All but `Linear` are spread by equal factors.
 #[derive(Clone, Copy)]
 pub(crate) enum SearchRange {
     Linear(f64, f64),
-    /// Spread by equal factors, as are those that follow.
     Log(f64, f64),
     Integer(f64, f64),
     /// Whole numbers, none above two thirds of the rows.

@@ -77,7 +77,7 @@ impl RankMap {
     }
 }
 
-/// The best start that suits the size.
+/// The method whose map the descent starts from: the best that suits the size.
 fn initial_method(size: FitSize) -> Result<Arc<dyn Method>> {
     match size {
         FitSize { rows, .. } if rows <= EXACT_UP_TO as f64 => ms_tsne::INFO.with_defaults(),
@@ -115,7 +115,7 @@ impl Method for RankMap {
         let steps = self.steps.map_or(default_steps(n, dims), usize::from);
         let descent =
             RankDescent { loss: rank_loss(&measure, self.k(n).unwrap_or(0), n)?, steps, on_sphere: false };
-        // With room for the whole table, its own axes keep every rank.
+        // With as many dimensions as the table spans, its principal coordinates keep every rank.
         let map = if space.is_euclidean() && dims >= space.values().columns().min(n - 1) {
             space.principal_coordinates(dims, run)?.with_width(dims)
         } else {

@@ -46,7 +46,8 @@ pub(super) const NERV: MethodInfo = MethodInfo {
 
 /// Each stage has a perplexity this many times less than the one before.
 const PERPLEXITY_RATIO: f64 = 3.0;
-/// In units of a neighbourhood, a start reaches no farther than this, which single precision can hold.
+/// The largest coordinate at the start of a stage, in units of a neighbourhood. Single precision can hold
+/// it.
 const MAX_COORDINATE: f64 = 1e3;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -94,7 +95,7 @@ impl Method for Nerv {
 }
 
 impl Sne {
-    /// With a `tradeoff` this is NeRV.
+    /// Descends through falling perplexities. With a `tradeoff` this is NeRV.
     fn anneal(&self, space: &Space, dims: usize, tradeoff: Option<f64>, run: &Run) -> Result<Fit> {
         let (n, distances, perplexity) =
             (space.len(), space.distances(run)?, self.perplexity.resolve(space)?);
@@ -123,16 +124,18 @@ impl Sne {
     }
 }
 
-/// The neighbourhoods in the data at one perplexity.
+/// The affinities in the data at one perplexity.
 struct PerplexityStage {
     rows: Vec<RowAffinities>,
-    /// The size of a typical neighbourhood.
+    /// The median of the rows' radii.
     unit: f64,
 }
 
 struct RowAffinities {
+    /// `−ln p(j|i)` of each point.
     neg_logs: Vec<f32>,
     precision: f64,
+    /// The distance to the neighbour whose rank is the perplexity.
     radius: f64,
     tied: bool,
 }
@@ -161,7 +164,7 @@ impl PerplexityStage {
         })
     }
 
-    /// Moves a `map` that is in the data's units.
+    /// Lowers the divergence of `map`, which is given and left in the data's units.
     fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: Stop, run: &Run) -> Descent {
         let n = map.rows();
         *map = map.about_median();

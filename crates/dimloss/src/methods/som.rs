@@ -102,7 +102,8 @@ impl Method for Som {
     }
 }
 
-/// Sums the units' rows with Gaussian weights, one axis of the grid after another.
+/// Applies the Gaussian neighbourhood function to a row of `values` for each unit, one axis of the grid
+/// after another.
 fn smooth_over_grid(grid: &Grid, values: Matrix, radius: f64, run: &Run) -> Matrix {
     let weights: Vec<f64> =
         (0..=(6.0 * radius) as usize).map(|steps| (-0.5 * (steps as f64 / radius).powi(2)).exp()).collect();

@@ -22,7 +22,7 @@ pub struct MethodSpec {
     pub(crate) landmarks: Option<usize>,
 }
 
-/// The parameter that any costly method may have beside its own.
+/// The parameter that a costly method has beside its own.
 #[derive(serde::Deserialize)]
 struct Landmarks {
     landmarks: std::num::NonZeroUsize,
@@ -57,6 +57,7 @@ impl MethodSpec {
         Ok(Self { text: params::join(info.id, &given), info, given, resolved, method, landmarks })
     }
 
+    /// The methods that are `chosen`, with their default parameters.
     pub(crate) fn those(chosen: impl Fn(&MethodInfo) -> bool) -> Vec<Self> {
         methods()
             .iter()
@@ -80,7 +81,7 @@ impl MethodSpec {
         &self.text
     }
 
-    /// Its entry in the registry.
+    /// The method's entry in the registry.
     pub fn info(&self) -> &'static MethodInfo {
         self.info
     }
@@ -102,13 +103,13 @@ impl MethodSpec {
         !self.given.contains_key(name) && (name != "n_neighbors" || !self.given.contains_key("radius"))
     }
 
-    /// The same spec with `more` settings.
+    /// This spec with `more` settings.
     pub(crate) fn with(&self, more: Params) -> Result<Self> {
         Self::new(self.info, self.given.clone().into_iter().chain(more).collect())
     }
 
-    /// The same method with the paper's settings, where this spec sets nothing else. Those that a search
-    /// covers stay open if it is to be `tuned`.
+    /// This spec with the settings of Gracia et al. (2014) for the parameters that it leaves open. Those
+    /// that a search covers stay open if it is to be `tuned`.
     pub(crate) fn as_published(&self, space: &Space, tuned: bool) -> Result<Self> {
         let settings = self.info.paper.map(|settings| settings(space)).unwrap_or_default();
         let mut given = params::split(&settings)?.1;

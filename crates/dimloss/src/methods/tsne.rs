@@ -1,4 +1,4 @@
-//! t-SNE, exact for a small table and accelerated for a large one.
+//! t-SNE: exact for a small table, and Barnes-Hut for a large one.
 //!
 //! The paper's momentum descent needs a learning rate that suits n and d. With the exact gradient,
 //! L-BFGS needs none, and goes on to a lower divergence.
@@ -40,7 +40,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 
 /// The exact descent starts with attraction this many times too strong, so clusters can pass one another.
 const EARLY_EXAGGERATION: f64 = 2.0;
-/// The accelerated form attends to this many neighbours for each unit of perplexity.
+/// Barnes-Hut keeps the affinities of this many neighbours for each unit of perplexity.
 const NEIGHBORS_PER_PERPLEXITY: f64 = 3.0;
 /// An affinity's memory, as a share of that of a neighbour in a graph.
 const AFFINITY_MEMORY_SHARE: f64 = 0.6;
@@ -132,12 +132,16 @@ impl Tsne {
         run: &Run,
     ) -> Result<Fit> {
         let (n, max_iter) = (space.len(), self.max_iter.unwrap_or(3000));
-        let (affinities, tied) =
-            &*space.cached(("affinities", perplexity.to_bits()), 2 * n * n, run, || {
+        let (affinities, tied) = &*space.cached(
+            ("affinities", perplexity.to_bits()),
+            size_of::<f32>() * n * n / 2,
+            run,
+            || {
                 let mut conditional = ConditionalAffinities::new(n);
                 let tied = conditional.add(&*space.distances(run)?, perplexity, run);
                 Ok((conditional.joint(), tied))
-            })?;
+            },
+        )?;
         let mut layout = to_layout(start);
         run.begin("tsne", 0);
         let early = affinities.descend(&mut layout, loss, EARLY_EXAGGERATION, EARLY_STAGE, run);

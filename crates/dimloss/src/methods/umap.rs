@@ -40,7 +40,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 };
 
 const DEFAULT_NEIGHBORS: usize = 15;
-/// The start spans this much along each axis.
+/// The initial layout spans this much along each axis.
 const INITIAL_EXTENT: f64 = 10.0;
 /// The spectral start converges faster with this many more columns than it needs.
 const SPARE_MODES: usize = 2;
@@ -137,6 +137,7 @@ impl Method for Umap {
 }
 
 impl Umap {
+    /// The rows' membership strengths, made symmetric by a mix of fuzzy union and intersection.
     fn fuzzy_simplicial_set(&self, linked: &Linked, run: &Run) -> Sparse {
         let mut arcs: Vec<Vec<(usize, f32)>> = run.cores.map(0..linked.neighbors.len(), |row| {
             let near = linked.neighbors.of(row);
@@ -159,7 +160,7 @@ impl Umap {
     }
 }
 
-/// The graph's slowest modes, sought from the principal coordinates.
+/// The spectral initialisation: the graph's smoothest eigenvectors, sought from the principal coordinates.
 fn spectral_layout(space: &Space, graph: &Sparse, dims: usize, run: &Run) -> Result<Matrix> {
     let width = (dims + SPARE_MODES).min(space.len() - 1);
     let guess = initialization::rescale(initialization::pca(space, width, run)?, width, run);

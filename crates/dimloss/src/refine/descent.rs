@@ -1,4 +1,4 @@
-//! Descends a cost of smooth ranks by Adam, as the blur and the steps shrink.
+//! Descends a loss of soft ranks by Adam, as the bandwidth and the steps shrink.
 
 use super::exact::ExactRanks;
 use super::sampled::{SampledRanks, bytes_per_row};
@@ -19,12 +19,12 @@ use rand::{Rng, RngExt};
 pub(crate) const EXACT_UP_TO: usize = 2000;
 /// The sampled pairs are drawn anew after this many steps.
 const RESAMPLE_EVERY: usize = 10;
-/// How often in a descent the map is judged by the measure itself.
+/// How many times in a descent the map is scored by the measure itself.
 const CHECKPOINTS: usize = 8;
 
-/// In a plane: the width of the blur, which shrinks by equal factors, and a point's step in units of the
-/// distance to its fourth neighbour, which falls evenly.
+/// The first and last bandwidth, for a map as crowded as a plane. It shrinks by equal factors.
 const BANDWIDTHS: [f64; 2] = [0.35, 0.05];
+/// A point's first and last step, in units of the distance to its fourth neighbour. It falls linearly.
 const LEARNING_RATES: [f64; 2] = [0.2, 0.005];
 const ADAM_BETAS: [f64; 2] = [0.95, 0.99];
 /// For each pair of the exact gradient: its distance and its rank in the data.
@@ -72,7 +72,7 @@ impl RankDescent {
         })
     }
 
-    /// The best of the maps that were met, by `objective_value`, which is `start` if nothing beat it.
+    /// Returns the checkpoint of highest `objective_value`, or `start` if none beat it.
     pub fn descend(
         self,
         data: &Space,
@@ -88,7 +88,7 @@ impl RankDescent {
         };
         let mut layout = to_layout(&self.normalised_start(start, &mut rng));
         let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::forgetting(n * dims, ADAM_BETAS));
-        let (mut best, mut crowding) = ((objective_value(start)?, start.clone()), 1.0);
+        let (mut best_value, mut best, mut crowding) = (objective_value(start)?, start.clone(), 1.0);
         run.begin("refining", self.steps);
         for step in 0..self.steps {
             let progress = step as f64 / self.steps as f64;
@@ -130,14 +130,16 @@ impl RankDescent {
             if (step + 1) * CHECKPOINTS / self.steps > step * CHECKPOINTS / self.steps {
                 let map = from_layout(&layout, n);
                 let reached = objective_value(&map)?;
-                best = if reached > best.0 { (reached, map) } else { best };
+                if reached > best_value {
+                    (best_value, best) = (reached, map);
+                }
             }
             run.advance(1);
         }
-        Ok(best.1)
+        Ok(best)
     }
 
-    /// The map about its middle at about unit size, with coinciding points parted.
+    /// The map centred on its median and scaled to about unit size, with coinciding points parted.
     fn normalised_start(self, start: &Matrix, rng: &mut impl Rng) -> Matrix {
         let mut map = start.clone();
         if self.on_sphere {
@@ -157,6 +159,7 @@ fn length(row: &[f64]) -> f64 {
     crate::numeric::linalg::dot(row, row).sqrt()
 }
 
+/// Scales each row to unit length.
 fn directions(mut map: Matrix) -> Matrix {
     for row in 0..map.rows() {
         let length = length(map.row(row)).max(1e-200);

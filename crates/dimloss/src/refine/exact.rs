@@ -1,4 +1,4 @@
-//! The gradient of a cost of ranks over all pairs.
+//! The gradient of a rank loss over all pairs.
 
 use crate::Run;
 use crate::error::Result;
@@ -10,7 +10,9 @@ use crate::space::Space;
 use std::sync::Arc;
 
 /// Each row's ranks in the data.
-pub(super) struct ExactRanks(Arc<Vec<Vec<f32>>>);
+pub(super) struct ExactRanks {
+    ranks: Arc<Vec<Vec<f32>>>,
+}
 
 impl ExactRanks {
     pub fn new(space: &Space, run: &Run) -> Result<Self> {
@@ -21,9 +23,10 @@ impl ExactRanks {
                 data_ranks(distances.row(row), Some(row), sorter)
             }))
         };
-        space.cached(("true ranks", ()), 4 * n * n, run, rank_all).map(Self)
+        space.cached(("true ranks", ()), size_of::<f32>() * n * n, run, rank_all).map(|ranks| Self { ranks })
     }
 
+    /// Writes the gradient, and returns each row's log distances at the probe ranks.
     pub fn gradient(
         &self,
         (layout, gradient): (&[f32], &mut [f32]),
@@ -31,13 +34,15 @@ impl ExactRanks {
         bandwidth: Bandwidth,
         run: &Run,
     ) -> Vec<[f32; 2]> {
-        let n = self.0.len();
+        let n = self.ranks.len();
         sum_over_rows(
             n,
             (layout, gradient),
             run,
             || RowRanker::new(n),
-            |ranker, row, row_gradient| (ranker.forces(row_gradient, &self.0[row], loss, bandwidth), [1.0]),
+            |ranker, row, row_gradient| {
+                (ranker.forces(row_gradient, &self.ranks[row], loss, bandwidth), [1.0])
+            },
         )
     }
 }

@@ -81,7 +81,7 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     Ok(Refined { coordinates, by: by.to_string(), before, after, notes })
 }
 
-/// The cost of ranks that stands for a measure.
+/// The smooth loss that is descended in order to improve a measure.
 pub(crate) fn rank_loss(measure: &MeasureSpec, k: usize, n: usize) -> Result<RankLoss> {
     match measure.surrogate() {
         Some(Surrogate::AucRNx) => Ok(RankLoss::AucRNx { others: (n - 1) as f32 }),
@@ -102,7 +102,8 @@ pub(crate) fn objective_value(plan: &Plan, data: &Space, map: &Matrix, run: &Run
     score.value.because(score.reason.as_deref().unwrap_or_default())
 }
 
-/// `map` turned and scaled to lie over `target`, and moved too unless its origin is `fixed`.
+/// Procrustes alignment: `map` rotated and scaled to lie over `target`, and shifted too unless its origin
+/// is `fixed`.
 fn aligned(map: &Matrix, target: &Matrix, fixed: bool, run: &Run) -> Result<Matrix> {
     let [own, other] = [map, target].map(|points| if fixed { points.clone() } else { points.centred() });
     let (_, left, right) = svd(product(view(&own).transpose(), view(&other), run).as_ref())?;

@@ -1,9 +1,9 @@
-//! The gradient of a cost of ranks from about a hundred pairs for each row.
+//! The gradient of a rank loss from about a hundred pairs for each row.
 //!
-//! The rows are dealt at random into 1, 8, 64, ... groups. A row's nearest in its own group of each
-//! level then sample its neighbours at every scale, each standing for as many rows as there are
-//! groups. Such a sample in the data gives the pairs whose cost counts, and one in the map gives the
-//! points against which they are ranked.
+//! The rows are dealt at random into 1, 8, 64, ... groups. A row's nearest in its own group of each level
+//! then sample its neighbours at every scale, each standing for as many rows as there are groups. Such a
+//! sample in the data gives the pairs whose loss counts, and one in the map gives the points against which
+//! they are ranked.
 
 use crate::Run;
 use crate::error::Result;
@@ -15,6 +15,7 @@ use crate::space::neighbors::Locality;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+/// Each level has this many times more groups than the one before.
 const THINNING: usize = 8;
 const NEIGHBORS_PER_LEVEL: usize = 20;
 /// For each sampled neighbour of each row: its search, and its entries for the data and the map.
@@ -38,7 +39,7 @@ pub(super) struct SampledRanks<'a> {
     lists: Vec<RowSample>,
 }
 
-/// One row's pairs; see [`RowPairs`].
+/// One row's sampled pairs, with the fields of [`RowPairs`].
 #[derive(Default)]
 struct RowSample {
     others: Vec<u32>,
@@ -96,7 +97,7 @@ impl<'a> SampledRanks<'a> {
                 );
                 in_data[..counted].iter().for_each(|one| list.push(one.index, one.rank, 0.0, one.mass));
                 for (at, one) in in_map.iter().enumerate() {
-                    // Only trustworthiness minds who the strangers near a point are.
+                    // Only trustworthiness depends on which rows intrude among a point's neighbours.
                     let intruder = matches!(self.loss, RankLoss::TrustContinuity { .. })
                         && at < exact
                         && !list.others[..counted].contains(&one.index);
@@ -110,12 +111,14 @@ impl<'a> SampledRanks<'a> {
         Ok(())
     }
 
-    /// The rank of the first delegate that is no nearer to `row` than `other` is.
+    /// Estimates the rank of `other` in the data, as that of the first representative that is no nearer to
+    /// `row`.
     fn true_rank(&self, row: usize, other: u32) -> f32 {
         let (known, distance) = (&self.in_data[row], self.data.distance(row, other as usize) as f32);
         known[known.partition_point(|one| one.distance < distance).min(known.len() - 1)].rank
     }
 
+    /// Writes the gradient, and returns each row's log distances at the probe ranks.
     pub fn gradient(
         &self,
         (layout, gradient): (&[f32], &mut [f32]),

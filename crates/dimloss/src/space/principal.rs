@@ -9,8 +9,8 @@ use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use std::sync::Arc;
 
-/// Past this much work the small cross-product is decomposed instead of the table itself. That is
-/// faster, and loses only axes under 1e-7 of the first.
+/// Past this many multiplications, the small cross-product is decomposed instead of the table itself. That
+/// is faster, and loses only axes under 1e-7 of the first.
 const SVD_WORK: usize = 1_000_000_000;
 /// How many matrices of the table's size an SVD holds.
 const SVD_TABLES: f64 = 4.0;
@@ -22,7 +22,7 @@ pub(crate) struct PrincipalAxes {
     pub singular: Vec<f64>,
     /// A unit axis in each column.
     pub axes: Mat<f64>,
-    /// Where the axes meet.
+    /// Puts the origin where the axes meet.
     pub centering: Centering,
 }
 
@@ -56,7 +56,8 @@ impl PrincipalAxes {
         Ok(Self::truncated(1e-7, max_axes, (singular, axes), centering))
     }
 
-    /// At most `max_axes` of the axes, down to this share of the first.
+    /// Keeps at most `max_axes` axes, and only those whose singular value is above the share `floor` of
+    /// the first.
     fn truncated(
         floor: f64,
         max_axes: usize,
@@ -93,7 +94,7 @@ impl PrincipalAxes {
     }
 }
 
-/// `XᵀX` of the points as `centering` sees them, without a copy of them all.
+/// `XᵀX` of the centred points, without a copy of them all.
 fn cross_product(points: &Matrix, centering: &Centering, run: &Run) -> Mat<f64> {
     const ROWS: usize = 1024;
     let mut cross = Mat::zeros(points.columns(), points.columns());
@@ -105,28 +106,30 @@ fn cross_product(points: &Matrix, centering: &Centering, run: &Run) -> Mat<f64> 
 }
 
 impl Space {
-    /// The projection on the first `dims` principal axes, or on as many as there are. Of a table that is
-    /// both long and wide no others are found, and those under 1e-6 of the first are lost.
+    /// The projection on the first `dims` principal axes, or on as many as there are. For a table that is
+    /// both long and wide only those axes are computed, and any under 1e-6 of the first are lost.
     pub fn principal_projection(&self, dims: usize, run: &Run) -> Result<Projection> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
         if width <= eigen::DENSE_UP_TO || width > n || n * width * width <= SVD_WORK {
             return Ok(self.principal(run)?.projection(dims));
         }
-        let (centering, cross) = &*self.cached(("cross-product", ()), 8 * width * width, run, || {
-            run.afford("the principal axes", PrincipalAxes::memory(n as f64, width as f64))?;
-            let centering = Centering::centred(points);
-            let cross = linalg::to_matrix(cross_product(points, &centering, run).transpose());
-            Ok((centering, cross))
-        })?;
+        let (centering, cross) =
+            &*self.cached(("cross-product", ()), size_of::<f64>() * width * width, run, || {
+                run.afford("the principal axes", PrincipalAxes::memory(n as f64, width as f64))?;
+                let centering = Centering::centred(points);
+                let cross = linalg::to_matrix(cross_product(points, &centering, run).transpose());
+                Ok((centering, cross))
+            })?;
         let axes = eigen::largest(cross, dims.min(width), run)?.vectors;
         Ok(Projection::new(centering.clone(), view(&axes)))
     }
 
+    /// All the principal axes of the centred points.
     pub fn principal(&self, run: &Run) -> Result<Arc<PrincipalAxes>> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
-        self.cached(("principal", ()), 8 * width * n.min(width), run, || {
+        self.cached(("principal", ()), size_of::<f64>() * width * n.min(width), run, || {
             PrincipalAxes::new(points, Centering::centred(points), n - 1, run)
         })
     }

@@ -8,7 +8,8 @@ use crate::numeric::linalg::{mix, squared_distance};
 use crate::numeric::simd::vectorised;
 use serde::{Deserialize, Serialize};
 
-/// Gaussian bumps on a grid, then the place itself, then a constant.
+/// The basis functions of a latent point: Gaussians centred on a grid, then the point's own coordinates,
+/// then a constant.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RbfBasis {
     #[serde(rename = "bumps")]
@@ -30,7 +31,7 @@ pub(crate) struct GtmMixture {
     pub basis: RbfBasis,
     /// One row for each basis function.
     pub weights: Matrix,
-    /// The image of each node.
+    /// Where each node of the grid lies in the data: the centre of its Gaussian.
     pub centres: Matrix,
     pub variance: f64,
 }
@@ -54,7 +55,7 @@ pub(crate) fn responsibilities(squares: &mut [f64], variance: f64) -> f64 {
 }
 
 impl GtmMixture {
-    /// The posterior mean.
+    /// The mean of the row's posterior over the grid.
     pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let mut shares: Vec<f64> =
             (0..self.grid.len()).map(|node| squared_distance(row, self.centres.row(node))).collect();

@@ -1,4 +1,7 @@
 //! How a finished map places new rows. Each row is placed alone, so its bytes never depend on others.
+//!
+//! Saved models store these types by the names of their fields and variants. Where a name has changed,
+//! `serde(rename)` keeps the stored one.
 
 pub(crate) mod autoencoder;
 pub(crate) mod grid;
@@ -16,10 +19,10 @@ use nonparametric::{NonparametricMap, Reference};
 use parametric::ParametricMap;
 use serde::{Deserialize, Serialize};
 
-/// What a method says about new rows.
+/// How a method places new rows, before it is given the training rows to refer to.
 #[derive(Clone)]
 pub(crate) enum OutOfSample {
-    /// A function of the row's own numbers.
+    /// By a function of the row's own values.
     Parametric(ParametricMap),
     /// By its distances to the rows that were fitted.
     Nonparametric(NonparametricMap),
@@ -31,7 +34,7 @@ impl Default for OutOfSample {
     }
 }
 
-/// A rule with all that it needs. Its layout is part of the format of saved models.
+/// An [`OutOfSample`] rule with all that it needs to place rows.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Transform {
     #[serde(rename = "Formula")]
@@ -41,12 +44,12 @@ pub(crate) enum Transform {
 }
 
 impl Transform {
-    /// Under precomputed distances, a row holds its distances to all the training rows.
+    /// Places `rows`. Under precomputed distances, a row holds its distances to all the training rows.
     pub fn apply(&self, rows: &Matrix, run: &Run) -> Result<Matrix> {
         self.apply_within(0.0, rows, run)
     }
 
-    /// The same, where a row within `rounding` of a training row takes its place.
+    /// Like [`Self::apply`], but a row within `rounding` of a training row gets that row's coordinates.
     pub fn apply_within(&self, rounding: f64, rows: &Matrix, run: &Run) -> Result<Matrix> {
         match self {
             Self::Parametric(parametric) => Ok(parametric.transform(rows, run)),

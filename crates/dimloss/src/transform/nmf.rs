@@ -1,4 +1,5 @@
-//! Non-negative parts, of which a row is placed at its best non-negative mix.
+//! The components of a non-negative factorisation. A row's coordinates are its non-negative least-squares
+//! weights on them.
 
 use crate::Matrix;
 use crate::numeric::linalg::dot;
@@ -8,9 +9,10 @@ const MAX_SWEEPS: usize = 2000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct NmfComponents {
-    /// One of unit length in each row.
+    /// One component of unit length in each row.
     #[serde(rename = "parts")]
     pub components: Matrix,
+    /// The components' inner products.
     #[serde(rename = "overlaps")]
     gram: Matrix,
 }
@@ -40,8 +42,8 @@ impl NmfComponents {
     }
 }
 
-/// One round of coordinate descent on `½·wᵀ·gram·w − matchesᵀ·w` for w ≥ 0. Returns twice the
-/// least that it gained.
+/// One round of coordinate descent on `½·wᵀ·gram·w − productsᵀ·w` for w ≥ 0. Returns twice a lower bound
+/// on how much that fell.
 pub(crate) fn sweep(gram: &Matrix, products: &[f64], weights: &mut [f64]) -> f64 {
     let mut gain = 0.0;
     for component in (0..weights.len()).filter(|&component| gram[(component, component)] > 0.0) {

@@ -1,4 +1,4 @@
-//! Places a new row by its distances to the anchors: the rows that a map was fitted on.
+//! Places a new row by its distances to the reference rows: those that a map was fitted on.
 
 use super::point_loss::{PointLoss, PointOptimizer};
 use crate::error::Result;
@@ -19,41 +19,45 @@ const MIN_EIGENVALUE: f64 = 0.05;
 /// For each reference row: one thread's buffers while it places a row.
 const SCRATCH_BYTES_PER_REFERENCE_ROW: usize = 64;
 
+/// The rows that a map was fitted on, and their coordinates in it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Reference {
     pub source: ReferenceRows,
     pub map: Matrix,
 }
 
-/// Where the distances to the anchors come from.
+/// Where a new row's distances to the reference rows come from.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum ReferenceRows {
     Points(Arc<Matrix>, Geometry),
-    /// The anchors' columns in a row of precomputed distances.
+    /// The reference rows' columns in a row of precomputed distances.
     Columns(Vec<usize>),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct NonparametricMap {
-    /// If distances are measured along a graph: how a row joins it, and its edges.
+    /// If distances are path lengths in a graph: how a new row chooses its neighbours, and the graph's
+    /// edges.
     #[serde(rename = "paths")]
     pub geodesics: Option<(Locality, Vec<Edge>)>,
     #[serde(rename = "way")]
     pub extension: Extension,
 }
 
+/// The out-of-sample extension, which turns a row's distances into coordinates.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Extension {
-    /// The mix of its neighbours that best rebuilds the row; without coordinates, inverse squared
-    /// distances weigh them.
+    /// LLE's barycentric weights: the mix of its neighbours that best rebuilds the row. Without
+    /// coordinates, the weights are inverse squared distances.
     Interpolation {
         #[serde(rename = "locality")]
         neighbor_rule: Locality,
         ridge: f64,
     },
-    /// Nyström's formula for a centred kernel, given the kernel's mean at each anchor.
+    /// Nyström's formula for a centred kernel, given the kernel's mean at each reference row.
     Nystrom { kernel: Kernel, means: Vec<f64> },
-    /// Nyström's formula for a random walk: the mean place after one step, over the axis's eigenvalue.
+    /// Nyström's formula for a random walk: the mean position after one step, divided by the axis's
+    /// eigenvalue.
     #[serde(rename = "Walk")]
     RandomWalk {
         #[serde(rename = "locality")]
@@ -72,6 +76,7 @@ impl Default for Extension {
     }
 }
 
+/// A kernel of kernel PCA.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Kernel {
     /// `−δ²/2`
@@ -88,7 +93,7 @@ pub(crate) enum Kernel {
 }
 
 impl Kernel {
-    /// Its value at a distance or, for the polynomial, at an inner product.
+    /// The kernel's value at a distance or, for the polynomial, at an inner product.
     #[inline(always)]
     pub fn at(self, argument: f64) -> f64 {
         match self {
@@ -101,16 +106,17 @@ impl Kernel {
     }
 }
 
-/// What all the rows of one call share.
+/// Places rows one at a time, and holds what all the rows of one call share.
 struct Extender<'a> {
     reference: &'a Reference,
     rounding: f64,
     points: Option<&'a Matrix>,
-    /// The anchors' map with one axis in each row, and each axis's sum of squares.
+    /// The reference map with one axis in each row.
     axes: Matrix,
+    /// Each axis's sum of squares.
     squares: Vec<f64>,
     graph: Option<(Locality, Graph)>,
-    /// The path lengths from each anchor, found when they are first needed.
+    /// The path lengths from each reference row, found when they are first needed.
     lengths: Vec<OnceLock<Vec<f64>>>,
     optimizer: Option<PointOptimizer<'a>>,
 }

@@ -1,4 +1,4 @@
-//! Maps that are a function of a row's own numbers, some with an inverse.
+//! Maps that are a function of a row's own values, some with an inverse.
 
 use super::autoencoder::EncoderDecoder;
 use super::gtm::GtmMixture;
@@ -10,11 +10,12 @@ use crate::space::projection::{Centering, Projection, project_row};
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
 
+/// A function of a centred row.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Mapping {
-    /// One axis in each row.
+    /// A linear map, with one axis in each row of `axes`.
     Projection { axes: Matrix, inverse: Inverse },
-    /// This many of the first columns.
+    /// Keeps this many of the first columns.
     Truncation(usize),
     #[serde(rename = "Parts")]
     Nmf(NmfComponents),
@@ -32,9 +33,9 @@ pub(crate) enum Mapping {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Inverse {
     None,
-    /// The axes are orthonormal, so they do themselves.
+    /// The axes are orthonormal, so their transpose is the inverse.
     Axes,
-    /// One row for each axis.
+    /// A mixing matrix, with one row for each axis.
     Mixing(Matrix),
 }
 
@@ -79,7 +80,7 @@ impl ParametricMap {
         })
     }
 
-    /// The rows that a map, or its first columns, stands for, as the frame sees them.
+    /// Rebuilds the centred rows from a map, or from its first columns. `None` if there is no inverse.
     pub fn inverse_transform(&self, map: &Matrix, run: &Run) -> Option<Matrix> {
         let mix = |rows: &Matrix| {
             let used = map.columns().min(rows.rows());

@@ -1,4 +1,4 @@
-//! Places a new row where its own share of the method's cost is least, with the map held still.
+//! Places a new row where its own share of the method's loss is least, with the map held fixed.
 
 use crate::Matrix;
 use crate::layout::affinity::AffinityRow;
@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 const STOP: Stop = Stop { max_iterations: 40, relative: 1e-4, absolute: 0.0 };
 
+/// A method's loss, as it concerns one new row.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum PointLoss {
     Stress {
@@ -28,17 +29,19 @@ pub(crate) enum PointLoss {
         unit: f64,
         /// Rising pairs of a distance in the data and the one wanted in the map, if they differ.
         disparities: Vec<[f64; 2]>,
-        /// If only this many anchors count: those that lie, in the map, around the row's nearest.
+        /// If set, only this many reference rows count: those that lie, in the map, around the row's
+        /// nearest one.
         #[serde(rename = "around")]
         n_local: Option<usize>,
     },
-    /// The affinities are averaged over the perplexities.
+    /// t-SNE's divergence, with the affinities averaged over the perplexities.
     #[serde(rename = "Student")]
     Tsne {
         perplexities: Vec<f64>,
         dof: f64,
     },
-    /// With a `unit`, the map's kernel has the width of the data's; without one, it is `exp(−ζ²)`.
+    /// With a `unit` this is NeRV, whose kernel in the map has the width of the data's. Without one it is
+    /// SNE, whose kernel is `exp(−ζ²)`.
     #[serde(rename = "Gauss")]
     Sne {
         perplexity: f64,
@@ -57,14 +60,15 @@ pub(crate) enum PointLoss {
     Ranks(RankLoss),
 }
 
-/// A map that is held still.
+/// Minimises a [`PointLoss`] against a fixed map.
 pub(super) struct PointOptimizer<'a> {
     cost: &'a PointLoss,
     map: &'a Matrix,
     unit: f64,
+    /// The map, divided by `unit`.
     layout: Aligned<f32>,
-    /// How far from the origin a row may go. A cost with heavy tails is flat far away, and a long step would
-    /// end there.
+    /// The largest coordinate that a row may get. A loss with heavy tails is flat far away, and a long
+    /// step would end there.
     bound: f32,
 }
 
@@ -82,10 +86,11 @@ impl<'a> PointOptimizer<'a> {
         Self { cost, map, unit, layout: to_layout(&scaled), bound }
     }
 
+    /// Places one row, given its `distances` to the reference rows.
     pub fn transform(&self, distances: &[f64], out: &mut [f64]) {
         let (n, near) = (distances.len(), Locality::Nearest(2).among(distances, None));
         let [first, second] = [0, 1].map(|at| self.map.row(near[at].index));
-        // Just off the nearest anchor, where a cost may have a cusp.
+        // Start just off the nearest reference row, since a loss may have a cusp on it.
         let mut point: Vec<f32> =
             first.iter().zip(second).map(|(a, b)| ((0.95 * a + 0.05 * b) / self.unit) as f32).collect();
         let stride = (0.25 * squared_distance(first, second).sqrt() / self.unit).clamp(1e-3, 0.25);
@@ -172,7 +177,7 @@ impl<'a> PointOptimizer<'a> {
     }
 }
 
-/// Moves one new `point` down its own row's cost, in a layout that is held still.
+/// Moves one new `point` down its own row's rank loss by Adam, in a fixed layout.
 fn place_by_ranks(loss: RankLoss, distances: &[f64], layout: &[f32], point: &mut [f32]) {
     const STEPS: u8 = 30;
     let (n, dims, data_ranks) =
@@ -200,7 +205,8 @@ fn place_by_ranks(loss: RankLoss, distances: &[f64], layout: &[f32], point: &mut
     }
 }
 
-/// Interpolates between the `knots`, and goes on in proportion past their ends.
+/// The distance wanted in the map for one in the data. It is interpolated between the `knots`, and
+/// proportional past their ends.
 fn disparity(knots: &[[f64; 2]], distance: f64) -> f64 {
     let end = knots.partition_point(|knot| knot[0] < distance);
     match (end.checked_sub(1).map(|at| knots[at]), knots.get(end).copied()) {

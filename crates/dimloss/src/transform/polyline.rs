@@ -1,4 +1,4 @@
-//! A line of straight pieces, along which a row lies at the length of its nearest point.
+//! A principal curve as a polyline. A row's coordinate is the arc length of its nearest point on it.
 
 use crate::Matrix;
 use crate::numeric::linalg::{mix, squared_distance};
@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Polyline {
     vertices: Matrix,
-    /// The length up to each vertex, strictly rising.
+    /// The arc length up to each vertex, strictly rising.
     lengths: Vec<f64>,
 }
 
 impl Polyline {
-    /// Leaves out each vertex that repeats the one before. `None` if no piece is left.
+    /// Leaves out each vertex that repeats the one before. `None` if no segment is left.
     pub fn new(vertices: &Matrix) -> Option<Self> {
         let (mut kept, mut lengths) = (vec![0], vec![0.0]);
         for vertex in 1..vertices.rows() {
@@ -26,8 +26,8 @@ impl Polyline {
         (kept.len() > 1).then(|| Self { vertices: vertices.select_rows(&kept), lengths })
     }
 
-    /// The length at the row's nearest point, and its squared distance from there. A row past an
-    /// end goes on along the last piece, so that such rows keep their order.
+    /// The arc length at the row's nearest point, and the row's squared distance from there. A row past an
+    /// end goes on along the last segment, so that such rows keep their order.
     pub fn project(&self, row: &[f64]) -> (f64, f64) {
         let (last, mut best) = (self.lengths.len() - 2, (0.0, f64::INFINITY));
         let mut from = squared_distance(row, self.vertices.row(0));

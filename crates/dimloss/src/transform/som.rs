@@ -6,6 +6,7 @@ use crate::numeric::kmeans::least;
 use crate::numeric::linalg::squared_distance;
 use serde::{Deserialize, Serialize};
 
+/// One prototype for each unit of a grid.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Codebook {
     pub grid: Grid,
@@ -13,12 +14,14 @@ pub(crate) struct Codebook {
 }
 
 impl Codebook {
+    /// The row's squared distance to each prototype.
     pub fn squares(&self, row: &[f64]) -> Vec<f64> {
         (0..self.grid.len()).map(|unit| squared_distance(row, self.prototypes.row(unit))).collect()
     }
 
-    /// The best unit's position, moved along each axis to the lowest point of the parabola through
-    /// the squared distances of its neighbours; at an edge, to the row's foot on the one link.
+    /// The best matching unit's position, moved along each axis to the lowest point of the parabola
+    /// through the squared distances of its neighbours. At an edge of the grid, the row is projected on
+    /// the line to the one neighbour instead.
     pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let squares = self.squares(row);
         let best = least(&squares);

@@ -1,4 +1,5 @@
-//! Joins small patches into one map: the coordinates on which the patches' quadratic costs are least.
+//! Global alignment, for LLE, LTSA and Hessian LLE: the coordinates on which the sum of the patches'
+//! quadratic costs is least.
 
 use crate::error::Result;
 use crate::exec::cores::lock;
@@ -18,7 +19,7 @@ pub struct AlignmentPatch {
     pub complement: bool,
 }
 
-/// The `dims` cheapest orthonormal axes, but for the constant one, which costs nothing.
+/// The `dims` orthonormal axes of least cost, leaving out the constant one, which costs nothing.
 pub fn align(n: usize, patches: &[AlignmentPatch], dims: usize, run: &Run) -> Result<Matrix> {
     let mut places = vec![Vec::new(); n];
     for patch in patches {
@@ -42,7 +43,7 @@ pub fn align(n: usize, patches: &[AlignmentPatch], dims: usize, run: &Run) -> Re
             }
             let entries: Vec<_> =
                 rows.into_iter().filter_map(|row| Some((row, column, sums[row].take()?))).collect();
-            // Past the budget they are only counted, so that the refusal can name the size.
+            // Past the budget the entries are only counted, so that the refusal can name the size.
             let mut bytes = lock(&bytes);
             *bytes += BYTES_PER_NONZERO * entries.len() as f64;
             if *bytes <= run.memory as f64 { entries } else { Vec::new() }

@@ -36,8 +36,8 @@ impl Default for CurvilinearDescent {
 }
 
 impl CurvilinearDescent {
-    /// Each point's neighbourhood shrinks to its `final_radius`. Nearness in the map has the weight
-    /// `tradeoff`, and nearness in the data has the rest.
+    /// Descends from `map`, as each point's neighbourhood shrinks to its `final_radius`. Being within the
+    /// radius in the map has the weight `tradeoff`, and being within it in the data has the rest.
     pub fn descend(
         self,
         distances: &Matrix,
@@ -80,13 +80,13 @@ impl CurvilinearDescent {
     }
 }
 
-/// Moves every point within `radius` of the pin.
+/// Moves every point within `radius` of the pinned one toward its target distance from it.
 struct PinStep<'a> {
-    /// Groups of points, axis by axis.
+    /// The points in groups of [`GROUP`], each group stored axis by axis.
     layout: &'a mut [f64],
     pin: &'a [f64],
     targets: &'a [f64],
-    /// For being within the radius in the map, and in the data.
+    /// The learning rate for being within the radius in the map, and that for being within it in the data.
     rates: [f64; 2],
     radius: f64,
 }

@@ -13,7 +13,7 @@ const MAX_ASPECT_RATIO: f64 = 3.0;
 
 pub struct InitialGrid {
     pub centering: Centering,
-    /// The rows as the frame sees them.
+    /// The rows after `centering`.
     pub points: Matrix,
     pub grid: Grid,
     /// Where each node starts.

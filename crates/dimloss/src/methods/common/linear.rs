@@ -10,7 +10,7 @@ use crate::transform::parametric::Inverse;
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 
-/// A linear combination of rows.
+/// A linear combination of rows, as pairs of a row and its weight.
 pub type RowCombination = Vec<(usize, f64)>;
 
 /// Refuses more dimensions than a linear map of the columns can have.
@@ -38,7 +38,8 @@ pub fn minimizing_directions(cost: MatRef<f64>) -> Result<Mat<f64>> {
     Ok(eigen(cost)?.1.reverse_cols().to_owned())
 }
 
-/// The projection on the first `dims` of some axes in whitened coordinates, each of unit length.
+/// The fit that projects on the first `dims` of `axes`. They are given in whitened coordinates, and are
+/// scaled to unit length in the table's columns.
 pub fn linear_fit(
     principal: &PrincipalAxes,
     axes: MatRef<f64>,

@@ -1,4 +1,4 @@
-//! What the neighbour embeddings share: perplexity, and the exact descent of a Student kernel.
+//! What SNE and t-SNE share: perplexity, dense affinities, and t-SNE's exact descent.
 
 use crate::error::{Result, ensure};
 use crate::layout::affinity::AffinityRow;
@@ -13,10 +13,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const DEFAULT_PERPLEXITY: f64 = 30.0;
-/// The cost of the map's mean squared radius. The divergence alone may keep falling, ever more slowly, as
-/// the map grows past what single precision can hold.
+/// The weight of the map's mean squared radius in the loss. The divergence alone may keep falling, ever
+/// more slowly, as the map grows past what single precision can hold.
 const L2_PENALTY: f64 = 1e-8;
-/// The end of a stage that only prepares the next.
+/// When to stop a stage that only prepares the next, such as early exaggeration.
 pub const EARLY_STAGE: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
 /// For each entry of the distance matrix: itself, and its share of the conditional and joint affinities.
 const BYTES_PER_PAIR: f64 = 15.0;
@@ -75,9 +75,10 @@ impl DegreesOfFreedom {
     }
 }
 
-/// Each row's chance of picking each other row, summed over some perplexities.
+/// The conditional probabilities `p(j|i)`, summed over one or more perplexities.
 pub struct ConditionalAffinities {
     rows: Vec<Vec<f32>>,
+    /// How many perplexities have been added.
     scales: usize,
 }
 
@@ -91,7 +92,7 @@ impl ConditionalAffinities {
         Self { rows: vec![vec![0.0; padded_len(n)]; n], scales: 0 }
     }
 
-    /// Returns how many rows have too many ties for this perplexity.
+    /// Adds the probabilities at one perplexity, and returns how many rows have too many ties to reach it.
     pub fn add(&mut self, distances: &Matrix, perplexity: f64, run: &Run) -> usize {
         self.scales += 1;
         let tied = run.cores.map(self.rows.iter_mut().enumerate(), |(row, conditional)| {
@@ -103,6 +104,7 @@ impl ConditionalAffinities {
         tied.iter().sum()
     }
 
+    /// Averages over the perplexities, and symmetrises.
     pub fn joint(&self) -> JointAffinities {
         let (n, share) = (self.rows.len(), 1.0 / self.scales as f32);
         let targets = PairTargets::new(n, |i, j| share * (self.rows[i][j] + self.rows[j][i]));

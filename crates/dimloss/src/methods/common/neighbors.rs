@@ -1,4 +1,4 @@
-//! The choice of each point's neighbours.
+//! The parameters that choose each point's neighbours.
 
 use crate::Run;
 use crate::error::{Because, Result, ensure};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
 
 pub const DEFAULT_NEIGHBORS: usize = 12;
-/// For each entry of an n × n matrix. In many dimensions a sparse factor fills in to about a quarter of them.
+/// For each entry of an n × n matrix, about a quarter of which a sparse factor fills in many dimensions.
 const FILL_IN_BYTES_PER_PAIR: f64 = 3.0;
 /// For each nonzero of the matrix that is factorised, of which a row has up to k².
 const BYTES_PER_NONZERO: f64 = 40.0;
@@ -32,7 +32,8 @@ impl NeighborParams {
         self.resolve_from(space, 1, DEFAULT_NEIGHBORS)
     }
 
-    /// For a method that needs at `least` so many neighbours, and has a `default_count` number of its own.
+    /// Like [`Self::resolve`], for a method that needs at `least` so many neighbours and has a default of
+    /// its own.
     pub fn resolve_from(self, space: &Space, least: usize, default_count: usize) -> Result<Locality> {
         let (n, most) = (space.len(), space.len() - 1);
         ensure!(least <= most, "it needs {least} neighbours here, and there are {n} distinct rows");
@@ -52,7 +53,8 @@ impl NeighborParams {
         space.linked(self.resolve(space)?, run)
     }
 
-    /// The number of neighbours, for reckoning memory. A ball's is checked once it is known.
+    /// The number of neighbours, for estimating memory. Under a radius, the true number is checked once it
+    /// is known.
     pub fn count(self, size: FitSize, default_count: usize) -> f64 {
         (self.n_neighbors.map_or(default_count, usize::from) as f64).min(size.rows)
     }
@@ -66,7 +68,7 @@ impl NeighborParams {
     }
 }
 
-/// The paper's setting for every graph method.
+/// The setting of Gracia et al. (2014) for every graph method.
 pub fn paper_neighbors(space: &Space) -> String {
     format!(":n_neighbors={}", 7.min(space.distinct().len() - 1))
 }

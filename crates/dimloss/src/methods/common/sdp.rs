@@ -29,12 +29,12 @@ pub struct Solution {
 /// Matrices are stored n × n with a zero last row and column, so that edges need no special case.
 struct UnfoldingProblem<'a> {
     n: usize,
-    /// Ends, and the inverse squared length.
+    /// Each edge's two ends, and its inverse squared length.
     edges: Vec<Edge>,
     run: &'a Run,
 }
 
-/// A point of the path, or a step along it.
+/// The primal and dual variables at one iteration, or a step in them.
 struct Iterate {
     g: Mat<f64>,
     s: Vec<f64>,
@@ -104,6 +104,7 @@ impl UnfoldingProblem<'_> {
         z
     }
 
+    /// The matrix without the row and column of the pinned point.
     fn free<'m>(&self, matrix: &'m mut Mat<f64>) -> MatMut<'m, f64> {
         matrix.submatrix_mut(0, 0, self.n - 1, self.n - 1)
     }
