@@ -118,9 +118,9 @@ def test_the_verdict_is_true_and_its_command_makes_the_map(dimloss, table, visit
     kept = {name: ((near & (ranks(stored_map(name, 2)) <= K)).sum(1) - 1).mean() / K for name in ["pca", "isomap"]}
     best = max(kept, key=kept.get)
     advice = page.locator(".advice").first
-    expect(advice).to_contain_text(f"The best 2-D map for neighbours is {best}.")
+    expect(advice).to_contain_text(f"Best 2-D map for neighbours: {best}.")
     expect(advice).to_contain_text(f"keeps {kept[best]:.0%} of a row's 7 nearest neighbours")
-    expect(page.locator("#verdict")).to_contain_text("is pca in 5 dimensions")
+    expect(page.locator("#verdict")).to_contain_text(": pca in 5 dimensions")
     expect(page.locator("#verdict .warning")).to_contain_text("leaves out lda")
     advice.get_by_role("button", name="Copy").click()
     expect(advice.get_by_role("button")).to_have_text("Copied")
@@ -173,7 +173,7 @@ def test_a_mirrored_map_is_tied_and_a_shuffled_one_is_not(dimloss, table, visit)
         np.save(name, values)
     dimloss("score table.csv plain.npy mirrored.npy shuffled.npy --measures q_nx --report page.html")
     page = visit("page.html")
-    expect(page.locator("#verdict")).to_contain_text("It is tied with mirrored:")
+    expect(page.locator("#verdict")).to_contain_text(", tied with mirrored.")
     assert page.locator(".scores tbody td").evaluate_all("(all) => all.map((one) => one.className)") == [
         "best",
         "tied",
@@ -292,7 +292,7 @@ def test_an_odd_comparison_of_a_tiny_table_still_has_a_page(dimloss, visit, opti
     write_table("tiny.csv", rows=6)
     dimloss(f"compare tiny.csv {options}" + ("" if "--methods" in options else " --methods pca,tsne"))
     text = visit("dimloss-out/report.html").locator("main").inner_text()
-    assert "The best" in text
+    assert re.search(r"Best \d-D map", text)
     assert not re.search(r"\b(NaN|inf|null)\b", text)
 
 

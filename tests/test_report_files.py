@@ -122,3 +122,23 @@ def test_the_paragraph_for_a_paper_tells_of_dropped_rows(dimloss, frame):
     dimloss("score gaps.csv gaps.csv --missing drop-rows --map-columns größe,height --report page.html")
     for page in ["dimloss-out/report.html", "page.html"]:
         assert "Any row with a missing cell had been left out." in Path(page).read_text()
+
+
+def test_only_notes_that_bear_on_the_advice_stand_beside_it(dimloss, frame):
+    frame.to_csv("data.csv", index=False)
+    line = "compare data.csv --methods pca --dims 2 -k 2 --sample 30 --measures q_nx,nieqa_local -o out"
+    for by, is_shown in [("q_nx", False), ("nieqa_local", True)]:
+        sampling, of_nieqa = dimloss.json(f"{line} --by {by}")["cells"][0]["notes"]
+        assert sampling.startswith("estimated from")
+        dimloss("report out")
+        page = Path("out/report.html").read_text(encoding="utf-8")
+        assert "Note: estimated from" not in page
+        assert (f"Note: {of_nieqa[:20]}" in page) == is_shown
+
+
+def test_the_page_has_the_terminals_sentences(dimloss):
+    printed = dimloss(f"{LINE} --max-loss 0.001")
+    sentences = [line for line in printed.splitlines() if line.startswith(("Best", "Nothing"))]
+    claims = re.findall(r'<p class="claim">(.*?)</p>', Path("out/report.html").read_text(encoding="utf-8"))
+    assert len(claims) == 3
+    assert re.sub("</?b>", "", " ".join(claims)) == " ".join(sentences)

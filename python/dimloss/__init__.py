@@ -11,7 +11,6 @@ import typing as _typing
 from importlib import import_module as _import_module
 
 from . import _core
-from ._command import DimlossWarning as DimlossWarning
 from ._compare import compare as compare
 from ._maps import Dimension as Dimension
 from ._maps import Trial as Trial
@@ -20,6 +19,7 @@ from ._maps import embed as embed
 from ._maps import intrinsic_dimension as intrinsic_dimension
 from ._maps import refine as refine
 from ._maps import tune as tune
+from ._request import DimlossWarning as DimlossWarning
 from ._scoring import Scores as Scores
 from ._scoring import score as score
 from ._scoring import scorer as scorer
@@ -47,6 +47,6 @@ else:
         return sorted({*globals(), *_import_module("._estimators", __name__).__all__})
 
 
-# Pickles then name the public place of a class, wherever its source is.
+# A pickle names its class's module. With the public one named, a class can move between private modules.
 for _public in (Comparison, DimlossWarning, Model, Scores):
     _public.__module__ = __name__

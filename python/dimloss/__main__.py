@@ -7,7 +7,7 @@ from . import _core
 
 
 def main() -> int:
-    # Python's own handler would wait for the command to end.
+    # Python's own handler of Ctrl-C would act only once the command had ended.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _core.main(["dimloss", *sys.argv[1:]])
 

@@ -1,4 +1,4 @@
-"""Carries the core's orders to an executor and its answers back. The executor does the scheduling."""
+"""Submits the core's tasks to an executor, and hands their answers back. The executor does the scheduling."""
 
 import concurrent.futures
 import queue
@@ -26,15 +26,16 @@ class Executor(Protocol):
     def submit(self) -> Callable[..., Any]: ...
 
 
-class Order(NamedTuple):
+class Task(NamedTuple):
     place: int
-    parcel: str
+    """The task's index in the list that the core submitted."""
+    data_id: str
     custom: Custom | None
     message: bytes
 
 
-class Parcel:
-    """One data set on its travels. Each process that it reaches unpacks it once."""
+class SharedData:
+    """A serialised data set. Each process that receives it unpacks it once."""
 
     def __init__(self, packed: bytes) -> None:
         self._packed = packed
@@ -42,51 +43,51 @@ class Parcel:
         self._unpacking = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parcel, (self._packed,)
+        return SharedData, (self._packed,)
 
-    def serve(self, order: Order, threads: int) -> bytes:
+    def serve(self, task: Task, threads: int) -> bytes:
         with self._unpacking:
             self._worker = self._worker or _core.Worker(self._packed)
-        return self._worker.serve(order.message, order.custom, threads)
+        return self._worker.serve(task.message, task.custom, threads)
 
 
-class Courier(ABC):
-    """The core calls `share`, `submit` and `poll`."""
+class Dispatcher(ABC):
+    """Adapts an executor to the core, which calls `share`, `submit` and `poll`."""
 
     def __init__(self, executor: Any, customs: dict[str, Custom], threads: int) -> None:
         self.executor, self.customs, self.threads = executor, customs, threads
-        self.parcels: dict[str, Any] = {}
-        self.running: dict[int, tuple[Order, Any]] = {}
+        self.shared: dict[str, Any] = {}
+        self.running: dict[int, tuple[Task, Any]] = {}
         self._finished: queue.SimpleQueue[int] = queue.SimpleQueue()
 
     @abstractmethod
     def share(self, id: str, packed: bytes) -> None: ...
 
     @abstractmethod
-    def start(self, orders: list[Order]) -> None: ...
+    def start(self, tasks: list[Task]) -> None: ...
 
-    def submit(self, orders: list[tuple[str, str | None, bytes]]) -> None:
+    def submit(self, tasks: list[tuple[str, str | None, bytes]]) -> None:
         self.start(
             [
-                Order(place, parcel, None if custom is None else self.customs[custom], message)
-                for place, (parcel, custom, message) in enumerate(orders)
+                Task(place, data_id, None if custom is None else self.customs[custom], message)
+                for place, (data_id, custom, message) in enumerate(tasks)
             ]
         )
 
-    def watch(self, order: Order, future: Any) -> None:
-        self.running[order.place] = order, future
-        future.add_done_callback(lambda _: self._finished.put(order.place))
+    def watch(self, task: Task, future: Any) -> None:
+        self.running[task.place] = task, future
+        future.add_done_callback(lambda _: self._finished.put(task.place))
 
     def poll(self) -> tuple[int, bytes] | None:
-        """An answer and its order's place, if one comes soon."""
+        """An answer and its task's place, if one comes soon."""
         try:
-            order, future = self.running.pop(self._finished.get(timeout=_LONGEST_WAIT))
+            task, future = self.running.pop(self._finished.get(timeout=_LONGEST_WAIT))
         except queue.Empty:
             return None
-        return self.received(order, future.result())
+        return self.received(task, future.result())
 
-    def received(self, order: Order, answer: bytes) -> tuple[int, bytes] | None:
-        return order.place, answer
+    def received(self, task: Task, answer: bytes) -> tuple[int, bytes] | None:
+        return task.place, answer
 
     def close(self) -> None:
         for _, future in self.running.values():
@@ -94,47 +95,47 @@ class Courier(ABC):
             with suppress(Exception):
                 future.cancel()
         self.running.clear()
-        self.parcels.clear()
+        self.shared.clear()
 
 
-class DaskCourier(Courier):
+class DaskDispatcher(Dispatcher):
     def share(self, id: str, packed: bytes) -> None:
         # Unlike scattered data, a task's result outlives every worker, and waits for the first to arrive.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self.parcels[id] = self._start(Parcel, packed, 0)
+            self.shared[id] = self._start(SharedData, packed, 0)
 
-    def start(self, orders: list[Order]) -> None:
-        for order in orders:
-            self.watch(order, self._start(_Task(order, self.threads), self.parcels[order.parcel], -order.place))
+    def start(self, tasks: list[Task]) -> None:
+        for task in tasks:
+            self.watch(task, self._start(_OpaqueTask(task, self.threads), self.shared[task.data_id], -task.place))
 
-    def _start(self, task: Callable[[Any], Any], argument: Any, priority: int) -> Any:
+    def _start(self, function: Callable[[Any], Any], argument: Any, priority: int) -> Any:
         # What `Client.get_executor` returns holds the client, and options such as resources.
         client, options = getattr(self.executor, "_client", self.executor), getattr(self.executor, "_kwargs", {})
-        return client.submit(task, argument, **{"priority": priority, **options, "key": f"dimloss-{uuid.uuid4()}"})
+        return client.submit(function, argument, **{"priority": priority, **options, "key": f"dimloss-{uuid.uuid4()}"})
 
 
-class _Task:
-    """Keeps an order from Dask, which would search its fields for other tasks."""
+class _OpaqueTask:
+    """Hides a task from Dask, which would search a tuple's fields for other tasks."""
 
-    def __init__(self, order: Order, threads: int) -> None:
-        self.order, self.threads = order, threads
+    def __init__(self, task: Task, threads: int) -> None:
+        self.task, self.threads = task, threads
 
-    def __call__(self, parcel: Parcel) -> bytes:
-        return parcel.serve(self.order, self.threads)
-
-
-# In a pool's process: the parcels of the last call that it served, by that call and their id.
-_held: dict[tuple[str, str], Parcel] = {}
+    def __call__(self, data: SharedData) -> bytes:
+        return data.serve(self.task, self.threads)
 
 
-def _serve_held(call: str, order: Order, threads: int, parcel: Parcel | None) -> bytes | None:
-    """None asks for the parcel."""
-    if parcel:
+# In a pool's process: the data sets of the last call that it served, by that call and their id.
+_held: dict[tuple[str, str], SharedData] = {}
+
+
+def _serve_held(call: str, task: Task, threads: int, data: SharedData | None) -> bytes | None:
+    """Runs a task in a pool's process. It returns None if that process lacks the data, and none was sent."""
+    if data:
         _forget(lambda other: other != call)
-        parcel = _held.setdefault((call, order.parcel), parcel)
-    parcel = parcel or _held.get((call, order.parcel))
-    return parcel.serve(order, threads) if parcel else None
+        data = _held.setdefault((call, task.data_id), data)
+    data = data or _held.get((call, task.data_id))
+    return data.serve(task, threads) if data else None
 
 
 def _forget(which: Callable[[str], bool]) -> None:
@@ -142,44 +143,44 @@ def _forget(which: Callable[[str], bool]) -> None:
         _held.pop(key, None)
 
 
-class PoolCourier(Courier):
-    """A pool cannot address a worker. So orders go without data, and again with it if their worker lacks it."""
+class PoolDispatcher(Dispatcher):
+    """A pool cannot address a worker. So tasks go without data, and again with it if their worker lacks it."""
 
     def __init__(self, executor: Any, customs: dict[str, Custom], threads: int) -> None:
         super().__init__(executor, customs, threads)
         self._call = uuid.uuid4().hex
-        self._waiting: deque[Order] = deque()
-        # With more orders out than workers, one without the data would bounce them all.
-        self._width = getattr(executor, "_max_workers", None) or getattr(executor, "num_workers", sys.maxsize)
+        self._waiting: deque[Task] = deque()
+        # If more tasks than workers were out, one worker that lacks the data could send them all back.
+        self._max_running = getattr(executor, "_max_workers", None) or getattr(executor, "num_workers", sys.maxsize)
 
     def share(self, id: str, packed: bytes) -> None:
-        self.parcels[id] = Parcel(packed)
+        self.shared[id] = SharedData(packed)
 
-    def start(self, orders: list[Order]) -> None:
-        self._waiting.extend(orders)
+    def start(self, tasks: list[Task]) -> None:
+        self._waiting.extend(tasks)
 
     def poll(self) -> tuple[int, bytes] | None:
-        while self._waiting and len(self.running) < self._width:
+        while self._waiting and len(self.running) < self._max_running:
             self._send(self._waiting.popleft(), None)
         return super().poll()
 
-    def received(self, order: Order, answer: bytes | None) -> tuple[int, bytes] | None:
+    def received(self, task: Task, answer: bytes | None) -> tuple[int, bytes] | None:
         if answer is not None:
-            return order.place, answer
-        self._send(order, self.parcels[order.parcel])
+            return task.place, answer
+        self._send(task, self.shared[task.data_id])
         return None
 
-    def _send(self, order: Order, parcel: Parcel | None) -> None:
-        self.watch(order, self.executor.submit(_serve_held, self._call, order, self.threads, parcel))
+    def _send(self, task: Task, data: SharedData | None) -> None:
+        self.watch(task, self.executor.submit(_serve_held, self._call, task, self.threads, data))
 
     def close(self) -> None:
         super().close()
         _forget(lambda call: call == self._call)
 
 
-def courier_for(executor: Executor, customs: dict[str, Custom], threads: int) -> Courier:
+def dispatcher_for(executor: Executor, customs: dict[str, Custom], threads: int) -> Dispatcher:
     if is_a(getattr(executor, "_client", executor), "distributed", "Client"):
-        return DaskCourier(executor, customs, threads)
+        return DaskDispatcher(executor, customs, threads)
     if not isinstance(executor, concurrent.futures.Executor):
         raise ValueError(f"executor must be a Dask client or a concurrent.futures executor, not {executor!r}")
-    return PoolCourier(executor, customs, threads)
+    return PoolDispatcher(executor, customs, threads)

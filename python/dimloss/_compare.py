@@ -1,14 +1,14 @@
 """Methods × dimensions × measures."""
 
-import os
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
+from . import _core
 from ._cluster import Executor
-from ._command import Command
 from ._custom import Custom
-from ._options import FilePath, Options, StudyOptions
+from ._options import FilePath, StudyOptions
+from ._request import Request, literal
 from ._stored import Comparison
 from ._tables import Table, are_several
 
@@ -68,28 +68,26 @@ def compare(
         The command's other options, such as `scale`, `metric`, `label`, `seed`, `threads`, `memory`
         and `quiet`. `label` may also be an array.
     """
-    command = Command("compare", options, StudyOptions)
+    request = Request(options, StudyOptions)
     if isinstance(data, Mapping) or are_several(data):
         if not data:
             raise ValueError("a comparison needs a data set")
         for key, table in data.items() if isinstance(data, Mapping) else enumerate(data):
-            command.data(table, f"data[{key!r}]", str(key) if isinstance(data, Mapping) else None)
+            request.add_data(table, f"data[{literal(key)}]", str(key) if isinstance(data, Mapping) else None)
     else:
-        command.data(data)
+        request.add_data(data)
     for name, given in (maps or {}).items():
-        if "=" in str(name):
-            raise ValueError(f'the name of a map cannot hold "=", as {name!r} does')
-        for place, table in enumerate(given if are_several(given) else [given]):
-            word = command.table(table, f"maps[{name!r}][{place}]", str(name))
-            command.words.append(f"--map={name}={word}")
-    specs = None if methods is None else _enrol(methods, command) or ["none"]
-    if tune and command.customs:
-        command.tell(["only the built-in methods are tuned, which gives them an advantage over yours"])
+        if not str(name):
+            raise ValueError("a map needs a name")
+        for table in given if are_several(given) else [given]:
+            request.add_map(table, str(name))
+    specs = None if methods is None else _split_methods(methods, request) or ["none"]
+    if tune and request.customs:
+        request.tell(["only the built-in methods are tuned, which gives them an advantage over yours"])
     if options.get("figures") and output is None:
         raise ValueError("figures are written to a folder; give output= too, or pass them to .save()")
-    command.has_folder = output is not None
-    command.embed_options = _embed_options(command)
-    ran = command.run(
+    compared = request.run(
+        lambda request: _core.compare(request, list(request.customs.items())),
         executor,
         methods=specs,
         dims=dims,
@@ -103,11 +101,11 @@ def compare(
         paper=paper,
         output=output,
     )
-    return Comparison(ran.comparison)
+    return Comparison(compared)
 
 
-def _enrol(methods: Any, command: Command) -> list[str]:
-    """Returns the specs of the built-in methods, and gives the others to the command."""
+def _split_methods(methods: Any, request: Request) -> list[str]:
+    """Returns the specs of the built-in methods, and adds the others to the request's custom methods."""
     built_in = getattr(sys.modules.get("dimloss._estimator"), "is_built_in", lambda _: False)
     if isinstance(methods, Mapping):
         methods = methods.items()
@@ -117,25 +115,13 @@ def _enrol(methods: Any, command: Command) -> list[str]:
     for entry in methods:
         given, method = entry if isinstance(entry, tuple) and len(entry) == 2 else (None, entry)
         if isinstance(method, str) or built_in(method):
-            specs.append(method if isinstance(method, str) else method._spec_within(command.options))
+            specs.append(method if isinstance(method, str) else method._spec_within(request.keywords))
             if given not in (None, specs[-1]):
-                command.tell([f"a built-in method goes by its spec, so {given!r} is called {specs[-1]}"])
+                request.tell([f"a built-in method goes by its spec, so {given!r} is called {specs[-1]}"])
         else:
             custom = Custom(method)
             name = stem = custom.name() if given is None else str(given)
-            for copy in range(2, len(command.customs) + 2):
-                name = f"{stem} {copy}" if name in dict(command.customs) else name
-            command.customs.append((name, custom))
+            for copy in range(2, len(request.customs) + 2):
+                name = f"{stem} {copy}" if name in request.customs else name
+            request.customs[name] = custom
     return specs
-
-
-def _embed_options(command: Command) -> str:
-    """The options that `embed` needs to make a compared map again."""
-    spelt = {
-        name: repr(os.fspath(value) if isinstance(value, os.PathLike) else value)
-        for name, value in command.options.items()
-        if name in Options.__optional_keys__ and name != "threads"
-    }
-    if command.labels is not None:
-        spelt["label"] = "labels"
-    return "".join(f", {name}={value}" for name, value in spelt.items())

@@ -1,14 +1,14 @@
 """What every estimator does. `_estimators.py` adds each method's name and parameters."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ._command import Command
+from . import _core
 from ._options import Metric, Options, Scale
+from ._request import Request
 from ._sklearn import Base
 from ._stored import Model
 from ._tables import Array, Table, frame_of, is_a, is_path
@@ -33,7 +33,7 @@ class Estimator(Base):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        # Pickles then name its public place.
+        # A pickle names its class's module, which must be the public one.
         if cls.__module__ == "dimloss._estimators":
             cls.__module__ = "dimloss"
 
@@ -41,16 +41,16 @@ class Estimator(Base):
         """Make the map of X, and the model that places new rows. Only a supervised method looks at y."""
         table, options = self._input(X, y, fitting=True)
         options |= {"scale": self.scale, "metric": self.metric, "seed": self._seed()}
-        command = Command("embed", options, Options)
-        command.data(table, "X")
-        ran = command.run(method=self._spec(), dims=str(self.n_components))
-        made = json.loads(ran.printed)
-        self.model_ = Model(ran.model)
-        self.embedding_: Array = ran.map
-        self.params_: dict[str, Any] = made["params"]
+        request = Request(options, Options)
+        request.add_data(table, "X")
+        # As text, None is refused, and does not stand for the default.
+        fit = request.run(_core.embed, method=self._spec(), dims=str(self.n_components))
+        self.model_ = Model(fit.model)
+        self.embedding_: Array = fit.map
+        self.params_: dict[str, Any] = fit.params
         self.n_features_in_ = len(self.model_.columns)
-        if "iterations" in made["diagnostics"]:
-            self.n_iter_ = int(made["diagnostics"]["iterations"])
+        if "iterations" in fit.diagnostics:
+            self.n_iter_ = int(fit.diagnostics["iterations"])
         return self
 
     def fit_transform(self, X: Table, y: Any = None) -> Array:
@@ -74,7 +74,7 @@ class Estimator(Base):
             values, y = self._validated(X, y, fitting)
             table, options["label"], options["id"] = frame_of(values), "none", "none"
             names = [str(name) for name in getattr(X, "columns", [])]
-            # The reader gives these names a meaning of their own.
+            # To the reader of tables, these names mean no column, or the column of labels.
             reserved = {"none", "class", "label"} if self._supervised else {"none"}
             table.names = names if names and reserved.isdisjoint(map(str.lower, names)) else None
         if self._supervised and y is not None:
@@ -96,7 +96,7 @@ class Estimator(Base):
         return ":".join(parts)
 
     def _spec_within(self, options: Mapping[str, Any]) -> str:
-        """Its spec in a comparison, where all methods share the data's preparation and the seed."""
+        """The estimator's spec in a comparison, where all methods share the data's preparation and the seed."""
         for own, shared in [("scale", "scale"), ("metric", "metric"), ("random_state", "seed")]:
             value = getattr(self, own)
             if value not in (None, getattr(Estimator, own), options.get(shared)):
@@ -129,5 +129,5 @@ def _built_in_class(estimator: Estimator) -> type[Estimator]:
 
 
 def is_built_in(method: object) -> bool:
-    """A subclass is not, since it may fit in its own way."""
+    """Whether this is one of dimloss's estimators. A user's subclass is not, since it may fit in its own way."""
     return isinstance(method, Estimator) and type(method) is _built_in_class(method)

@@ -1,11 +1,11 @@
-"""The commands that work on one table: making a map, improving it, and measuring the table."""
+"""The functions that work on one table: making a map, improving it, and measuring the table."""
 
-import json
 from collections.abc import Iterable
 from typing import Any, NotRequired, TypedDict, Unpack
 
-from ._command import Command
+from . import _core
 from ._options import FilePath, MapOptions, Options, ScoringOptions
+from ._request import Request
 from ._tables import Array, Table
 
 
@@ -44,19 +44,19 @@ def embed(
     The options are the command's, such as `scale`, `metric`, `label`, `seed` and `quiet`.
     Under `missing="drop-rows"` the map lacks the rows that have a missing cell; the others keep their order.
     """
-    command = Command("embed", options, Options)
-    command.data(data)
-    return command.run(method=_spec(method), dims=dims, save=save).map
+    request = Request(options, Options)
+    request.add_data(data)
+    return request.run(_core.embed, method=_spec(method), dims=dims, save=save).map
 
 
 def refine(
     data: Table, map: Table, *, by: str = "auc_r_nx", k: int | None = None, **options: Unpack[MapOptions]
 ) -> Array:
     """Improve anyone's map by optimising the measure `by` itself. The rows come back in the data's order."""
-    command = Command("refine", options, MapOptions)
-    command.data(data)
-    command.words.append(command.table(map, "map"))
-    return command.run(by=by, k=k).map
+    request = Request(options, MapOptions)
+    request.add_data(data)
+    request.add_map(map)
+    return request.run(_core.refine, by=by, k=k)
 
 
 def tune(
@@ -71,11 +71,9 @@ def tune(
     **options: Unpack[ScoringOptions],
 ) -> Tuned:
     """Search the parameters that the spec `method` leaves unset. `["best"]["method"]` is a spec for `embed`."""
-    command = Command("tune", options, ScoringOptions)
-    command.data(data)
-    found = json.loads(
-        command.run(method=_spec(method), dims=dims, trials=trials, by=by, measures=measures, k=k, json=True).printed
-    )
+    request = Request(options, ScoringOptions)
+    request.add_data(data)
+    found = request.run(_core.tune, method=_spec(method), dims=dims, trials=trials, by=by, measures=measures, k=k)
     return Tuned(by=found["by"], best=found["best"], trials=found["trials"], notes=found["notes"])
 
 
@@ -85,9 +83,9 @@ def intrinsic_dimension(data: Table, **options: Unpack[Options]) -> Dimension:
     `estimate` is the rounded `mle`, by Levina & Bickel's likelihood. `eigenvalue` counts the large principal
     axes, and `paper` is the recipe of Gracia et al. (2014). One that the data cannot give is None.
     """
-    command = Command("inspect", options, Options)
-    command.data(data)
-    report = json.loads(command.run(json=True).printed)
-    command.tell(note.removeprefix("warning: ") for note in report["notes"])
-    dimension: Dimension = report["intrinsic_dimension"]
+    request = Request(options, Options)
+    request.add_data(data)
+    found, notes = request.run(_core.inspect)
+    request.tell(notes)
+    dimension: Dimension = found["intrinsic_dimension"]
     return dimension

@@ -1,17 +1,14 @@
-"""The options that functions share. Each is the command's, with `_` for `-`, and is checked by it."""
+"""The options that functions share. Each is named as the command's, with `_` for `-`; `src/keywords.rs` checks them."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, TypeAlias, TypedDict
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Scale: TypeAlias = Literal["none", "standard", "minmax"]
 Metric: TypeAlias = Literal["euclidean", "cosine", "correlation", "manhattan", "precomputed"]
-
-_MAY_BE_EMPTY = {"drop", "map_columns", "figures"}
 
 
 class Options(TypedDict, total=False):
@@ -39,7 +36,7 @@ class Options(TypedDict, total=False):
 
 
 class ScoringOptions(Options, total=False):
-    """Also, how a map is judged."""
+    """How data is read, how work is run, and how a map is scored."""
 
     map_metric: Literal["euclidean", "cosine"]
     sample: int | None
@@ -47,7 +44,7 @@ class ScoringOptions(Options, total=False):
 
 
 class MapOptions(ScoringOptions, total=False):
-    """Also, how a given map is read."""
+    """The options of scoring, and how a given map is read."""
 
     map_columns: str | Iterable[str | int]
     by_order: bool
@@ -55,24 +52,9 @@ class MapOptions(ScoringOptions, total=False):
 
 
 class StudyOptions(MapOptions, total=False):
-    """Also, how a study is analysed and drawn."""
+    """The options of scoring given maps, and how a study is analysed and drawn."""
 
     threshold: Literal["median", "none"] | float
     clusters: int
     trend: tuple[int, int]
     figures: str | Iterable[str]
-
-
-def flags(options: Mapping[str, Any]) -> Iterator[str]:
-    """The options as they would be typed."""
-    for name, value in options.items():
-        flag = "-k" if name == "k" else "--" + name.replace("_", "-")
-        if isinstance(value, bool | np.bool_):
-            yield from [flag] if value else []
-        elif isinstance(value, str | os.PathLike):
-            yield f"{flag}={os.fspath(value)}"
-        elif isinstance(value, Iterable):
-            listed = ",".join(map(str, value))
-            yield from [f"{flag}={listed}"] if listed or name not in _MAY_BE_EMPTY else []
-        elif value is not None:
-            yield f"{flag}={value}"

@@ -6,6 +6,7 @@ import threading
 import time
 from typing import Any
 
+# Seconds: before progress is first drawn, before it is first logged, and between two drawings.
 _PATIENCE = 1.0
 _PATIENCE_OF_A_LOG = 10.0
 _BETWEEN_DRAWINGS = 0.25

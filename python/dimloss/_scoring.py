@@ -1,6 +1,5 @@
 """Scores of given maps, also in the forms that scikit-learn takes."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, Unpack
@@ -9,8 +8,8 @@ import numpy as np
 
 from . import _core
 from ._cluster import Executor
-from ._command import Command
 from ._options import FilePath, MapOptions, ScoringOptions
+from ._request import Request
 from ._tables import Frame, Table, floats, frame_of, is_sparse
 
 _METRICS = {name: name for name in ("euclidean", "cosine", "correlation", "manhattan", "precomputed")}
@@ -39,7 +38,7 @@ class Scores(Mapping[str, float]):
     """
 
     def __init__(self, report: dict[str, Any]) -> None:
-        """Takes what `dimloss score --json` prints for one map, which carries its version."""
+        """`report` has the layout of `dimloss score --json`, for one map. Pickles store it, with its version."""
         self._report, (own,) = report, report["maps"]
 
         def by_measure(key: str) -> dict[str, Any]:
@@ -105,21 +104,22 @@ def score(
     **options
         The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
     """
-    command = Command("score", options, MapOptions)
-    command.data(data)
-    command.words.append(command.table(map, "map"))
-    ran = command.run(executor, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures, json=True)
-    scores = Scores(json.loads(ran.printed))
-    command.tell(f"{measure} is undefined: {reason}" for measure, reason in scores.undefined.items())
+    request = Request(options, MapOptions)
+    request.add_data(data)
+    request.add_map(map)
+    scores = Scores(
+        request.run(_core.score, executor, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures)
+    )
+    request.tell(f"{measure} is undefined: {reason}" for measure, reason in scores.undefined.items())
     return scores
 
 
 def _features(table: Table) -> Frame:
-    """As scikit-learn reads a table: every column is a feature, and rows go by their order."""
+    """Reads a table as scikit-learn does: every column is a feature, and rows go by their order."""
     return frame_of(table if isinstance(table, Frame) or is_sparse(table) else floats(table))
 
 
-def _one(spec: str, data: Table, map: Table, k: int | None, options: MapOptions) -> Scores:
+def _score_by(spec: str, data: Table, map: Table, k: int | None, options: MapOptions) -> Scores:
     scores = score(_features(data), _features(map), measures=spec, k=k, **options)
     for measure, reason in scores.undefined.items():
         raise ValueError(f"{measure} is undefined: {reason}")
@@ -142,10 +142,10 @@ def trustworthiness(
         from sklearn.metrics import pairwise_distances
 
         data, own = frame_of(pairwise_distances(X, metric=metric)), "precomputed"
-    # Its caller has no way to raise the budget.
+    # This function has no `memory` keyword, so the budget grows with the data.
     memory = 2 * 10**9 + 64 * data.shape[0] * (data.shape[1] + 2 * int(n_neighbors))
     options = MapOptions(metric=own, exact=True, memory=memory, quiet=True)
-    return _one("trustworthiness", data, X_embedded, n_neighbors, options)["trustworthiness"]
+    return _score_by("trustworthiness", data, X_embedded, n_neighbors, options)["trustworthiness"]
 
 
 def scorer(
@@ -156,14 +156,21 @@ def scorer(
     It gives the measure's value, negated if lower is better. `y` serves as the labels if the measure needs them.
     The options are those of `score`; pass `scale` here too if the estimator scales the columns.
     """
-    if _core.measure(measure)[1] is None:
-        raise ValueError(f"{measure} does not say which map is better; try auc_r_nx")
+    _judged_by(measure)
     return partial(_judge, measure=measure, k=k, options=options)
 
 
+def _judged_by(measure: str) -> tuple[str, float, bool]:
+    """A measure's key in results, the sign that makes a higher value better, and whether it needs labels."""
+    key, sign, needs_labels = _core.measure(measure)
+    if sign is None:
+        raise ValueError(f"{measure} does not say which map is better; try auc_r_nx")
+    return key, sign, needs_labels
+
+
+# Pickled scorers name this function and its keywords.
 def _judge(estimator: Any, X: Table, y: Any = None, *, measure: str, k: int | None, options: Any) -> float:
-    key, better, needs_labels = _core.measure(measure)
+    key, sign, needs_labels = _judged_by(measure)
     if needs_labels and y is not None:
         options = options | {"label": np.asarray(y)}
-    value = _one(measure, X, estimator.transform(X), k, options)[key]
-    return value if better == "higher" else -value
+    return sign * _score_by(measure, X, estimator.transform(X), k, options)[key]

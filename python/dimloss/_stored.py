@@ -1,14 +1,13 @@
 """What can be saved and loaded: the results of a comparison, and a fitted model."""
 
 import html
-import json
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from . import _core
-from ._command import Command, warn
 from ._options import FilePath, Options
+from ._request import Request, warn
 from ._tables import Array, Table
 
 if TYPE_CHECKING:
@@ -43,8 +42,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as in `results.json`."""
-        results: dict[str, Any] = json.loads(self._core.json())
-        return results
+        return self._core.results()
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -79,7 +77,7 @@ class Comparison:
 
     def save(self, folder: FilePath, *, figures: str | Iterable[str] = ()) -> None:
         """Write the folder that `dimloss compare` writes. `figures` adds "png" or "pdf" to the SVG files."""
-        self._core.save(folder, [figures] if isinstance(figures, str) else list(figures))
+        self._core.save(folder, {"figures": figures})
 
     def __repr__(self) -> str:
         return self._core.summary().rstrip()
@@ -104,26 +102,24 @@ class Model:
 
     @property
     def method(self) -> str:
-        """The spec of its method."""
+        """The spec of the model's method."""
         return self._core.method
 
     @property
     def dims(self) -> int:
-        """The number of columns of its maps."""
+        """The number of columns of the model's maps."""
         return self._core.dims
 
     @property
     def columns(self) -> list[str]:
-        """The columns that it was fitted on: their names, or their positions from 1."""
+        """The columns that the model was fitted on: their names, or their positions from 1."""
         return self._core.columns
 
     def transform(self, data: Table, **options: Unpack[Options]) -> Array:
         """Place new rows, which are not yet scaled. Columns are matched by name if both sides have names."""
-        command = Command("transform", options, Options)
-        command.model = self._core
-        command.words.append("model")
-        command.data(data)
-        return command.run().map
+        request = Request(options, Options)
+        request.add_data(data)
+        return request.run(lambda request: _core.transform(request, self._core))
 
     def save(self, path: FilePath) -> None:
         """Write the file that `load` and `dimloss transform` read."""

@@ -1,6 +1,6 @@
 //! Python objects as the library's custom methods and executors.
 
-use crate::arrays::{to_array, to_matrix};
+use crate::convert::{to_array, to_matrix};
 use crate::supervisor::Caller;
 use dimloss::hosting::{Answer, CustomMethod, Executor, Order, Request};
 use dimloss::{Error, Result};
@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use std::sync::Arc;
 
-/// A `dimloss._custom.Custom` or a `dimloss._cluster.Courier`, called on the user's thread.
+/// A `dimloss._custom.Custom` or a `dimloss._cluster.Dispatcher`, called on the user's thread.
 pub struct Bridge {
     object: Arc<Py<PyAny>>,
     caller: Caller,
@@ -21,10 +21,10 @@ impl Bridge {
 
     fn ask<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(&Bound<PyAny>) -> PyResult<T> + Send + 'static,
+        callback: impl FnOnce(&Bound<PyAny>) -> PyResult<T> + Send + 'static,
     ) -> Result<T> {
         let object = self.object.clone();
-        self.caller.ask(move |py| errand(object.bind(py)))
+        self.caller.ask(move |py| callback(object.bind(py)))
     }
 }
 
@@ -50,20 +50,20 @@ impl CustomMethod for Bridge {
 impl Executor for Bridge {
     fn share(&self, id: &str, parcel: Vec<u8>) -> Result<()> {
         let id = id.to_owned();
-        self.ask(move |courier| courier.call_method1("share", (id, parcel)).map(drop))
+        self.ask(move |dispatcher| dispatcher.call_method1("share", (id, parcel)).map(drop))
     }
 
     fn submit(&self, orders: Vec<Order>) -> Result<()> {
         let orders: Vec<_> =
             orders.into_iter().map(|order| (order.parcel, order.custom, order.message)).collect();
-        self.ask(|courier| courier.call_method1("submit", (orders,)).map(drop))
+        self.ask(|dispatcher| dispatcher.call_method1("submit", (orders,)).map(drop))
     }
 
     fn next_answer(&self) -> Result<(usize, Vec<u8>)> {
         loop {
-            // Each wait is short, so that progress is shown in between.
-            let answer = self.ask(|courier| {
-                let answer: Option<(usize, Bound<PyBytes>)> = courier.call_method0("poll")?.extract()?;
+            // Each wait is short, so that progress is shown between the waits.
+            let answer = self.ask(|dispatcher| {
+                let answer: Option<(usize, Bound<PyBytes>)> = dispatcher.call_method0("poll")?.extract()?;
                 Ok(answer.map(|(place, bytes)| (place, bytes.as_bytes().to_vec())))
             })?;
             if let Some(answer) = answer {

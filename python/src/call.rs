@@ -1,72 +1,141 @@
-//! One command, with its tables in memory.
+//! One call of a Python function: its tables and keywords, and the front end that its request runs with.
 
-use crate::arrays::{PyFrame, to_array};
 use crate::bridges::Bridge;
-use crate::comparison::Comparison;
-use crate::model::Model;
-use crate::supervisor::supervise;
-use crate::value_error;
-use dimloss_cli::Host;
+use crate::convert::PyFrame;
+use crate::errors::raised;
+use crate::keywords::Keywords;
+use crate::spelling::{KEYWORDS, literal, string};
+use crate::supervisor::{Caller, supervise};
+use dimloss::Run;
+use dimloss::hosting::Executor;
+use dimloss::note::Spelling;
+use dimloss_app::{EmbedCall, FrontEnd, Severity};
 use dimloss_io::Source;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
-use std::collections::HashMap;
+use pyo3::types::{PyDict, PyList, PyString};
+use std::cell::RefCell;
 use std::sync::Arc;
 
-/// The fields of `dimloss._command.Command`.
+/// The fields of `dimloss._request.Source`.
 #[derive(FromPyObject)]
-pub struct Command<'py> {
-    words: Vec<String>,
-    /// By the word that stands for it: a table's name, and its path or its frame.
-    tables: HashMap<String, (Option<String>, Bound<'py, PyAny>)>,
-    model: Option<Bound<'py, Model>>,
-    customs: Vec<(String, Py<PyAny>)>,
-    courier: Option<Py<PyAny>>,
-    has_folder: bool,
-    embed_options: String,
+struct PySource<'py> {
+    expression: String,
+    name: Option<String>,
+    /// A path, or a `Frame`.
+    table: Bound<'py, PyAny>,
 }
 
-#[pyclass(frozen, get_all, module = "dimloss._core")]
-pub struct Output {
-    notes: Vec<String>,
-    printed: String,
-    map: Option<Py<PyAny>>,
-    model: Option<Py<Model>>,
-    comparison: Option<Py<Comparison>>,
-}
-
-fn source(name: Option<String>, table: &Bound<PyAny>) -> PyResult<Source> {
-    if table.is_instance_of::<PyString>() {
-        return Ok(Source::new(table.extract()?).named(name));
+impl PySource<'_> {
+    fn copied(&self) -> PyResult<Source> {
+        if self.table.is_instance_of::<PyString>() {
+            return Ok(Source::new(self.table.extract()?).named(self.name.clone()));
+        }
+        let frame = self.table.extract::<PyFrame>()?.copied(self.table.py())?;
+        Ok(Source::held(self.name.as_ref().unwrap_or(&self.expression).clone(), frame))
     }
-    Ok(Source::held(name.unwrap_or_default(), table.extract::<PyFrame>()?.copied(table.py())?))
 }
 
-#[pyfunction]
-pub fn call(py: Python, command: Command, progress: Option<&Bound<PyAny>>) -> PyResult<Output> {
-    let Command { words, tables, model, customs, courier, has_folder, embed_options } = command;
-    let sources = tables.into_iter().map(|(word, (name, table))| Ok((word, source(name, &table)?)));
-    let sources = sources.collect::<PyResult<_>>()?;
-    let model = model.map(|model| model.get().0.clone());
-    let is_study = words.first().is_some_and(|command| command == "compare");
-    let output = supervise(py, progress, move |caller| {
-        let customs = customs.into_iter().map(|(name, method)| (name, Bridge::new(method, &caller) as _));
-        let (customs, executor) = (customs.collect(), courier.map(|courier| Bridge::new(courier, &caller)));
-        let equip = Box::new(move |run| {
-            let run = caller.equip(run);
-            match executor.clone() {
-                Some(executor) if is_study => run.cells_on(executor),
-                Some(executor) => run.rows_on(executor),
-                None => run,
-            }
-        });
-        Host { sources, equip, model, customs, has_folder, embed_options }.run(words).map_err(value_error)
-    })?;
-    Ok(Output {
-        notes: output.notes,
-        printed: output.printed,
-        map: output.map.map(|map| to_array(py, &map).map(Bound::unbind)).transpose()?,
-        model: output.model.map(|model| Py::new(py, Model(Arc::new(model)))).transpose()?,
-        comparison: output.comparison.map(|made| Py::new(py, Comparison(Arc::new(made)))).transpose()?,
-    })
+/// The attributes of `dimloss._request.Request`.
+#[derive(FromPyObject)]
+pub struct Call<'py> {
+    keywords: Bound<'py, PyDict>,
+    data: Vec<PySource<'py>>,
+    maps: Vec<PySource<'py>>,
+    /// Whether the labels came as an array, which a printed call cannot spell out.
+    has_label_array: bool,
+    /// The adapter of the user's executor, if there is one.
+    dispatcher: Option<Bound<'py, PyAny>>,
+    progress: Option<Bound<'py, PyAny>>,
+    /// Receives the notes and warnings.
+    notes: Bound<'py, PyList>,
+}
+
+/// Hands a part of a run's work to an executor: [`Run::cells_on`] or [`Run::rows_on`].
+type Distribute = fn(Run, Arc<dyn Executor>) -> Run;
+
+impl Call<'_> {
+    pub fn keywords(&self) -> PyResult<Keywords> {
+        Keywords::new(&self.keywords)
+    }
+
+    pub fn datasets(&self) -> PyResult<Vec<Source>> {
+        self.data.iter().map(PySource::copied).collect()
+    }
+
+    pub fn maps(&self) -> PyResult<Vec<Source>> {
+        self.maps.iter().map(PySource::copied).collect()
+    }
+
+    pub fn only_dataset(&self) -> PyResult<Source> {
+        only(&self.data)
+    }
+
+    pub fn only_map(&self) -> PyResult<Source> {
+        only(&self.maps)
+    }
+
+    /// Does `work` on a thread of its own, once every keyword has been taken.
+    pub fn run<T: Send + 'static>(
+        &self,
+        keywords: &Keywords,
+        distribute: Option<Distribute>,
+        work: impl FnOnce(&PythonFrontEnd) -> dimloss_app::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        keywords.finish()?;
+        let dispatcher = self.dispatcher.clone().map(Bound::unbind);
+        let expressions = self.data.iter().map(|data| data.expression.clone()).collect();
+        let has_label_array = self.has_label_array;
+        let (output, notes) = supervise(self.notes.py(), self.progress.as_ref(), move |caller| {
+            let executor = distribute.zip(dispatcher.map(|dispatcher| Bridge::new(dispatcher, &caller)));
+            let front_end =
+                PythonFrontEnd { caller, executor, expressions, has_label_array, notes: RefCell::default() };
+            Ok((work(&front_end).map_err(raised)?, front_end.notes.into_inner()))
+        })?;
+        notes.into_iter().try_for_each(|note| self.notes.append(note))?;
+        Ok(output)
+    }
+}
+
+fn only(sources: &[PySource]) -> PyResult<Source> {
+    let [source] = sources else { return Err(PyValueError::new_err("one table is needed")) };
+    source.copied()
+}
+
+pub struct PythonFrontEnd {
+    pub caller: Caller,
+    executor: Option<(Distribute, Arc<Bridge>)>,
+    /// How the user's code names each data set.
+    expressions: Vec<String>,
+    has_label_array: bool,
+    notes: RefCell<Vec<String>>,
+}
+
+impl FrontEnd for PythonFrontEnd {
+    fn spelling(&self) -> Spelling {
+        KEYWORDS
+    }
+
+    fn equip(&self, run: Run) -> Run {
+        let run = self.caller.equip(run);
+        match &self.executor {
+            Some((distribute, executor)) => distribute(run, executor.clone()),
+            None => run,
+        }
+    }
+
+    /// Notes and warnings alike become a `DimlossWarning`, once the work is done.
+    fn tell(&self, _: Severity, message: String) {
+        self.notes.borrow_mut().push(message);
+    }
+
+    fn spell_embed(&self, call: &EmbedCall) -> String {
+        let keyword = |(name, value): &(&str, _)| match *name {
+            "label" if self.has_label_array => ", label=labels".into(),
+            _ => format!(", {name}={}", literal(value)),
+        };
+        let keywords: String = call.input.iter().chain(&call.run).map(keyword).collect();
+        let (data, method) = (&self.expressions[call.dataset], string(call.method));
+        format!("dimloss.embed({data}, {method}, dims={}{keywords})", call.dims)
+    }
 }

@@ -1,24 +1,28 @@
 //! A finished comparison.
 
-use crate::arrays::to_array;
+use crate::convert::{to_array, to_object};
+use crate::errors::raised;
+use crate::keywords::Keywords;
 use crate::supervisor::supervise;
-use crate::value_error;
-use dimloss_cli::Failure;
+use dimloss_app::Failure;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 #[pyclass(frozen, module = "dimloss._core")]
-pub struct Comparison(pub Arc<dimloss_cli::Comparison>);
+pub struct Comparison(pub Arc<dimloss_app::Comparison>);
 
 impl Comparison {
+    /// Does `work` on a thread of its own, so that Ctrl-C and other Python threads are served meanwhile.
     fn with<T: Send + 'static>(
         &self,
         py: Python,
-        work: impl FnOnce(&dimloss_cli::Comparison) -> Result<T, Failure> + Send + 'static,
+        work: impl FnOnce(&dimloss_app::Comparison) -> Result<T, Failure> + Send + 'static,
     ) -> PyResult<T> {
         let comparison = self.0.clone();
-        supervise(py, None, move |_| work(&comparison).map_err(value_error))
+        supervise(py, None, move |_| work(&comparison).map_err(raised))
     }
 }
 
@@ -26,28 +30,32 @@ impl Comparison {
 impl Comparison {
     #[new]
     fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
-        let read = py.detach(|| dimloss_cli::Comparison::from_bytes(bytes));
-        Ok(Self(read.map_err(value_error)?.into()))
+        let read = py.detach(|| dimloss_app::Comparison::from_bytes(bytes));
+        Ok(Self(read.map_err(raised)?.into()))
     }
 
     fn __getnewargs__(&self, py: Python) -> PyResult<(Vec<u8>,)> {
         self.with(py, |comparison| Ok((comparison.to_bytes()?,)))
     }
 
-    /// The results in a folder, and a warning.
+    /// The results in a folder, and a warning if their details are lost.
     #[staticmethod]
     fn load(py: Python, folder: PathBuf) -> PyResult<(Self, Option<&'static str>)> {
         let (comparison, warning) =
-            supervise(py, None, move |_| dimloss_cli::Comparison::load(&folder).map_err(value_error))?;
+            supervise(py, None, move |_| dimloss_app::Comparison::load(&folder).map_err(raised))?;
         Ok((Self(comparison.into()), warning))
     }
 
-    fn save(&self, py: Python, folder: PathBuf, formats: Vec<String>) -> PyResult<()> {
-        self.with(py, move |comparison| comparison.save(&folder, &formats))
+    fn save(&self, py: Python, folder: PathBuf, keywords: &Bound<PyDict>) -> PyResult<()> {
+        let mut keywords = Keywords::new(keywords)?;
+        let figures = keywords.figures()?;
+        keywords.finish()?;
+        self.with(py, move |comparison| comparison.save(&folder, &figures))
     }
 
-    fn json(&self, py: Python) -> PyResult<String> {
-        self.with(py, |comparison| Ok(dimloss_io::results_json(&comparison.results)?))
+    /// What `results.json` holds.
+    fn results<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_object(py, &self.0.results)
     }
 
     fn html(&self, py: Python) -> PyResult<String> {
@@ -74,7 +82,8 @@ impl Comparison {
     }
 
     fn map<'py>(&self, py: Python<'py>, place: usize) -> PyResult<Bound<'py, PyAny>> {
-        let map = self.0.results.maps.get(place).ok_or_else(|| value_error("there is no such map"))?;
+        let map =
+            self.0.results.maps.get(place).ok_or_else(|| PyValueError::new_err("there is no such map"))?;
         to_array(py, &map.coordinates)
     }
 }

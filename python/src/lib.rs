@@ -1,36 +1,41 @@
-//! `dimloss._core`: the commands, run on tables in memory. The package in `dimloss/` is its only user.
+//! `dimloss._core`: runs the requests of `dimloss_app` on tables in memory. The package in `dimloss/` is its
+//! only user.
+//!
+//! Layers, low to high: spelling, errors, convert, keywords, supervisor, bridges, call, model, comparison, worker, requests.
 
-mod arrays;
 mod bridges;
 mod call;
 mod comparison;
+mod convert;
+mod errors;
+mod keywords;
 mod model;
+mod requests;
+mod spelling;
 mod supervisor;
 mod worker;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-
-fn value_error(cause: impl std::fmt::Display) -> PyErr {
-    PyValueError::new_err(cause.to_string())
-}
 
 #[pymodule]
 mod _core {
     use super::*;
+    use dimloss::note::{Argument, Hint};
     use serde_json::{Value, json};
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use crate::{call::Output, call::call, comparison::Comparison, model::Model, worker::Worker};
+    use crate::requests::{Fit, compare, embed, inspect, refine, score, transform, tune};
+    #[pymodule_export]
+    use crate::{comparison::Comparison, model::Model, worker::Worker};
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
-        dimloss_cli::silence_panics();
+        dimloss_app::silence_panics();
         module.add("VERSION", env!("CARGO_PKG_VERSION"))
     }
 
-    /// Runs the `dimloss` command, and returns its exit status.
+    /// Runs the `dimloss` command for the wheel's script, and returns its exit status.
     #[pyfunction]
     fn main(py: Python, arguments: Vec<OsString>) -> u8 {
         py.detach(|| dimloss_cli::run(arguments))
@@ -43,10 +48,23 @@ mod _core {
         dimloss::methods().iter().map(entry).collect::<Value>().to_string()
     }
 
-    /// A measure's key in results, whether "higher" or "lower" is better, and whether it needs labels.
+    /// A measure's key in results, the sign that makes a higher value better if any does, and whether it
+    /// needs labels.
     #[pyfunction]
-    fn measure(spec: &str) -> PyResult<(String, Option<&'static str>, bool)> {
-        let measure: dimloss::MeasureSpec = spec.parse().map_err(value_error)?;
-        Ok((measure.to_string(), measure.info().better(), measure.info().needs_labels))
+    fn measure(spec: &str) -> PyResult<(String, Option<f64>, bool)> {
+        let measure = dimloss::MeasureSpec::parse(spec).map_err(errors::raised)?;
+        Ok((
+            measure.to_string(),
+            measure.info().direction().map(dimloss::Direction::sign),
+            measure.info().needs_labels,
+        ))
+    }
+
+    /// Every option that a message may name, as a message writes it.
+    #[pyfunction]
+    fn hinted_keywords() -> Vec<String> {
+        let spelt =
+            |name: &'static str| (spelling::KEYWORDS.0)(&Hint::Setting(name.into(), Argument::Unstated));
+        dimloss_app::setting_names().into_iter().map(spelt).collect()
     }
 }

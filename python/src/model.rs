@@ -1,7 +1,7 @@
 //! A fitted model.
 
+use crate::errors::raised;
 use crate::supervisor::supervise;
-use crate::value_error;
 use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,30 +9,24 @@ use std::sync::Arc;
 #[pyclass(frozen, module = "dimloss._core")]
 pub struct Model(pub Arc<dimloss::Model>);
 
-fn file_error(error: dimloss_io::Error) -> PyErr {
-    value_error(dimloss_cli::Failure::from(error))
-}
-
 #[pymethods]
 impl Model {
     #[new]
     fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let bytes = bytes.to_vec();
-        supervise(py, None, move |_| {
-            Ok(Self(dimloss::Model::from_bytes(&bytes).map_err(value_error)?.into()))
-        })
+        supervise(py, None, move |_| Ok(Self(dimloss::Model::decode(&bytes).map_err(raised)?.into())))
     }
 
     /// A pickle holds the stored form, which carries its version.
     fn __getnewargs__(&self, py: Python) -> PyResult<(Vec<u8>,)> {
         let model = self.0.clone();
-        supervise(py, None, move |_| Ok((model.to_bytes().map_err(value_error)?,)))
+        supervise(py, None, move |_| Ok((model.to_bytes().map_err(raised)?,)))
     }
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
         supervise(py, None, move |_| {
-            Ok(Self(dimloss_io::read_model(&path, u64::MAX).map_err(file_error)?.into()))
+            Ok(Self(dimloss_io::read_model(&path, u64::MAX).map_err(raised)?.into()))
         })
     }
 
@@ -41,7 +35,7 @@ impl Model {
         supervise(py, None, move |_| {
             dimloss_io::check_target(&path, [])
                 .and_then(|()| dimloss_io::write_model(&path, &model))
-                .map_err(file_error)
+                .map_err(raised)
         })
     }
 

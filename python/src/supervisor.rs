@@ -11,16 +11,17 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+/// How often the calling thread wakes.
 const TICK: Duration = Duration::from_millis(50);
-/// Work that has not heeded a stop by then is left to end by itself.
+/// How long work has to heed a stop. After that it is left to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
-/// As much as a main thread has.
+/// The stack of the work's thread, which is as large as a main thread's.
 const STACK: usize = 8 << 20;
 
-type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
+type Callback = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
 enum Event {
-    Errand(Errand),
+    Callback(Callback),
     Ended,
 }
 
@@ -28,21 +29,28 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The stage, and its units that are done and in all.
+#[derive(Clone, Default)]
+struct Stage {
+    name: String,
+    done: u64,
+    total: u64,
+}
+
+/// Keeps the work's latest progress, for the calling thread to show.
 #[derive(Default)]
-struct Meter(Mutex<(String, u64, u64)>);
+struct Meter(Mutex<Stage>);
 
 impl Progress for Meter {
     fn begin(&self, stage: &str, total: u64) {
-        *lock(&self.0) = (stage.into(), 0, total);
+        *lock(&self.0) = Stage { name: stage.into(), done: 0, total };
     }
 
     fn advance(&self, units: u64) {
-        lock(&self.0).1 += units;
+        lock(&self.0).done += units;
     }
 }
 
-/// The work's line to the calling thread.
+/// How the work reaches the calling thread.
 #[derive(Clone)]
 pub struct Caller {
     events: Sender<Event>,
@@ -55,17 +63,17 @@ impl Caller {
         run.stopped_by(&self.stop).progress(self.meter.clone())
     }
 
-    /// Has the calling thread run `errand`. An exception ends all the work, and is raised there.
+    /// Has the calling thread run `callback`. An exception ends all the work, and is raised there.
     pub fn ask<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
+        callback: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
     ) -> dimloss::Result<T> {
         let ((reply, replied), stop) = (channel(), self.stop.clone());
-        // The flag is set before the reply is dropped, so that the failure is never taken for a result.
-        let errand: Errand = Box::new(move |py| {
-            errand(py).inspect_err(|_| stop.request()).map(|answer| drop(reply.send(answer)))
+        // The stop is requested before the reply is dropped, so that the failure is never taken for a result.
+        let callback: Callback = Box::new(move |py| {
+            callback(py).inspect_err(|_| stop.request()).map(|answer| drop(reply.send(answer)))
         });
-        drop(self.events.send(Event::Errand(errand)));
+        drop(self.events.send(Event::Callback(callback)));
         replied.recv().map_err(|_| Error::Data("the work was stopped".into()))
     }
 }
@@ -80,38 +88,38 @@ pub fn supervise<T: Send + 'static>(
     let caller = Caller { events: sender, stop: Stop::default(), meter: Arc::default() };
     let (stop, meter) = (caller.stop.clone(), caller.meter.clone());
     let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || {
-        let _herald = Herald(caller.events.clone());
+        let _end_signal = EndSignal(caller.events.clone());
         caller.stop.clone().guard(|| work(caller))
     })?;
 
     let events = Mutex::new(events);
     loop {
-        let mut errand = match py.detach(|| lock(&events).recv_timeout(TICK)) {
+        let mut callback = match py.detach(|| lock(&events).recv_timeout(TICK)) {
             Ok(Event::Ended) | Err(RecvTimeoutError::Disconnected) => break,
-            Ok(Event::Errand(errand)) => Some(errand),
+            Ok(Event::Callback(callback)) => Some(callback),
             Err(RecvTimeoutError::Timeout) => None,
         };
         let mut attend = || {
             py.check_signals()?;
-            let state = lock(&meter.0).clone();
-            progress.map(|progress| progress.call1(state)).transpose()?;
-            errand.take().map_or(Ok(()), |errand| errand(py))
+            let Stage { name, done, total } = lock(&meter.0).clone();
+            progress.map(|progress| progress.call1((name, done, total))).transpose()?;
+            callback.take().map_or(Ok(()), |callback| callback(py))
         };
         if let Err(raised) = attend() {
             stop.request();
-            drop(errand);
+            drop(callback);
             py.detach(|| await_end(&lock(&events)));
             return Err(raised);
         }
     }
     let ended = py.detach(|| thread.join());
-    ended.ok().flatten().unwrap_or_else(|| Err(PyRuntimeError::new_err(dimloss_cli::BUG)))
+    ended.ok().flatten().unwrap_or_else(|| Err(PyRuntimeError::new_err(dimloss_app::BUG)))
 }
 
-/// Tells of the work's end, however that comes.
-struct Herald(Sender<Event>);
+/// Tells the calling thread that the work has ended, even if it ended in a panic.
+struct EndSignal(Sender<Event>);
 
-impl Drop for Herald {
+impl Drop for EndSignal {
     fn drop(&mut self) {
         drop(self.0.send(Event::Ended));
     }
@@ -119,6 +127,7 @@ impl Drop for Herald {
 
 fn await_end(events: &Receiver<Event>) {
     let deadline = Instant::now() + GRACE;
-    while let Ok(Event::Errand(_)) = events.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+    while let Ok(Event::Callback(_)) = events.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+    {
     }
 }

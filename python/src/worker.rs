@@ -1,8 +1,9 @@
 //! One data set in a worker's process.
 
 use crate::bridges::Bridge;
+use crate::errors::raised;
+use crate::spelling::KEYWORDS;
 use crate::supervisor::supervise;
-use crate::value_error;
 use dimloss::{Run, hosting};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -15,7 +16,7 @@ pub struct Worker(Arc<hosting::Worker>);
 impl Worker {
     #[new]
     fn unpack(py: Python, parcel: PyBackedBytes) -> PyResult<Self> {
-        supervise(py, None, move |_| Ok(Self(hosting::Worker::unpack(&parcel).map_err(value_error)?.into())))
+        supervise(py, None, move |_| Ok(Self(hosting::Worker::unpack(&parcel).map_err(raised)?.into())))
     }
 
     fn serve(
@@ -28,7 +29,9 @@ impl Worker {
         let worker = self.0.clone();
         supervise(py, None, move |caller| {
             let custom = custom.map(|method| Bridge::new(method, &caller) as _);
-            worker.serve(&message, custom, caller.equip(Run::new().threads(threads))).map_err(value_error)
+            worker
+                .serve(&message, custom, caller.equip(Run::new().spelling(KEYWORDS).threads(threads)))
+                .map_err(raised)
         })
     }
 }

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import anndata
 import dimloss
@@ -90,16 +91,17 @@ def test_a_map_is_joined_to_a_frame_by_its_index(frame, X, binary):
         ({"method": "isomp"}, "-m isomp"),
         ({"method": "tsne:perplexity=-1"}, "-m tsne:perplexity=-1"),
         ({"method": "pca", "dims": 9}, "-m pca -d 9"),
-        ({"method": "pca", "scale": "z"}, "-m pca --scale z"),
         ({"method": "pca", "label": "knd"}, "-m pca --label knd"),
         ({"method": "sammon", "memory": "5kB"}, "-m sammon --memory 5kB"),
     ],
 )
-def test_an_error_has_the_words_of_the_command(options, typed, frame, binary):
+def test_an_error_has_the_words_of_the_command_but_for_its_options(options, typed, frame, binary):
     frame.to_csv("x.csv")
     with pytest.raises(ValueError, match=r"\w+ \w+ \S+") as raised:
         dimloss.embed("x.csv", **options)
-    assert str(raised.value) in " ".join(binary(f"embed x.csv {typed}", fails=True).split())
+    as_typed = re.sub(r"\b(label|memory)=", r"--\1", str(raised.value)).replace("for method", "for '--method <SPEC>'")
+    assert "--" not in str(raised.value)
+    assert as_typed in " ".join(binary(f"embed x.csv {typed}", fails=True).split())
 
 
 @pytest.mark.parametrize(
@@ -116,7 +118,7 @@ def test_an_error_has_the_words_of_the_command(options, typed, frame, binary):
         (np.array([[{}, 1]] * 4), "not a number"),
         (None, "not a NoneType"),
         (pd.DataFrame({"a": [1.5, 2, "oops", 4], "b": range(4)}), 'row 3, column 1 \\("a"\\) holds "oops"'),
-        (scipy.sparse.coo_array((10**6, 10**6)), "raise --memory"),
+        (scipy.sparse.coo_array((10**6, 10**6)), "raise memory="),
         (pd.DataFrame({"vector": list(np.eye(4))}), "numpy.stack"),
         ("absent.csv", "absent.csv"),
     ],

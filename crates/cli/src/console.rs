@@ -1,30 +1,30 @@
 //! Results go to standard output; progress, notes and warnings to standard error.
 
-use crate::args::RunArgs;
-use crate::failure::{Failure, Result};
-use crate::host::Hosted;
-use dimloss::{Progress, Run};
+use crate::spelling::{self, FLAGS};
+use dimloss::note::{Note, Spelling};
+use dimloss::{Progress, Run, note};
+use dimloss_app::text::printable;
+use dimloss_app::{EmbedCall, Failure, FrontEnd, Result, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// Without a terminal to draw on, a stage that has run this long reports each tenth in a line.
-const LONG: Duration = Duration::from_secs(10);
+const LOG_AFTER: Duration = Duration::from_secs(10);
 
 pub(crate) struct Console {
     quiet: bool,
-    bar: Arc<Bar>,
-    hosted: Option<Arc<Hosted>>,
-    pub run: Run,
+    progress: Arc<ProgressDisplay>,
 }
 
-struct Bar {
+struct ProgressDisplay {
     bar: ProgressBar,
+    /// Whether progress is logged in lines, because the bar cannot be drawn.
     in_lines: bool,
 }
 
-impl Progress for Bar {
+impl Progress for ProgressDisplay {
     fn begin(&self, stage: &str, total: u64) {
         let template = if total == 0 {
             "{spinner} {msg} {elapsed}"
@@ -44,9 +44,9 @@ impl Progress for Bar {
         let before = tenths();
         self.bar.inc(units);
         if let Some(tenths) = tenths().filter(|&now| {
-            self.in_lines && now < 10 && Some(now) > before.max(Some(0)) && self.bar.elapsed() > LONG
+            self.in_lines && now < 10 && Some(now) > before.max(Some(0)) && self.bar.elapsed() > LOG_AFTER
         }) {
-            // The whole stage so far is a steadier guide than the last few units.
+            // The whole stage so far is a steadier guide to the time left than the last few units.
             let left = indicatif::HumanDuration(
                 self.bar.elapsed() * 10u32.saturating_sub(tenths as u32) / tenths as u32,
             );
@@ -57,64 +57,61 @@ impl Progress for Bar {
 }
 
 impl Console {
-    pub fn new(args: &RunArgs) -> Self {
-        let drawn = !args.quiet && args.hosted.is_none() && std::io::stderr().is_terminal();
-        let bar = Arc::new(Bar {
-            bar: if drawn { ProgressBar::new(0) } else { ProgressBar::hidden() },
-            in_lines: !args.quiet && !drawn,
-        });
-        let run = Run::new()
-            .spelling(crate::spelling::FLAGS)
-            .seed(args.seed)
-            .memory(args.memory.as_u64())
-            .progress(bar.clone());
-        let run = args.threads.map_or(run.clone(), |threads| run.threads(threads.into()));
-        let run = args.host().map_or(run.clone(), |host| (host.equip)(run));
-        Self { quiet: args.quiet, bar, hosted: args.hosted.clone(), run }
+    pub fn new(quiet: bool) -> Self {
+        let drawn = !quiet && std::io::stderr().is_terminal();
+        let bar = if drawn { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        Self { quiet, progress: Arc::new(ProgressDisplay { bar, in_lines: !quiet && !drawn }) }
     }
 
-    fn say(&self, line: String) {
-        if let Some(hosted) = &self.hosted {
-            hosted.output().notes.push(printable(line.trim_start_matches("warning: ")));
-        } else if !self.quiet {
-            self.bar.bar.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(&line))));
+    /// Takes the progress bar away, and prints the result.
+    pub fn finish(&self, result: impl AsRef<[u8]>) -> Result<()> {
+        self.progress.bar.finish_and_clear();
+        print(result)
+    }
+}
+
+impl FrontEnd for Console {
+    fn spelling(&self) -> Spelling {
+        FLAGS
+    }
+
+    fn equip(&self, run: Run) -> Run {
+        run.progress(self.progress.clone())
+    }
+
+    fn tell(&self, severity: Severity, message: String) {
+        let prefix = match severity {
+            Severity::Note => "",
+            Severity::Warning => "warning: ",
+        };
+        if !self.quiet {
+            self.progress.bar.suspend(|| drop(writeln!(std::io::stderr(), "{prefix}{message}")));
         }
     }
 
-    pub fn notes(&self, subject: &str, notes: &[String]) {
-        notes.iter().for_each(|note| self.say(format!("{subject}: {note}")));
-    }
-
-    pub fn warnings(&self, subject: &str, warnings: &[String]) {
-        warnings.iter().for_each(|warning| self.say(format!("warning: {subject}: {warning}")));
-    }
-
-    /// Takes the bar away, and prints the result.
-    pub fn finish(&self, result: impl AsRef<[u8]>) -> Result<()> {
-        self.bar.bar.finish_and_clear();
-        let Some(hosted) = &self.hosted else { return print(result) };
-        hosted.output().printed = String::from_utf8_lossy(result.as_ref()).into();
-        Ok(())
+    fn spell_embed(&self, call: &EmbedCall) -> String {
+        spelling::embed_command(call)
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        self.bar.bar.finish_and_clear();
+        self.progress.bar.finish_and_clear();
     }
 }
 
+/// Writes to standard output. A reader that has gone, such as `head`, is no failure.
 pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(result.as_ref()).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::Run(format!("the output could not be written: {cause}")))
+            Err(Failure::Run(note!("the output could not be written: {cause}")))
         }
         _ => Ok(()),
     }
 }
 
-/// Text without the control characters by which a file's contents could steer the terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+pub(crate) fn print_error(error: &Note) {
+    // If standard error is closed, the exit status is all that can be said.
+    let _ = writeln!(std::io::stderr(), "error: {}", printable(&error.spelt(FLAGS)));
 }

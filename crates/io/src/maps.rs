@@ -26,6 +26,12 @@ pub struct MapOptions {
     pub memory: u64,
 }
 
+impl Default for MapOptions {
+    fn default() -> Self {
+        Self { columns: Vec::new(), join: Join::Auto, memory: ReadOptions::default().memory }
+    }
+}
+
 /// The map's coordinates for each of `rows`, and how they were read.
 pub fn read_map(source: &Source, rows: &Rows, options: &MapOptions) -> Result<(Matrix, Vec<Note>)> {
     read(source, rows, options).map_err(|error| error.within(source))

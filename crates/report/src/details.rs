@@ -2,6 +2,7 @@
 
 use dimloss::diagnosis::{Diagnosis, Lead};
 use dimloss::study::Verdict;
+use dimloss::{MeasureSpec, Purpose, Topics};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,9 @@ pub struct Details {
     pub warnings: Vec<String>,
     /// A method, a dimension, and the command that makes that map.
     pub commands: Vec<(String, usize, String)>,
+    /// What the results' notes are about. The first release stored none.
+    #[serde(default)]
+    pub topics: Topics,
 }
 
 /// The column that gives each row a class.
@@ -67,7 +71,8 @@ impl Details {
             && self.label.as_ref().is_none_or(fits)
     }
 
-    pub(crate) fn command(&self, method: &str, dims: usize) -> Option<&str> {
+    /// The command that makes a map again, unless the map was made outside dimloss.
+    pub fn command(&self, method: &str, dims: usize) -> Option<&str> {
         let (.., command) = self.commands.iter().find(|(name, at, _)| name == method && *at == dims)?;
         Some(command)
     }
@@ -78,7 +83,8 @@ impl Details {
 
     /// The best map for distances, which is advised beside a verdict by any other measure.
     pub fn lead_for_distances(&self, verdict: &Verdict) -> Option<&Lead> {
-        self.lead("spearman_rho", Some(verdict.dims)).filter(|lead| lead.measure != verdict.by)
+        let measure = MeasureSpec::for_purpose(Purpose::Distances)?;
+        self.lead(measure.as_str(), Some(verdict.dims)).filter(|lead| lead.measure != verdict.by)
     }
 }
 

@@ -9,9 +9,13 @@ const PNG_SCALE: f32 = 3.0;
 /// A large figure's PNG is scaled down to stay within this many pixels.
 const MAX_PIXELS: f32 = 4e7;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
+/// Why a figure could not be converted.
+#[derive(Debug)]
+pub enum ExportError {
+    /// The system has no font, which PNG and PDF need.
+    NoFont,
+    Other(String),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -50,16 +54,12 @@ fn options_with_fonts() -> Option<usvg::Options<'static>> {
 }
 
 impl Exporter {
-    pub fn export(&self, figure: &Figure, format: Format) -> Result<Vec<u8>, Error> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error(format!("{}.{} could not be drawn: {cause}", figure.name, format.extension()))
-        };
+    pub fn export(&self, figure: &Figure, format: Format) -> Result<Vec<u8>, ExportError> {
+        let failed = |cause: &dyn std::fmt::Display| ExportError::Other(cause.to_string());
         if format == Format::Svg {
             return Ok(figure.svg.clone().into_bytes());
         }
-        let options = self.options.get_or_init(options_with_fonts).as_ref();
-        let options =
-            options.ok_or_else(|| failed(&"no font is installed; install one, or leave out --figures"))?;
+        let options = self.options.get_or_init(options_with_fonts).as_ref().ok_or(ExportError::NoFont)?;
         let tree = usvg::Tree::from_str(&figure.svg, options).map_err(|cause| failed(&cause))?;
         if format == Format::Pdf {
             let page = svg2pdf::PageOptions { dpi: 96.0 };

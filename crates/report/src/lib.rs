@@ -2,7 +2,7 @@
 //!
 //! No score is computed here, and no file is read or written. A module imports only from lower layers.
 //!
-//! Layers, low to high: words, details, assessment, draw, summary, content, charts, page, figures, export.
+//! Layers, low to high: words, verdict, details, assessment, draw, summary, content, charts, page, figures, export.
 //!
 //! A front end hands over results with their `details` (or an `assessment` of given maps). `summary` gives
 //! each data set one shape, and `content` gathers them. `charts` plots them with the SVG parts in `draw`,
@@ -17,11 +17,12 @@ mod export;
 mod figures;
 mod page;
 mod summary;
+pub mod verdict;
 pub mod words;
 
 pub use assessment::Assessment;
 pub use details::Details;
-pub use export::{Error, Exporter, Format};
+pub use export::{ExportError, Exporter, Format};
 pub use figures::Figure;
 
 use content::Content;

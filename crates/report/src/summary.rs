@@ -4,7 +4,7 @@ use crate::assessment::Assessment;
 use crate::details::Details;
 use dimloss::diagnosis::MapDiagnosis;
 use dimloss::study::{Cell, DatasetResult, Outcome, Reach, Results};
-use dimloss::{MeasureSpec, MethodSpec, Metric, Scale, Score};
+use dimloss::{MeanScore, MeasureSpec, MethodSpec, Metric, Purpose, Scale, Score};
 use indexmap::IndexSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -46,19 +46,6 @@ pub(crate) struct MapEntry<'a> {
     pub skipped: IndexSet<&'a str>,
 }
 
-/// An entry's score by one measure, averaged over its repeats.
-#[derive(Clone, Copy)]
-pub(crate) struct MeanScore {
-    pub value: f64,
-    /// The score on the scale where 1 is perfect, if the measure has such a scale.
-    pub quality: Option<f64>,
-    /// The least and the greatest value, over the repeats and their intervals.
-    pub range: [f64; 2],
-    pub repeats: usize,
-    /// Whether any repeat was scored on a sample.
-    pub estimated: bool,
-}
-
 /// The share of the rows' nearest neighbours that a map keeps.
 pub(crate) struct KeptShare {
     pub share: f64,
@@ -68,17 +55,7 @@ pub(crate) struct KeptShare {
 
 impl MapEntry<'_> {
     pub fn mean_score(&self, measure: &str) -> Option<MeanScore> {
-        let scores = || self.scores.iter().filter_map(|scores| scores.get(measure));
-        let values: Vec<f64> = scores().filter_map(|score| score.value).collect();
-        let mean = |sum: Option<f64>| sum.map(|sum| sum / values.len() as f64);
-        let ends = || scores().filter_map(|score| score.interval).flatten().chain(values.iter().copied());
-        Some(MeanScore {
-            value: mean(values.iter().copied().reduce(|a, b| a + b))?,
-            quality: mean(scores().filter_map(|score| score.quality).reduce(|a, b| a + b)),
-            range: [ends().reduce(f64::min)?, ends().reduce(f64::max)?],
-            repeats: values.len(),
-            estimated: scores().any(|score| score.interval.is_some()),
-        })
+        MeanScore::over(self.scores.iter().filter_map(|scores| scores.get(measure)))
     }
 
     /// The first repeat's score, defined or not.
@@ -88,6 +65,11 @@ impl MapEntry<'_> {
 
     pub fn optimises(&self, measure: &str) -> bool {
         self.reach.is_some_and(|reach| reach.is_aimed_at(measure))
+    }
+
+    /// Whether the method optimises the share of neighbours that it keeps.
+    pub fn optimises_neighbors(&self) -> bool {
+        MeasureSpec::for_purpose(Purpose::Neighbors).is_some_and(|measure| self.optimises(measure.as_str()))
     }
 
     pub fn is_supervised(&self) -> bool {
@@ -214,8 +196,10 @@ impl<'a> DatasetSummary<'a> {
     /// The share of neighbours kept by the one map that is drawn. The table's `q_nx` can differ, since it may
     /// be a mean over repeats or a score of the held-out rows.
     pub fn kept_share(&self, map: &MapDiagnosis) -> KeptShare {
-        let scored =
-            self.entry(&map.name, map.dims).and_then(|entry| entry.score("q_nx")).filter(|_| !self.held_out);
+        let scored = self
+            .entry(&map.name, map.dims)
+            .and_then(|entry| entry.score(MeasureSpec::for_purpose(Purpose::Neighbors)?.as_str()))
+            .filter(|_| !self.held_out);
         let of_score =
             |score: &Score| Some(KeptShare { share: score.value?, estimated: score.interval.is_some() });
         scored.and_then(of_score).unwrap_or_else(|| {

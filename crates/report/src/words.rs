@@ -1,6 +1,7 @@
 //! Numbers and measures in plain words, the same on the page and in the terminal.
 
-use dimloss::study::{GuardedAnalysis, Standing, Verdict};
+use dimloss::study::{GuardedAnalysis, Standing};
+use dimloss::{Facts, Purpose};
 
 /// A number with `digits` decimals and no minus sign on zero. From 100,000 up, it is in scientific form.
 pub fn number(value: f64, digits: usize) -> String {
@@ -62,18 +63,20 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl Into<String>>) -> Stri
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
+/// The registry's facts about the measure of this spec. One that goes by an alias is shown as it was typed.
+fn facts(measure: &str) -> Option<&'static Facts> {
+    let id = measure.split(':').next()?;
+    dimloss::measures().iter().find(|info| info.id == id).map(|info| &info.facts)
+}
+
+/// What a map that is best by the measure of this spec is advised for.
+pub fn purpose_of(measure: &str) -> Option<Purpose> {
+    facts(measure)?.purpose
+}
+
 /// A measure's name in plain words, or nothing if it has none.
 pub fn plain(measure: &str) -> &'static str {
-    match measure.split(':').next().unwrap_or_default() {
-        "q_nx" => "neighbours kept",
-        "auc_r_nx" => "all scales",
-        "spearman_rho" => "distances",
-        "scale_normalized_stress" | "sammon_stress" | "kruskal_stress" => "distance error",
-        "trustworthiness" => "no strangers",
-        "continuity" => "no tears",
-        "knn_accuracy" => "classes kept",
-        _ => "",
-    }
+    facts(measure).and_then(|facts| facts.plain_name).unwrap_or_default()
 }
 
 /// A measure's spec, with its plain name if it has one.
@@ -81,45 +84,11 @@ pub(crate) fn measure_title(measure: &str) -> String {
     if plain(measure).is_empty() { measure.into() } else { format!("{} ({measure})", plain(measure)) }
 }
 
-/// A quality that misses the loss budget, as a percentage that is never rounded up to the target.
-pub fn short_of(verdict: &Verdict, quality: f64) -> String {
-    let near = 1.0 - verdict.max_loss - quality < 0.01;
-    if near { format!("{}%", number((1e3 * quality).floor() / 10.0, 1)) } else { percent(quality) }
-}
-
-/// The quality that the loss budget asks for, as a percentage.
-pub fn target(verdict: &Verdict) -> String {
-    format!("{}%", (1e4 * (1.0 - verdict.max_loss)).round() / 100.0)
-}
-
-/// The loss budget as a predicate, as in "keeps 90% of neighbours".
-pub fn goal(verdict: &Verdict) -> String {
-    if verdict.by.starts_with("q_nx") {
-        format!("keeps {} of neighbours", target(verdict))
-    } else {
-        format!("reaches a quality of {} by {}", target(verdict), verdict.by)
-    }
-}
-
 /// Text without the characters that XML forbids.
 pub(crate) fn xml_safe(text: &str) -> String {
     let forbidden =
         |letter: char| letter.is_control() && letter != '\n' || matches!(letter, '\u{fffe}' | '\u{ffff}');
     text.replace(forbidden, "\u{fffd}")
-}
-
-/// A warning that names the methods which optimise one of the measures that score them, if any do.
-pub fn advantage(verdict: &Verdict) -> Option<String> {
-    let mut optimisers = indexmap::IndexMap::<&str, Vec<&str>>::new();
-    for reach in &verdict.methods {
-        reach.optimises.iter().for_each(|measure| optimisers.entry(measure).or_default().push(&reach.method));
-    }
-    let claims: Vec<String> = optimisers
-        .into_iter()
-        .map(|(measure, methods)| format!("{measure} is optimised by {}", listed(methods)))
-        .collect();
-    (!claims.is_empty())
-        .then(|| format!("{}: an advantage there, and on measures like it", claims.join("; ")))
 }
 
 /// A method's place in the guarded ranking. `None` if other methods were tested across data sets and

@@ -1,23 +1,32 @@
 //! The options that several commands share.
 
-use super::values::{
-    DECIMALS, FORMATS, Group, METRICS, MISSING, SCALES, choice, flattened, measures, separator,
-};
+use super::parsers::{Expansion, choice, parsed};
 use bytesize::ByteSize;
 use clap::Args;
-use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring};
-use dimloss_io::{Decimal, Missing};
+use dimloss::{MeasureSpec, Metric, Scale};
+use dimloss_app::values::{
+    self, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
+};
+use dimloss_app::{Failure, InputOptions, Result, RunOptions, ScoringOptions};
+use dimloss_io::{Decimal, Join, MapOptions, Missing, ReadOptions};
 use dimloss_report::Format;
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 #[derive(Args)]
 #[command(next_help_heading = "Scoring")]
 pub(crate) struct ScoringArgs {
     /// Specs such as q_t:alpha=0.3, or all, or paper; see `dimloss list measures`
-    #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = measures)]
-    pub measures: Option<Vec<Group<MeasureSpec>>>,
+    #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = parsed(values::measures))]
+    pub measures: Option<Vec<Expansion<MeasureSpec>>>,
     #[command(flatten)]
     pub ranking: RankingArgs,
+}
+
+impl ScoringArgs {
+    pub fn options(self) -> ScoringOptions {
+        ScoringOptions { measures: self.measures.map(|groups| groups.concat()), ..self.ranking.options() }
+    }
 }
 
 #[derive(Args)]
@@ -27,7 +36,7 @@ pub(crate) struct RankingArgs {
     #[arg(short, value_name = "N")]
     pub k: Option<NonZeroUsize>,
     /// Distance in the maps
-    #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(&METRICS[..2]))]
+    #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(MAP_METRICS))]
     pub map_metric: Metric,
     /// Score a seeded sample of this many rows [default: 5000 past 20000 rows; in compare and tune, 2000 past 5000]
     #[arg(long, value_name = "ROWS")]
@@ -35,6 +44,13 @@ pub(crate) struct RankingArgs {
     /// Score every row and pair, however many there are
     #[arg(long, conflicts_with = "sample")]
     pub exact: bool,
+}
+
+impl RankingArgs {
+    pub fn options(self) -> ScoringOptions {
+        let Self { k, map_metric, sample, exact } = self;
+        ScoringOptions { measures: None, k, map_metric, sample, exact }
+    }
 }
 
 #[derive(Args)]
@@ -49,6 +65,17 @@ pub(crate) struct JoiningArgs {
     /// Join a map's rows by id, even if its ids only count them
     #[arg(long, conflicts_with = "by_order")]
     pub by_id: bool,
+}
+
+impl JoiningArgs {
+    pub fn options(self) -> MapOptions {
+        let join = match (self.by_order, self.by_id) {
+            (true, _) => Join::Order,
+            (_, true) => Join::Id,
+            _ => Join::Auto,
+        };
+        MapOptions { columns: self.map_columns, join, ..MapOptions::default() }
+    }
 }
 
 #[derive(Args)]
@@ -79,10 +106,10 @@ pub(crate) struct InputArgs {
     #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(METRICS))]
     pub metric: Metric,
     /// Read the file as this format, whatever its extension
-    #[arg(long, ignore_case = true, value_parser = ["csv", "xlsx", "xls", "ods", "npy", "npz", "parquet", "h5ad", "mtx", "arff", "gct"])]
+    #[arg(long, ignore_case = true, value_parser = FILE_FORMATS)]
     pub format: Option<String>,
     /// The separator: one character, tab, or space for runs of spaces [default: guessed]
-    #[arg(long, value_name = "CHAR", value_parser = separator)]
+    #[arg(long, value_name = "CHAR", value_parser = parsed(values::separator))]
     pub separator: Option<u8>,
     /// The decimal mark; the other may then group thousands [default: guessed]
     #[arg(long, ignore_case = true, value_parser = choice(DECIMALS))]
@@ -96,6 +123,27 @@ pub(crate) struct InputArgs {
     /// Header rows, of which the first names the columns [default: guessed]
     #[arg(long, value_name = "N")]
     pub header_rows: Option<usize>,
+}
+
+impl InputArgs {
+    pub fn options(self) -> InputOptions {
+        let read = ReadOptions {
+            label: self.label,
+            id: self.id,
+            drop: self.drop,
+            label_file: self.label_file,
+            transpose: self.transpose,
+            missing: self.missing,
+            format: self.format,
+            separator: self.separator,
+            decimal: self.decimal,
+            encoding: self.encoding,
+            skip: self.skip,
+            header_rows: self.header_rows,
+            ..ReadOptions::default()
+        };
+        InputOptions { read, scale: self.scale, metric: self.metric }
+    }
 }
 
 #[derive(Args)]
@@ -116,29 +164,25 @@ pub(crate) struct RunArgs {
     /// Print one JSON object and nothing else
     #[arg(long)]
     pub json: bool,
-    #[arg(skip)]
-    pub hosted: Option<std::sync::Arc<crate::host::Hosted>>,
 }
 
-impl RankingArgs {
-    pub fn scoring(&self) -> Scoring {
-        let sampling =
-            if self.exact { Sampling::Exact } else { self.sample.map_or(Sampling::Auto, Sampling::Rows) };
-        let scoring = Scoring::new().map_metric(self.map_metric).sampling(sampling);
-        self.k.map_or(scoring.clone(), |k| scoring.k(k.into()))
+impl RunArgs {
+    pub fn options(&self) -> RunOptions {
+        RunOptions { seed: self.seed, threads: self.threads, memory: self.memory.as_u64() }
     }
-}
 
-impl ScoringArgs {
-    pub fn scoring(&self) -> Scoring {
-        let scoring = self.ranking.scoring();
-        self.measures.as_deref().map_or(scoring.clone(), |groups| scoring.measures(flattened(groups)))
+    /// Refuses `--json` on a command that makes a map, unless the map goes to the file `output`.
+    pub fn check_json(&self, output: Option<&Path>) -> Result<()> {
+        if self.json && output.is_none() {
+            return Err(Failure::Usage("--json needs -o, since the map cannot share standard output".into()));
+        }
+        Ok(())
     }
 }
 
 #[derive(Args)]
 pub(crate) struct FigureArgs {
     /// Formats of the figures; SVG is always written
-    #[arg(long, value_name = "FORMAT,...", value_delimiter = ',', ignore_case = true, value_parser = choice(FORMATS))]
+    #[arg(long, value_name = "FORMAT,...", value_delimiter = ',', ignore_case = true, value_parser = choice(FIGURE_FORMATS))]
     pub figures: Vec<Format>,
 }

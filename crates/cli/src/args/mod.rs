@@ -1,17 +1,16 @@
 //! The command line, as it is typed.
 
 mod groups;
-mod values;
-
-pub(crate) use groups::*;
-pub(crate) use values::{Choices, DECIMALS, METRICS, MISSING, SCALES, flattened};
+mod parsers;
 
 use clap::{Args, Parser, Subcommand};
 use dimloss::study::Threshold;
 use dimloss::{MeasureSpec, MethodSpec};
+use dimloss_app::{EmbedRequest, RefineRequest, values};
+use groups::{FigureArgs, InputArgs, JoiningArgs, RankingArgs, RunArgs, ScoringArgs};
+use parsers::{Expansion, named_file, parsed};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use values::{Group, dims, methods, named_file, page, step, threshold};
 
 /// Which dimensionality reduction loses the least, how few dimensions are enough, and where a map lies.
 #[derive(Parser)]
@@ -67,16 +66,16 @@ pub(crate) struct Compare {
     #[arg(required = true)]
     pub data: Vec<String>,
     /// Specs such as isomap:n_neighbors=12, or all, or paper [default: those that suit the size]
-    #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = methods)]
-    pub methods: Option<Vec<Group<MethodSpec>>>,
+    #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = parsed(values::methods))]
+    pub methods: Option<Vec<Expansion<MethodSpec>>>,
     /// Just these dimensions, such as 2,3,5..10 [default: a ladder, narrowed as needed]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = dims)]
-    pub dims: Option<Vec<std::ops::RangeInclusive<usize>>>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parsed(values::dims))]
+    pub dims: Option<Vec<Expansion<usize>>>,
     /// A map made elsewhere; a name may recur, once for each dimension
     #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
     pub map: Vec<(String, String)>,
     /// The measure that decides the verdict
-    #[arg(long, value_name = "MEASURE", default_value = "q_nx", value_parser = values::measure)]
+    #[arg(long, value_name = "MEASURE", default_value = "q_nx", value_parser = parsed(values::measure))]
     pub by: MeasureSpec,
     /// The loss that the smallest map may have
     #[arg(long, value_name = "LOSS", default_value_t = 0.1)]
@@ -94,14 +93,14 @@ pub(crate) struct Compare {
     #[arg(long)]
     pub paper: bool,
     /// The least stability of a curve that the paper's analysis keeps: median, none or a number
-    #[arg(long, default_value = "median", value_parser = threshold, allow_negative_numbers = true)]
+    #[arg(long, default_value = "median", value_parser = parsed(values::threshold), allow_negative_numbers = true)]
     pub threshold: Threshold,
     /// The number of clusters of methods
     #[arg(long, value_name = "N", default_value_t = 4)]
     pub clusters: usize,
     /// The step from M to B dimensions whose cost is reported
-    #[arg(long, value_name = "M,B", default_value = "3,2", value_parser = step)]
-    pub trend: (usize, usize),
+    #[arg(long, value_name = "M,B", default_value = "3,2", value_parser = parsed(values::trend))]
+    pub trend: [usize; 2],
     /// The folder for the results; running again reuses its cells
     #[arg(short, long, value_name = "DIR", default_value = "dimloss-out")]
     pub output: PathBuf,
@@ -128,7 +127,7 @@ pub(crate) struct Score {
     #[arg(long, value_name = "FILE")]
     pub pointwise: Option<PathBuf>,
     /// Write a report to NAME.html, and its figures to NAME-figures/
-    #[arg(long, value_name = "FILE", value_parser = page)]
+    #[arg(long, value_name = "FILE", value_parser = parsed(values::page))]
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub figures: FigureArgs,
@@ -147,10 +146,10 @@ pub(crate) struct Embed {
     /// A file, FILE:PART, - for standard input, or example:wdbc
     pub data: String,
     /// A spec such as tsne:perplexity=15; see `dimloss list methods`
-    #[arg(short, long, value_name = "SPEC", value_parser = values::method)]
+    #[arg(short, long, value_name = "SPEC", value_parser = parsed(values::method))]
     pub method: MethodSpec,
     /// The number of dimensions
-    #[arg(short, long, value_name = "N", default_value = "2")]
+    #[arg(short, long, value_name = "N", default_value_t = EmbedRequest::DEFAULT_DIMS)]
     pub dims: NonZeroUsize,
     /// A .csv or .npy file [default: CSV on standard output]
     #[arg(short, long, value_name = "MAP")]
@@ -186,7 +185,7 @@ pub(crate) struct Refine {
     /// A map of that data, in any format and dimension
     pub map: String,
     /// The measure: auc_r_nx, q_nx, trustworthiness, continuity or q_t
-    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx", value_parser = values::measure)]
+    #[arg(long, value_name = "MEASURE", default_value = RefineRequest::DEFAULT_BY, value_parser = parsed(values::measure))]
     pub by: MeasureSpec,
     /// A .csv or .npy file [default: CSV on standard output]
     #[arg(short, long, value_name = "MAP")]
@@ -206,16 +205,16 @@ pub(crate) struct Tune {
     /// A file, FILE:PART, - for standard input, or example:wdbc
     pub data: String,
     /// A spec such as umap:min_dist=0.5; the parameters that it sets are held still
-    #[arg(short, long, value_name = "SPEC", value_parser = values::method)]
+    #[arg(short, long, value_name = "SPEC", value_parser = parsed(values::method))]
     pub method: MethodSpec,
     /// The number of dimensions
-    #[arg(short, long, value_name = "N", default_value = "2")]
+    #[arg(short, long, value_name = "N", default_value_t = EmbedRequest::DEFAULT_DIMS)]
     pub dims: NonZeroUsize,
     /// How many settings to try; the first is the spec itself
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub trials: usize,
     /// The measure that decides
-    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx", value_parser = values::measure)]
+    #[arg(long, value_name = "MEASURE", default_value = "auc_r_nx", value_parser = parsed(values::measure))]
     pub by: MeasureSpec,
     #[command(flatten)]
     pub scoring: ScoringArgs,

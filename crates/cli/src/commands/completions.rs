@@ -2,9 +2,9 @@
 
 use crate::args::Cli;
 use crate::console::print;
-use crate::failure::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use dimloss_app::Result;
 
 pub(crate) fn run(shell: Shell) -> Result<()> {
     let mut script = Vec::new();

@@ -2,8 +2,8 @@
 
 use crate::args::List;
 use crate::console::print;
-use crate::failure::Result;
 use dimloss::{MeasureInfo, MethodInfo, Parameter, measures, methods};
+use dimloss_app::Result;
 use dimloss_io::json;
 use serde_json::{Value, json};
 
@@ -84,7 +84,7 @@ fn method(info: &MethodInfo) -> Entry {
         (info.supervised, "supervised (sees the labels)"),
         (info.random, "varies with the seed or the repeat"),
     ];
-    let traits: Vec<&str> = traits.into_iter().filter(|pair| pair.0).map(|pair| pair.1).collect();
+    let traits: Vec<&str> = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect();
     let size = match info.default_up_to {
         0 => "no".into(),
         _ if info.for_directions => "under the cosine and correlation metrics".into(),

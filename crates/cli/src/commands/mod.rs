@@ -1,4 +1,4 @@
-//! One module for each command.
+//! One file for each command: it builds the request, and prints the output.
 
 pub(crate) mod compare;
 pub(crate) mod completions;

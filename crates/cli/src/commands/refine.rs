@@ -1,33 +1,34 @@
 //! `dimloss refine`
 
-use super::embed::check_output;
 use crate::args::Refine;
 use crate::console::Console;
-use crate::failure::Result;
-use crate::print::estimate;
-use dimloss_io::{json, map_csv, write_map};
+use dimloss_app::text::{estimate, printable};
+use dimloss_app::{FrontEnd, RefineOutput, RefineRequest, Result, Severity};
+use dimloss_io::{Source, json, map_csv};
 
-pub(crate) fn run(args: &Refine) -> Result<()> {
-    let (console, source, given) =
-        (Console::new(&args.run), args.run.source(&args.data), args.run.source(&args.map));
-    check_output(args.output.as_deref(), &[source.path(), given.path()], &args.input, &args.run)?;
-    let loaded = args.input.load(&source, &source.name(), &args.run, &console)?;
-    let (map, read) = args.joining.load_map(&given, &loaded.data, &loaded.rows, &args.run)?;
-    console.notes(&given.name(), &read);
-    let mut refined = dimloss::refine(&loaded.data, &map, &args.by, &args.ranking.scoring(), &console.run)?;
-    console.notes(&given.name(), &refined.notes);
-
+pub(crate) fn run(args: Refine) -> Result<()> {
+    args.run.check_json(args.output.as_deref())?;
+    let console = Console::new(args.run.quiet);
+    let request = RefineRequest {
+        data: Source::new(&args.data),
+        map: Source::new(&args.map),
+        by: args.by,
+        output: args.output,
+        scoring: args.ranking.options(),
+        joining: args.joining.options(),
+        input: args.input.options(),
+        run: args.run.options(),
+    };
+    let RefineOutput { refined, rows } = request.execute(&console)?;
     let gain =
         format!("{}: {} before, {} after", refined.by, estimate(&refined.before), estimate(&refined.after));
-    let Some(path) = &args.output else {
-        if let Some(hosted) = &args.run.hosted {
-            hosted.output().map = Some(refined.coordinates);
-            return Ok(());
+    match request.output {
+        None => {
+            // Standard output is taken by the map.
+            console.tell(Severity::Note, printable(&format!("{}: {gain}", request.map.name())));
+            console.finish(map_csv(&refined.coordinates, &rows)?)
         }
-        console.notes(&given.name(), &[gain]);
-        return console.finish(map_csv(&refined.coordinates, &loaded.rows)?);
-    };
-    write_map(path, &refined.coordinates, &loaded.rows)?;
-    refined.notes.splice(0..0, [loaded.notes, loaded.warnings, read].concat());
-    console.finish(if args.run.json { json(&refined)? } else { gain + "\n" })
+        Some(_) if args.run.json => console.finish(json(&refined)?),
+        Some(_) => console.finish(gain + "\n"),
+    }
 }

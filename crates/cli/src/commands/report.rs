@@ -1,17 +1,12 @@
 //! `dimloss report`
 
 use crate::args::Report;
-use crate::console::{print, printable};
-use crate::failure::Result;
-use crate::{Comparison, reporting};
-use dimloss_io::Folder;
-use std::io::Write;
+use crate::console::Console;
+use dimloss_app::text::printable;
+use dimloss_app::{ReportRequest, Result};
 
-pub(crate) fn run(args: &Report) -> Result<()> {
-    let (Comparison { results, details, .. }, warning) = Comparison::read(&args.folder)?;
-    if let Some(warning) = warning {
-        let _ = writeln!(std::io::stderr(), "warning: {warning}");
-    }
-    let page = reporting::save(&Folder::lock(&args.folder)?, &results, &details, &args.figures)?;
-    print(printable(&format!("Report: {}\n", page.display())))
+pub(crate) fn run(args: Report) -> Result<()> {
+    let console = Console::new(false);
+    let page = ReportRequest { folder: args.folder, figures: args.figures.figures }.execute(&console)?;
+    console.finish(printable(&format!("Report: {}\n", page.display())))
 }

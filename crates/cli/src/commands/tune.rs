@@ -1,24 +1,29 @@
 //! `dimloss tune`
 
 use crate::args::Tune;
-use crate::console::{Console, printable};
-use crate::failure::Result;
-use crate::print::{Table, estimate};
-use dimloss::{Tuned, Tuning};
-use dimloss_io::json;
+use crate::console::Console;
+use dimloss_app::text::{TextTable, estimate, printable};
+use dimloss_app::{Result, TuneOutput, TuneRequest};
+use dimloss_io::{Source, json};
 
-pub(crate) fn run(args: &Tune) -> Result<()> {
-    let (console, source) = (Console::new(&args.run), args.run.source(&args.data));
-    let loaded = args.input.load(&source, &source.name(), &args.run, &console)?;
-    let tuning = Tuning::new().trials(args.trials).by(args.by.clone()).scoring(args.scoring.scoring());
-    let mut tuned = tuning.run(&loaded.data, &args.method, args.dims.into(), &console.run)?;
-    console.notes(&tuned.best.method, &tuned.notes);
-    tuned.notes.splice(0..0, [loaded.notes, loaded.warnings].concat());
-    console.finish(if args.run.json { json(&tuned)? } else { printable(&summary(args, &tuned)) })
+pub(crate) fn run(args: Tune) -> Result<()> {
+    let console = Console::new(args.run.quiet);
+    let request = TuneRequest {
+        data: Source::new(&args.data),
+        method: args.method,
+        dims: args.dims,
+        trials: Some(args.trials),
+        by: Some(args.by),
+        scoring: args.scoring.options(),
+        input: args.input.options(),
+        run: args.run.options(),
+    };
+    let output = request.execute(&console)?;
+    console.finish(if args.run.json { json(&output.tuned)? } else { printable(&summary(&output)) })
 }
 
-fn summary(args: &Tune, tuned: &Tuned) -> String {
-    let (mut table, others) = (Table::default(), tuned.best.scores.keys());
+fn summary(TuneOutput { tuned, embed_call }: &TuneOutput) -> String {
+    let (mut table, others) = (TextTable::default(), tuned.best.scores.keys());
     table.row(["trial".into(), tuned.by.clone()].into_iter().chain(others.clone().cloned()));
     for trial in &tuned.trials {
         let more = others.clone().map(|measure| trial.scores.get(measure).map(estimate).unwrap_or_default());
@@ -31,11 +36,11 @@ fn summary(args: &Tune, tuned: &Tuned) -> String {
     }
     let (best, first) = (&tuned.best, &tuned.trials[0]);
     format!(
-        "{table}\nBest: {}\n{}: {}, against {} untuned. It was chosen by this score, which therefore flatters it.\n    {}\n",
+        "{table}\nBest: {}\n{}: {}, against {} untuned. It was chosen by this score, which therefore flatters \
+         it.\n    {embed_call}\n",
         best.method,
         tuned.by,
         estimate(&best.score),
         estimate(&first.score),
-        args.input.embed_command(&args.data, &best.method, args.dims.into(), &args.run),
     )
 }

@@ -3,7 +3,9 @@
 use super::widths::PANEL_WIDTH;
 use crate::draw::{Axis, Drawing, MethodStyles, Plot, WHITE, legend};
 use crate::summary::{DatasetSummary, MapEntry};
-use crate::words::{plain, target};
+use crate::verdict::target;
+use crate::words::plain;
+use dimloss::Ceiling;
 use dimloss::MeasureSpec;
 use dimloss::study::PaperAnalysis;
 
@@ -136,8 +138,8 @@ pub(crate) fn quality(
     });
     chance.into_iter().for_each(|level| plot.horizontal_line(level, "chance", "1 3", true));
 
-    let mut note = String::from(match (budget, measure.info().better()) {
-        (Some(_), _) if ["lcmc", "q_y"].contains(&measure.info().id) => {
+    let mut note = String::from(match (budget, measure.info().direction()) {
+        (Some(_), _) if measure.info().facts.ceiling != Ceiling::One => {
             "Higher is better; even a perfect map stays under 1. "
         }
         (Some(_), _) => "Higher is better, and 1 means that nothing is lost. ",

@@ -159,7 +159,7 @@ impl Colouring {
 pub(crate) fn caption(summary: &DatasetSummary, map: &MapDiagnosis) -> String {
     let KeptShare { share, estimated } = summary.kept_share(map);
     let supervised = summary.entry(&map.name, map.dims).is_some_and(|entry| entry.is_supervised());
-    let aimed = summary.entry(&map.name, map.dims).is_some_and(|entry| entry.optimises("q_nx"));
+    let aimed = summary.entry(&map.name, map.dims).is_some_and(|entry| entry.optimises_neighbors());
     let unscored =
         summary.held_out && summary.entry(&map.name, map.dims).is_some_and(|entry| entry.scores.is_empty());
     let caveats = [

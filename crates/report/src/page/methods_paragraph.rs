@@ -2,7 +2,8 @@
 
 use crate::content::Content;
 use crate::summary::{DatasetSummary, MapEntry};
-use crate::words::{counted, listed, number_ranges, target};
+use crate::verdict::target;
+use crate::words::{counted, listed, number_ranges};
 use dimloss::study::{Results, Settings};
 use dimloss::{MeasureSpec, Metric, Scale};
 use indexmap::IndexSet;

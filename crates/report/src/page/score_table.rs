@@ -4,8 +4,8 @@ use super::widgets::view_picker;
 use crate::draw::MethodStyles;
 use crate::summary::{DatasetSummary, MapEntry};
 use crate::words::{format_score, listed, plain, sentence};
-use dimloss::MeasureSpec;
 use dimloss::diagnosis::Lead;
+use dimloss::{Direction, MeasureSpec};
 use maud::{Markup, html};
 
 pub(super) fn scores(summary: &DatasetSummary, styles: &MethodStyles) -> Markup {
@@ -47,7 +47,7 @@ fn meaning(summary: &DatasetSummary, measure: &MeasureSpec) -> Markup {
 }
 
 fn lower_is_better(measure: &MeasureSpec) -> bool {
-    measure.info().better() == Some("lower")
+    measure.info().direction() == Some(Direction::Lower)
 }
 
 /// The table of the entries in `dims` dimensions, or of all entries if it is `None`.

@@ -1,13 +1,14 @@
-//! The verdict in sentences, with its commands and warnings.
+//! The first section: the verdict's sentences, with their grounds, commands and warnings.
 
 use super::widgets::copyable;
 use crate::content::Content;
 use crate::summary::{DatasetSummary, MapEntry};
-use crate::words::{
-    advantage, counted, format_score, goal, listed, number, percent, sentence, short_of, with_commas,
-};
+use crate::verdict::{self, Claim, advantage, criterion, goal, short_of, tied_with};
+use crate::words::{counted, format_score, listed, number, percent, sentence, with_commas};
 use dimloss::diagnosis::MapDiagnosis;
+use dimloss::note::Topic;
 use dimloss::study::{Results, SIGNIFICANCE, Verdict};
+use dimloss::{MeasureSpec, Purpose};
 use maud::{Markup, html};
 
 pub(super) fn all(content: &Content) -> Markup {
@@ -44,22 +45,14 @@ fn data_description(summary: &DatasetSummary) -> String {
     format!("{size}{}.{}", label.unwrap_or_default(), intrinsic.unwrap_or_default())
 }
 
-fn measure_phrase(measure: &str) -> String {
-    match measure.split(':').next() {
-        Some("q_nx") => "for neighbours".into(),
-        Some("spearman_rho") => "for distances".into(),
-        _ => format!("by {measure}"),
-    }
-}
-
 /// What an entry scores, as the rest of a sentence about it.
 fn score_phrase(summary: &DatasetSummary, entry: &MapEntry, measure: &str) -> Option<String> {
     let (spec, mean_score) =
         (summary.measures.iter().find(|spec| spec.as_str() == measure)?, entry.mean_score(measure)?);
     let about = if mean_score.estimated { "about " } else { "" };
     let (value, chance) = (mean_score.value, summary.chance.get(measure));
-    let claim = match spec.info().id {
-        "q_nx" => format!(
+    let claim = match spec.info().facts.purpose {
+        Some(Purpose::Neighbors) => format!(
             "keeps {about}{} of a row's {} nearest neighbours{}",
             summary
                 .result
@@ -71,13 +64,13 @@ fn score_phrase(summary: &DatasetSummary, entry: &MapEntry, measure: &str) -> Op
                 .map(|&chance| format!(", where chance would keep {}", percent(chance)))
                 .unwrap_or_default()
         ),
-        "spearman_rho" => {
+        Some(Purpose::Distances) => {
             format!(
                 "keeps the order of the distances with a correlation of {about}{}, where 1 is perfect",
                 format_score(value)
             )
         }
-        _ => format!("scores {about}{} by {measure}", format_score(value)),
+        None => format!("scores {about}{} by {measure}", format_score(value)),
     };
     Some(if mean_score.repeats > 1 {
         format!("{claim}. Its score is the mean of {} runs", mean_score.repeats)
@@ -86,34 +79,33 @@ fn score_phrase(summary: &DatasetSummary, entry: &MapEntry, measure: &str) -> Op
     })
 }
 
-/// One recommendation: the claim, its grounds, the entry's own notes and the command that makes it.
-fn advice(
-    summary: &DatasetSummary,
-    claim: Markup,
-    entry: Option<&MapEntry>,
-    measure: &str,
-    tied: &[String],
-) -> Markup {
-    let is_of_another = |note: &str| {
-        summary
-            .measures
-            .iter()
-            .any(|other| other.as_str() != measure && note.split(' ').next() == Some(other.as_str()))
+/// One recommendation: the claim, its grounds, the map's own notes and the command that makes it.
+fn advice(summary: &DatasetSummary, claim: &Claim) -> Markup {
+    let is_advised =
+        |entry: &&MapEntry| entry.name == claim.method && claim.dims.is_none_or(|dims| dims == entry.dims);
+    let entry = summary.entries.iter().find(is_advised);
+    let bears_on_claim = |note: &str| match summary.details.topics.of(note) {
+        // `cautions` says once which scores are estimates.
+        Topic::Sampling => false,
+        Topic::Measure(measure) => measure == claim.measure,
+        _ => true,
     };
-    // `cautions` says once which scores are estimates, so those notes are left out here.
-    let is_own = |note: &str| !is_of_another(note) && !note.contains("estimated from");
     let made = entry.filter(|entry| entry.method.is_some());
     html! {
         div.advice {
-            p.claim { (claim) }
+            p.claim { (claim.before) b { (claim.method) } (claim.after) }
             p {
-                @if let Some(score_phrase) = entry.and_then(|entry| score_phrase(summary, entry, measure)) { "It " (score_phrase) ". " }
-                @if entry.is_some_and(|entry| entry.optimises(measure)) {
-                    "It was optimised for this measure, so look at its other scores too. "
+                @if let Some(phrase) = entry.and_then(|entry| score_phrase(summary, entry, claim.measure)) {
+                    (claim.method) " " (phrase) ". "
                 }
-                @if !tied.is_empty() { "It is tied with " (listed(tied)) ": the gap is too small to tell them apart." }
+                @if entry.is_some_and(|entry| entry.optimises(claim.measure)) {
+                    "Optimising gives it an advantage here, so look at its other scores too. "
+                }
+                @if claim.has_ties { "The gap between tied maps is too small to tell them apart." }
             }
-            @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| is_own(note)) { p.aside { "Note: " (sentence(note)) } }
+            @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| bears_on_claim(note)) {
+                p.aside { "Note: " (sentence(note)) }
+            }
             @if let Some(command) = made.and_then(|entry| summary.details.command(entry.name, entry.dims)) {
                 (copyable(html! { code { (command) } }))
             }
@@ -122,40 +114,31 @@ fn advice(
 }
 
 fn of_comparison(summary: &DatasetSummary, verdict: &Verdict) -> Markup {
-    let best = |measure: &str, method: &str, tied: &[String]| {
-        let claim = html! { "The best " (verdict.dims) "-D map " (measure_phrase(measure)) " is " b { (method) } "." };
-        advice(summary, claim, summary.entry(method, verdict.dims), measure, tied)
-    };
+    let for_distances = summary.details.lead_for_distances(verdict).map(verdict::for_distances);
     html! {
-        @match &verdict.best {
-            Some(method) => (best(&verdict.by, method, &verdict.tied)),
-            None => p.claim { "No method that can win has a " (verdict.by) " in " (counted(verdict.dims, "dimension")) "." },
+        @match verdict::best(verdict) {
+            Ok(claim) => (advice(summary, &claim)),
+            Err(no_winner) => p.claim { (no_winner) },
         }
-        @if let Some(lead) = summary.details.lead_for_distances(verdict) { (best(&lead.measure, &lead.best, &lead.tied)) }
-        @for choice in verdict.smallest.iter().chain(&verdict.closest) {
-            @let map = html! { b { (choice.method) " in " (counted(choice.dims, "dimension")) } };
-            @let claim = if verdict.smallest.is_some() {
-                html! { "The smallest map tried that " (goal(verdict)) " is " (map) "." }
-            } else {
-                html! { "Nothing tried " (goal(verdict)) ". The closest is " (map) ", at " (short_of(verdict, choice.quality)) "." }
-            };
-            (advice(summary, claim, summary.entry(&choice.method, choice.dims), &verdict.by, &[]))
-        }
+        @for claim in for_distances.into_iter().chain(verdict::smallest(verdict)) { (advice(summary, &claim)) }
     }
 }
 
 fn of_given_maps(summary: &DatasetSummary) -> Markup {
-    let ids = || summary.measures.iter().map(|measure| measure.as_str());
-    let mut deciding: Vec<&str> = ids().filter(|id| ["q_nx", "spearman_rho"].contains(id)).collect();
-    deciding.extend(ids().take(usize::from(deciding.is_empty())));
+    let has_purpose = |measure: &&MeasureSpec| measure.info().facts.purpose.is_some();
+    let mut deciding: Vec<&MeasureSpec> = summary.measures.iter().filter(has_purpose).collect();
+    if deciding.is_empty() {
+        deciding.extend(summary.measures.first());
+    }
     html! {
-        @for measure in deciding {
+        @for measure in deciding.into_iter().map(MeasureSpec::as_str) {
             @if let Some(lead) = summary.details.lead(measure, None) {
-                @let claim = html! { "The best map " (measure_phrase(measure)) " is " b { (lead.best) } "." };
-                (advice(summary, claim, summary.entries.iter().find(|entry| entry.name == lead.best), measure, &lead.tied))
+                (advice(summary, &verdict::best_given(lead)))
             } @else {
                 @for entry in &summary.entries {
-                    @if let Some(score_phrase) = score_phrase(summary, entry, measure) { p.claim.advice { b { (entry.name) } " " (score_phrase) "." } }
+                    @if let Some(phrase) = score_phrase(summary, entry, measure) {
+                        p.claim.advice { b { (entry.name) } " " (phrase) "." }
+                    }
                 }
             }
         }
@@ -197,7 +180,7 @@ fn cautions(summary: &DatasetSummary) -> Vec<String> {
             format!("a method that sees the labels cannot win, so the verdict leaves out {names}")
         }),
         summary.result.and_then(|result| advantage(&result.verdict)),
-        summary.notes.iter().find(|note| note.starts_with("left out as too slow")).cloned(),
+        summary.notes.iter().find(|note| summary.details.topics.of(note) == Topic::MethodsLeftOut).cloned(),
         named(&unmade).map(|names| format!("there is no score for {names}; the last section says why")),
         summary
             .held_out
@@ -252,7 +235,7 @@ fn overview(results: &Results) -> Markup {
     html! {
         div.scroll { table.overview {
             thead { tr {
-                th { "data set" } th { "rows × features" } th { "best " (measure_phrase(&first.by)) }
+                th { "data set" } th { "rows × features" } th { "best " (criterion(&first.by)) }
                 th { "smallest that " (goal(first)) }
             } }
             tbody { @for (at, dataset) in results.datasets.iter().enumerate() {
@@ -262,7 +245,7 @@ fn overview(results: &Results) -> Markup {
                     td { (with_commas(dataset.rows)) " × " (with_commas(dataset.features)) }
                     td {
                         @if let Some(best) = &verdict.best { (best) " in " (verdict.dims) "-D" } @else { "none" }
-                        @if !verdict.tied.is_empty() { ", tied with " (listed(&verdict.tied)) }
+                        (tied_with(&verdict.tied))
                     }
                     td { @if let Some(least) = &verdict.smallest { (least.method) " in " (least.dims) "-D" } @else { "not reached" } }
                 }

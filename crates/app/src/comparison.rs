@@ -1,25 +1,25 @@
 //! A finished comparison, with all that its summary, its report and its folder need.
 
-use crate::args::FigureArgs;
 use crate::failure::{Failure, Result};
-use crate::{print, reporting};
-use clap::{Args, FromArgMatches};
+use crate::{reporting, text};
 use dimloss::study::{Map, Results};
 use dimloss_io::{Folder, Rows, read_maps, read_results};
-use dimloss_report::{Details, Report};
+use dimloss_report::{Details, Format, Report};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
-const BARE: &str = "the hidden folder .dimloss was not with these results, so the report has no maps, commands or \
-                    marks of ties, and its warnings are only in the last section";
-/// The version of the form that [`Comparison::to_bytes`] gives, with which that starts.
+const NO_DETAILS: &str = "the hidden folder .dimloss was not with these results, so the report has no maps, \
+                          commands or marks of ties, and its warnings are only in the last section";
+/// The first line of what [`Comparison::to_bytes`] gives. It holds the version of that form.
 const HEADING: &[u8] = b"dimloss comparison 1\n";
 
+/// Python's pickles store this, so its field names must not change.
 #[derive(Serialize, Deserialize)]
 pub struct Comparison {
     pub results: Results,
-    /// These go with the data sets, in order. Results that were read from a folder have no rows.
+    /// One for each data set, in order.
     pub(crate) details: Vec<Details>,
+    /// One for each data set, in order; none if the results were read from a folder.
     pub(crate) rows: Vec<Rows>,
     /// The files that were read, which saving never removes.
     pub(crate) inputs: Vec<PathBuf>,
@@ -32,16 +32,16 @@ impl Comparison {
             details.len() == results.datasets.len() && details.iter().all(Details::is_whole)
         };
         let (results, details) = read_results(folder, fit)?;
-        let warning = details.is_none().then_some(BARE);
+        let warning = details.is_none().then_some(NO_DETAILS);
         let details = details.unwrap_or_else(|| {
             let mut bare = Details::default();
-            bare.warnings.push(BARE.into());
+            bare.warnings.push(NO_DETAILS.into());
             vec![bare; results.datasets.len()]
         });
         Ok((Self { results, details, rows: Vec::new(), inputs: Vec::new() }, warning))
     }
 
-    /// The same, with those maps that are still as they were written.
+    /// The results in a folder, with the maps that nobody has edited, and a warning if their details are lost.
     pub fn load(folder: &Path) -> Result<(Self, Option<&'static str>)> {
         let (mut comparison, warning) = Self::read(folder)?;
         comparison.results.maps = read_maps(folder);
@@ -49,61 +49,43 @@ impl Comparison {
     }
 
     /// Writes the results and their report, and returns the page's path.
-    pub(crate) fn write(&self, folder: &Folder, figures: &FigureArgs) -> Result<PathBuf> {
+    pub(crate) fn write(&self, folder: &Folder, figures: &[Format]) -> Result<PathBuf> {
         let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
         folder.save(&self.results, &self.details, &self.rows, &inputs)?;
         reporting::save(folder, &self.results, &self.details, figures)
     }
 
-    /// Writes the folder that `compare` writes. `formats` are those of `--figures`.
-    pub fn save(&self, folder: &Path, formats: &[String]) -> Result<()> {
+    /// Writes the folder that `compare` writes, with the figures as SVG and in these formats.
+    pub fn save(&self, folder: &Path, figures: &[Format]) -> Result<()> {
         if self.rows.is_empty() {
             return Err(Failure::Usage("these results were loaded from a folder; copy that instead".into()));
         }
-        let figures = FigureArgs::augment_args(clap::Command::new("").no_binary_name(true))
-            .try_get_matches_from(formats.iter().map(|format| format!("--figures={format}")))
-            .and_then(|matches| FigureArgs::from_arg_matches(&matches))?;
-        self.write(&Folder::open(folder)?, &figures).map(drop)
+        self.write(&Folder::open(folder)?, figures).map(drop)
     }
 
     pub fn html(&self) -> String {
         Report::of_comparison(&self.results, &self.details).html()
     }
 
-    /// The verdicts in words and tables. `command` makes a map, given its data set, spec and dimension.
-    pub(crate) fn sections(&self, command: &dyn Fn(usize, &str, usize) -> String) -> Vec<String> {
-        let (results, unknown) = (&self.results, Rows::default());
-        let (analysis, rows) = (&results.analysis, self.rows.first().unwrap_or(&unknown));
+    /// The verdicts in plain text: sentences, tables, and the calls that make the advised maps.
+    pub fn summary(&self) -> String {
+        let (results, analysis) = (&self.results, &self.results.analysis);
+        let label = self.rows.first().and_then(|rows| rows.label.as_ref()).map(|label| label.name.as_str());
         let mut sections = match &results.datasets[..] {
-            [only] => vec![print::verdict::full(results, only, rows, &self.details[0], &|spec, dims| {
-                command(0, spec, dims)
-            })],
-            _ => vec![print::study::guarded(&analysis.guarded), print::verdict::brief(results, command)],
+            [only] => vec![text::verdict::full(results, only, label, &self.details[0])],
+            _ => vec![text::study::guarded(&analysis.guarded), text::verdict::brief(results, &self.details)],
         };
         if results.settings.paper || results.datasets.len() > 1 {
-            let paper = analysis.paper.as_ref().map(|paper| print::study::paper(paper, results));
+            let paper = analysis.paper.as_ref().map(|paper| text::study::paper(paper, results));
             sections.splice(if results.settings.paper { 0..0 } else { 1..1 }, paper);
         }
-        sections
-    }
-
-    /// What `compare` prints of it.
-    pub fn summary(&self) -> String {
-        let command = |dataset: usize, spec: &str, dims: usize| {
-            let methods = &self.results.datasets[dataset].verdict.methods;
-            let name = methods.iter().find(|reach| reach.spec.as_deref() == Some(spec));
-            let made = self.details[dataset].commands.iter();
-            let mut own =
-                made.filter(|made| name.is_some_and(|name| name.method == made.0) && made.1 == dims);
-            own.next().map(|made| made.2.clone()).unwrap_or_default()
-        };
-        self.sections(&command).join("\n")
+        sections.join("\n")
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = HEADING.to_vec();
         serde_json::to_writer(&mut bytes, &(self, &self.results.maps))
-            .map_err(|cause| Failure::Run(cause.to_string()))?;
+            .map_err(|cause| Failure::Run(cause.to_string().into()))?;
         Ok(bytes)
     }
 

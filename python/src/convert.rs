@@ -1,10 +1,14 @@
-//! Numbers on their way from NumPy and back.
+//! Tables from Python, and matrices and results back to it.
 
-use crate::value_error;
+use crate::errors::raised;
 use dimloss::Matrix;
 use dimloss_io::{Annotation, Frame, Numbers, Text};
+use pyo3::IntoPyObjectExt;
 use pyo3::buffer::PyBuffer;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde_json::Value;
 
 pub fn to_array<'py>(py: Python<'py>, matrix: &Matrix) -> PyResult<Bound<'py, PyAny>> {
     let array = py.import("numpy")?.call_method1("empty", ((matrix.rows(), matrix.columns()),))?;
@@ -15,7 +19,30 @@ pub fn to_array<'py>(py: Python<'py>, matrix: &Matrix) -> PyResult<Bound<'py, Py
 /// Takes a two-dimensional array of `float64`.
 pub fn to_matrix(array: &Bound<PyAny>) -> PyResult<Matrix> {
     let (rows, columns) = array.getattr("shape")?.extract()?;
-    Matrix::new(rows, columns, PyBuffer::get(array)?.to_vec(array.py())?).map_err(value_error)
+    Matrix::new(rows, columns, PyBuffer::get(array)?.to_vec(array.py())?).map_err(raised)
+}
+
+/// A result as the dictionaries and lists that `json.loads` would make of its JSON.
+pub fn to_object<'py>(py: Python<'py>, result: &impl serde::Serialize) -> PyResult<Bound<'py, PyAny>> {
+    from_value(py, &serde_json::to_value(result).map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?)
+}
+
+fn from_value<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Null => Ok(py.None().into_bound(py)),
+        Value::Bool(truth) => truth.into_bound_py_any(py),
+        Value::Number(number) if number.is_f64() => number.as_f64().into_bound_py_any(py),
+        Value::Number(number) => number.as_i128().into_bound_py_any(py),
+        Value::String(text) => text.into_bound_py_any(py),
+        Value::Array(items) => {
+            items.iter().map(|item| from_value(py, item)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
+        Value::Object(fields) => {
+            let dictionary = PyDict::new(py);
+            fields.iter().try_for_each(|(key, field)| dictionary.set_item(key, from_value(py, field)?))?;
+            Ok(dictionary.into_any())
+        }
+    }
 }
 
 /// The fields of `dimloss._tables.Frame`.

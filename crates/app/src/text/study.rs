@@ -1,10 +1,11 @@
-//! What `compare` prints about the methods across the data sets.
+//! The part of a comparison's summary that ranks the methods across the data sets.
 
-use super::{Table, number, percent};
+use super::parts::TextTable;
 use dimloss::study::{GuardedAnalysis, PaperAnalysis, Results, SIGNIFICANCE};
+use dimloss_report::words::{number, percent, place};
 
 pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
-    let mut table = Table::default();
+    let mut table = TextTable::default();
     table.row(
         ["place", "method", "mean loss", "beats, after Holm", "beats, uncorrected", ""].map(String::from),
     );
@@ -22,7 +23,7 @@ pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
             (standing.coverage < 1.0).then(|| format!("has {} of the cells", percent(standing.coverage))),
         ];
         table.row([
-            dimloss_report::words::place(analysis, standing).unwrap_or("untested".into()),
+            place(analysis, standing).unwrap_or("untested".into()),
             standing.method.clone(),
             number(standing.mean_loss, 3),
             own.clone().filter(|test| test.p_holm <= SIGNIFICANCE).count().to_string(),
@@ -39,7 +40,7 @@ pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
 
 pub(crate) fn paper(analysis: &PaperAnalysis, results: &Results) -> String {
     let [from, to] = results.settings.trend;
-    let mut table = Table::default();
+    let mut table = TextTable::default();
     let [first, second] = analysis.low_dims.map(|dims| format!("at {dims}"));
     let titles =
         ["method", "wins", "curves kept", &format!("loss {first}"), &second, "at ID", "at top", "cluster"];
@@ -57,8 +58,8 @@ pub(crate) fn paper(analysis: &PaperAnalysis, results: &Results) -> String {
             format!("{} of {}", curves.clone().filter(|curve| curve.kept).count(), curves.count()),
         ];
         row.extend(profile.loss.map(|loss| loss.map_or("-".into(), |loss| number(loss, 3))));
-        row.push(cluster.map_or("-".into(), |(members, place)| {
-            if members.len() == 1 { "outlier".into() } else { place.to_string() }
+        row.push(cluster.map_or("-".into(), |(members, index)| {
+            if members.len() == 1 { "outlier".into() } else { index.to_string() }
         }));
         row.push(share.map_or("-".into(), percent));
         row.push(results.analysis.time.methods.get(method).map_or("-".into(), |&seconds| number(seconds, 1)));

@@ -1,23 +1,19 @@
-//! Results in plain words and aligned columns.
+//! Aligned columns, and the phrases that several summaries share.
 
-pub(crate) mod remarks;
-pub(crate) mod scores;
-pub(crate) mod study;
-pub(crate) mod verdict;
-
-pub(crate) use dimloss_report::words::{counted, number, percent};
+use dimloss::Score;
+use dimloss_report::words::{counted, number};
 
 /// Columns with no rules between them.
 #[derive(Default)]
-pub(crate) struct Table(Vec<Vec<String>>);
+pub struct TextTable(Vec<Vec<String>>);
 
-impl Table {
+impl TextTable {
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.0.push(cells.into_iter().collect());
     }
 }
 
-impl std::fmt::Display for Table {
+impl std::fmt::Display for TextTable {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut table = comfy_table::Table::new();
         table.load_style(comfy_table::presets::NOTHING).add_rows(&self.0);
@@ -29,24 +25,20 @@ impl std::fmt::Display for Table {
 }
 
 /// The first few names, and how many more there are.
-pub(crate) fn some_of(names: &[String]) -> String {
-    let more = names.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    names[..names.len().min(6)].join(", ") + &more.unwrap_or_default()
+pub fn first_few(names: &[String]) -> String {
+    const SHOWN: usize = 6;
+    let more = (names.len() > SHOWN).then(|| format!(" and {} more", names.len() - SHOWN));
+    names[..names.len().min(SHOWN)].join(", ") + &more.unwrap_or_default()
 }
 
-/// The first line about a data set.
-pub(crate) fn headline(
-    name: &str,
-    rows: usize,
-    features: usize,
-    label: Option<&dimloss_io::Annotation>,
-) -> String {
-    let label = label.map(|label| format!(", label {:?}", label.name)).unwrap_or_default();
+/// The first line about a data set. `label` is the name of its column of classes.
+pub fn headline(name: &str, rows: usize, features: usize, label: Option<&str>) -> String {
+    let label = label.map(|label| format!(", label {label:?}")).unwrap_or_default();
     format!("{name}: {rows} rows x {}{label}", counted(features, "feature"))
 }
 
 /// A score, with its margin if it is an estimate.
-pub(crate) fn estimate(score: &dimloss::Score) -> String {
+pub fn estimate(score: &Score) -> String {
     let Some(value) = score.value else { return "undefined".into() };
     let tiny = value != 0.0 && value.abs() < 5e-5;
     let margin = score.interval.map_or(String::new(), |[low, high]| {
@@ -54,4 +46,9 @@ pub(crate) fn estimate(score: &dimloss::Score) -> String {
         if below == above { format!(" ±{above}") } else { format!(" +{above} -{below}") }
     });
     if tiny { format!("{value:.1e}{margin}") } else { format!("{}{margin}", number(value, 4)) }
+}
+
+/// Text without the control characters by which a file's contents could steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }

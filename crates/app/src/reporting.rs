@@ -1,0 +1,66 @@
+//! Examines maps for the report, and writes the page and the figures.
+
+use crate::failure::{Failure, Result};
+use crate::front_end::Context;
+use crate::loading::Loaded;
+use crate::setting::Setting;
+use dimloss::diagnosis::Lead;
+use dimloss::study::Results;
+use dimloss::{Matrix, Scoring, note};
+use dimloss_io::Folder;
+use dimloss_report::{Details, ExportError, Exporter, Format, Report};
+use std::path::PathBuf;
+
+/// What the report shows of `maps` beyond their scores. If they cannot be examined, the scores still
+/// stand, and the report says why it has no maps.
+pub(crate) fn examine(
+    scoring: &Scoring,
+    loaded: &Loaded,
+    maps: &[(&str, &Matrix)],
+    leads: &[Lead],
+    context: &Context,
+) -> Result<Details> {
+    let diagnosis = scoring.diagnose(&loaded.data, maps, &context.run);
+    let failure =
+        Vec::from_iter(diagnosis.as_ref().err().map(|cause| format!("the report shows no maps: {cause}")));
+    let label = loaded.rows.label.as_ref().map(|label| (label.name.as_str(), &label.cells[..]));
+    let mut details = Details::new(diagnosis.unwrap_or_default(), leads, &loaded.rows.names()?, label);
+    context.warnings(loaded.data.name(), &failure);
+    details.warnings = [&loaded.warnings[..], &failure].concat();
+    Ok(details)
+}
+
+/// Writes the report of a comparison into its folder, and returns the page's path.
+pub(crate) fn save(
+    folder: &Folder,
+    results: &Results,
+    details: &[Details],
+    formats: &[Format],
+) -> Result<PathBuf> {
+    let report = Report::of_comparison(results, details);
+    let page = folder.save_page(report.html())?;
+    save_figures(folder, "figures/", &report, formats)?;
+    Ok(page)
+}
+
+/// Writes each figure as SVG and in `formats`. `within` is a subfolder with its slash, or is empty.
+pub(crate) fn save_figures(folder: &Folder, within: &str, report: &Report, formats: &[Format]) -> Result<()> {
+    let (figures, exporter, mut files) = (report.figures(), Exporter::default(), Vec::new());
+    let others = [Format::Png, Format::Pdf].into_iter().filter(|format| formats.contains(format));
+    for format in [Format::Svg].into_iter().chain(others) {
+        for figure in &figures {
+            let (name, extension) = (figure.name.as_str(), format.extension());
+            let bytes = exporter.export(figure, format).map_err(|error| {
+                let cause = match error {
+                    ExportError::NoFont => {
+                        note!("no font is installed; install one, or leave out {}", Setting::Figures)
+                    }
+                    ExportError::Other(cause) => cause.into(),
+                };
+                Failure::Run(note!("{name}.{extension} could not be drawn: {}", cause))
+            })?;
+            files.push((name, extension, bytes));
+        }
+    }
+    Ok(folder.save_figures(within, files)?)
+}

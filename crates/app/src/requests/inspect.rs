@@ -1,0 +1,89 @@
+//! Finds how a table is read, what is wrong with it, and its intrinsic dimension.
+
+use crate::failure::Result;
+use crate::front_end::{Context, FrontEnd};
+use crate::loading::Loaded;
+use crate::options::{InputOptions, RunOptions};
+use dimloss::{DimensionScaling, intrinsic_dimension};
+use dimloss_io::{Missing, Source, read_table};
+use indexmap::IndexSet;
+use serde::Serialize;
+use std::collections::HashSet;
+
+pub struct InspectRequest {
+    pub data: Source,
+    pub input: InputOptions,
+    pub run: RunOptions,
+}
+
+/// The serialised fields are keys of the public JSON. The notes and warnings are part of the result, so the
+/// front end is not told of them on the way.
+#[derive(Serialize)]
+pub struct InspectOutput {
+    pub rows: usize,
+    pub features: usize,
+    /// The name of the column of classes.
+    pub label: Option<String>,
+    pub classes: Option<usize>,
+    /// The name of the column of ids.
+    pub id: Option<String>,
+    pub missing_cells: usize,
+    pub duplicate_rows: usize,
+    pub constant_columns: Vec<String>,
+    pub intrinsic_dimension: IntrinsicDimensions,
+    #[serde(skip)]
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+/// An estimate is `None` if the data cannot give it.
+#[derive(Serialize)]
+pub struct IntrinsicDimensions {
+    /// `mle`, rounded.
+    pub estimate: Option<usize>,
+    /// By the likelihood of Levina & Bickel.
+    pub mle: Option<f64>,
+    /// The number of large principal axes.
+    pub eigenvalue: Option<usize>,
+    /// By the recipe of Gracia et al. (2014).
+    pub paper: Option<usize>,
+}
+
+impl InspectRequest {
+    pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<InspectOutput> {
+        let (context, source) = (Context::new(front_end, &self.run), &self.data);
+        let mut reading = self.input.reading(&context);
+        if reading.missing == Missing::Error {
+            reading.missing = Missing::Count;
+        }
+        let table = read_table(source, &reading)?;
+        let missing_cells = table.missing_cells;
+        let Loaded { data, rows, notes, warnings } =
+            Loaded::prepare(table, source, &source.name(), &self.input, &context)?;
+
+        let plain = intrinsic_dimension(&data, DimensionScaling::None, &context.run)?;
+        let paper = intrinsic_dimension(&data, DimensionScaling::Variance, &context.run);
+        let intrinsic_dimension = IntrinsicDimensions {
+            estimate: plain.estimate(),
+            mle: plain.mle,
+            eigenvalue: plain.eigenvalue,
+            paper: paper.as_ref().ok().and_then(|paper| paper.combined()),
+        };
+        let paper_notes = paper.map_or_else(|error| vec![error.to_string()], |paper| paper.notes);
+        let notes: IndexSet<String> = notes.into_iter().chain(plain.notes).chain(paper_notes).collect();
+        Ok(InspectOutput {
+            rows: data.rows(),
+            features: data.features(),
+            classes: rows.label.as_ref().map(|label| label.cells.iter().collect::<HashSet<_>>().len()),
+            label: rows.label.map(|label| label.name),
+            id: rows.id.map(|id| id.name),
+            missing_cells,
+            duplicate_rows: data.duplicate_rows(),
+            constant_columns: data.constant_columns().to_vec(),
+            intrinsic_dimension,
+            notes: Vec::from_iter(notes),
+            warnings,
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! One file for each request: its fields, its output, and the steps between them.
+
+pub(crate) mod compare;
+pub(crate) mod embed;
+pub(crate) mod inspect;
+pub(crate) mod refine;
+pub(crate) mod report;
+pub(crate) mod score;
+pub(crate) mod transform;
+pub(crate) mod tune;

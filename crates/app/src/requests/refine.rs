@@ -1,0 +1,51 @@
+//! Improves a given map by optimising a measure itself.
+
+use crate::failure::Result;
+use crate::front_end::{Context, FrontEnd};
+use crate::loading::Loaded;
+use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use dimloss::{MeasureSpec, Refined};
+use dimloss_io::{MapOptions, Rows, Source, check_writable, write_map};
+use std::path::PathBuf;
+
+pub struct RefineRequest {
+    pub data: Source,
+    pub map: Source,
+    /// The measure to optimise.
+    pub by: MeasureSpec,
+    /// A file for the better map.
+    pub output: Option<PathBuf>,
+    pub scoring: ScoringOptions,
+    pub joining: MapOptions,
+    pub input: InputOptions,
+    pub run: RunOptions,
+}
+
+pub struct RefineOutput {
+    /// The better map. Its notes begin with those on how the data and the given map were read.
+    pub refined: Refined,
+    pub rows: Rows,
+}
+
+impl RefineRequest {
+    pub const DEFAULT_BY: &str = "auc_r_nx";
+
+    pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<RefineOutput> {
+        if let Some(path) = &self.output {
+            check_writable(path, self.input.files([&self.data, &self.map]))?;
+        }
+        let context = Context::new(front_end, &self.run);
+        let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
+        let given = loaded.read_map(&self.map, &self.joining, &context)?;
+        context.notes(&self.map.name(), &given.notes);
+        let scoring = self.scoring.scoring();
+        let mut refined =
+            dimloss::refine(&loaded.data, &given.coordinates, &self.by, &scoring, &context.run)?;
+        context.notes(&self.map.name(), &refined.notes);
+        if let Some(path) = &self.output {
+            write_map(path, &refined.coordinates, &loaded.rows)?;
+        }
+        refined.notes.splice(0..0, [loaded.messages(), given.notes].concat());
+        Ok(RefineOutput { refined, rows: loaded.rows })
+    }
+}

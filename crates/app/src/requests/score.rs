@@ -1,0 +1,134 @@
+//! Scores maps made by any tool.
+
+use crate::failure::{Failure, Result};
+use crate::front_end::{Context, FrontEnd};
+use crate::loading::{Loaded, distinct_names};
+use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::reporting;
+use crate::setting::Setting;
+use crate::text::headline;
+use dimloss::{MeasureSpec, Scores, note};
+use dimloss_io::{Folder, MapOptions, Source, check_replaceable, check_writable, replace, write_pointwise};
+use dimloss_report::{Assessment, Details, Format, Report};
+use serde::Serialize;
+use serde_json::json;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+pub struct ScoreRequest {
+    pub data: Source,
+    pub maps: Vec<Source>,
+    /// A CSV file for each row's own scores.
+    pub pointwise: Option<PathBuf>,
+    /// An HTML file for the report. The figures go to a folder beside it.
+    pub report: Option<PathBuf>,
+    /// The formats in which the report's figures are written, besides SVG.
+    pub figures: Vec<Format>,
+    pub scoring: ScoringOptions,
+    pub joining: MapOptions,
+    pub input: InputOptions,
+    pub run: RunOptions,
+}
+
+/// The serialised fields are keys of the public JSON.
+#[derive(Serialize)]
+pub struct ScoreOutput {
+    #[serde(flatten)]
+    pub scores: Scores,
+    /// How the data was read.
+    pub notes: Vec<String>,
+    /// The measures, in the order asked for and each once.
+    #[serde(skip)]
+    pub measures: Vec<MeasureSpec>,
+    /// The data's name, shape and label, in one line.
+    #[serde(skip)]
+    pub headline: String,
+}
+
+impl ScoreRequest {
+    pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
+        self.check_outputs()?;
+        let context = Context::new(front_end, &self.run);
+        let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
+        let maps = self.maps.iter().map(|source| loaded.read_map(source, &self.joining, &context));
+        let (maps, names) = (maps.collect::<Result<Vec<_>>>()?, distinct_names(&self.maps));
+        let named: Vec<_> =
+            names.iter().zip(&maps).map(|(name, map)| (name.as_str(), &map.coordinates)).collect();
+
+        let (data, scoring) = (&loaded.data, self.scoring.scoring());
+        let mut scores =
+            scoring.clone().pointwise(self.pointwise.is_some()).run(data, &named, &context.run)?;
+        for (scored, map) in scores.maps.iter_mut().zip(&maps) {
+            scored.notes.splice(0..0, map.notes.clone());
+            context.notes(&scored.name, &scored.notes);
+        }
+        let mut measures =
+            self.scoring.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.has_labels()));
+        let mut seen = HashSet::new();
+        measures.retain(|measure| seen.insert(measure.to_string()));
+        let specs: Vec<String> = measures.iter().map(ToString::to_string).collect();
+        if let Some(path) = &self.pointwise {
+            write_pointwise(path, &scores.maps, &specs, &loaded.rows)?;
+        }
+        if let Some(path) = &self.report {
+            let mut details = reporting::examine(&scoring, &loaded, &named, &scores.leads, &context)?;
+            details.topics = scores.topics(context.spelling);
+            self.write_report(path, &loaded, &scores, &specs, &details)?;
+        }
+        let label = loaded.rows.label.as_ref().map(|label| label.name.as_str());
+        let headline = headline(data.name(), data.rows(), data.features(), label);
+        Ok(ScoreOutput { scores, notes: loaded.messages(), measures, headline })
+    }
+
+    /// Refuses, before any work, a file that could not or must not be written.
+    fn check_outputs(&self) -> Result<()> {
+        if self.report.is_none() && !self.figures.is_empty() {
+            return Err(Failure::Usage(note!("{} needs {}", Setting::Figures, Setting::Report.word("FILE"))));
+        }
+        for path in self.pointwise.iter().chain(&self.report) {
+            check_writable(path, self.input.files(self.maps.iter().chain([&self.data])))?;
+        }
+        let Some(path) = &self.pointwise else { return Ok(()) };
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
+            return Err(Failure::Usage(note!("{} writes CSV; end the name in .csv", Setting::Pointwise)));
+        }
+        Ok(check_replaceable(path, "a table of pointwise scores", "false_neighbors")?)
+    }
+
+    fn write_report(
+        &self,
+        path: &Path,
+        loaded: &Loaded,
+        scores: &Scores,
+        measures: &[String],
+        details: &Details,
+    ) -> Result<()> {
+        let settings = [
+            ("version", json!(env!("CARGO_PKG_VERSION"))),
+            ("data", json!(self.data.given())),
+            ("maps", self.maps.iter().map(Source::given).collect()),
+            ("measures", json!(measures)),
+            ("k", json!(scores.k)),
+            ("seed", json!(self.run.seed)),
+            ("memory", json!(self.run.memory)),
+            ("map_metric", json!(self.scoring.map_metric)),
+            ("sample", json!(self.scoring.sample)),
+            ("exact", json!(self.scoring.exact)),
+        ];
+        let input = self.input.recorded().map(|(name, value)| (name, json!(value)));
+        let assessment = Assessment {
+            data: &loaded.data,
+            scale: self.input.scale,
+            metric: self.input.metric,
+            notes: &loaded.messages(),
+            measures,
+            scores,
+            settings: settings.into_iter().chain(input).map(|(name, value)| (name.into(), value)).collect(),
+        };
+        let report = Report::of_assessment(&assessment, details);
+        replace(path, report.html().as_bytes())?;
+        let mut folder = path.with_extension("").into_os_string();
+        folder.push("-figures");
+        reporting::save_figures(&Folder::lock(folder.as_ref())?, "", &report, &self.figures)
+    }
+}

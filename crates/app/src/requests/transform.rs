@@ -1,0 +1,77 @@
+//! Places new rows on a fitted map.
+
+use crate::failure::{Failure, Result};
+use crate::front_end::{Context, FrontEnd};
+use crate::options::{InputOptions, RunOptions};
+use crate::setting::Setting;
+use dimloss::{Matrix, Metric, Model, Scale, note};
+use dimloss_io::{ReadOptions, Rows, Source, check_writable, read_model, read_table, write_map};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub struct TransformRequest {
+    pub model: ModelSource,
+    /// The new rows, not yet scaled.
+    pub data: Source,
+    /// A file for the map.
+    pub output: Option<PathBuf>,
+    pub input: InputOptions,
+    pub run: RunOptions,
+}
+
+pub enum ModelSource {
+    File(PathBuf),
+    Fitted(Arc<Model>),
+}
+
+pub struct TransformOutput {
+    pub map: Matrix,
+    pub rows: Rows,
+    /// How the rows were read.
+    pub notes: Vec<String>,
+}
+
+impl TransformRequest {
+    pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<TransformOutput> {
+        let (context, source) = (Context::new(front_end, &self.run), &self.data);
+        if let Some(path) = &self.output {
+            let mut inputs = self.input.files([source]);
+            if let ModelSource::File(model) = &self.model {
+                inputs.push(model);
+            }
+            check_writable(path, inputs)?;
+        }
+        let model = match &self.model {
+            ModelSource::File(path) => Arc::new(read_model(path, context.memory)?),
+            ModelSource::Fitted(model) => model.clone(),
+        };
+        if ![Scale::None, model.scale()].contains(&self.input.scale)
+            || ![Metric::Euclidean, model.metric()].contains(&self.input.metric)
+        {
+            return Err(Failure::Usage(note!(
+                "new rows are prepared as the model's were; leave out {} and {}",
+                Setting::Scale,
+                Setting::Metric
+            )));
+        }
+        let table =
+            read_table(source, &ReadOptions { model: Some(model.clone()), ..self.input.reading(&context) })?;
+        let [notes, warnings] = [&table.notes, &table.warnings].map(|notes| context.spelling.all(notes));
+        context.notes(&source.name(), &notes);
+        context.warnings(&source.name(), &warnings);
+
+        let (values, columns) = (table.values, model.find_columns(&table.columns)?);
+        let values = if columns.is_sorted() {
+            values
+        } else {
+            Matrix::from_fn(values.rows(), columns.len(), |row, at| values[(row, columns[at])])
+        };
+        let map = model
+            .transform(values, &context.run)
+            .map_err(|error| Failure::Run(note!("{source}: {error}")))?;
+        if let Some(path) = &self.output {
+            write_map(path, &map, &table.rows)?;
+        }
+        Ok(TransformOutput { map, rows: table.rows, notes: [notes, warnings].concat() })
+    }
+}

@@ -1,0 +1,8 @@
+//! Results as plain text, for a terminal or for Python's `print`.
+
+mod parts;
+pub(crate) mod remarks;
+pub(crate) mod study;
+pub(crate) mod verdict;
+
+pub use parts::{TextTable, estimate, first_few, headline, printable};

@@ -1,0 +1,102 @@
+"""Gathers a call's tables and keywords, from which the core builds a typed request."""
+
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._cluster import Dispatcher, Executor, dispatcher_for
+from ._custom import Custom
+from ._progress import Progress
+from ._tables import Frame, Table, column_name, frame_of, is_path
+
+Output = TypeVar("Output")
+
+
+class DimlossWarning(UserWarning):
+    """A note on how data was read or on an approximation that was made. `quiet=True` silences these."""
+
+
+def warn(note: str) -> None:
+    """Warns from the user's own line, however deep in this package or in scikit-learn the note arose."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("dimloss", "sklearn"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(note, DimlossWarning, stacklevel=level)
+
+
+def literal(value: object) -> str:
+    """The code for a value, with a string in double quotes as the core writes them."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+
+
+@dataclass
+class Source:
+    expression: str
+    """How a printed call names the table, such as `data["iris"]`."""
+    name: str | None
+    """The table's name in results; by default its file's name, or else `expression`."""
+    table: str | Frame
+
+
+class Request:
+    """`Call` in `src/call.rs` reads the attributes. `known` is the `TypedDict` of the options that are allowed."""
+
+    def __init__(self, options: Mapping[str, Any], known: Any) -> None:
+        for option in options.keys() - known.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {option!r}")
+        self.keywords = dict(options)
+        self.quiet = bool(self.keywords.pop("quiet", False))
+        self.has_label_array = np.ndim(self.keywords.get("label", "")) > 0
+        self._labels = self.keywords.pop("label") if self.has_label_array else None
+        self.data: list[Source] = []
+        self.maps: list[Source] = []
+        self.customs: dict[str, Custom] = {}
+        self.dispatcher: Dispatcher | None = None
+        self.progress: Callable[[str, int, int], None] | None = None
+        self.notes: list[str] = []
+
+    def _source(self, table: Table, expression: str, name: str | None) -> Source:
+        if is_path(table):
+            return Source(expression if name else literal(os.fspath(table)), name, os.fspath(table))
+        wanted = [str(self.keywords.get(role)) for role in ("label", "id")]
+        return Source(expression, name or None, frame_of(table, wanted))
+
+    def add_data(self, table: Table, expression: str = "data", name: str | None = None) -> None:
+        self.data.append(self._source(table, expression, name))
+        if self.has_label_array:
+            frame = self.data[0].table
+            if isinstance(frame, str) or len(self.data) > 1:
+                raise ValueError("an array of labels goes with one table in memory; name a column, or use label_file")
+            own = column_name(table, self._labels)
+            self.keywords["label"] = frame.add_labels(self._labels) if own is None else own
+
+    def add_map(self, table: Table, name: str | None = None) -> None:
+        self.maps.append(self._source(table, "map", name))
+
+    def run(self, job: Callable[["Request"], Output], executor: Executor | None = None, **keywords: Any) -> Output:
+        """`job` is one of the core's functions. Its notes become warnings once it has succeeded."""
+        self.keywords |= keywords
+        if executor is not None:
+            self.dispatcher = dispatcher_for(executor, self.customs, self.keywords.get("threads") or 1)
+        progress = Progress()
+        self.progress = None if self.quiet else progress.show
+        try:
+            output = job(self)
+        finally:
+            progress.clear()
+            if self.dispatcher:
+                self.dispatcher.close()
+        self.tell(self.notes)
+        return output
+
+    def tell(self, notes: Iterable[str]) -> None:
+        for note in [] if self.quiet else notes:
+            warn(note)

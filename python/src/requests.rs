@@ -1,0 +1,160 @@
+//! One function for each request: it builds the request from a [`Call`], and returns its output as Python's objects.
+
+use crate::bridges::Bridge;
+use crate::call::Call;
+use crate::comparison::Comparison;
+use crate::convert::{to_array, to_object};
+use crate::errors::raised;
+use crate::keywords::{number, path, positive, whole};
+use crate::model::Model;
+use dimloss::{MeasureSpec, Run};
+use dimloss_app::{
+    CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedMap, RefineRequest,
+    ScoreRequest, TransformRequest, TuneRequest, values,
+};
+use pyo3::prelude::*;
+use std::sync::Arc;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// `customs` are the user's own methods, by name.
+#[pyfunction]
+pub fn compare(call: Call, customs: Vec<(String, Py<PyAny>)>) -> PyResult<Comparison> {
+    let mut keywords = call.keywords()?;
+    let mut request = CompareRequest {
+        methods: keywords.list("methods", values::methods)?,
+        dims: keywords.list("dims", values::dims)?,
+        by: keywords.value("by", values::measure)?,
+        max_loss: keywords.value("max_loss", number)?,
+        repeats: keywords.value("repeats", whole)?,
+        holdout: keywords.value("holdout", number)?,
+        tune: keywords.value("tune", whole)?,
+        paper: keywords.switch("paper")?,
+        threshold: keywords.value("threshold", values::threshold)?,
+        clusters: keywords.value("clusters", whole)?,
+        trend: keywords.value("trend", values::trend)?,
+        output: keywords.value("output", path)?,
+        figures: keywords.figures()?,
+        scoring: keywords.scoring()?,
+        joining: keywords.joining()?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.datasets()?,
+        maps: call.maps()?.into_iter().map(|source| NamedMap { name: source.name(), source }).collect(),
+        customs: Vec::new(),
+    };
+    call.run(&keywords, Some(Run::cells_on), move |front_end| {
+        let bridged = |(name, method)| (name, Bridge::new(method, &front_end.caller) as _);
+        request.customs = customs.into_iter().map(bridged).collect();
+        let output = request.execute(front_end)?;
+        output.require_a_map()?;
+        Ok(Comparison(Arc::new(output.comparison)))
+    })
+}
+
+/// The scores as a dictionary, with the version of its layout under `format`.
+#[pyfunction]
+pub fn score<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
+    let mut keywords = call.keywords()?;
+    let request = ScoreRequest {
+        pointwise: keywords.value("pointwise", path)?,
+        report: keywords.value("report", values::page)?,
+        figures: keywords.figures()?,
+        scoring: keywords.scoring()?,
+        joining: keywords.joining()?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+        maps: call.maps()?,
+    };
+    let output = call.run(&keywords, Some(Run::rows_on), move |front_end| request.execute(front_end))?;
+    let scores = to_object(py, &output)?;
+    scores.set_item("format", dimloss::FORMAT)?;
+    Ok(scores)
+}
+
+#[pyclass(frozen, get_all, module = "dimloss._core")]
+pub struct Fit {
+    map: Py<PyAny>,
+    model: Py<Model>,
+    params: Py<PyAny>,
+    diagnostics: Py<PyAny>,
+}
+
+#[pyfunction]
+pub fn embed(py: Python, call: Call) -> PyResult<Fit> {
+    let mut keywords = call.keywords()?;
+    let request = EmbedRequest {
+        method: keywords.required("method", values::method)?,
+        dims: keywords.value("dims", positive)?.unwrap_or(EmbedRequest::DEFAULT_DIMS),
+        output: None,
+        save: keywords.value("save", path)?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+    };
+    let EmbedOutput { embedding, model, .. } =
+        call.run(&keywords, None, move |front_end| request.execute(front_end))?;
+    Ok(Fit {
+        map: to_array(py, &embedding.coordinates)?.unbind(),
+        model: Py::new(py, Model(Arc::new(model)))?,
+        params: to_object(py, &embedding.params)?.unbind(),
+        diagnostics: to_object(py, &embedding.diagnostics)?.unbind(),
+    })
+}
+
+#[pyfunction]
+pub fn transform<'py>(py: Python<'py>, call: Call, model: &Model) -> PyResult<Object<'py>> {
+    let mut keywords = call.keywords()?;
+    let request = TransformRequest {
+        model: ModelSource::Fitted(model.0.clone()),
+        output: None,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+    };
+    to_array(py, &call.run(&keywords, None, move |front_end| request.execute(front_end))?.map)
+}
+
+#[pyfunction]
+pub fn refine<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
+    let mut keywords = call.keywords()?;
+    let default = || MeasureSpec::parse(RefineRequest::DEFAULT_BY).map_err(raised);
+    let request = RefineRequest {
+        by: keywords.value("by", values::measure)?.map_or_else(default, Ok)?,
+        output: None,
+        scoring: keywords.scoring()?,
+        joining: keywords.joining()?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+        map: call.only_map()?,
+    };
+    to_array(py, &call.run(&keywords, None, move |front_end| request.execute(front_end))?.refined.coordinates)
+}
+
+#[pyfunction]
+pub fn tune<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
+    let mut keywords = call.keywords()?;
+    let request = TuneRequest {
+        method: keywords.required("method", values::method)?,
+        dims: keywords.value("dims", positive)?.unwrap_or(EmbedRequest::DEFAULT_DIMS),
+        trials: keywords.value("trials", whole)?,
+        by: keywords.value("by", values::measure)?,
+        scoring: keywords.scoring()?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+    };
+    to_object(py, &call.run(&keywords, None, move |front_end| request.execute(front_end))?.tuned)
+}
+
+/// What was found, and the notes and warnings about it.
+#[pyfunction]
+pub fn inspect<'py>(py: Python<'py>, call: Call) -> PyResult<(Object<'py>, Vec<String>)> {
+    let mut keywords = call.keywords()?;
+    let request =
+        InspectRequest { input: keywords.input()?, run: keywords.run()?, data: call.only_dataset()? };
+    let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
+    Ok((to_object(py, &output)?, [output.notes, output.warnings].concat()))
+}
