@@ -33,7 +33,6 @@ mod methods;
 pub mod note;
 mod numeric;
 mod refine;
-mod remote;
 mod scoring;
 mod space;
 mod spec;
@@ -42,6 +41,7 @@ pub mod study;
 mod testing;
 mod transform;
 mod tuning;
+mod worker;
 
 pub use data::dataset::{Dataset, DatasetBuilder};
 pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
@@ -61,8 +61,8 @@ pub use numeric::matrix::Matrix;
 pub use refine::{Refined, refine};
 #[doc(hidden)]
 pub use scoring::diagnosis;
+pub use scoring::options::{Sampling, Scoring};
 pub use scoring::scores::{MapScores, RowScores, Score, Scores};
-pub use scoring::{Sampling, Scoring};
 #[doc(hidden)]
 pub use scoring::{scores::MeanScore, topics::Topics};
 pub use spec::params::Parameter;
@@ -76,9 +76,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What the Python package needs beyond the stable API.
 #[doc(hidden)]
 pub mod hosting {
+    pub use crate::exec::executor::{Executor, Order};
     pub use crate::exec::stop::Stop;
-    pub use crate::remote::{Executor, Order, Worker};
     pub use crate::study::custom::{Answer, CustomMethod, Request};
+    pub use crate::worker::Worker;
 }
 
 /// The version of the layout of stored and printed results.

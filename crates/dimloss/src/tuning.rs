@@ -54,11 +54,11 @@ pub struct Tuned {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Trial {
-    /// Its spec.
+    /// The method's spec.
     pub method: String,
-    /// Its score by the measure that decides, or why it has none.
+    /// The score by the measure that decides, or why it has none.
     pub score: Score,
-    /// Its scores by any other measures that were asked for.
+    /// The scores by any other measures that were asked for.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub scores: BTreeMap<String, Score>,
 }
@@ -105,14 +105,14 @@ impl Tuning {
             None => Err(note!("{by} does not say which map is better; try auc_r_nx")),
         };
         let (sign, others) = (sign.map_err(Fault::Usage)?, self.scoring.measures.clone().unwrap_or_default());
-        let judge = Judge {
+        let runner = TrialRunner {
             plan: self.scoring.study_plan(space, None, run)?.only(&by).with(others),
             space,
             dims,
             run: run.for_cell(0),
         };
         run.begin(&format!("tuning {}", method.info().id), self.trials);
-        let (first, defaults, mut notes) = judge.attempt(method)?;
+        let TrialOutput { trial: first, params: defaults, mut notes } = runner.run(method)?;
         let free: Vec<_> = method.info().ranges.iter().filter(|(name, _)| method.is_free(name)).collect();
         let spec_at = |point: &[f64]| {
             let value = |(&&(name, range), &at): (&&(&str, SearchRange), &f64)| {
@@ -124,12 +124,12 @@ impl Tuning {
             method.with(free.iter().zip(point).filter_map(value).collect())
         };
 
-        let mut explorer = Explorer::new(free.len(), self.trials, run);
+        let mut sampler = Sampler::new(free.len(), self.trials, run);
         let (mut trials, mut best) = (vec![first], 0);
         while trials.len() < self.trials {
             run.advance(1);
             let drawn = (0..REDRAWS)
-                .map(|redraw| explorer.draw(trials.len(), redraw))
+                .map(|redraw| sampler.draw(trials.len(), redraw))
                 .map(|point| (spec_at(&point), point));
             let is_allowed = |spec: &MethodSpec| crate::fit::embedding::check(space, spec, dims, run).is_ok();
             let mut fresh = drawn.filter_map(|(spec, point)| Some((spec.ok().filter(is_allowed)?, point)));
@@ -146,13 +146,13 @@ impl Tuning {
                 );
                 break;
             };
-            let (trial, remarks) = judge.attempt(&spec).map_or_else(
+            let (trial, trial_notes) = runner.run(&spec).map_or_else(
                 |error| (Trial::failed(&spec, error.note().spelt(run.spelling)), Vec::new()),
-                |found| (found.0, found.2),
+                |output| (output.trial, output.notes),
             );
-            let merit = |trial: &Trial| trial.score.value.map(|value| sign * value);
-            if merit(&trial) > merit(&trials[best]) {
-                (best, notes, explorer.best) = (trials.len(), remarks, Some(point));
+            let objective = |trial: &Trial| trial.score.value.map(|value| sign * value);
+            if objective(&trial) > objective(&trials[best]) {
+                (best, notes, sampler.best) = (trials.len(), trial_notes, Some(point));
             }
             trials.push(trial);
         }
@@ -171,40 +171,47 @@ impl Trial {
 }
 
 /// Fits and scores one spec after another. The plan's first measure decides.
-struct Judge<'a> {
+struct TrialRunner<'a> {
     plan: Plan,
     space: &'a Space,
     dims: usize,
     run: Run,
 }
 
-impl Judge<'_> {
-    /// The trial, with its resolved parameters and its notes.
-    fn attempt(&self, spec: &MethodSpec) -> Result<(Trial, BTreeMap<String, Value>, Vec<String>)> {
+/// A trial, with its resolved parameters and its notes.
+struct TrialOutput {
+    trial: Trial,
+    params: BTreeMap<String, Value>,
+    notes: Vec<String>,
+}
+
+impl TrialRunner<'_> {
+    fn run(&self, spec: &MethodSpec) -> Result<TrialOutput> {
         let fitted = Fitted::new(self.space, spec, self.dims, &self.run)?;
         let map = fitted.cut(self.dims, self.run.spelling);
         let (mut found, score) =
             self.plan.score_one(self.space, map.coordinates, fitted.transform.parametric(), &self.run)?;
         found.scores.remove(self.plan.measures[0].as_str());
-        Ok((
-            Trial { method: spec.to_string(), score, scores: found.scores },
-            map.params,
-            [map.notes, found.notes].concat(),
-        ))
+        Ok(TrialOutput {
+            trial: Trial { method: spec.to_string(), score, scores: found.scores },
+            params: map.params,
+            notes: [map.notes, found.notes].concat(),
+        })
     }
 }
 
 /// Draws points of the unit cube: for half the trials from a Latin hypercube, and then ever closer to
 /// the best so far.
-struct Explorer {
+struct Sampler {
     /// For each axis, the slice that each early trial falls in.
     slices: Vec<Vec<usize>>,
     trials: usize,
+    /// The point of the best trial, unless that is still the spec as it was given.
     best: Option<Vec<f64>>,
     rng: rand_chacha::ChaCha8Rng,
 }
 
-impl Explorer {
+impl Sampler {
     fn new(axes: usize, trials: usize, run: &Run) -> Self {
         let (mut rng, mut slices) =
             (run.rng(Stream::Tuning), vec![(0..trials / 2).collect::<Vec<_>>(); axes]);

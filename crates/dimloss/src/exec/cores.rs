@@ -12,11 +12,14 @@ use std::time::{Duration, Instant};
 pub(crate) struct Cores {
     pub threads: usize,
     pub stop: Stop,
+    /// The cores that nothing is using. It is negative while a waiting task takes back one that it lent.
     spare: AtomicIsize,
     helpers: OnceLock<Option<rayon::ThreadPool>>,
 }
 
 const MAX_THREADS: usize = 1024;
+/// How long an idle thread polls before it sleeps. Waking one takes as long as a small gradient.
+const SPIN_TIME: Duration = Duration::from_micros(400);
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -29,6 +32,7 @@ impl Cores {
         Self { threads, stop, spare: AtomicIsize::new(threads as isize - 1), helpers: OnceLock::new() }
     }
 
+    /// Takes up to `wanted` spare cores, and tells how many.
     fn borrow(&self, wanted: usize) -> usize {
         let share = |spare: isize| spare.clamp(0, wanted.min(self.threads) as isize);
         self.spare.fetch_update(Relaxed, Relaxed, |spare| Some(spare - share(spare))).map_or(0, share)
@@ -37,7 +41,7 @@ impl Cores {
 
     /// Lends this thread's core to others for as long as `wait` blocks.
     pub fn idle<T>(&self, wait: impl FnOnce() -> T) -> T {
-        self.stop.heed();
+        self.stop.unwind_if_requested();
         self.spare.fetch_add(1, Relaxed);
         let result = wait();
         self.spare.fetch_sub(1, Relaxed);
@@ -55,7 +59,7 @@ impl Cores {
         std::thread::scope(|scope| {
             let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(drain)).collect();
             drain();
-            // The scope itself would panic aloud where a helper was only stopped.
+            // Left to the scope, a helper that was only stopped would print a panic.
             for helper in helpers {
                 helper.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause));
             }
@@ -93,13 +97,13 @@ impl Cores {
                         scope.spawn(|_| {
                             queue.drain(&scratch, &work);
                             rayon::spawn(|| {
-                                stay_awake(|| rayon::yield_now() == Some(rayon::Yield::Executed))
+                                spin_until(|| rayon::yield_now() == Some(rayon::Yield::Executed))
                             });
                             busy.fetch_sub(1, Relaxed);
                         });
                     }
                     queue.drain(&scratch, &work);
-                    stay_awake(|| busy.load(Relaxed) == 0);
+                    spin_until(|| busy.load(Relaxed) == 0);
                 });
             }
             None => queue.drain(&scratch, &work),
@@ -109,10 +113,10 @@ impl Cores {
     }
 }
 
-/// Polls briefly before the thread is left to sleep. Waking one takes as long as a small gradient.
-fn stay_awake(done: impl Fn() -> bool) {
+/// Polls until `done`, for at most [`SPIN_TIME`].
+fn spin_until(done: impl Fn() -> bool) {
     let since = Instant::now();
-    while !done() && since.elapsed() < Duration::from_micros(400) {
+    while !done() && since.elapsed() < SPIN_TIME {
         std::thread::yield_now();
     }
 }
@@ -136,16 +140,16 @@ impl<'a, I, T> Queue<'a, I, T> {
     fn drain<S>(&self, scratch: impl Fn() -> S, work: impl Fn(&mut S, I) -> T) {
         let mut own = None;
         loop {
-            self.stop.heed();
-            let Some((place, item)) = lock(&self.waiting).next() else { return };
+            self.stop.unwind_if_requested();
+            let Some((index, item)) = lock(&self.waiting).next() else { return };
             let result = work(own.get_or_insert_with(&scratch), item);
-            lock(&self.done).push((place, result));
+            lock(&self.done).push((index, result));
         }
     }
 
     fn finish(self) -> Vec<T> {
         let mut done = self.done.into_inner().unwrap_or_else(PoisonError::into_inner);
-        done.sort_unstable_by_key(|&(place, _)| place);
+        done.sort_unstable_by_key(|&(index, _)| index);
         done.into_iter().map(|(_, result)| result).collect()
     }
 }

@@ -1,12 +1,12 @@
-//! How work is done, as opposed to what is computed: seed, threads, memory and progress.
+//! What every computation is handed: its seed, threads, memory budget and progress listener.
 
 use super::cores::Cores;
+use super::executor::{Executor, Header, Job, Order, encode};
 use super::random::{Stream, seeded_rng};
 use super::stop::Stop;
 use crate::error::{Fault, Result};
 use crate::note;
 use crate::note::{Setting, Spelling};
-use crate::remote::Executor;
 use bytesize::ByteSize;
 use rand_chacha::ChaCha8Rng;
 use std::sync::Arc;
@@ -23,9 +23,10 @@ pub trait Progress: Send + Sync {
 #[derive(Clone)]
 pub struct Run {
     pub(crate) seed: u64,
+    /// Which run of a method with randomness this is, from 0.
     pub(crate) repeat: usize,
     pub(crate) memory: u64,
-    /// What one data set may keep in its caches.
+    /// The bytes that one data set may keep in its caches.
     pub(crate) cache: u64,
     pub(crate) cores: Arc<Cores>,
     pub(crate) cell_executor: Option<Arc<dyn Executor>>,
@@ -35,6 +36,8 @@ pub struct Run {
 }
 
 const DEFAULT_MEMORY: u64 = 2_000_000_000;
+/// The caches may take the memory budget divided by this.
+pub(super) const CACHE_DIVISOR: u64 = 4;
 
 impl Default for Run {
     fn default() -> Self {
@@ -73,7 +76,7 @@ impl Run {
 
     /// Sets the memory budget. Work that needs more is refused before it starts.
     pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, cache: bytes / 4, ..self }
+        Self { memory: bytes, cache: bytes / CACHE_DIVISOR, ..self }
     }
 
     /// Sets who hears of progress.
@@ -110,9 +113,15 @@ impl Run {
         Self { row_executor: Some(executor), ..self }
     }
 
-    /// The run of one cell of a sweep, whose inner stages go unreported.
+    /// The run of one cell of a study: in this process, and with its inner stages unreported.
     pub(crate) fn for_cell(&self, repeat: usize) -> Self {
         Self { repeat, cell_executor: None, row_executor: None, progress: None, ..self.clone() }
+    }
+
+    /// An order for a worker, which will do `request` on the data shared as `parcel`, in a run like this.
+    pub(crate) fn order(&self, parcel: String, job: Job, request: &impl serde::Serialize) -> Result<Order> {
+        let header = Header { job, seed: self.seed, memory: self.memory, cache: self.cache };
+        Ok(Order { parcel, custom: None, message: encode(&(header, request))? })
     }
 
     pub(crate) fn begin(&self, stage: &str, total: usize) {
@@ -122,7 +131,7 @@ impl Run {
     }
 
     pub(crate) fn advance(&self, units: usize) {
-        self.cores.stop.heed();
+        self.cores.stop.unwind_if_requested();
         if let Some(listener) = &self.progress {
             listener.advance(units as u64);
         }

@@ -3,14 +3,14 @@
 //! With `c_j` the columns of C, `1 − ASIM` is the greatest `2·trace √(Σ u_j c_j c_jᵀ) − Σ u_j` over
 //! u ≥ 0. That is concave, and every u bounds the answer from both sides, so an interior-point
 //! Newton iteration finds it with a proven accuracy. Its steps are those of Mehrotra's predictor and
-//! corrector, which need half as many; should they stall, it starts again with cautious ones.
+//! corrector, which need half as many; should they stall, it starts again with plain path-following.
 
 use crate::numeric::jacobi::{dot, factor_positive, orthogonalise, solve_factored};
 use crate::numeric::simd::F64;
 use pulp::Simd;
 
-const BOLD_STEPS: usize = 20;
-const CAUTIOUS_STEPS: usize = 50;
+const PREDICTOR_CORRECTOR_STEPS: usize = 20;
+const PATH_FOLLOWING_STEPS: usize = 50;
 const SMALLEST_SINGULAR_VALUE: f64 = 1e-14;
 
 /// ASIM, and the gap that bounds its error, for `c` with rows of length `d` and at most `d` rows.
@@ -18,9 +18,9 @@ const SMALLEST_SINGULAR_VALUE: f64 = 1e-14;
 pub fn asim<S: Simd>(c: &[F64<S>], d: usize, gap: f64) -> (F64<S>, F64<S>) {
     let (zero, one, r) = (c[0].all(0.0), c[0].all(1.0), c.len() / d);
     let (mut low, mut high) = (zero, one);
-    'attempts: for (bold, steps) in [(true, BOLD_STEPS), (false, CAUTIOUS_STEPS)] {
+    'attempts: for (predicts, steps) in [(true, PREDICTOR_CORRECTOR_STEPS), (false, PATH_FOLLOWING_STEPS)] {
         // Woodbury's identity is cheaper for many columns, but can stall near the end.
-        let mut state = State::new(c, d, bold && d > r * (r + 1) / 2);
+        let mut state = InteriorPoint::new(c, d, predicts && d > r * (r + 1) / 2);
         for step in 0..steps {
             let (lower, upper) = state.bounds(gap);
             (low, high) = (low.if_below(lower, lower, low), upper.if_below(high, upper, high));
@@ -28,25 +28,27 @@ pub fn asim<S: Simd>(c: &[F64<S>], d: usize, gap: f64) -> (F64<S>, F64<S>) {
                 break 'attempts;
             }
             let active = zero.all(gap).if_below(high - low, one, zero);
-            match (bold, step) {
+            match (predicts, step) {
                 (true, 0) => state.alternate(),
                 (true, 1) => {
                     state.z.fill((high - low).max(zero.all(gap)));
                     state.step(active, true);
                 }
-                _ => state.step(active, bold),
+                _ => state.step(active, predicts),
             }
         }
     }
     ((one - low).max(zero), high - low)
 }
 
-struct State<S: Simd> {
+struct InteriorPoint<S: Simd> {
     d: usize,
     /// The rotated C·diag(√u), row by row.
     w: Vec<F64<S>>,
+    /// The singular values of `w`.
     sigma: Vec<F64<S>>,
     u: Vec<F64<S>>,
+    /// The dual variables of u ≥ 0.
     z: Vec<F64<S>>,
     /// `u_j·q_j`, where `q_j − 1` is the gradient.
     uq: Vec<F64<S>>,
@@ -58,11 +60,13 @@ struct State<S: Simd> {
     targets: Vec<F64<S>>,
     /// The square root of the inverse of the barrier's diagonal.
     damping: Vec<F64<S>>,
-    short: Vec<F64<S>>,
+    /// The right-hand side of the smaller system.
+    woodbury: Vec<F64<S>>,
+    /// Whether Newton's system is solved in its smaller form, by Woodbury's identity.
     through_rows: bool,
 }
 
-impl<S: Simd> State<S> {
+impl<S: Simd> InteriorPoint<S> {
     #[inline(always)]
     fn new(c: &[F64<S>], d: usize, through_rows: bool) -> Self {
         let (zero, r) = (c[0].all(0.0), c.len() / d);
@@ -79,8 +83,8 @@ impl<S: Simd> State<S> {
         let side = if through_rows { pairs } else { d };
         let (sigma, z, uq) = (vec![zero; r], vec![zero.all(1.0); d], vec![zero; d]);
         let (f, system) = (vec![zero; pairs * d], vec![zero; side * side]);
-        let (x, damping, short) = (vec![zero; d], vec![zero.all(1.0); d], vec![zero; pairs]);
-        Self { d, w, sigma, u, z, uq, f, system, targets: x.clone(), x, damping, short, through_rows }
+        let (x, damping, woodbury) = (vec![zero; d], vec![zero.all(1.0); d], vec![zero; pairs]);
+        Self { d, w, sigma, u, z, uq, f, system, targets: x.clone(), x, damping, woodbury, through_rows }
     }
 
     /// A lower and an upper bound on `1 − ASIM` from the current u.
@@ -126,17 +130,17 @@ impl<S: Simd> State<S> {
 
     /// One damped Newton step, in the lanes where `active` is 1.
     #[inline(always)]
-    fn step(&mut self, active: F64<S>, bold: bool) {
+    fn step(&mut self, active: F64<S>, predicts: bool) {
         let (zero, one, d) = (active.all(0.0), active.all(1.0), self.d);
         self.factor_newton();
         let total = dot(&self.u, &self.z);
-        if bold {
+        if predicts {
             self.predict(total);
         } else {
             self.targets.fill(total * zero.all(0.1 / d as f64));
         }
         self.solve_newton();
-        let limit = zero.all(if bold { 0.995 } else { 0.95 });
+        let limit = zero.all(if predicts { 0.995 } else { 0.95 });
         let (mut u_fall, mut z_fall, mut check) = (limit, limit, zero);
         for j in 0..d {
             // The bounds are done with `uq`, so it takes the step of z.
@@ -178,7 +182,7 @@ impl<S: Simd> State<S> {
     /// Factorises `FᵀF + diag(u·z)`, or its smaller form.
     #[inline(always)]
     fn factor_newton(&mut self) {
-        let (one, d, pairs) = (self.u[0].all(1.0), self.d, self.short.len());
+        let (one, d, pairs) = (self.u[0].all(1.0), self.d, self.woodbury.len());
         if self.through_rows {
             for j in 0..d {
                 self.damping[j] = one / (self.u[j] * self.z[j]).sqrt();
@@ -219,11 +223,11 @@ impl<S: Simd> State<S> {
         if !self.through_rows {
             return solve_factored(&self.system, &mut self.x);
         }
-        for (short, row) in self.short.iter_mut().zip(self.f.chunks_exact(self.d)) {
-            *short = dot(row, &self.x);
+        for (woodbury, row) in self.woodbury.iter_mut().zip(self.f.chunks_exact(self.d)) {
+            *woodbury = dot(row, &self.x);
         }
-        solve_factored(&self.system, &mut self.short);
-        for (row, &weight) in self.f.chunks_exact(self.d).zip(&self.short) {
+        solve_factored(&self.system, &mut self.woodbury);
+        for (row, &weight) in self.f.chunks_exact(self.d).zip(&self.woodbury) {
             for (x, &f) in self.x.iter_mut().zip(row) {
                 *x = x.minus_product(weight, f);
             }

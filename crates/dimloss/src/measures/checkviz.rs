@@ -1,9 +1,11 @@
 //! Each point's share of false neighbourhoods and of tears.
 
-use super::comparison::{Comparison, Finding, each_row};
+use super::engine::distance_rows::each_row;
+use super::engine::needs::Needs;
+use super::engine::rank_stats::RankStats;
 use super::info::Definition::Plain;
-use super::info::{LOCAL, MeasureInfo, Reading};
-use super::survey::{Needs, Survey};
+use super::info::{LOCAL, MeasureInfo, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::Run;
 use crate::error::Result;
 use crate::space::Space;
@@ -15,9 +17,9 @@ pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
     source: "Lespinats & Aupetit 2011",
     our_reading: true,
     peers: Some("ZADU's CheckViz colours any two pointwise scores that it is given."),
-    reading: Reading::Unbounded,
+    kind: ValueKind::Unbounded,
     needs: Needs { sums: true, ..Needs::NOTHING },
-    formula: Plain(|pair, k| index(pair, k, 0)),
+    definition: Plain(|input, k| mean_error(input, k, FALSE_NEIGHBORS)),
     on_ranks: false,
     ..LOCAL
 };
@@ -25,19 +27,23 @@ pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
 pub(super) const CHECKVIZ_TEAR: MeasureInfo = MeasureInfo {
     id: "checkviz_tear",
     meaning: "The squared error in the distances that are short in the data; high where the map tears it.",
-    formula: Plain(|pair, k| index(pair, k, 1)),
+    definition: Plain(|input, k| mean_error(input, k, TEARS)),
     ..CHECKVIZ_FALSE
 };
 
+/// The two kinds of error, as indices into what [`errors`] returns.
+const FALSE_NEIGHBORS: usize = 0;
+const TEARS: usize = 1;
+
 /// What each row adds to the totals behind the [`constants`].
-fn parts(survey: &Survey, k: usize) -> Vec<[f64; 4]> {
-    let rows = survey.rows.iter();
-    rows.map(|row| [row.sums.products, row.sums.map_squares, row.in_data[k - 1].here, 1.0]).collect()
+fn parts(stats: &RankStats, k: usize) -> Vec<[f64; 4]> {
+    let rows = stats.rows.iter();
+    rows.map(|row| [row.sums.products, row.sums.map_squares, row.in_data[k - 1].distance, 1.0]).collect()
 }
 
 /// The scale that best fits the map to the data, and the distance up to which a pair is short.
-fn constants([products, squares, reach, rows]: [f64; 4]) -> [f64; 2] {
-    [if squares > 0.0 { products / squares } else { 0.0 }, reach / rows]
+fn constants([products, squares, radii, rows]: [f64; 4]) -> [f64; 2] {
+    [if squares > 0.0 { products / squares } else { 0.0 }, radii / rows]
 }
 
 /// One row's squared error over the distances that are short in the map, and in the data.
@@ -49,9 +55,9 @@ fn errors(data: &[f64], map: &[f64], [scale, radius]: [f64; 2]) -> [f64; 2] {
     })
 }
 
-fn index(pair: &Comparison, k: usize, side: usize) -> Result<Finding> {
-    let terms = |given| pair.each_row("checkviz", |_, data, map| Some(errors(data, map, given)[side]));
-    pair.mean_given(&parts(&pair.survey, k), constants, terms, "there are no rows")
+fn mean_error(input: &MeasureInput, k: usize, kind: usize) -> Result<MeasureOutput> {
+    let terms = |given| input.each_row("checkviz", |_, data, map| Some(errors(data, map, given)[kind]));
+    input.mean_given(&parts(&input.stats, k), constants, terms, "there are no rows")
 }
 
 /// For each map and row, the terms of `checkviz_false` and `checkviz_tear`, in one pass.
@@ -59,14 +65,14 @@ pub(crate) fn both_indices(
     data: &Space,
     maps: &[&Space],
     rows: &[usize],
-    surveys: &[Survey],
+    by_map: &[RankStats],
     k: usize,
     run: &Run,
 ) -> Result<Vec<Vec<[f64; 2]>>> {
-    let fit = |survey| {
-        let parts = parts(survey, k);
+    let fit = |stats| {
+        let parts = parts(stats, k);
         constants(std::array::from_fn(|at| parts.iter().map(|part| part[at]).sum()))
     };
-    let fitted: Vec<[f64; 2]> = surveys.iter().map(fit).collect();
+    let fitted: Vec<[f64; 2]> = by_map.iter().map(fit).collect();
     each_row(data, maps, rows, run, "checkviz", |at, _, data, map| errors(data, map, fitted[at]))
 }

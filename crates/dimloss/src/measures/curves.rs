@@ -1,16 +1,19 @@
 //! Measures that look at every neighbourhood size at once.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
+use super::engine::rank_stats::{Overlap, RankStats};
 use super::facts::{Facts, Surrogate};
 use super::info::Definition::Plain;
-use super::info::{LOCAL, MeasureInfo, RANKED, Reading};
-use super::neighborhood::above_chance;
-use super::survey::{Needs, Survey};
+use super::info::{LOCAL, MeasureInfo, RANKED, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
+use super::neighborhood::r_nx;
 use crate::error::Result;
 use serde_json::json;
 
 /// A curve has every K up to this, and then steps of about a hundredth.
 const EVERY_SIZE_UP_TO: usize = 10_000;
+/// The most neighbours that the curve of precision and recall retrieves from the map.
+const MAX_RETRIEVED: usize = 100;
 
 pub(super) const AUC_R_NX: MeasureInfo = MeasureInfo {
     id: "auc_r_nx",
@@ -19,10 +22,10 @@ pub(super) const AUC_R_NX: MeasureInfo = MeasureInfo {
     chance: Some("0"),
     source: "Lee, Peluffo-Ordóñez & Verleysen 2015",
     peers: Some("coRanking and dimRed agree unless distances tie."),
-    expected: |_, _| Some(0.0),
+    chance_level: |_, _| Some(0.0),
     needs: Needs { all_ranks: true, ..Needs::NOTHING },
     facts: Facts { headline: true, surrogate: Some(Surrogate::AucRNx), ..Facts::named("all scales") },
-    formula: Plain(|pair, _| pair.mean(|_, row| row.auc)),
+    definition: Plain(|input, _| input.mean(|_, row| row.auc)),
     ..RANKED
 };
 
@@ -33,9 +36,9 @@ pub(super) const TRIPLET_ACCURACY: MeasureInfo = MeasureInfo {
     cost: "n² log n",
     source: "Wang et al. 2021",
     peers: Some("Other tools sample triplets; this counts all those of each scored row."),
-    expected: |_, _| Some(0.5),
+    chance_level: |_, _| Some(0.5),
     needs: Needs { triplets: true, ..Needs::NOTHING },
-    formula: Plain(|pair, _| pair.mean(|_, row| row.triplets)),
+    definition: Plain(|input, _| input.mean(|_, row| row.triplets)),
     ..RANKED
 };
 
@@ -45,7 +48,7 @@ pub(super) const Q_LOCAL: MeasureInfo = MeasureInfo {
     source: "Lee & Verleysen 2010",
     peers: Some("dimRed agrees. coRanking averages lcmc instead of q_nx."),
     needs: Needs { curves: true, ..Needs::NOTHING },
-    formula: Plain(|pair, _| mean_kept(pair, 1..=best_size(pair)?)),
+    definition: Plain(|input, _| mean_q_nx(input, 1..=k_max(input)?)),
     ..RANKED
 };
 
@@ -53,7 +56,7 @@ pub(super) const Q_GLOBAL: MeasureInfo = MeasureInfo {
     id: "q_global",
     meaning: "The mean share of neighbours kept, over the sizes from k_max on.",
     peers: Some("dimRed sums from k_max + 1. coRanking averages lcmc instead of q_nx."),
-    formula: Plain(|pair, _| mean_kept(pair, best_size(pair)?..=pair.len() - 1)),
+    definition: Plain(|input, _| mean_q_nx(input, k_max(input)?..=input.ranked_among() - 1)),
     ..Q_LOCAL
 };
 
@@ -62,8 +65,8 @@ pub(super) const K_MAX: MeasureInfo = MeasureInfo {
     meaning: "The neighbourhood size at which the map beats chance by the most.",
     range: "1 to n−1",
     peers: Some("coRanking agrees."),
-    reading: Reading::Descriptive,
-    formula: Plain(|pair, _| Ok(Finding::of(best_size(pair)? as f64))),
+    kind: ValueKind::Descriptive,
+    definition: Plain(|input, _| Ok(MeasureOutput::of(k_max(input)? as f64))),
     ..Q_LOCAL
 };
 
@@ -73,8 +76,8 @@ pub(super) const RANK_CURVES: MeasureInfo = MeasureInfo {
     range: "three curves",
     source: "Lee & Verleysen 2009",
     peers: AUC_R_NX.peers,
-    reading: Reading::Table,
-    formula: Plain(|pair, _| Ok(rank_curves(pair))),
+    kind: ValueKind::Table,
+    definition: Plain(|input, _| Ok(rank_curves(input))),
     ..Q_LOCAL
 };
 
@@ -83,41 +86,43 @@ pub(super) const PRECISION_RECALL: MeasureInfo = MeasureInfo {
     meaning: "Precision and recall of the k true neighbours, as 1 to 100 are fetched from the map.",
     range: "a curve",
     source: "Venna et al. 2010",
-    reading: Reading::Table,
-    formula: Plain(|pair, k| Ok(precision_recall(pair, k))),
+    kind: ValueKind::Table,
+    definition: Plain(|input, k| Ok(precision_recall(input, k))),
     ..LOCAL
 };
 
-/// For K from 1: the pairs within K in both spaces, and their balance of later over earlier.
-fn overlaps(survey: &Survey) -> Vec<[i64; 2]> {
-    let running = survey.totals.overlaps[1..].iter().scan([0, 0], |totals, added| {
-        *totals = [totals[0] + added[0], totals[1] + added[1]];
+/// For each K from 1, the pairs that are within K in both spaces.
+fn overlaps(stats: &RankStats) -> Vec<Overlap> {
+    let running = stats.totals.overlaps[1..].iter().scan(Overlap::default(), |totals, &added| {
+        *totals += added;
         Some(*totals)
     });
     running.collect()
 }
 
-fn best_size(pair: &Comparison) -> Result<usize> {
-    pair.check_all_rows()?;
+fn k_max(input: &MeasureInput) -> Result<usize> {
+    input.check_all_rows()?;
     // lcmc(K) is this fraction over (n − 1) times the rows, compared exactly.
-    let (n, rows) = (pair.len() as i128, pair.rows.len() as i128);
-    let fractions = overlaps(&pair.survey)
+    let (n, rows) = (input.ranked_among() as i128, input.rows.len() as i128);
+    let fractions = overlaps(&input.stats)
         .into_iter()
         .zip(1..)
-        .map(|([count, _], size)| (i128::from(count) * (n - 1) - rows * size * size, size));
+        .map(|(overlap, size)| (i128::from(overlap.pairs) * (n - 1) - rows * size * size, size));
     let best = fractions.reduce(|best, next| if next.0 * best.1 > best.0 * next.1 { next } else { best });
     Ok(best.map_or(1, |best| best.1 as usize))
 }
 
-fn mean_kept(pair: &Comparison, sizes: std::ops::RangeInclusive<usize>) -> Result<Finding> {
-    let (overlaps, count) = (overlaps(&pair.survey), sizes.clone().count());
-    let total: f64 = sizes.map(|size| overlaps[size - 1][0] as f64 / (size * pair.rows.len()) as f64).sum();
-    Ok(Finding::of(total / count as f64))
+fn mean_q_nx(input: &MeasureInput, sizes: std::ops::RangeInclusive<usize>) -> Result<MeasureOutput> {
+    let (overlaps, count) = (overlaps(&input.stats), sizes.clone().count());
+    let total: f64 =
+        sizes.map(|size| overlaps[size - 1].pairs as f64 / (size * input.rows.len()) as f64).sum();
+    Ok(MeasureOutput::of(total / count as f64))
 }
 
-fn rank_curves(pair: &Comparison) -> Finding {
-    let (n, overlaps) = (pair.len(), overlaps(&pair.survey));
-    let share = |size: usize, part: usize| overlaps[size - 1][part] as f64 / (size * pair.rows.len()) as f64;
+fn rank_curves(input: &MeasureInput) -> MeasureOutput {
+    let (n, overlaps) = (input.ranked_among(), overlaps(&input.stats));
+    let per_neighbor = |count: i64, size: usize| count as f64 / (size * input.rows.len()) as f64;
+    let q_nx = |size: usize| per_neighbor(overlaps[size - 1].pairs, size);
     let curve = |last: usize, value: &dyn Fn(usize) -> f64| {
         let step = |size: usize| if size < EVERY_SIZE_UP_TO { 1 } else { size / 100 };
         let sizes: Vec<usize> =
@@ -126,29 +131,31 @@ fn rank_curves(pair: &Comparison) -> Finding {
         json!({"k": sizes, "value": sizes.iter().map(|&size| value(size)).collect::<Vec<_>>()})
     };
     let tables = vec![
-        ("q_nx", curve(n - 1, &|size| share(size, 0))),
-        ("r_nx", curve(n - 2, &|size| above_chance(share(size, 0), size, n))),
-        ("b_nx", curve(n - 1, &|size| share(size, 1))),
+        ("q_nx", curve(n - 1, &q_nx)),
+        ("r_nx", curve(n - 2, &|size| r_nx(q_nx(size), size, n))),
+        ("b_nx", curve(n - 1, &|size| per_neighbor(overlaps[size - 1].balance, size))),
     ];
-    Finding { tables, ..Finding::default() }
+    MeasureOutput { tables, ..MeasureOutput::default() }
 }
 
 /// `r_nx` at sizes that grow by about a tenth, which is as fine as a log axis can show.
-pub(crate) fn r_nx_curve(survey: &Survey) -> Vec<(usize, f64)> {
-    let (overlaps, n) = (overlaps(survey), survey.totals.overlaps.len());
+pub(crate) fn r_nx_curve(stats: &RankStats) -> Vec<(usize, f64)> {
+    let (overlaps, n) = (overlaps(stats), stats.totals.overlaps.len());
     let next = |&size: &usize| (size < n - 2).then(|| (n - 2).min(size + 1 + size / 10));
-    let share = |size: usize| overlaps[size - 1][0] as f64 / (size * survey.rows.len()) as f64;
-    std::iter::successors(Some(1), next).map(|size| (size, above_chance(share(size), size, n))).collect()
+    let share = |size: usize| overlaps[size - 1].pairs as f64 / (size * stats.rows.len()) as f64;
+    std::iter::successors(Some(1), next).map(|size| (size, r_nx(share(size), size, n))).collect()
 }
 
-fn precision_recall(pair: &Comparison, k: usize) -> Finding {
-    let sizes: Vec<usize> = (1..pair.len()).take(100).collect();
-    let ranks = || pair.survey.rows.iter().flat_map(|row| &row.in_data[..k]).map(|link| link.rank as usize);
+fn precision_recall(input: &MeasureInput, k: usize) -> MeasureOutput {
+    let sizes: Vec<usize> = (1..input.ranked_among()).take(MAX_RETRIEVED).collect();
+    let ranks = || {
+        input.stats.rows.iter().flat_map(|row| &row.in_data[..k]).map(|neighbor| neighbor.other_rank as usize)
+    };
     let found: Vec<f64> = sizes
         .iter()
-        .map(|&size| ranks().filter(|&rank| rank <= size).count() as f64 / pair.rows.len() as f64)
+        .map(|&size| ranks().filter(|&rank| rank <= size).count() as f64 / input.rows.len() as f64)
         .collect();
     let precision: Vec<f64> = found.iter().zip(&sizes).map(|(found, &size)| found / size as f64).collect();
     let recall: Vec<f64> = found.iter().map(|found| found / k as f64).collect();
-    Finding::table("precision_recall", json!({"k": sizes, "precision": precision, "recall": recall}))
+    MeasureOutput::table("precision_recall", json!({"k": sizes, "precision": precision, "recall": recall}))
 }

@@ -22,7 +22,7 @@ impl Direction {
 /// The part of a registry entry that only programs read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Facts {
-    /// Its name in plain words, for a column's heading.
+    /// The name in plain words, for a column's heading.
     pub plain_name: Option<&'static str>,
     /// What a map that is best by it is advised for.
     pub purpose: Option<Purpose>,

@@ -1,12 +1,12 @@
 //! Measures that follow paths through the data's neighbour graph.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
 use super::facts::{Ceiling, Facts, Vote};
 use super::info::Definition::Plain;
-use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
-use super::neighborhood::{blend_of_trust, lcmc};
-use super::rank_errors::blend_of_rank_errors;
-use super::survey::Needs;
+use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
+use super::input::{MeasureInput, MeasureOutput};
+use super::neighborhood::{lcmc, q_t};
+use super::rank_errors::mrre;
 use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::stats::{correlation, first_max, spearman};
@@ -23,9 +23,9 @@ pub(super) const RESIDUAL_VARIANCE: MeasureInfo = MeasureInfo {
     cost: "n² k log n",
     source: "Tenenbaum, de Silva & Langford 2000",
     peers: Some("scikit-learn's Isomap has the same path lengths on a connected graph."),
-    reading: Reading::Loss,
+    kind: ValueKind::Loss,
     needs: Needs::DATA_ONLY,
-    formula: Plain(residual_variance),
+    definition: Plain(residual_variance),
     on_ranks: false,
     ..LOCAL
 };
@@ -38,7 +38,7 @@ pub(super) const RELATIVE_ERROR: MeasureInfo = MeasureInfo {
     our_reading: true,
     peers: None,
     scale_free: Some("residual_variance"),
-    formula: Plain(relative_error),
+    definition: Plain(relative_error),
     ..RESIDUAL_VARIANCE
 };
 
@@ -48,7 +48,7 @@ pub(super) const Q_GB: MeasureInfo = MeasureInfo {
     cost: "n² k log n at worst",
     source: "Meng, Leung & Xu 2011",
     peers: Some("gbquality agrees on a connected graph."),
-    formula: Plain(branch_order),
+    definition: Plain(q_gb),
     on_ranks: false,
     ..LOCAL
 };
@@ -61,22 +61,23 @@ pub(super) const Q_Y: MeasureInfo = MeasureInfo {
     peers: None,
     // Half of it is lcmc.
     facts: Facts { ceiling: Ceiling::BelowOne, vote: Vote::As("r_nx"), ..Facts::NONE },
-    formula: tunable::<GlobalAndLocal>(),
+    definition: parameterized::<QyParams>(),
     ..Q_GB
 };
 
 /// Sums what `visit` makes of each row's path lengths and map distances to the later rows.
 fn over_paths<const N: usize>(
-    pair: &Comparison,
+    input: &MeasureInput,
     k: usize,
     visit: impl Fn(f64, f64) -> [f64; N] + Sync,
 ) -> Result<([f64; N], Option<String>)> {
-    pair.check_all_rows()?;
-    let (n, run) = (pair.len(), pair.run);
-    let graph = pair.data.graph(k, run)?;
-    let small = n <= EXACT_UP_TO && (16 * n * n) as u64 <= run.cache;
+    input.check_all_rows()?;
+    let (n, run) = (input.ranked_among(), input.run);
+    let graph = input.data.graph(k, run)?;
+    // The table of path lengths is cached only if it leaves half of the cache free.
+    let small = n <= EXACT_UP_TO && (2 * size_of::<f64>() * n * n) as u64 <= run.cache;
     let kept = if small {
-        Some(pair.data.geodesics(&pair.data.linked(Locality::Nearest(k), run)?, run)?)
+        Some(input.data.geodesics(&input.data.linked(Locality::Nearest(k), run)?, run)?)
     } else {
         None
     };
@@ -88,33 +89,38 @@ fn over_paths<const N: usize>(
         }
         run.advance(1);
         let lengths = kept.as_ref().map_or(&tree.lengths[..], |kept| kept.row(row));
-        (row + 1..n).map(|other| visit(lengths[other], pair.map.distance(row, other))).fold([0.0; N], add)
+        (row + 1..n).map(|other| visit(lengths[other], input.map.distance(row, other))).fold([0.0; N], add)
     });
     Ok((rows.into_iter().fold([0.0; N], add), graph.note.clone()))
 }
 
-fn residual_variance(pair: &Comparison, k: usize) -> Result<Finding> {
+fn residual_variance(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
     // Moments about a typical pair, so that equal distances give a variance of exactly zero.
-    let (data_origin, map_origin) = (pair.data.distance(0, 1), pair.map.distance(0, 1));
-    let ([count, g, z, gg, zz, gz], note) = over_paths(pair, k, |path, map| {
+    let (data_origin, map_origin) = (input.data.distance(0, 1), input.map.distance(0, 1));
+    let ([count, g, z, gg, zz, gz], note) = over_paths(input, k, |path, map| {
         let (g, z) = (path - data_origin, map - map_origin);
         [1.0, g, z, g * g, z * z, g * z]
     })?;
     let fit = correlation(gz - g * z / count, gg - g * g / count, zz - z * z / count);
-    Ok(Finding::of(1.0 - fit.because("all the path lengths or all the map's distances are equal")?.powi(2))
-        .noting(note))
+    Ok(MeasureOutput::of(
+        1.0 - fit.because("all the path lengths or all the map's distances are equal")?.powi(2),
+    )
+    .noting(note))
 }
 
-fn relative_error(pair: &Comparison, k: usize) -> Result<Finding> {
+fn relative_error(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
     let ([sum, count], note) =
         over_paths(
-            pair,
+            input,
             k,
             |path, map| if path > 0.0 { [(path - map).abs() / path, 1.0] } else { [0.0; 2] },
         )?;
     ensure!(count > 0.0, "the data's distances are all zero");
-    Ok(Finding::of(sum / count).noting(note))
+    Ok(MeasureOutput::of(sum / count).noting(note))
 }
+
+/// A branch is long if it passes the graph's radius divided by this.
+const BRANCH_DIVISOR: f64 = 6.0;
 
 /// The graph's centre, and the far end of each long branch of its shortest path tree.
 struct Branches {
@@ -138,8 +144,11 @@ impl Branches {
             }
         }
         let radius = tree.lengths.iter().copied().fold(0.0, f64::max);
-        let tips: Vec<usize> =
-            farthest.into_iter().flatten().filter(|&tip| tree.lengths[tip] > radius / 6.0).collect();
+        let tips: Vec<usize> = farthest
+            .into_iter()
+            .flatten()
+            .filter(|&tip| tree.lengths[tip] > radius / BRANCH_DIVISOR)
+            .collect();
         Self { root, lengths: tips.iter().map(|&tip| tree.lengths[tip]).collect(), tips }
     }
 }
@@ -147,17 +156,20 @@ impl Branches {
 /// The point whose longest path is shortest, with its tree. Each search bounds every point's longest
 /// path from below, so most points never need a search of their own.
 fn centre(graph: &Graph, run: &Run) -> (usize, Tree) {
-    let (mut floors, mut tree) = (vec![0f64; graph.len()], Tree::default());
+    let (mut lower_bounds, mut tree) = (vec![0f64; graph.len()], Tree::default());
     let mut best = (f64::INFINITY, 0);
     run.begin("the graph's centre", 0);
     // The slack covers rounding, by which a path's length can differ between its two directions.
-    while let Some(point) =
-        first_max(floors.iter().map(|floor| -floor)).filter(|&point| floors[point] * (1.0 - 1e-9) <= best.0)
+    while let Some(point) = first_max(lower_bounds.iter().map(|bound| -bound))
+        .filter(|&point| lower_bounds[point] * (1.0 - 1e-9) <= best.0)
     {
         let mut search = |source: usize| {
             graph.paths_from(source, &mut tree);
-            floors.iter_mut().zip(&tree.lengths).for_each(|(floor, &length)| *floor = floor.max(length));
-            floors[source] = f64::INFINITY;
+            lower_bounds
+                .iter_mut()
+                .zip(&tree.lengths)
+                .for_each(|(bound, &length)| *bound = bound.max(length));
+            lower_bounds[source] = f64::INFINITY;
             let far = first_max(tree.lengths.iter().copied()).unwrap_or(source);
             if (tree.lengths[far], source) < best {
                 best = (tree.lengths[far], source);
@@ -171,15 +183,17 @@ fn centre(graph: &Graph, run: &Run) -> (usize, Tree) {
     (best.1, tree)
 }
 
-fn branch_order(pair: &Comparison, k: usize) -> Result<Finding> {
-    pair.check_all_rows()?;
-    let graph = pair.data.graph(k, pair.run)?;
-    let branches = pair.data.cached(("branches", k), 0, pair.run, || Ok(Branches::of(&graph, pair.run)))?;
+fn q_gb(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+    input.check_all_rows()?;
+    let graph = input.data.graph(k, input.run)?;
+    let branches =
+        input.data.cached(("branches", k), 0, input.run, || Ok(Branches::of(&graph, input.run)))?;
     ensure!(branches.tips.len() >= 2, "the neighbour graph has fewer than two long branches");
-    let straight: Vec<f64> = branches.tips.iter().map(|&tip| pair.map.distance(branches.root, tip)).collect();
+    let straight: Vec<f64> =
+        branches.tips.iter().map(|&tip| input.map.distance(branches.root, tip)).collect();
     let order = spearman(&branches.lengths, &straight)
         .because("the branches are all equally long, in the data or in the map")?;
-    Ok(Finding::of(1f64.midpoint(order)).noting(graph.note.clone()))
+    Ok(MeasureOutput::of(1f64.midpoint(order)).noting(graph.note.clone()))
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -192,29 +206,29 @@ enum Local {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct GlobalAndLocal {
+struct QyParams {
     /// The weight of `q_gb`, from 0 to 1.
     mu: Share,
     /// The local measure: `lcmc`, `mrre` or `q_t`.
     local: Local,
 }
 
-impl Default for GlobalAndLocal {
+impl Default for QyParams {
     fn default() -> Self {
         Self { mu: Share(0.5), local: Local::Lcmc }
     }
 }
 
-impl Formula for GlobalAndLocal {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
-        let global = branch_order(pair, k)?;
+impl Measure for QyParams {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+        let global = q_gb(input, k)?;
         let local = match self.local {
-            Local::Lcmc => lcmc(pair, k)?.value,
-            Local::Mrre => blend_of_rank_errors(pair, k, 0.5)?.value.map(|error| 1.0 - error),
-            Local::QT => blend_of_trust(pair, k, 0.5)?.value,
+            Local::Lcmc => lcmc(input, k)?.value,
+            Local::Mrre => mrre(input, k, 0.5)?.value.map(|error| 1.0 - error),
+            Local::QT => q_t(input, k, 0.5)?.value,
         };
         let value =
             global.value.zip(local).map(|(global, local)| self.mu.0 * global + (1.0 - self.mu.0) * local);
-        Ok(Finding { value, ..global })
+        Ok(MeasureOutput { value, ..global })
     }
 }

@@ -1,8 +1,8 @@
 //! A measure's entry in the registry.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
 use super::facts::{Direction, Facts, Surrogate};
-use super::survey::Needs;
+use super::input::{MeasureInput, MeasureOutput};
 use crate::error::Result;
 use crate::space::Space;
 use crate::spec::params::{self, Parameter, Params};
@@ -15,7 +15,7 @@ use std::sync::Arc;
 #[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct MeasureInfo {
-    /// Its name in a spec.
+    /// The name in a spec.
     pub id: &'static str,
     /// Other names that a spec may use.
     pub aliases: &'static [&'static str],
@@ -23,7 +23,7 @@ pub struct MeasureInfo {
     pub meaning: &'static str,
     /// The values it can take.
     pub range: &'static str,
-    /// Its value for a map whose rows are shuffled, in words.
+    /// The value for a map whose rows are shuffled, in words.
     pub chance: Option<&'static str>,
     /// How its time grows with the number of rows n.
     pub cost: &'static str,
@@ -45,19 +45,19 @@ pub struct MeasureInfo {
     #[serde(skip)]
     pub facts: Facts,
     #[serde(skip)]
-    pub(crate) reading: Reading,
+    pub(crate) kind: ValueKind,
     /// The chance level, given the data and k.
     #[serde(skip)]
-    pub(crate) expected: fn(&Space, f64) -> Option<f64>,
+    pub(crate) chance_level: fn(&Space, f64) -> Option<f64>,
     #[serde(skip)]
     pub(crate) needs: Needs,
     #[serde(skip)]
-    pub(crate) formula: Definition,
+    pub(crate) definition: Definition,
 }
 
-/// How a value becomes a quality, for which 1 is best.
+/// What kind of value a measure gives, and so how that becomes a quality, for which 1 is best.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reading {
+pub(crate) enum ValueKind {
     Quality,
     Loss,
     /// A loss, where a negative value is no better than 0.
@@ -71,15 +71,15 @@ pub(crate) enum Reading {
 }
 
 /// A measure with its parameters set.
-pub(crate) trait Formula: Send + Sync {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding>;
+pub(crate) trait Measure: Send + Sync {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput>;
 
-    /// How many neighbours it looks at whatever k is.
+    /// How many neighbours the measure looks at, whatever k is.
     fn depth(&self) -> usize {
         0
     }
 
-    /// Its chance level, where that depends on its parameters.
+    /// The chance level, where that depends on the parameters.
     fn chance(&self, _data: &Space, _k: f64) -> Option<f64> {
         None
     }
@@ -89,33 +89,41 @@ pub(crate) trait Formula: Send + Sync {
         None
     }
 
-    /// What is wrong with its parameters, taken together.
+    /// What is wrong with the parameters, taken together.
     fn fault(&self) -> Option<&'static str> {
         None
     }
 }
 
-type Plain = fn(&Comparison, usize) -> Result<Finding>;
-type Parser = fn(&str, &Params) -> Result<Arc<dyn Formula>>;
+type Plain = fn(&MeasureInput, usize) -> Result<MeasureOutput>;
+type Parser = fn(&str, &Params) -> Result<Arc<dyn Measure>>;
 
-impl Formula for Plain {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
-        self(pair, k)
+impl Measure for Plain {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+        self(input, k)
     }
 }
 
+/// How a measure is computed.
 #[derive(Clone, Copy)]
 pub(crate) enum Definition {
+    /// It has no parameter but k.
     Plain(Plain),
-    Tunable(Parser, fn() -> Vec<Parameter>),
+    Parameterized {
+        parse: Parser,
+        describe: fn() -> Vec<Parameter>,
+    },
 }
 
 /// The definition of a measure whose parameters are the fields of `F`.
-pub(crate) const fn tunable<F: Formula + DeserializeOwned + JsonSchema + 'static>() -> Definition {
-    Definition::Tunable(|id, params| Ok(Arc::new(params::parse::<F>(id, params)?)), params::describe::<F>)
+pub(crate) const fn parameterized<F: Measure + DeserializeOwned + JsonSchema + 'static>() -> Definition {
+    Definition::Parameterized {
+        parse: |id, params| Ok(Arc::new(params::parse::<F>(id, params)?)),
+        describe: params::describe::<F>,
+    }
 }
 
-/// The entry of a measure of each point's k nearest neighbours; others start from it too.
+/// The start of an entry for a measure of each point's k nearest neighbours.
 pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
     id: "",
     aliases: &[],
@@ -131,24 +139,24 @@ pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
     uses_k: true,
     on_ranks: true,
     facts: Facts::NONE,
-    reading: Reading::Quality,
-    expected: |_, _| None,
+    kind: ValueKind::Quality,
+    chance_level: |_, _| None,
     needs: Needs::NOTHING,
-    formula: Definition::Plain(|_, _| Ok(Finding::default())),
+    definition: Definition::Plain(|_, _| Ok(MeasureOutput::default())),
 };
 
 /// The start of an entry for a measure that has no k.
 pub(crate) const GLOBAL: MeasureInfo = MeasureInfo { uses_k: false, on_ranks: false, ..LOCAL };
 
-/// The same, for a measure of ranks.
+/// The start of an entry for a measure that has no k, and is built on ranks.
 pub(crate) const RANKED: MeasureInfo = MeasureInfo { uses_k: false, ..LOCAL };
 
 impl MeasureInfo {
-    /// Its parameters, `k` among them if it has one.
+    /// The measure's parameters, `k` among them if it has one.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let mut parameters = match self.formula {
+        let mut parameters = match self.definition {
             Definition::Plain(_) => Vec::new(),
-            Definition::Tunable(_, describe) => describe(),
+            Definition::Parameterized { describe, .. } => describe(),
         };
         let help = "The neighbourhood size, from 1 to n − 1; by default that of the run.".into();
         parameters.extend(self.uses_k.then(|| Parameter {
@@ -171,41 +179,47 @@ impl MeasureInfo {
     /// Which way its value improves, if it judges the map.
     #[doc(hidden)]
     pub fn direction(&self) -> Option<Direction> {
-        match self.reading {
-            Reading::Quality | Reading::Correlation => Some(Direction::Higher),
-            Reading::Loss | Reading::Excess | Reading::Unbounded => Some(Direction::Lower),
-            Reading::Descriptive | Reading::Table => None,
+        match self.kind {
+            ValueKind::Quality | ValueKind::Correlation => Some(Direction::Higher),
+            ValueKind::Loss | ValueKind::Excess | ValueKind::Unbounded => Some(Direction::Lower),
+            ValueKind::Descriptive | ValueKind::Table => None,
         }
     }
 
     /// Whether it gives a curve or a table instead of a number.
     pub fn is_table(&self) -> bool {
-        self.reading == Reading::Table
+        self.kind == ValueKind::Table
     }
 
-    /// The quality, but for a map that does better than the data, which is then told from others.
-    pub(crate) fn merit(&self, value: f64) -> Option<f64> {
-        if self.reading == Reading::Excess { Some(1.0 - value) } else { self.quality(value) }
+    /// The quality, which goes past 1 for a map that does better than the data, so that such maps differ.
+    pub(crate) fn uncapped_quality(&self, value: f64) -> Option<f64> {
+        if self.kind == ValueKind::Excess { Some(1.0 - value) } else { self.quality(value) }
     }
 
-    /// The part of an interval that its values can reach.
+    /// The part of an interval that the measure's values can take.
     pub(crate) fn clip(&self, [low, high]: [f64; 2]) -> [f64; 2] {
-        match self.reading {
-            Reading::Quality => [low, high.min(1.0)],
-            Reading::Loss | Reading::Unbounded => [low.max(0.0), high],
-            Reading::Excess | Reading::Correlation => [low.max(-1.0), high.min(1.0)],
-            Reading::Descriptive | Reading::Table => [low, high],
+        match self.kind {
+            ValueKind::Quality => [low, high.min(1.0)],
+            ValueKind::Loss | ValueKind::Unbounded => [low.max(0.0), high],
+            ValueKind::Excess | ValueKind::Correlation => [low.max(-1.0), high.min(1.0)],
+            ValueKind::Descriptive | ValueKind::Table => [low, high],
         }
+    }
+
+    /// Whether its values lie on the common scale of [`Self::quality`].
+    #[doc(hidden)]
+    pub fn has_quality(&self) -> bool {
+        self.quality(0.0).is_some()
     }
 
     /// `value` on the common scale where 1 is best and loss is 1 − quality. It is not clamped.
     pub fn quality(&self, value: f64) -> Option<f64> {
-        match self.reading {
-            Reading::Quality => Some(value),
-            Reading::Loss => Some(1.0 - value),
-            Reading::Excess => Some(1.0 - value.max(0.0)),
-            Reading::Correlation => Some(1f64.midpoint(value)),
-            Reading::Unbounded | Reading::Descriptive | Reading::Table => None,
+        match self.kind {
+            ValueKind::Quality => Some(value),
+            ValueKind::Loss => Some(1.0 - value),
+            ValueKind::Excess => Some(1.0 - value.max(0.0)),
+            ValueKind::Correlation => Some(1f64.midpoint(value)),
+            ValueKind::Unbounded | ValueKind::Descriptive | ValueKind::Table => None,
         }
     }
 }

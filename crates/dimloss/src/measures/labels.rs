@@ -1,11 +1,11 @@
 //! Measures of how the map treats the classes.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::rank_stats::{RankedNeighbor, RowStats};
 use super::facts::Facts;
 use super::info::Definition::Plain;
-use super::info::{LOCAL, MeasureInfo, Reading};
-use super::neighborhood::{check_strangers, trust};
-use super::survey::{Link, Row};
+use super::info::{LOCAL, MeasureInfo, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
+use super::neighborhood::{check_non_neighbors, trust};
 use crate::error::Result;
 use crate::numeric::stats::first_max;
 use crate::space::Labels;
@@ -19,9 +19,9 @@ pub(super) const KNN_ACCURACY: MeasureInfo = MeasureInfo {
     ),
     needs_labels: true,
     facts: Facts::named("classes kept"),
-    formula: Plain(|pair, k| {
-        let labels = pair.data.labels()?;
-        pair.share(|index, row| vote(labels, &row.in_map[..k]) == labels.of[index])
+    definition: Plain(|input, k| {
+        let labels = input.data.labels()?;
+        input.share(|index, row| vote(labels, &row.in_map[..k]) == labels.of[index])
     }),
     ..LOCAL
 };
@@ -33,11 +33,11 @@ pub(super) const CLASSIFICATION_ERROR: MeasureInfo = MeasureInfo {
     source: "Gracia et al. 2014",
     our_reading: true,
     peers: None,
-    reading: Reading::Excess,
+    kind: ValueKind::Excess,
     facts: Facts::NONE,
-    formula: Plain(|pair, k| {
-        let labels = pair.data.labels()?;
-        pair.difference_of_shares(|index, row| {
+    definition: Plain(|input, k| {
+        let labels = input.data.labels()?;
+        input.difference_of_shares(|index, row| {
             [&row.in_data, &row.in_map].map(|near| vote(labels, &near[..k]) == labels.of[index])
         })
     }),
@@ -50,14 +50,15 @@ pub(super) const NEIGHBORHOOD_HIT: MeasureInfo = MeasureInfo {
     chance: Some("the share of pairs in one class"),
     source: "Paulovich et al. 2008",
     peers: Some("ZADU agrees."),
-    expected: |data, _| {
+    chance_level: |data, _| {
         let pairs = |count: usize| (count * (count - 1)) as f64;
         Some(data.labels().ok()?.sizes.iter().map(|&size| pairs(size)).sum::<f64>() / pairs(data.len()))
     },
     facts: Facts::NONE,
-    formula: Plain(|pair, k| {
-        by_class(pair, |labels, class, row| {
-            row.in_map[..k].iter().filter(|link| class_of(labels, link) == class).count() as f64 / k as f64
+    definition: Plain(|input, k| {
+        by_class(input, |labels, class, row| {
+            row.in_map[..k].iter().filter(|neighbor| class_of(labels, neighbor) == class).count() as f64
+                / k as f64
         })
     }),
     ..KNN_ACCURACY
@@ -72,7 +73,7 @@ pub(super) const DISTANCE_CONSISTENCY: MeasureInfo = MeasureInfo {
     uses_k: false,
     on_ranks: false,
     facts: Facts::NONE,
-    formula: Plain(distance_consistency),
+    definition: Plain(distance_consistency),
     ..KNN_ACCURACY
 };
 
@@ -82,10 +83,14 @@ pub(super) const CA_TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
     source: "Colange et al. 2020",
     peers: Some("ZADU agrees."),
     facts: Facts::NONE,
-    formula: Plain(|pair, k| {
-        check_strangers(pair, k)?;
-        by_class(pair, |labels, class, row| {
-            trust(row.in_map[..k].iter().filter(|link| class_of(labels, link) != class), k, pair.len())
+    definition: Plain(|input, k| {
+        check_non_neighbors(input, k)?;
+        by_class(input, |labels, class, row| {
+            trust(
+                row.in_map[..k].iter().filter(|neighbor| class_of(labels, neighbor) != class),
+                k,
+                input.ranked_among(),
+            )
         })
     }),
     ..KNN_ACCURACY
@@ -94,37 +99,41 @@ pub(super) const CA_TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
 pub(super) const CA_CONTINUITY: MeasureInfo = MeasureInfo {
     id: "ca_continuity",
     meaning: "Continuity that minds only the lost neighbours of the same class.",
-    formula: Plain(|pair, k| {
-        check_strangers(pair, k)?;
-        by_class(pair, |labels, class, row| {
-            trust(row.in_data[..k].iter().filter(|link| class_of(labels, link) == class), k, pair.len())
+    definition: Plain(|input, k| {
+        check_non_neighbors(input, k)?;
+        by_class(input, |labels, class, row| {
+            trust(
+                row.in_data[..k].iter().filter(|neighbor| class_of(labels, neighbor) == class),
+                k,
+                input.ranked_among(),
+            )
         })
     }),
     ..CA_TRUSTWORTHINESS
 };
 
-fn by_class(pair: &Comparison, term: impl Fn(&Labels, usize, &Row) -> f64) -> Result<Finding> {
-    let labels = pair.data.labels()?;
-    pair.mean(|index, row| term(labels, labels.of[index], row))
+fn by_class(input: &MeasureInput, term: impl Fn(&Labels, usize, &RowStats) -> f64) -> Result<MeasureOutput> {
+    let labels = input.data.labels()?;
+    input.mean(|index, row| term(labels, labels.of[index], row))
 }
 
-fn class_of(labels: &Labels, link: &Link) -> usize {
-    labels.of[link.index as usize]
+fn class_of(labels: &Labels, neighbor: &RankedNeighbor) -> usize {
+    labels.of[neighbor.index as usize]
 }
 
 /// The most frequent class; of equals, the one met first.
-fn vote(labels: &Labels, voters: &[Link]) -> usize {
+fn vote(labels: &Labels, voters: &[RankedNeighbor]) -> usize {
     let mut votes = indexmap::IndexMap::<usize, f64>::new();
-    voters.iter().for_each(|link| *votes.entry(class_of(labels, link)).or_default() += 1.0);
+    voters.iter().for_each(|neighbor| *votes.entry(class_of(labels, neighbor)).or_default() += 1.0);
     first_max(votes.values().copied())
         .and_then(|winner| votes.get_index(winner))
         .map_or(0, |(&class, _)| class)
 }
 
-fn distance_consistency(pair: &Comparison, _: usize) -> Result<Finding> {
-    let (labels, map) = (pair.data.labels()?, pair.map.values());
+fn distance_consistency(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+    let (labels, map) = (input.data.labels()?, input.map.values());
     let centroids = labels.centroids(map);
-    pair.share(|index, _| {
+    input.share(|index, _| {
         let to = |class: usize| {
             centroids.row(class).iter().zip(map.row(index)).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
         };

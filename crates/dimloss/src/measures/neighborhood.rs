@@ -1,10 +1,11 @@
 //! Measures of who is among each point's k nearest neighbours.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
+use super::engine::rank_stats::{RankedNeighbor, RowStats};
 use super::facts::{Ceiling, Facts, Purpose, Surrogate, Vote};
 use super::info::Definition::Plain;
-use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
-use super::survey::{Link, Needs, Row};
+use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::error::{Result, ensure};
 use crate::space::Space;
 use crate::spec::params::Share;
@@ -19,12 +20,12 @@ pub(super) const TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
     peers: Some(
         "scikit-learn orders tied distances arbitrarily and refuses k ≥ n/2. ZADU and coRanking agree; ZADU's default k is 20.",
     ),
-    expected: chance_of_trust,
+    chance_level: chance_trustworthiness,
     facts: Facts {
         surrogate: Some(Surrogate::Trustworthiness { weight: 1.0 }),
         ..Facts::named("no strangers")
     },
-    formula: Plain(|pair, k| blend_of_trust(pair, k, 1.0)),
+    definition: Plain(|input, k| q_t(input, k, 1.0)),
     ..LOCAL
 };
 
@@ -35,7 +36,7 @@ pub(super) const CONTINUITY: MeasureInfo = MeasureInfo {
         "scikit-learn gives it as trustworthiness with the arguments swapped. ZADU and coRanking agree.",
     ),
     facts: Facts { surrogate: Some(Surrogate::Trustworthiness { weight: 0.0 }), ..Facts::named("no tears") },
-    formula: Plain(|pair, k| blend_of_trust(pair, k, 0.0)),
+    definition: Plain(|input, k| q_t(input, k, 0.0)),
     ..TRUSTWORTHINESS
 };
 
@@ -48,7 +49,7 @@ pub(super) const Q_T: MeasureInfo = MeasureInfo {
         surrogate: Some(Surrogate::Trustworthiness { weight: 0.5 }),
         ..Facts::NONE
     },
-    formula: tunable::<TrustBlend>(),
+    definition: parameterized::<QtParams>(),
     ..TRUSTWORTHINESS
 };
 
@@ -59,7 +60,7 @@ pub(super) const Q_NX: MeasureInfo = MeasureInfo {
     chance: Some("k/(n−1)"),
     source: "Lee & Verleysen 2009; Akkucuk & Carroll 2006",
     peers: Some("coRanking agrees unless distances tie, where its sort is unstable."),
-    expected: |data, k| Some(k / (data.len() - 1) as f64),
+    chance_level: |data, k| Some(k / (data.len() - 1) as f64),
     needs: Needs::MEMBERS,
     // q_nx, lcmc and r_nx are linear in one another, so they share one vote.
     facts: Facts {
@@ -69,7 +70,7 @@ pub(super) const Q_NX: MeasureInfo = MeasureInfo {
         surrogate: Some(Surrogate::QNx),
         ..Facts::named("neighbours kept")
     },
-    formula: Plain(|pair, k| pair.mean(|_, row| kept(row, k) / k as f64)),
+    definition: Plain(|input, k| input.mean(|_, row| kept(row, k) / k as f64)),
     ..LOCAL
 };
 
@@ -80,7 +81,7 @@ pub(super) const LCMC: MeasureInfo = MeasureInfo {
     chance: Some("0"),
     source: "Chen & Buja 2009",
     peers: Some("ZADU and coRanking agree."),
-    expected: |_, _| Some(0.0),
+    chance_level: |_, _| Some(0.0),
     needs: Needs::MEMBERS,
     facts: Facts {
         ceiling: Ceiling::OneLessChance,
@@ -88,7 +89,7 @@ pub(super) const LCMC: MeasureInfo = MeasureInfo {
         surrogate: Some(Surrogate::QNx),
         ..Facts::NONE
     },
-    formula: Plain(lcmc),
+    definition: Plain(lcmc),
     ..LOCAL
 };
 
@@ -100,9 +101,9 @@ pub(super) const R_NX: MeasureInfo = MeasureInfo {
     source: "Lee et al. 2013",
     peers: Q_NX.peers,
     facts: Facts { vote: Vote::As("r_nx"), surrogate: Some(Surrogate::QNx), ..Facts::NONE },
-    formula: Plain(|pair, k| {
-        check_strangers(pair, k)?;
-        pair.mean(|_, row| above_chance(kept(row, k) / k as f64, k, pair.len()))
+    definition: Plain(|input, k| {
+        check_non_neighbors(input, k)?;
+        input.mean(|_, row| r_nx(kept(row, k) / k as f64, k, input.ranked_among()))
     }),
     ..LCMC
 };
@@ -113,33 +114,33 @@ pub(super) const B_NX: MeasureInfo = MeasureInfo {
     range: "−1 to 1",
     source: "Lee & Verleysen 2009",
     peers: Some("It has the sign of Lee's own code and of coRanking."),
-    reading: Reading::Descriptive,
+    kind: ValueKind::Descriptive,
     facts: Facts::NONE,
-    formula: Plain(|pair, k| {
-        let push = |(link, own): (&Link, u32)| {
-            f64::from(link.rank as usize <= k) * f64::from(link.rank.cmp(&own) as i8)
+    definition: Plain(|input, k| {
+        let direction = |(neighbor, own): (&RankedNeighbor, u32)| {
+            f64::from(neighbor.other_rank as usize <= k) * f64::from(neighbor.other_rank.cmp(&own) as i8)
         };
-        pair.mean(|_, row| row.in_data[..k].iter().zip(1..).map(push).sum::<f64>() / k as f64)
+        input.mean(|_, row| row.in_data[..k].iter().zip(1..).map(direction).sum::<f64>() / k as f64)
     }),
     ..LCMC
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct TrustBlend {
+struct QtParams {
     /// The weight of trustworthiness, from 0 to 1; continuity has the rest.
     alpha: Share,
 }
 
-impl Default for TrustBlend {
+impl Default for QtParams {
     fn default() -> Self {
         Self { alpha: Share(0.5) }
     }
 }
 
-impl Formula for TrustBlend {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
-        blend_of_trust(pair, k, self.alpha.0)
+impl Measure for QtParams {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+        q_t(input, k, self.alpha.0)
     }
 
     fn surrogate(&self) -> Option<Surrogate> {
@@ -147,21 +148,23 @@ impl Formula for TrustBlend {
     }
 }
 
-fn kept(row: &Row, k: usize) -> f64 {
-    row.in_data[..k].iter().filter(|link| link.rank as usize <= k).count() as f64
+/// How many of a row's k nearest in the data are so in the map too.
+fn kept(row: &RowStats, k: usize) -> f64 {
+    row.in_data[..k].iter().filter(|neighbor| neighbor.other_rank as usize <= k).count() as f64
 }
 
 /// `r_nx` from `q_nx`.
-pub(super) fn above_chance(share: f64, k: usize, n: usize) -> f64 {
+pub(super) fn r_nx(share: f64, k: usize, n: usize) -> f64 {
     ((n - 1) as f64 * share - k as f64) / (n - 1 - k) as f64
 }
 
-pub(super) fn lcmc(pair: &Comparison, k: usize) -> Result<Finding> {
-    pair.mean(|_, row| kept(row, k) / k as f64 - k as f64 / (pair.len() - 1) as f64)
+pub(super) fn lcmc(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+    input.mean(|_, row| kept(row, k) / k as f64 - k as f64 / (input.ranked_among() - 1) as f64)
 }
 
-pub(super) fn check_strangers(pair: &Comparison, k: usize) -> Result<()> {
-    ensure!(k + 1 < pair.len(), "at k = n − 1 every point is a neighbour of every other");
+/// Refuses a k that leaves no point outside a neighbourhood.
+pub(super) fn check_non_neighbors(input: &MeasureInput, k: usize) -> Result<()> {
+    ensure!(k + 1 < input.ranked_among(), "at k = n − 1 every point is a neighbour of every other");
     Ok(())
 }
 
@@ -170,19 +173,22 @@ fn worst_excess(n: f64, k: f64) -> f64 {
     if 2.0 * k < n { k * (2.0 * n - 3.0 * k - 1.0) / 2.0 } else { (n - k) * (n - k - 1.0) / 2.0 }
 }
 
-/// One less the share of the worst excess that `links` reach.
-pub(super) fn trust<'a>(links: impl IntoIterator<Item = &'a Link>, k: usize, n: usize) -> f64 {
-    let excess: usize = links.into_iter().map(|link| (link.rank as usize).saturating_sub(k)).sum();
+/// One row's trustworthiness from its neighbours in the map, or its continuity from those in the data.
+pub(super) fn trust<'a>(neighbors: impl IntoIterator<Item = &'a RankedNeighbor>, k: usize, n: usize) -> f64 {
+    let excess: usize =
+        neighbors.into_iter().map(|neighbor| (neighbor.other_rank as usize).saturating_sub(k)).sum();
     1.0 - excess as f64 / worst_excess(n as f64, k as f64)
 }
 
-pub(super) fn blend_of_trust(pair: &Comparison, k: usize, alpha: f64) -> Result<Finding> {
-    check_strangers(pair, k)?;
-    let n = pair.len();
-    pair.mean(|_, row| alpha * trust(&row.in_map[..k], k, n) + (1.0 - alpha) * trust(&row.in_data[..k], k, n))
+/// Trustworthiness with the weight `alpha`, and continuity with the rest.
+pub(super) fn q_t(input: &MeasureInput, k: usize, alpha: f64) -> Result<MeasureOutput> {
+    check_non_neighbors(input, k)?;
+    let n = input.ranked_among();
+    input
+        .mean(|_, row| alpha * trust(&row.in_map[..k], k, n) + (1.0 - alpha) * trust(&row.in_data[..k], k, n))
 }
 
-fn chance_of_trust(data: &Space, k: f64) -> Option<f64> {
+fn chance_trustworthiness(data: &Space, k: f64) -> Option<f64> {
     let n = data.len() as f64;
     Some(1.0 - k * (n - 1.0 - k) * (n - k) / (2.0 * (n - 1.0)) / worst_excess(n, k))
 }

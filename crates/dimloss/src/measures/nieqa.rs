@@ -1,11 +1,11 @@
 //! Patch fits that may also stretch each axis of the map by itself.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
 use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
-use super::info::{Formula, LOCAL, MeasureInfo, Reading, tunable};
-use super::patches::{Batch, PatchFit, Products, mean_error, transposed};
-use super::survey::Needs;
+use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
+use super::input::{MeasureInput, MeasureOutput};
+use super::patches::{PatchBatch, PatchFit, PatchProducts, mean_error, transposed};
 use crate::error::{Because, Result};
 use crate::measures::asim::asim;
 use crate::note;
@@ -26,10 +26,10 @@ pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     cost: "n², then n k⁴ d",
     source: "Zhang, Ren & Zhang 2012",
     our_reading: true,
-    reading: Reading::Loss,
+    kind: ValueKind::Loss,
     needs: Needs::DATA_ONLY,
     facts: Facts { iterative: true, ..Facts::NONE },
-    formula: Plain(local),
+    definition: Plain(local),
     on_ranks: false,
     ..LOCAL
 };
@@ -38,7 +38,7 @@ pub(super) const NIEQA_GLOBAL: MeasureInfo = MeasureInfo {
     id: "nieqa_global",
     meaning: "The same error for the skeleton of the tenth of the points that most paths pass through.",
     cost: "n³",
-    formula: Plain(global),
+    definition: Plain(global),
     ..NIEQA_LOCAL
 };
 
@@ -46,17 +46,19 @@ pub(super) const NIEQA: MeasureInfo = MeasureInfo {
     id: "nieqa",
     meaning: "nieqa_global and nieqa_local in one number.",
     facts: Facts { vote: Vote::UnlessWith(&["nieqa_local", "nieqa_global"]), ..NIEQA_LOCAL.facts },
-    formula: tunable::<Blend>(),
+    definition: parameterized::<NieqaParams>(),
     ..NIEQA_GLOBAL
 };
 
-struct Stretch {
+/// The fit that may turn the map's patch and scale each of its axes.
+struct AnisotropicFit {
+    /// The duality gap at which the iteration stops.
     gap: f64,
 }
 
-impl PatchFit for Stretch {
+impl PatchFit for AnisotropicFit {
     #[inline(always)]
-    fn error<S: Simd>(&self, mut patch: Products<S>) -> [F64<S>; 2] {
+    fn error<S: Simd>(&self, mut patch: PatchProducts<S>) -> [F64<S>; 2] {
         let (rank, dims) = (patch.rank, patch.squares.len());
         for (column, square) in patch.columns.chunks_exact_mut(rank).zip(&patch.squares) {
             let unit = square.sqrt().inverse_or_zero();
@@ -73,23 +75,24 @@ impl PatchFit for Stretch {
     }
 }
 
-fn unproven(pair: &Comparison, gap: f64) -> Option<String> {
-    (gap > 100.0 * pair.gap)
+/// A note if a patch's `gap` stayed far above the tolerance.
+fn unproven(input: &MeasureInput, gap: f64) -> Option<String> {
+    (gap > 100.0 * input.patch_tolerance)
         .then(|| format!("a NIEQA patch stopped with its error proven only to within {gap:.0e}"))
 }
 
-fn local(pair: &Comparison, k: usize) -> Result<Finding> {
-    let (finding, gap) = mean_error(pair, k, &Stretch { gap: pair.gap })?;
-    let warning = (pair.map.values().columns() > k).then(|| {
+fn local(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+    let (output, gap) = mean_error(input, k, &AnisotropicFit { gap: input.patch_tolerance })?;
+    let warning = (input.map.values().columns() > k).then(|| {
         let advice = "compare it at equal dimensions only";
         note!("nieqa_local rewards noise when a map has more dimensions than k = {k}; {advice}")
             .about(Topic::Measure(NIEQA_LOCAL.id.into()))
     });
-    Ok(finding.noting(warning).noting(unproven(pair, gap)))
+    Ok(output.noting(warning).noting(unproven(input, gap)))
 }
 
 /// The points in order of how many shortest paths pass through them.
-fn busiest(graph: &Graph, run: &Run) -> Vec<usize> {
+fn by_betweenness(graph: &Graph, run: &Run) -> Vec<usize> {
     let n = graph.len();
     let sources: Vec<usize> = (0..n).collect();
     run.begin("shortest paths", n);
@@ -114,49 +117,51 @@ fn busiest(graph: &Graph, run: &Run) -> Vec<usize> {
     order
 }
 
-fn global(pair: &Comparison, k: usize) -> Result<Finding> {
-    pair.check_all_rows()?;
-    let (n, map, run) = (pair.len(), pair.map.values(), pair.run);
+fn global(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+    input.check_all_rows()?;
+    let (n, map, run) = (input.ranked_among(), input.map.values(), input.run);
     let (tenth, dims) = (n.div_ceil(10), map.columns());
-    let reach = k.max(tenth);
-    let graph = pair.data.graph(reach, run)?;
-    let order = pair.data.cached(("busiest", reach), 0, run, || Ok(busiest(&graph, run)))?;
+    let neighbors = k.max(tenth);
+    let graph = input.data.graph(neighbors, run)?;
+    let order = input.data.cached(("betweenness", neighbors), 0, run, || Ok(by_betweenness(&graph, run)))?;
     let mut landmarks = order[..tenth.max(dims + 2).min(n)].to_vec();
     landmarks.sort_unstable();
     let count = landmarks.len();
-    let skeleton = pair.data.cached(("skeleton", (reach, dims)), 8 * count * dims, run, || {
-        let paths = run.cores.map_with(&landmarks, usize::MAX, Tree::default, |tree, &source| {
-            graph.paths_from(source, tree);
-            landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
-        });
-        Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?.with_width(dims))
-    })?;
-    let batch = Batch::new(&skeleton, &(0..count).collect::<Vec<_>>(), count);
-    let fit = batch.fit(&Stretch { gap: pair.gap }, map, map.max_abs(), &landmarks, count)[0];
+    let skeleton =
+        input.data.cached(("skeleton", (neighbors, dims)), size_of::<f64>() * count * dims, run, || {
+            let paths = run.cores.map_with(&landmarks, usize::MAX, Tree::default, |tree, &source| {
+                graph.paths_from(source, tree);
+                landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
+            });
+            Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?.with_width(dims))
+        })?;
+    let batch = PatchBatch::new(&skeleton, &(0..count).collect::<Vec<_>>(), count);
+    let fit =
+        batch.fit(&AnisotropicFit { gap: input.patch_tolerance }, map, map.max_abs(), &landmarks, count)[0];
     let [error, gap] = fit.because("the landmarks are all one repeated row")?;
-    Ok(Finding::of(error).noting(graph.note.clone()).noting(unproven(pair, gap)))
+    Ok(MeasureOutput::of(error).noting(graph.note.clone()).noting(unproven(input, gap)))
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Blend {
+struct NieqaParams {
     /// The weight of `nieqa_global`, from 0 to 1.
     mu: Share,
 }
 
-impl Default for Blend {
+impl Default for NieqaParams {
     fn default() -> Self {
         Self { mu: Share(0.5) }
     }
 }
 
-impl Formula for Blend {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
-        let (local, global) = (local(pair, k)?, global(pair, k)?);
+impl Measure for NieqaParams {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+        let (local, global) = (local(input, k)?, global(input, k)?);
         let value = global
             .value
             .zip(local.value)
             .map(|(global, local)| self.mu.0 * global + (1.0 - self.mu.0) * local);
-        Ok(Finding { value, notes: [global.notes, local.notes].concat(), ..Finding::default() })
+        Ok(MeasureOutput { value, notes: [global.notes, local.notes].concat(), ..MeasureOutput::default() })
     }
 }

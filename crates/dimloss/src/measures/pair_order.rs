@@ -1,10 +1,10 @@
 //! Measures that put all the pairs in order of distance.
 
-use super::comparison::{Comparison, Finding};
 use super::facts::{Facts, Purpose};
 use super::info::Definition::Plain;
-use super::info::{Formula, GLOBAL, MeasureInfo, Reading, tunable};
-use super::pairs::{BATCH, Pairs};
+use super::info::{GLOBAL, Measure, MeasureInfo, ValueKind, parameterized};
+use super::input::{MeasureInput, MeasureOutput};
+use super::pairs::{BATCH, PairSet};
 use crate::Run;
 use crate::error::{Because, Result};
 use crate::numeric::sort::{Order, index_of};
@@ -24,23 +24,23 @@ pub(super) const SPEARMAN_RHO: MeasureInfo = MeasureInfo {
     chance: Some("0"),
     source: "Siegel & Castellan 1988",
     peers: Some("ZADU agrees. Ties share their mean rank, as in SciPy."),
-    reading: Reading::Correlation,
-    expected: |_, _| Some(0.0),
+    kind: ValueKind::Correlation,
+    chance_level: |_, _| Some(0.0),
     facts: Facts { purpose: Some(Purpose::Distances), headline: true, ..Facts::named("distances") },
-    formula: Plain(spearman_rho),
+    definition: Plain(spearman_rho),
     ..GLOBAL
 };
 
 pub(super) const KRUSKAL_STRESS: MeasureInfo = MeasureInfo {
     id: "kruskal_stress",
     meaning: "How far the map's distances are from any rising function of the data's.",
-    source: "Kruskal 1964",
+    source: "KruskalParams 1964",
     peers: Some(
         "ZADU's non_metric_stress and scikit-learn treat ties the secondary way. R's isoMDS reports per cent.",
     ),
-    reading: Reading::Loss,
+    kind: ValueKind::Loss,
     facts: Facts::named("distance error"),
-    formula: tunable::<Kruskal>(),
+    definition: parameterized::<KruskalParams>(),
     ..GLOBAL
 };
 
@@ -49,15 +49,20 @@ pub(super) const SHEPARD: MeasureInfo = MeasureInfo {
     meaning: "Distance in the map against distance in the data, with the best rising fit.",
     range: "a table",
     source: "Shepard 1962",
-    reading: Reading::Table,
-    formula: Plain(shepard),
+    kind: ValueKind::Table,
+    definition: Plain(shepard),
     ..GLOBAL
 };
 
-/// Twice each value's mean rank, less twice the middle rank, and the sum of the squares of those.
-struct Ranks(Vec<i32>, i128);
+/// Ranks in whole numbers, so that their correlation is exact.
+struct CentredRanks {
+    /// Twice each value's mean rank, less twice the middle rank.
+    ranks: Vec<i32>,
+    /// The sum of the squares of `ranks`.
+    squares: i128,
+}
 
-impl Ranks {
+impl CentredRanks {
     fn of(values: &[f64], run: &Run) -> Self {
         let (mut ranks, mut squares, mut before) = (vec![0; values.len()], 0, 0);
         for tied in Order::of(values, run).ties(values) {
@@ -66,40 +71,42 @@ impl Ranks {
             squares += i128::from(rank * rank) * tied.len() as i128;
             before += tied.len();
         }
-        Self(ranks, squares)
+        Self { ranks, squares }
     }
 
     fn correlation(&self, other: &Self) -> Option<f64> {
         let products: i128 =
-            self.0.iter().zip(&other.0).map(|(&a, &b)| i128::from(i64::from(a) * i64::from(b))).sum();
-        correlation(products as f64, self.1 as f64, other.1 as f64)
+            self.ranks.iter().zip(&other.ranks).map(|(&a, &b)| i128::from(i64::from(a) * i64::from(b))).sum();
+        correlation(products as f64, self.squares as f64, other.squares as f64)
     }
 }
 
-fn spearman_rho(pair: &Comparison, _: usize) -> Result<Finding> {
-    let pairs = Pairs::choose(pair)?;
-    let run = pair.run;
+fn spearman_rho(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+    let pairs = PairSet::choose(input)?;
+    let run = input.run;
     // Only a sample's distances are needed again.
     let side = |is_data| match is_data {
-        true => {
-            Ok((pairs.of_data(pair, "pair ranks", 4, |distances| Ranks::of(distances, run))?, Vec::new()))
-        }
-        false => pairs
-            .distances(pair.map, false, run)
-            .map(|map| (Arc::new(Ranks::of(&map, run)), if pairs.is_sample() { map } else { Vec::new() })),
+        true => Ok((
+            pairs.of_data(input, "pair ranks", size_of::<i32>(), |distances| {
+                CentredRanks::of(distances, run)
+            })?,
+            Vec::new(),
+        )),
+        false => pairs.distances(input.map, false, run).map(|map| {
+            (Arc::new(CentredRanks::of(&map, run)), if pairs.is_sample() { map } else { Vec::new() })
+        }),
     };
-    let sides = if pairs.have_room_twice(pair) {
+    let sides = if pairs.have_room_twice(input) {
         run.cores.tasks(vec![true, false], side)
     } else {
         [true, false].map(side).into()
     };
     let sides = sides.into_iter().collect::<Result<Vec<_>>>()?;
-    let value = sides[0]
-        .0
-        .correlation(&sides[1].0)
-        .because("all the distances in the data or in the map are equal")?;
-    pairs.finish(pair, (value, &sides[1].1), ("batch ranks", Ranks::of), |data, map| {
-        data.correlation(&Ranks::of(map, run))
+    let ((data_ranks, _), (map_ranks, map)) = (&sides[0], &sides[1]);
+    let value =
+        data_ranks.correlation(map_ranks).because("all the distances in the data or in the map are equal")?;
+    pairs.finish(input, (value, map), ("batch ranks", CentredRanks::of), |data, map| {
+        data.correlation(&CentredRanks::of(map, run))
     })
 }
 
@@ -113,19 +120,22 @@ enum Ties {
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Kruskal {
+struct KruskalParams {
     /// `primary` lets pairs that tie in the data differ in the map; `secondary` does not.
     ties: Ties,
 }
 
 /// The pairs in order of their distance in the data.
-struct Ordered {
+struct PairOrder {
     pairs: Vec<u32>,
     /// The runs of more than one equal distance.
     ties: Vec<std::ops::Range<u32>>,
 }
 
-impl Ordered {
+impl PairOrder {
+    /// An index, and at most half of a run of ties.
+    const BYTES_PER_PAIR: usize = 2 * size_of::<u32>();
+
     fn by(distances: &[f64], run: &Run) -> Self {
         let (order, mut ties, mut start) = (Order::of(distances, run), Vec::new(), 0);
         for len in order.ties(distances).map(|tied| tied.len() as u32) {
@@ -135,11 +145,11 @@ impl Ordered {
         Self { pairs: order.items().iter().map(|&item| index_of(item) as u32).collect(), ties }
     }
 
-    /// The map's distances in this order, with ties in their own, and the rising fit to them.
+    /// The map's distances in this order, and their isotonic regression. Primary ties are sorted first.
     fn fit(&self, map: &[f64], ties: Ties, run: &Run) -> (Vec<f64>, Isotonic) {
         let mut values = vec![0.0; map.len()];
         run.cores.map(values.chunks_mut(BATCH).zip(self.pairs.chunks(BATCH)), |(values, pairs)| {
-            values.iter_mut().zip(pairs).for_each(|(value, &pair)| *value = map[pair as usize]);
+            values.iter_mut().zip(pairs).for_each(|(value, &at)| *value = map[at as usize]);
         });
         let (mut fit, mut done) = (Isotonic::default(), 0);
         for tied in self.ties.iter().map(|tied| tied.start as usize..tied.end as usize) {
@@ -163,22 +173,26 @@ impl Ordered {
     }
 }
 
-impl Formula for Kruskal {
-    fn score(&self, pair: &Comparison, _: usize) -> Result<Finding> {
-        let pairs = Pairs::choose(pair)?;
-        let ordered = pairs.of_data(pair, "pair order", 8, |distances| Ordered::by(distances, pair.run))?;
-        let map = pairs.distances(pair.map, false, pair.run)?;
-        let stress = |ordered: &Ordered, map: &[f64]| ordered.stress(map, self.ties, pair.run);
+impl Measure for KruskalParams {
+    fn score(&self, input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+        let pairs = PairSet::choose(input)?;
+        let ordered = pairs.of_data(input, "pair order", PairOrder::BYTES_PER_PAIR, |distances| {
+            PairOrder::by(distances, input.run)
+        })?;
+        let map = pairs.distances(input.map, false, input.run)?;
+        let stress = |ordered: &PairOrder, map: &[f64]| ordered.stress(map, self.ties, input.run);
         let value = stress(&ordered, &map).because("the map is a single point")?;
-        pairs.finish(pair, (value, &map), ("batch order", Ordered::by), stress)
+        pairs.finish(input, (value, &map), ("batch order", PairOrder::by), stress)
     }
 }
 
-fn shepard(pair: &Comparison, _: usize) -> Result<Finding> {
-    let pairs = Pairs::choose(pair)?;
-    let ordered = pairs.of_data(pair, "pair order", 8, |distances| Ordered::by(distances, pair.run))?;
-    let (map, fit) = ordered.fit(&pairs.distances(pair.map, false, pair.run)?, Ties::Primary, pair.run);
-    let data = pairs.distances(pair.data, true, pair.run)?;
+fn shepard(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+    let pairs = PairSet::choose(input)?;
+    let ordered = pairs.of_data(input, "pair order", PairOrder::BYTES_PER_PAIR, |distances| {
+        PairOrder::by(distances, input.run)
+    })?;
+    let (map, fit) = ordered.fit(&pairs.distances(input.map, false, input.run)?, Ties::Primary, input.run);
+    let data = pairs.distances(input.data, true, input.run)?;
     let width = map.len().div_ceil(SHEPARD_ROWS);
     let counts: Vec<usize> = map.chunks(width).map(<[f64]>::len).collect();
     let means = |values: &mut dyn Iterator<Item = f64>| -> Vec<f64> {
@@ -188,7 +202,7 @@ fn shepard(pair: &Comparison, _: usize) -> Result<Finding> {
         map.chunks(width).filter_map(|bin| bin.iter().copied().reduce(pick)).collect()
     };
     let table = json!({
-        "data": means(&mut ordered.pairs.iter().map(|&pair| data[pair as usize])),
+        "data": means(&mut ordered.pairs.iter().map(|&at| data[at as usize])),
         "map": means(&mut map.iter().copied()),
         "fit": means(&mut fit.fitted()),
         "map_min": extremes(f64::min),
@@ -197,5 +211,5 @@ fn shepard(pair: &Comparison, _: usize) -> Result<Finding> {
     });
     let note =
         (width > 1).then(|| format!("each row of the Shepard table is the mean of up to {width} pairs"));
-    Ok(Finding::table("shepard", table).noting(note).noting(pairs.note()))
+    Ok(MeasureOutput::table("shepard", table).noting(note).noting(pairs.note()))
 }

@@ -1,6 +1,6 @@
 //! The pairs of rows that a measure of their order looks at, with their distances.
 
-use super::comparison::{Comparison, Finding};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::exec::random::Stream;
@@ -13,18 +13,23 @@ use std::sync::Arc;
 
 /// The working memory of an exact score, for each pair.
 const BYTES_PER_PAIR: usize = 36;
+/// The ranks of the pairs of more rows would overflow 32 bits.
+const MAX_ROWS: usize = 65_536;
 const SAMPLED_PAIRS: usize = 2_000_000;
 /// A sample's interval comes from the spread over parts of this many pairs.
 pub(super) const BATCH: usize = SAMPLED_PAIRS / 40;
 
 /// Which pairs are looked at: all, or a seeded sample.
-pub(super) struct Pairs(Option<Arc<Vec<[u32; 2]>>>);
+pub(super) struct PairSet {
+    /// `None` for all the pairs.
+    sample: Option<Arc<Vec<[u32; 2]>>>,
+}
 
-impl Pairs {
-    pub fn choose(pair: &Comparison) -> Result<Self> {
-        let (n, run) = (pair.len(), pair.run);
+impl PairSet {
+    pub fn choose(input: &MeasureInput) -> Result<Self> {
+        let (n, run) = (input.ranked_among(), input.run);
         let all = n * (n - 1) / 2;
-        if pair.exact {
+        if input.exact {
             run.afford("putting all the pairs in order", (BYTES_PER_PAIR * all) as f64)?;
             ensure!(
                 all < u32::MAX as usize / 2,
@@ -32,87 +37,96 @@ impl Pairs {
                 Setting::Exact.on()
             );
         }
-        let fits = (2 * BYTES_PER_PAIR * all) as u64 <= run.memory && !pair.sampled() && n <= 65_536;
-        if pair.exact || fits || all <= SAMPLED_PAIRS {
-            return Ok(Self(None));
+        let fits = (2 * BYTES_PER_PAIR * all) as u64 <= run.memory && !input.sampled() && n <= MAX_ROWS;
+        if input.exact || fits || all <= SAMPLED_PAIRS {
+            return Ok(Self { sample: None });
         }
-        let sample = pair.data.cached(("pairs", run.seed), 8 * SAMPLED_PAIRS, run, || {
-            let mut rng = run.rng(Stream::Sample);
-            let draw = |_| {
-                let first = rng.random_range(0..n);
-                [first as u32, ((first + rng.random_range(1..n)) % n) as u32]
-            };
-            let mut sample: Vec<_> = (0..SAMPLED_PAIRS).map(draw).collect();
-            // In order, half of the rows are read from the cache.
-            sample.chunks_mut(BATCH).for_each(<[_]>::sort_unstable);
-            Ok(sample)
-        });
-        sample.map(|sample| Self(Some(sample)))
+        let sample =
+            input.data.cached(("pairs", run.seed), size_of::<[u32; 2]>() * SAMPLED_PAIRS, run, || {
+                let mut rng = run.rng(Stream::Sample);
+                let draw = |_| {
+                    let first = rng.random_range(0..n);
+                    [first as u32, ((first + rng.random_range(1..n)) % n) as u32]
+                };
+                let mut sample: Vec<_> = (0..SAMPLED_PAIRS).map(draw).collect();
+                // Once sorted, a pair's first row is mostly in the processor's cache.
+                sample.chunks_mut(BATCH).for_each(<[_]>::sort_unstable);
+                Ok(sample)
+            });
+        sample.map(|sample| Self { sample: Some(sample) })
     }
 
+    /// The distances of the pairs in `space`, whose rows of distances are cached if `keep`.
     pub fn distances(&self, space: &Space, keep: bool, run: &Run) -> Result<Vec<f64>> {
-        let Some(sample) = &self.0 else {
+        let Some(sample) = &self.sample else {
             return Ok(space.pair_distances(&if keep { space.kept_rows(run)? } else { space.rows(run) }, run));
         };
         let measure = |pairs| space.distances_of(pairs, |&[i, j]: &[u32; 2]| (i as usize, j as usize));
         Ok(run.cores.map(sample.chunks(BATCH), measure).concat())
     }
 
-    /// What `make` derives from the data's distances, kept for the next map.
+    /// What `make` derives from the data's distances, cached for the next map. It has `bytes` for each pair.
     pub fn of_data<T: Send + Sync + 'static>(
         &self,
-        pair: &Comparison,
+        input: &MeasureInput,
         name: &'static str,
         bytes: usize,
         make: impl FnOnce(&[f64]) -> T,
     ) -> Result<Arc<T>> {
-        let (data, run) = (pair.data, pair.run);
+        let (data, run) = (input.data, input.run);
         let measure = || self.distances(data, true, run);
-        if self.0.is_none() {
-            let count = pair.len() * (pair.len() - 1) / 2;
+        if self.sample.is_none() {
+            let count = input.ranked_among() * (input.ranked_among() - 1) / 2;
             return data.cached((name, ()), bytes * count, run, || Ok(make(&measure()?)));
         }
         data.cached((name, run.seed), bytes * SAMPLED_PAIRS, run, || {
-            Ok(make(&data.cached(("pair distances", run.seed), 8 * SAMPLED_PAIRS, run, measure)?))
+            Ok(make(&data.cached(
+                ("pair distances", run.seed),
+                size_of::<f64>() * SAMPLED_PAIRS,
+                run,
+                measure,
+            )?))
         })
     }
 
     /// Whether both spaces' pairs can be put in order at once.
-    pub fn have_room_twice(&self, pair: &Comparison) -> bool {
-        self.is_sample() || (BYTES_PER_PAIR * pair.len() * (pair.len() - 1)) as u64 <= pair.run.memory
+    pub fn have_room_twice(&self, input: &MeasureInput) -> bool {
+        self.is_sample()
+            || (BYTES_PER_PAIR * input.ranked_among() * (input.ranked_among() - 1)) as u64 <= input.run.memory
     }
 
     pub fn is_sample(&self) -> bool {
-        self.0.is_some()
+        self.sample.is_some()
     }
 
     pub fn note(&self) -> Option<Note> {
-        self.0.as_ref().map(|sample| {
+        self.sample.as_ref().map(|sample| {
             note!("measures that order all pairs were estimated from {} seeded pairs", sample.len())
                 .about(Topic::Sampling)
         })
     }
 
-    /// Adds to a sample's finding the interval from `score` on each batch of the `map`'s distances, beside
-    /// what `make` derives from the data's.
+    /// The output for `value`. For a sample, the interval comes from the `score` of each batch, given what
+    /// `make` derives from its distances in the data, and its distances in the `map`.
     pub fn finish<T: Send + Sync + 'static>(
         &self,
-        pair: &Comparison,
+        input: &MeasureInput,
         (value, map): (f64, &[f64]),
         (name, make): (&'static str, impl Fn(&[f64], &Run) -> T + Sync),
         score: impl Fn(&T, &[f64]) -> Option<f64> + Sync,
-    ) -> Result<Finding> {
-        if self.0.is_none() {
-            return Ok(Finding::of(value));
+    ) -> Result<MeasureOutput> {
+        if self.sample.is_none() {
+            return Ok(MeasureOutput::of(value));
         }
-        let cores = &pair.run.cores;
-        let data =
-            self.of_data(pair, name, 8, |all| cores.map(all.chunks(BATCH), |batch| make(batch, pair.run)))?;
+        let cores = &input.run.cores;
+        let data = self.of_data(input, name, size_of::<f64>(), |all| {
+            cores.map(all.chunks(BATCH), |batch| make(batch, input.run))
+        })?;
         let values: Option<Vec<f64>> = cores
             .map(data.iter().zip(map.chunks(BATCH)), |(data, map)| score(data, map))
             .into_iter()
             .collect();
         let margin = values.as_deref().and_then(margin).because("too few sampled pairs define it")?;
-        Ok(Finding { margin: Some(margin), ..Finding::of(value) }.noting(self.note()))
+        Ok(MeasureOutput { margin: Some(margin), ..MeasureOutput::of(value) }.noting(self.note()))
     }
 }

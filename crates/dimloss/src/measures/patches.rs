@@ -3,7 +3,7 @@
 //! Centred, these are A and B. Whatever the data's width, A is replaced once by a small factor L
 //! with `LLᵀ = AAᵀ`. Patches are then fitted one in each vector lane.
 
-use super::comparison::{Comparison, Finding};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::Matrix;
 use crate::error::Result;
 use crate::numeric::jacobi::{dot, triangular_factor};
@@ -13,14 +13,17 @@ use pulp::{Simd, WithSimd};
 /// A column of B below this share of the map's largest coordinate is rounding.
 const NOISE: f64 = 1e-12;
 
+/// The factor of ASIM's Hessian has about rank²/2 × dims entries, each a vector of up to 64 bytes.
+const HESSIAN_BYTES: usize = 64 / 2;
+
 /// How B is fitted to A.
 pub(super) trait PatchFit: Sync {
     /// The error of each lane's fit, and a bound on its inaccuracy.
-    fn error<S: Simd>(&self, patch: Products<S>) -> [F64<S>; 2];
+    fn error<S: Simd>(&self, patch: PatchProducts<S>) -> [F64<S>; 2];
 }
 
 /// What every fit starts from, in units where ‖A‖ = 1.
-pub(super) struct Products<S: Simd> {
+pub(super) struct PatchProducts<S: Simd> {
     /// `LᵀB`, column after column.
     pub columns: Vec<F64<S>>,
     /// The length of a column.
@@ -30,7 +33,7 @@ pub(super) struct Products<S: Simd> {
 }
 
 /// The factors of [`GROUP`] patches, interleaved.
-pub(super) struct Batch {
+pub(super) struct PatchBatch {
     /// `L/‖A‖`, column after column.
     factors: Vec<f64>,
     /// `1/‖A‖`, or 0 for a patch with no spread.
@@ -78,15 +81,16 @@ fn lanes_from<S: Simd>(simd: S, interleaved: &[f64], lane: usize) -> Vec<F64<S>>
     vectors
 }
 
-impl Batch {
+impl PatchBatch {
     /// Factorises up to [`GROUP`] patches, each `size` rows of `points`.
     pub fn new(points: &Matrix, patches: &[usize], size: usize) -> Self {
         let mut interleaved = Vec::new();
         offsets(points, patches, size, &mut interleaved);
-        dispatch(Factorise { interleaved: &interleaved, size, width: points.columns() })
+        dispatch(FactorKernel { interleaved: &interleaved, size, width: points.columns() })
     }
 
-    /// Each lane's error and its bound, or `None` for a patch with no spread in the data.
+    /// Each lane's error and its bound, or `None` for a patch with no spread in the data. `largest` is the
+    /// greatest magnitude in the map.
     pub fn fit(
         &self,
         fit: &impl PatchFit,
@@ -98,26 +102,26 @@ impl Batch {
         let mut interleaved = Vec::new();
         offsets(map, patches, size, &mut interleaved);
         let [errors, bounds] =
-            dispatch(Fitting { batch: self, fit, interleaved: &interleaved, size, floor: NOISE * largest });
+            dispatch(FitKernel { batch: self, fit, interleaved: &interleaved, size, floor: NOISE * largest });
         (0..patches.len() / size)
             .map(|lane| (self.scales[lane] > 0.0).then_some([errors[lane], bounds[lane]]))
             .collect()
     }
 }
 
-struct Factorise<'a> {
+struct FactorKernel<'a> {
     interleaved: &'a [f64],
     size: usize,
     width: usize,
 }
 
-impl WithSimd for Factorise<'_> {
-    type Output = Batch;
+impl WithSimd for FactorKernel<'_> {
+    type Output = PatchBatch;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Batch {
+    fn with_simd<S: Simd>(self, simd: S) -> PatchBatch {
         let (size, rank) = (self.size, self.width.min(self.size - 1));
-        let mut batch = Batch { factors: vec![0.0; size * rank * GROUP], scales: [0.0; GROUP] };
+        let mut batch = PatchBatch { factors: vec![0.0; size * rank * GROUP], scales: [0.0; GROUP] };
         for lane in (0..GROUP).step_by(F64::<S>::LANES) {
             let mut steps = lanes_from(simd, self.interleaved, lane);
             // Wide steps are replaced by their coordinates in a basis of their own span.
@@ -139,15 +143,15 @@ impl WithSimd for Factorise<'_> {
     }
 }
 
-struct Fitting<'a, F> {
-    batch: &'a Batch,
+struct FitKernel<'a, F> {
+    batch: &'a PatchBatch,
     fit: &'a F,
     interleaved: &'a [f64],
     size: usize,
     floor: f64,
 }
 
-impl<F: PatchFit> WithSimd for Fitting<'_, F> {
+impl<F: PatchFit> WithSimd for FitKernel<'_, F> {
     type Output = [[f64; GROUP]; 2];
 
     #[inline(always)]
@@ -160,7 +164,8 @@ impl<F: PatchFit> WithSimd for Fitting<'_, F> {
             let (factor, steps) =
                 (lanes_from(simd, &self.batch.factors, lane), lanes_from(simd, self.interleaved, lane));
             let scale = F64::load(simd, &self.batch.scales[lane..]);
-            let mut patch = Products { columns: vec![zero; rank * dims], rank, squares: vec![zero; dims] };
+            let mut patch =
+                PatchProducts { columns: vec![zero; rank * dims], rank, squares: vec![zero; dims] };
             let mut column = vec![zero; size];
             for (axis, products) in patch.columns.chunks_exact_mut(rank).enumerate() {
                 centre(&mut column, &steps[axis..], dims);
@@ -180,24 +185,31 @@ impl<F: PatchFit> WithSimd for Fitting<'_, F> {
 }
 
 /// The mean error over the patches of the scored rows, and the worst bound on a patch's inaccuracy.
-pub(super) fn mean_error(pair: &Comparison, k: usize, fit: &impl PatchFit) -> Result<(Finding, f64)> {
-    let (points, map, run, size) = (pair.data.coordinates()?, pair.map.values(), pair.run, k + 1);
-    let surveyed = pair.survey.rows[0].in_data.len() >= k;
-    let neighbors = (!surveyed).then(|| pair.data.neighbors(k, run)).transpose()?;
-    let mut patches = Vec::with_capacity(pair.rows.len() * size);
-    for (&index, row) in pair.rows.iter().zip(&pair.survey.rows) {
+pub(super) fn mean_error(
+    input: &MeasureInput,
+    k: usize,
+    fit: &impl PatchFit,
+) -> Result<(MeasureOutput, f64)> {
+    let (points, map, run, size) = (input.data.coordinates()?, input.map.values(), input.run, k + 1);
+    let from_pass = input.stats.rows[0].in_data.len() >= k;
+    let neighbors = (!from_pass).then(|| input.data.neighbors(k, run)).transpose()?;
+    let mut patches = Vec::with_capacity(input.rows.len() * size);
+    for (&index, row) in input.rows.iter().zip(&input.stats.rows) {
         patches.push(index);
         match &neighbors {
             Some(neighbors) => patches.extend(neighbors.of(index).iter().map(|near| near.index)),
-            None => patches.extend(row.in_data[..k].iter().map(|link| link.index as usize)),
+            None => patches.extend(row.in_data[..k].iter().map(|neighbor| neighbor.index as usize)),
         }
     }
     let rank = k.min(points.columns());
-    let (bytes, reduced) = (8 * pair.rows.len() * size * rank, rank.min(map.columns()));
-    run.afford("fitting patches this large", (bytes + 32 * reduced * reduced * map.columns()) as f64)?;
+    let (bytes, reduced) = (size_of::<f64>() * input.rows.len() * size * rank, rank.min(map.columns()));
+    run.afford(
+        "fitting patches this large",
+        (bytes + HESSIAN_BYTES * reduced * reduced * map.columns()) as f64,
+    )?;
 
-    let batches = pair.data.cached(("patches", (k, pair.rows)), bytes, run, || {
-        Ok(run.cores.map(patches.chunks(GROUP * size), |patches| Batch::new(points, patches, size)))
+    let batches = input.data.cached(("patches", (k, input.rows)), bytes, run, || {
+        Ok(run.cores.map(patches.chunks(GROUP * size), |patches| PatchBatch::new(points, patches, size)))
     })?;
     let largest = map.max_abs();
     let fits = run.cores.map(batches.iter().zip(patches.chunks(GROUP * size)), |(batch, patches)| {
@@ -206,10 +218,10 @@ pub(super) fn mean_error(pair: &Comparison, k: usize, fit: &impl PatchFit) -> Re
     let fits = fits.concat();
     let worst = fits.iter().flatten().fold(0.0, |worst, fit| fit[1].max(worst));
     let skipped = fits.iter().filter(|fit| fit.is_none()).count();
-    let finding = pair
+    let output = input
         .mean_of(fits.iter().map(|fit| fit.map(|fit| fit[0])).collect(), "every patch is one repeated row")?;
     Ok((
-        finding
+        output
             .noting((skipped > 0).then(|| {
                 format!("the patch measures skip the patches that are one repeated row: {skipped}")
             })),

@@ -1,10 +1,10 @@
 //! How well each patch of the map can be turned onto its patch of the data.
 
+use super::engine::needs::Needs;
 use super::facts::Facts;
 use super::info::Definition::Plain;
-use super::info::{LOCAL, MeasureInfo, Reading};
-use super::patches::{PatchFit, Products, mean_error, transposed};
-use super::survey::Needs;
+use super::info::{LOCAL, MeasureInfo, ValueKind};
+use super::patches::{PatchFit, PatchProducts, mean_error, transposed};
 use crate::numeric::jacobi::{orthogonalise, triangular_factor};
 use crate::numeric::simd::F64;
 use pulp::Simd;
@@ -20,10 +20,10 @@ pub(super) const PROCRUSTES: MeasureInfo = MeasureInfo {
         "ZADU pairs the data's neighbours with the map's own, and leaves out the point itself, so its values are higher.",
     ),
     scale_free: Some("procrustes_conformal"),
-    reading: Reading::Loss,
+    kind: ValueKind::Loss,
     needs: Needs::DATA_ONLY,
     facts: Facts { iterative: true, ..Facts::NONE },
-    formula: Plain(|pair, k| Ok(mean_error(pair, k, &Rotation { rescaled: false })?.0)),
+    definition: Plain(|input, k| Ok(mean_error(input, k, &ProcrustesFit { rescaled: false })?.0)),
     on_ranks: false,
     ..LOCAL
 };
@@ -34,26 +34,27 @@ pub(super) const PROCRUSTES_CONFORMAL: MeasureInfo = MeasureInfo {
     range: "0 to 1",
     peers: Some("SciPy's procrustes gives one patch's term."),
     scale_free: None,
-    formula: Plain(|pair, k| Ok(mean_error(pair, k, &Rotation { rescaled: true })?.0)),
+    definition: Plain(|input, k| Ok(mean_error(input, k, &ProcrustesFit { rescaled: true })?.0)),
     ..PROCRUSTES
 };
 
-struct Rotation {
+/// The fit that may turn the map's patch and, if `rescaled`, scale it as a whole.
+struct ProcrustesFit {
     rescaled: bool,
 }
 
-impl PatchFit for Rotation {
+impl PatchFit for ProcrustesFit {
     #[inline(always)]
-    fn error<S: Simd>(&self, patch: Products<S>) -> [F64<S>; 2] {
+    fn error<S: Simd>(&self, patch: PatchProducts<S>) -> [F64<S>; 2] {
         let (zero, dims) = (patch.squares[0].all(0.0), patch.squares.len());
         let mut rows = if dims > patch.rank {
-            // It has the same singular values.
+            // The smaller triangular factor has the same singular values.
             triangular_factor(&mut transposed(&patch.columns, patch.rank), dims)
         } else {
             patch.columns
         };
         let mut singular = vec![zero; dims.min(patch.rank)];
-        // The sum of the singular values errs by the square of this cosine.
+        // Rows are orthogonal to a cosine of 1e-7, so the singular values' sum errs by its square.
         orthogonalise(&mut rows, patch.rank, &mut singular, 1e-7);
         let (mut trace, mut size) = (zero, zero);
         for square in singular {

@@ -1,10 +1,10 @@
 //! Measures of how far each point's near neighbours move in its order.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::rank_stats::RankedNeighbor;
 use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
-use super::info::{Formula, LOCAL, MeasureInfo, RANKED, Reading, tunable};
-use super::survey::Link;
+use super::info::{LOCAL, Measure, MeasureInfo, RANKED, ValueKind, parameterized};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::error::{Result, ensure};
 use crate::space::Space;
 use crate::spec::params::Share;
@@ -21,16 +21,16 @@ pub(super) const MRRE_FALSE: MeasureInfo = MeasureInfo {
     peers: Some(
         "ZADU reports 1 − error. coRanking normalises by |n − 2a| and always divides by the rank in the map.",
     ),
-    reading: Reading::Loss,
-    expected: chance_of_rank_error,
-    formula: Plain(|pair, k| blend_of_rank_errors(pair, k, 1.0)),
+    kind: ValueKind::Loss,
+    chance_level: chance_mrre,
+    definition: Plain(|input, k| mrre(input, k, 1.0)),
     ..LOCAL
 };
 
 pub(super) const MRRE_MISSING: MeasureInfo = MeasureInfo {
     id: "mrre_missing",
     meaning: "The mean relative error in the ranks of the true neighbours.",
-    formula: Plain(|pair, k| blend_of_rank_errors(pair, k, 0.0)),
+    definition: Plain(|input, k| mrre(input, k, 0.0)),
     ..MRRE_FALSE
 };
 
@@ -38,7 +38,7 @@ pub(super) const MRRE: MeasureInfo = MeasureInfo {
     id: "mrre",
     meaning: "Both mean relative rank errors in one number.",
     facts: Facts { vote: Vote::UnlessWith(&["mrre_false", "mrre_missing"]), ..Facts::NONE },
-    formula: tunable::<RankErrorBlend>(),
+    definition: parameterized::<MrreParams>(),
     ..MRRE_FALSE
 };
 
@@ -48,7 +48,7 @@ pub(super) const KONIG: MeasureInfo = MeasureInfo {
     chance: Some("(1 + k1 + k2)/(3(n−1))"),
     source: "König 2000",
     our_reading: true,
-    formula: tunable::<Konig>(),
+    definition: parameterized::<KonigParams>(),
     ..RANKED
 };
 
@@ -59,7 +59,7 @@ pub(super) const Q_ND: MeasureInfo = MeasureInfo {
     source: "Mokbel et al. 2013",
     our_reading: true,
     peers: Some("coRanking's pointwise quality counts the pairs that are near in either space."),
-    formula: tunable::<Tolerant>(),
+    definition: parameterized::<QndParams>(),
     ..LOCAL
 };
 
@@ -69,28 +69,28 @@ pub(super) const TOPOGRAPHIC_PRODUCT: MeasureInfo = MeasureInfo {
     range: "any",
     source: "Bauer & Pawelzik 1992",
     peers: Some("ZADU agrees. k = n − 1 gives the original."),
-    reading: Reading::Descriptive,
+    kind: ValueKind::Descriptive,
     on_ranks: false,
-    formula: Plain(topographic_product),
+    definition: Plain(topographic_product),
     ..LOCAL
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct RankErrorBlend {
+struct MrreParams {
     /// The weight of `mrre_false`, from 0 to 1; `mrre_missing` has the rest.
     beta: Share,
 }
 
-impl Default for RankErrorBlend {
+impl Default for MrreParams {
     fn default() -> Self {
         Self { beta: Share(0.5) }
     }
 }
 
-impl Formula for RankErrorBlend {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
-        blend_of_rank_errors(pair, k, self.beta.0)
+impl Measure for MrreParams {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+        mrre(input, k, self.beta.0)
     }
 }
 
@@ -98,19 +98,20 @@ fn worst_rank_error(n: usize, k: usize) -> f64 {
     (1..=k).map(|rank| (n + 1).abs_diff(2 * rank) as f64 / rank as f64).sum()
 }
 
-pub(super) fn blend_of_rank_errors(pair: &Comparison, k: usize, beta: f64) -> Result<Finding> {
-    let worst = worst_rank_error(pair.len(), k);
-    let error = |links: &[Link]| {
-        links
+/// `mrre_false` with the weight `beta`, and `mrre_missing` with the rest.
+pub(super) fn mrre(input: &MeasureInput, k: usize, beta: f64) -> Result<MeasureOutput> {
+    let worst = worst_rank_error(input.ranked_among(), k);
+    let error = |neighbors: &[RankedNeighbor]| {
+        neighbors
             .iter()
             .zip(1..)
-            .map(|(link, own)| f64::from(link.rank.abs_diff(own)) / f64::from(own))
+            .map(|(neighbor, own)| f64::from(neighbor.other_rank.abs_diff(own)) / f64::from(own))
             .sum::<f64>()
     };
-    pair.mean(|_, row| (beta * error(&row.in_map[..k]) + (1.0 - beta) * error(&row.in_data[..k])) / worst)
+    input.mean(|_, row| (beta * error(&row.in_map[..k]) + (1.0 - beta) * error(&row.in_data[..k])) / worst)
 }
 
-fn chance_of_rank_error(data: &Space, k: f64) -> Option<f64> {
+fn chance_mrre(data: &Space, k: f64) -> Option<f64> {
     let (n, k) = (data.len(), k as usize);
     let moved =
         |own: usize| (own * (own - 1) + (n - 1 - own) * (n - own)) as f64 / (2 * (n - 1) * own) as f64;
@@ -119,27 +120,32 @@ fn chance_of_rank_error(data: &Space, k: f64) -> Option<f64> {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Konig {
+struct KonigParams {
     /// How many neighbours earn credit; at least 1.
     k1: usize,
     /// The wider circle that still earns a third of the credit; above k1, and at most n − 1.
     k2: usize,
 }
 
-impl Default for Konig {
+impl Default for KonigParams {
     fn default() -> Self {
         Self { k1: 4, k2: 10 }
     }
 }
 
-impl Formula for Konig {
-    fn score(&self, pair: &Comparison, _: usize) -> Result<Finding> {
-        ensure!(self.k2 < pair.len(), "k2 = {} needs more than {} rows", self.k2, pair.len());
-        let credit = |(link, own): (&Link, u32)| {
-            let rank = link.rank as usize;
-            f64::from(link.rank == own) + f64::from(rank <= self.k1) + f64::from(rank <= self.k2)
+impl Measure for KonigParams {
+    fn score(&self, input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+        ensure!(
+            self.k2 < input.ranked_among(),
+            "k2 = {} needs more than {} rows",
+            self.k2,
+            input.ranked_among()
+        );
+        let credit = |(neighbor, own): (&RankedNeighbor, u32)| {
+            let rank = neighbor.other_rank as usize;
+            f64::from(neighbor.other_rank == own) + f64::from(rank <= self.k1) + f64::from(rank <= self.k2)
         };
-        pair.mean(|_, row| {
+        input.mean(|_, row| {
             row.in_data[..self.k1].iter().zip(1..).map(credit).sum::<f64>() / (3 * self.k1) as f64
         })
     }
@@ -159,25 +165,33 @@ impl Formula for Konig {
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Tolerant {
+struct QndParams {
     /// The rank tolerance, from 1; by default k.
     t: Option<NonZeroUsize>,
 }
 
-impl Formula for Tolerant {
-    fn score(&self, pair: &Comparison, k: usize) -> Result<Finding> {
+impl Measure for QndParams {
+    fn score(&self, input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
         let tolerance = self.t.map_or(k, usize::from);
-        let held = |links: &[Link]| -> Vec<usize> {
-            let close = |(link, own): &(&Link, u32)| link.rank.abs_diff(*own) as usize <= tolerance;
-            links[..k].iter().zip(1..).filter(close).map(|(link, _)| link.index as usize).collect()
+        let kept = |neighbors: &[RankedNeighbor]| -> Vec<usize> {
+            let close = |(neighbor, own): &(&RankedNeighbor, u32)| {
+                neighbor.other_rank.abs_diff(*own) as usize <= tolerance
+            };
+            neighbors[..k]
+                .iter()
+                .zip(1..)
+                .filter(close)
+                .map(|(neighbor, _)| neighbor.index as usize)
+                .collect()
         };
-        // A sample cannot tell whose neighbour a row is, but the mean is the same without that half.
-        if pair.sampled() {
-            return pair.mean(|_, row| held(&row.in_data).len() as f64 / k as f64);
+        // A row's term also counts the rows whose neighbour it is. A sample cannot tell those, but the
+        // mean is the same without them.
+        if input.sampled() {
+            return input.mean(|_, row| kept(&row.in_data).len() as f64 / k as f64);
         }
-        let mut held_by = vec![0; pair.len()];
-        pair.survey.rows.iter().flat_map(|row| held(&row.in_data)).for_each(|index| held_by[index] += 1);
-        pair.mean(|index, row| (held(&row.in_data).len() + held_by[index]) as f64 / (2 * k) as f64)
+        let mut kept_by = vec![0; input.ranked_among()];
+        input.stats.rows.iter().flat_map(|row| kept(&row.in_data)).for_each(|index| kept_by[index] += 1);
+        input.mean(|index, row| (kept(&row.in_data).len() + kept_by[index]) as f64 / (2 * k) as f64)
     }
 
     fn chance(&self, data: &Space, k: f64) -> Option<f64> {
@@ -188,13 +202,14 @@ impl Formula for Tolerant {
     }
 }
 
-fn topographic_product(pair: &Comparison, k: usize) -> Result<Finding> {
+fn topographic_product(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
     let repeats = |space: &Space| space.copies().distinct.len() < space.len();
-    ensure!(!repeats(pair.data) && !repeats(pair.map), "the data or the map has repeated rows");
-    pair.mean(|_, row| {
+    ensure!(!repeats(input.data) && !repeats(input.map), "the data or the map has repeated rows");
+    input.mean(|_, row| {
         let (mut running, mut total) = (0.0, 0.0);
-        for ((truly, shown), count) in row.in_data[..k].iter().zip(&row.in_map).zip(1..) {
-            running += (shown.there / truly.here).ln() + (shown.here / truly.there).ln();
+        for ((in_data, in_map), count) in row.in_data[..k].iter().zip(&row.in_map).zip(1..) {
+            running += (in_map.other_distance / in_data.distance).ln()
+                + (in_map.distance / in_data.other_distance).ln();
             total += running / f64::from(2 * count);
         }
         total / k as f64

@@ -1,9 +1,9 @@
 //! Measures of how much of the data can be rebuilt from the map.
 
-use super::comparison::{Comparison, Finding};
 use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
-use super::info::{GLOBAL, MeasureInfo, Reading};
+use super::info::{GLOBAL, MeasureInfo, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::error::{Because, Result};
 use crate::numeric::linalg::{product, squared_distance, svd, view};
 
@@ -14,16 +14,18 @@ pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     cost: "n D d",
     source: "Lee & Verleysen 2007",
     peers: Some("dimRed reports a root mean square error for each cell."),
-    reading: Reading::Loss,
+    kind: ValueKind::Loss,
     facts: Facts { vote: Vote::As("linear_reconstruction_error"), ..Facts::NONE },
-    formula: Plain(|pair, _| {
-        let inverted = pair
-            .formula
-            .and_then(|formula| Some((formula, formula.inverse_transform(pair.map.values(), pair.run)?)));
-        let (formula, rebuilt) =
+    definition: Plain(|input, _| {
+        let inverted = input.parametric.and_then(|parametric| {
+            Some((parametric, parametric.inverse_transform(input.map.values(), input.run)?))
+        });
+        let (parametric, rebuilt) =
             inverted.because("the map comes with no inverse; linear_reconstruction_error suits any map")?;
-        let seen = formula.centering.apply(pair.data.coordinates()?, pair.run);
-        Ok(Finding::of(squared_distance(seen.values(), rebuilt.values()) / seen.centred().squared_norm()))
+        let seen = parametric.centering.apply(input.data.coordinates()?, input.run);
+        Ok(MeasureOutput::of(
+            squared_distance(seen.values(), rebuilt.values()) / seen.centred().squared_norm(),
+        ))
     }),
     ..GLOBAL
 };
@@ -34,20 +36,20 @@ pub(super) const LINEAR_RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     range: "0 to 1",
     peers: Some("It is 1 − R² of scikit-learn's linear regression, weighted by variance."),
     facts: Facts::NONE,
-    formula: Plain(linear),
+    definition: Plain(linear),
     ..RECONSTRUCTION_ERROR
 };
 
-fn linear(pair: &Comparison, _: usize) -> Result<Finding> {
-    let (data, run) = (pair.data.coordinates()?, pair.run);
-    run.afford("the linear reconstruction", 16.0 * data.values().len() as f64)?;
-    let (data, mut map) = (data.centred(), pair.map.values().centred());
-    let floor = 1e-12 * pair.map.values().max_abs();
+fn linear(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+    let (data, run) = (input.data.coordinates()?, input.run);
+    run.afford("the linear reconstruction", (2 * size_of_val(data.values())) as f64)?;
+    let (data, mut map) = (data.centred(), input.map.values().centred());
+    let floor = 1e-12 * input.map.values().max_abs();
     let lengths: Vec<f64> =
-        map.mean_squares().iter().map(|square| (square * pair.len() as f64).sqrt()).collect();
+        map.mean_squares().iter().map(|square| (square * input.ranked_among() as f64).sqrt()).collect();
     map.update(|axis, value| if lengths[axis] > floor { value / lengths[axis] } else { 0.0 });
     let (singular, basis, _) = svd(view(&map))?;
     let basis = basis.subcols(0, singular.iter().filter(|&&value| value > 1e-10 * singular[0]).count());
     let explained = product(basis.transpose(), view(&data), run).squared_norm_l2();
-    Ok(Finding::of((1.0 - explained / data.squared_norm()).max(0.0)))
+    Ok(MeasureOutput::of((1.0 - explained / data.squared_norm()).max(0.0)))
 }

@@ -1,11 +1,11 @@
 //! Precision and recall of soft neighbourhoods, as divergences.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
+use super::engine::ranking::Ranking;
 use super::info::Definition::Plain;
-use super::info::{LOCAL, MeasureInfo, Reading};
-use super::neighborhood::check_strangers;
-use super::ranking::Ranking;
-use super::survey::Needs;
+use super::info::{LOCAL, MeasureInfo, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
+use super::neighborhood::check_non_neighbors;
 use crate::error::{Result, ensure};
 use crate::numeric::softmax::{log_weights, sharpness};
 use crate::numeric::sort::Order;
@@ -16,9 +16,9 @@ pub(super) const SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
     range: "from 0",
     source: "Venna et al. 2010",
     peers: Some("dredviz prints sums over the points, not means, and floors tiny probabilities."),
-    reading: Reading::Unbounded,
+    kind: ValueKind::Unbounded,
     needs: Needs { sums: true, ..Needs::NOTHING },
-    formula: Plain(|pair, k| by_distance(pair, k, PRECISION)),
+    definition: Plain(|input, k| by_distance(input, k, PRECISION)),
     on_ranks: false,
     ..LOCAL
 };
@@ -26,7 +26,7 @@ pub(super) const SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
 pub(super) const SMOOTHED_RECALL: MeasureInfo = MeasureInfo {
     id: "smoothed_recall",
     meaning: "The divergence of the data's soft neighbourhoods from the map's; high with missing neighbours.",
-    formula: Plain(|pair, k| by_distance(pair, k, RECALL)),
+    definition: Plain(|input, k| by_distance(input, k, RECALL)),
     ..SMOOTHED_PRECISION
 };
 
@@ -35,14 +35,14 @@ pub(super) const RANK_SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
     meaning: "Smoothed precision with ranks in the place of distances.",
     our_reading: true,
     needs: Needs::NOTHING,
-    formula: Plain(|pair, k| by_rank(pair, k, PRECISION)),
+    definition: Plain(|input, k| by_rank(input, k, PRECISION)),
     ..SMOOTHED_PRECISION
 };
 
 pub(super) const RANK_SMOOTHED_RECALL: MeasureInfo = MeasureInfo {
     id: "rank_smoothed_recall",
     meaning: "Smoothed recall with ranks in the place of distances.",
-    formula: Plain(|pair, k| by_rank(pair, k, RECALL)),
+    definition: Plain(|input, k| by_rank(input, k, RECALL)),
     ..RANK_SMOOTHED_PRECISION
 };
 
@@ -53,7 +53,8 @@ const RECALL: Divergence = |data, map| data.exp() * (data - map);
 
 const ALL_TIED: &str = "every point has k or more others tied as its nearest";
 
-fn others(row: usize, values: impl Iterator<Item = f64>) -> Vec<f64> {
+/// The squares of `values`, without the one at `row`.
+fn squares_of_others(row: usize, values: impl Iterator<Item = f64>) -> Vec<f64> {
     values.enumerate().filter(|&(other, _)| other != row).map(|(_, value)| value * value).collect()
 }
 
@@ -65,38 +66,40 @@ fn diverge(data: &[f64], map: &[f64], beta: f64, divergence: Divergence) -> f64 
         .max(0.0)
 }
 
-fn by_distance(pair: &Comparison, k: usize, divergence: Divergence) -> Result<Finding> {
-    check_strangers(pair, k)?;
+fn by_distance(input: &MeasureInput, k: usize, divergence: Divergence) -> Result<MeasureOutput> {
+    check_non_neighbors(input, k)?;
     let parts: Vec<[f64; 4]> =
-        pair.survey.rows.iter().map(|row| [row.sums.data, row.sums.map, 0.0, 0.0]).collect();
+        input.stats.rows.iter().map(|row| [row.sums.data, row.sums.map, 0.0, 0.0]).collect();
     ensure!(parts.iter().any(|part| part[1] > 0.0), "the map is a single point");
     // Only the ratio of the two mean distances matters, since β absorbs the data's scale.
     let terms = |[ratio]: [f64; 1]| {
-        pair.each_row("soft neighbourhoods", |row, data, map| {
-            let (data, map) =
-                (others(row, data.iter().copied()), others(row, map.iter().map(|map| map * ratio)));
+        input.each_row("soft neighbourhoods", |row, data, map| {
+            let (data, map) = (
+                squares_of_others(row, data.iter().copied()),
+                squares_of_others(row, map.iter().map(|map| map * ratio)),
+            );
             Some(diverge(&data, &map, sharpness(&data, k as f64)?, divergence))
         })
     };
-    let finding = pair.mean_given(&parts, |[data, map, ..]| [data / map], terms, ALL_TIED)?;
-    let skipped = finding.terms.iter().filter(|term| term.is_none()).count();
-    Ok(finding.noting(
+    let output = input.mean_given(&parts, |[data, map, ..]| [data / map], terms, ALL_TIED)?;
+    let skipped = output.terms.iter().filter(|term| term.is_none()).count();
+    Ok(output.noting(
         (skipped > 0)
             .then(|| format!("the smoothed measures skip the rows whose nearest are all tied: {skipped}")),
     ))
 }
 
-fn by_rank(pair: &Comparison, k: usize, divergence: Divergence) -> Result<Finding> {
-    check_strangers(pair, k)?;
-    ensure!(pair.map.copies().distinct.len() > 1, "the map is a single point");
-    let beta = sharpness(&others(0, (0..pair.len()).map(|rank| rank as f64)), k as f64);
-    let terms = pair.each_row("soft neighbourhoods", |row, data, map| {
+fn by_rank(input: &MeasureInput, k: usize, divergence: Divergence) -> Result<MeasureOutput> {
+    check_non_neighbors(input, k)?;
+    ensure!(input.map.copies().distinct.len() > 1, "the map is a single point");
+    let beta = sharpness(&squares_of_others(0, (0..input.ranked_among()).map(|rank| rank as f64)), k as f64);
+    let terms = input.each_row("soft neighbourhoods", |row, data, map| {
         let [data, map] = [data, map].map(|distances| {
             let mut ranking = Ranking::default();
             ranking.set(row, distances, &mut Order::default());
-            others(row, ranking.ranks.into_iter().map(f64::from))
+            squares_of_others(row, ranking.ranks.into_iter().map(f64::from))
         });
         Some(diverge(&data, &map, beta?, divergence))
     })?;
-    pair.mean_of(terms, ALL_TIED)
+    input.mean_of(terms, ALL_TIED)
 }

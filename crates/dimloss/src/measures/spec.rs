@@ -1,9 +1,9 @@
 //! A measure as a user names it.
 
+use super::engine::needs::Needs;
 use super::facts::{Purpose, Surrogate};
-use super::info::{Definition, Formula, MeasureInfo};
-use super::measures;
-use super::survey::Needs;
+use super::info::{Definition, Measure, MeasureInfo};
+use super::registry::measures;
 use crate::Error;
 use crate::error::{Fault, Result};
 use crate::note;
@@ -18,7 +18,7 @@ pub struct MeasureSpec {
     text: String,
     info: &'static MeasureInfo,
     k: Option<usize>,
-    pub(crate) formula: Arc<dyn Formula>,
+    pub(crate) measure: Arc<dyn Measure>,
 }
 
 impl std::str::FromStr for MeasureSpec {
@@ -47,13 +47,13 @@ impl MeasureSpec {
         let bad_k = || Fault::Usage(note!("bad k for {id}: it must be a whole number from 1"));
         let k =
             params.shift_remove("k").map(|k| k.as_u64().filter(|&k| k > 0).ok_or_else(bad_k)).transpose()?;
-        let formula = match info.formula {
+        let measure = match info.definition {
             Definition::Plain(score) => Arc::new(score),
-            Definition::Tunable(parse, _) => parse(id, &params)?,
+            Definition::Parameterized { parse, .. } => parse(id, &params)?,
         };
-        match formula.fault() {
+        match measure.fault() {
             Some(fault) => Err(Fault::Usage(note!("bad parameters for {id}: {fault}"))),
-            None => Ok(Self { text, info, k: k.map(|k| k as usize), formula }),
+            None => Ok(Self { text, info, k: k.map(|k| k as usize), measure }),
         }
     }
 
@@ -108,17 +108,17 @@ impl MeasureSpec {
         &self.text
     }
 
-    /// Its entry in the registry.
+    /// The measure's entry in the registry.
     pub fn info(&self) -> &'static MeasureInfo {
         self.info
     }
 
-    /// Its own k, if the spec gave one.
+    /// The measure's own k, if the spec gave one.
     pub fn k(&self) -> Option<usize> {
         self.k
     }
 
-    /// The same under the same name, for a part of the rows that has room for only so many neighbours.
+    /// This measure with its own k capped at `most`, for a small group of rows. The spec stays as it is.
     pub(crate) fn with_k_up_to(&self, most: usize) -> Self {
         Self { k: self.k.map(|k| k.min(most)), ..self.clone() }
     }
@@ -131,20 +131,21 @@ impl MeasureSpec {
 
     /// What is descended to improve it, if anything can be.
     pub(crate) fn surrogate(&self) -> Option<Surrogate> {
-        self.formula.surrogate().or(self.info.facts.surrogate)
+        self.measure.surrogate().or(self.info.facts.surrogate)
     }
 
+    /// What the measure wants from the pass, where the default size is `k` and rows are ranked among `n`.
     pub(crate) fn needs(&self, k: usize, n: usize, sampled: bool) -> Needs {
-        let surveyed = self.info.uses_k && (sampled || !self.info.needs.data_only);
-        let own = Some(self.k.unwrap_or(k)).filter(|&k| surveyed && k < n);
-        Needs { depth: own.unwrap_or(0).max(self.formula.depth().min(n - 1)), ..self.info.needs }
+        let from_pass = self.info.uses_k && (sampled || !self.info.needs.data_only);
+        let own = Some(self.k.unwrap_or(k)).filter(|&k| from_pass && k < n);
+        Needs { depth: own.unwrap_or(0).max(self.measure.depth().min(n - 1)), ..self.info.needs }
     }
 
     pub(crate) fn chance(&self, data: &Space, k: usize) -> Option<f64> {
         let k = Some(self.k.unwrap_or(k)).filter(|&k| k < data.len() || !self.info.uses_k)? as f64;
-        self.formula
+        self.measure
             .chance(data, k)
-            .or_else(|| (self.info.expected)(data, k))
+            .or_else(|| (self.info.chance_level)(data, k))
             .filter(|chance| chance.is_finite())
     }
 }

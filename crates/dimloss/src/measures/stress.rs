@@ -1,24 +1,24 @@
 //! Measures of how far the map's distances are from the data's.
 
-use super::comparison::{Comparison, Finding};
+use super::engine::needs::Needs;
+use super::engine::sums::DistanceSums;
 use super::facts::Facts;
 use super::info::Definition::Plain;
-use super::info::{GLOBAL, MeasureInfo, Reading};
-use super::sums::Sums;
-use super::survey::Needs;
+use super::info::{GLOBAL, MeasureInfo, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::error::Result;
 
 pub(super) const NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
     id: "normalized_stress",
     meaning: "The typical error in a distance, as a share of the typical distance.",
     range: "from 0",
-    source: "Kruskal 1964",
+    source: "KruskalParams 1964",
     peers: Some("ZADU calls it stress."),
     scale_free: Some("scale_normalized_stress"),
-    reading: Reading::Loss,
+    kind: ValueKind::Loss,
     needs: Needs { sums: true, ..Needs::NOTHING },
-    formula: Plain(|pair, _| {
-        stress(pair, |sums| [sums.errors, sums.data_squares], |[error, size]| (error / size).sqrt())
+    definition: Plain(|input, _| {
+        stress(input, |sums| [sums.errors, sums.data_squares], |[error, size]| (error / size).sqrt())
     }),
     ..GLOBAL
 };
@@ -27,10 +27,10 @@ pub(super) const RAW_STRESS: MeasureInfo = MeasureInfo {
     id: "raw_stress",
     meaning: "The sum of the squared errors in the distances, in the data's units.",
     peers: None,
-    reading: Reading::Unbounded,
-    formula: Plain(|pair, _| {
+    kind: ValueKind::Unbounded,
+    definition: Plain(|input, _| {
         // Sampled rows meet each pair from both ends.
-        stress(pair, |sums| [sums.errors], |[error]| if pair.sampled() { error / 2.0 } else { error })
+        stress(input, |sums| [sums.errors], |[error]| if input.sampled() { error / 2.0 } else { error })
     }),
     ..NORMALIZED_STRESS
 };
@@ -43,9 +43,9 @@ pub(super) const SCALE_NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
     peers: Some("ZADU agrees."),
     scale_free: None,
     facts: Facts::named("distance error"),
-    formula: Plain(|pair, _| {
+    definition: Plain(|input, _| {
         stress(
-            pair,
+            input,
             |sums| [sums.products, sums.data_squares, sums.map_squares],
             |sums| unexplained(sums).sqrt(),
         )
@@ -58,8 +58,8 @@ pub(super) const S_STRESS: MeasureInfo = MeasureInfo {
     meaning: "The relative error in the squared distances, which long ones dominate.",
     source: "Takane, Young & de Leeuw 1977",
     peers: None,
-    formula: Plain(|pair, _| {
-        stress(pair, |sums| [sums.square_errors, sums.data_fourths], |[error, size]| (error / size).sqrt())
+    definition: Plain(|input, _| {
+        stress(input, |sums| [sums.square_errors, sums.data_fourths], |[error, size]| (error / size).sqrt())
     }),
     ..NORMALIZED_STRESS
 };
@@ -71,9 +71,9 @@ pub(super) const SAMMON_STRESS: MeasureInfo = MeasureInfo {
     peers: Some("R's MASS agrees, but refuses repeated rows; here their pairs are left out."),
     scale_free: Some("sammon_stress_scaled"),
     facts: Facts::named("distance error"),
-    formula: Plain(|pair, _| {
-        let finding = stress(pair, |sums| [sums.relative_errors, sums.data], |[error, size]| error / size)?;
-        Ok(finding.noting(zero_distances(pair)))
+    definition: Plain(|input, _| {
+        let output = stress(input, |sums| [sums.relative_errors, sums.data], |[error, size]| error / size)?;
+        Ok(output.noting(zero_distances(input)))
     }),
     ..NORMALIZED_STRESS
 };
@@ -85,21 +85,21 @@ pub(super) const SAMMON_STRESS_SCALED: MeasureInfo = MeasureInfo {
     peers: None,
     scale_free: None,
     facts: Facts::NONE,
-    formula: Plain(|pair, _| {
-        let finding =
-            stress(pair, |sums| [sums.apart_map, sums.data, sums.relative_map_squares], unexplained)?;
-        Ok(finding.noting(zero_distances(pair)))
+    definition: Plain(|input, _| {
+        let output =
+            stress(input, |sums| [sums.map_of_distinct, sums.data, sums.relative_map_squares], unexplained)?;
+        Ok(output.noting(zero_distances(input)))
     }),
     ..SAMMON_STRESS
 };
 
 fn stress<const N: usize>(
-    pair: &Comparison,
-    parts: fn(&Sums) -> [f64; N],
+    input: &MeasureInput,
+    parts: fn(&DistanceSums) -> [f64; N],
     combine: impl Fn([f64; N]) -> f64,
-) -> Result<Finding> {
-    let parts = pair.survey.rows.iter().map(|row| parts(&row.sums)).collect();
-    pair.of_totals(
+) -> Result<MeasureOutput> {
+    let parts = input.stats.rows.iter().map(|row| parts(&row.sums)).collect();
+    input.of_totals(
         parts,
         |totals| Some(combine(totals)).filter(|value| value.is_finite()),
         "the data's distances are all zero",
@@ -111,8 +111,9 @@ fn unexplained([product, data, map]: [f64; 3]) -> f64 {
     if map > 0.0 { (1.0 - (product / data) * (product / map)).max(0.0) } else { 1.0 }
 }
 
-fn zero_distances(pair: &Comparison) -> Option<String> {
-    let copies = pair.data.copies();
+/// A note on the pairs of identical rows, if there are any.
+fn zero_distances(input: &MeasureInput) -> Option<String> {
+    let copies = input.data.copies();
     let mut seen = vec![0usize; copies.distinct.len()];
     let pairs: usize = copies.of.iter().map(|&kind| (seen[kind], seen[kind] += 1).0).sum();
     (pairs > 0).then(|| format!("Sammon's stress leaves out the pairs of identical rows: {pairs}"))

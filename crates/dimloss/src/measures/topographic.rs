@@ -1,8 +1,8 @@
 //! The topographic function of a self-organising map.
 
-use super::comparison::{Comparison, Finding};
 use super::info::Definition::Plain;
-use super::info::{GLOBAL, MeasureInfo, Reading};
+use super::info::{GLOBAL, MeasureInfo, ValueKind};
+use super::input::{MeasureInput, MeasureOutput};
 use crate::Matrix;
 use crate::error::{Because, Result};
 use crate::space::neighbors::Locality;
@@ -17,30 +17,35 @@ pub(super) const TOPOGRAPHIC_FUNCTION: MeasureInfo = MeasureInfo {
     cost: "n D · units",
     source: "Villmann, Der, Herrmann & Martinetz 1997",
     our_reading: true,
-    reading: Reading::Unbounded,
-    formula: Plain(score),
+    kind: ValueKind::Unbounded,
+    definition: Plain(score),
     ..GLOBAL
 };
 
-fn score(pair: &Comparison, _: usize) -> Result<Finding> {
-    let map = pair.formula.and_then(|formula| match &formula.mapping {
-        Mapping::Som(lattice) => Some((&formula.centering, lattice)),
+fn score(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
+    let map = input.parametric.and_then(|parametric| match &parametric.mapping {
+        Mapping::Som(codebook) => Some((&parametric.centering, codebook)),
         _ => None,
     });
-    let (frame, lattice) = map.because("it needs the prototypes of a self-organising map: the method som")?;
-    let values = function(lattice, &frame.apply(pair.data.coordinates()?, pair.run), pair.run);
+    let (centering, codebook) =
+        map.because("it needs the prototypes of a self-organising map: the method som")?;
+    let values =
+        topographic_function(codebook, &centering.apply(input.data.coordinates()?, input.run), input.run);
     let most = values.len() as i64 / 2;
     let table = serde_json::json!({"s": (-most..=most).collect::<Vec<_>>(), "value": values});
-    Ok(Finding { value: Some(values[most as usize]), ..Finding::table(TOPOGRAPHIC_FUNCTION.id, table) })
+    Ok(MeasureOutput {
+        value: Some(values[most as usize]),
+        ..MeasureOutput::table(TOPOGRAPHIC_FUNCTION.id, table)
+    })
 }
 
 /// Φ(s) for s from minus to plus the grid's longest extent.
-fn function(lattice: &Codebook, points: &Matrix, run: &crate::Run) -> Vec<f64> {
-    let (grid, axes) = (&lattice.grid, 0..lattice.grid.sides.len());
+fn topographic_function(codebook: &Codebook, points: &Matrix, run: &crate::Run) -> Vec<f64> {
+    let (grid, axes) = (&codebook.grid, 0..codebook.grid.sides.len());
     let mut links = vec![BTreeSet::new(); grid.len()];
     for best in run
         .cores
-        .map(0..points.rows(), |row| Locality::Nearest(2).among(&lattice.squares(points.row(row)), None))
+        .map(0..points.rows(), |row| Locality::Nearest(2).among(&codebook.squares(points.row(row)), None))
     {
         links[best[0].index].insert(best[1].index);
         links[best[1].index].insert(best[0].index);
@@ -90,7 +95,10 @@ mod tests {
             let values: Vec<f64> = case[name].as_array().unwrap().iter().flat_map(numbers).collect();
             Matrix::new(values.len(), 1, values).unwrap()
         };
-        let lattice = Codebook { grid: Grid { sides: vec![4] }, prototypes: column("prototypes") };
-        assert_eq!(function(&lattice, &column("X"), &crate::Run::new())[1..6], numbers(&case["value"]));
+        let codebook = Codebook { grid: Grid { sides: vec![4] }, prototypes: column("prototypes") };
+        assert_eq!(
+            topographic_function(&codebook, &column("X"), &crate::Run::new())[1..6],
+            numbers(&case["value"])
+        );
     }
 }

@@ -8,15 +8,18 @@ use crate::{Matrix, Run};
 use rand::seq::SliceRandom;
 
 pub(crate) struct Holdout {
+    /// The share of the rows that is held out.
+    pub share: f64,
     /// The training rows and then the held-out ones, each in the table's order.
     order: Vec<usize>,
     pub training: Space,
-    /// All the rows, in that order.
+    /// All the rows: those for training, and then the held-out ones.
     pub sorted: Space,
 }
 
 impl Holdout {
-    pub fn new(data: &Space, share: f64, run: &Run) -> Result<Self> {
+    /// How many rows are left to fit. It refuses a split that is too uneven, or too large for the budget.
+    pub fn training_rows(data: &Space, share: f64, run: &Run) -> Result<usize> {
         let n = data.len();
         let kept = n - (share * n as f64).round() as usize;
         ensure!(
@@ -25,15 +28,21 @@ impl Holdout {
             Setting::Holdout.number(share),
             n - kept
         );
-        run.afford("the split of the rows", 24.0 * data.values().values().len() as f64)?;
-        let mut order: Vec<usize> = (0..n).collect();
+        // The table, its training rows and its sorted rows.
+        run.afford("the split of the rows", (3 * size_of_val(data.values().values())) as f64)?;
+        Ok(kept)
+    }
+
+    pub fn new(data: &Space, share: f64, run: &Run) -> Result<Self> {
+        let kept = Self::training_rows(data, share, run)?;
+        let mut order: Vec<usize> = (0..data.len()).collect();
         order.shuffle(&mut run.rng(Stream::Holdout));
         order[..kept].sort_unstable();
         order[kept..].sort_unstable();
-        Ok(Self { training: data.subset(&order[..kept]), sorted: data.subset(&order), order })
+        Ok(Self { share, training: data.subset(&order[..kept]), sorted: data.subset(&order), order })
     }
 
-    /// The held-out rows' places in [`Self::sorted`].
+    /// The held-out rows' indices in [`Self::sorted`].
     pub fn held(&self) -> std::ops::Range<usize> {
         self.training.len()..self.order.len()
     }
@@ -59,8 +68,8 @@ impl Holdout {
         map.subset(&self.order)
     }
 
-    /// What one held-out row is ranked in: the training rows, and itself.
-    pub fn field(&self) -> Space {
+    /// The training rows and one held-out row: as many points as each held-out row is ranked among.
+    pub fn training_and_one(&self) -> Space {
         self.sorted.subset(&(0..=self.training.len()).collect::<Vec<_>>())
     }
 }

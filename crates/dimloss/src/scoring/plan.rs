@@ -1,41 +1,107 @@
 //! Applies the measures to the maps of one data set.
 
 use super::holdout::Holdout;
-use super::ties;
+use super::scores::{MapScores, RowScores, Score};
+use super::{remote, ties};
 use crate::data::checks;
 use crate::error::{Because, Result, ensure};
-use crate::measures::comparison::{Comparison, Finding};
-use crate::measures::survey::{Link, Needs, survey};
+use crate::exec::executor::AsText;
+use crate::exec::random::Stream;
+use crate::measures::engine::needs::Needs;
+use crate::measures::engine::pass;
+use crate::measures::engine::rank_stats::{RankStats, RankedNeighbor};
+use crate::measures::input::{MeasureInput, MeasureOutput};
 use crate::note;
 use crate::note::{Note, Setting, Topic};
 use crate::space::Space;
 use crate::transform::parametric::ParametricMap;
-use crate::{MapScores, Matrix, MeasureSpec, Metric, RowScores, Run, Score, Value};
+use crate::{Matrix, MeasureSpec, Metric, Run, Value};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// A [`Scoring`](crate::Scoring) settled for one data set.
+/// A [`Scoring`](crate::Scoring) with every default resolved. With the data and the seed, it determines
+/// a [`Plan`].
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PlanSpec {
+    pub measures: Vec<AsText<MeasureSpec>>,
+    pub k: usize,
+    /// Whether k is under its default only because the table is tiny.
+    pub shrunk_k: bool,
+    /// How many rows are scored.
+    pub sample_size: usize,
+    /// The share of the rows that is held out.
+    pub holdout: Option<f64>,
+    pub map_metric: Metric,
+    /// Whether an estimate is refused where the exact value needs too much memory.
+    pub exact: bool,
+    /// The proven accuracy of the patch measures that iterate.
+    pub patch_tolerance: f64,
+    /// Whether many maps will be scored one after another, so that the data's ranks are worth caching.
+    pub repeated: bool,
+}
+
+/// What is needed to score maps of one data set. Fields that a [`PlanSpec`] has too mean the same.
 #[derive(Clone)]
 pub(crate) struct Plan {
+    /// The number of rows in the data.
     pub n: usize,
-    /// If there is one, `rows` are places in its order.
     pub holdout: Option<Arc<Holdout>>,
     pub measures: Vec<MeasureSpec>,
     pub k: usize,
     pub shrunk_k: bool,
+    /// The rows that are scored. With a hold-out, they index [`Holdout::sorted`].
     pub rows: Vec<usize>,
     pub map_metric: Metric,
     pub exact: bool,
-    pub gap: f64,
+    pub patch_tolerance: f64,
+    pub repeated: bool,
+    /// Whether to report each scored row's own results.
     pub pointwise: bool,
     /// Whether to add the rank curves when whole rows are sorted anyway.
     pub curves: bool,
-    /// Whether it will score many maps, one after another.
-    pub repeated: bool,
 }
 
 impl Plan {
+    pub fn new(spec: &PlanSpec, data: &Space, run: &Run) -> Result<Self> {
+        let holdout = spec.holdout.map(|share| Holdout::new(data, share, run)).transpose()?;
+        let eligible = holdout.as_ref().map_or(0..data.len(), Holdout::held);
+        let sample = rand::seq::index::sample(&mut run.rng(Stream::Sample), eligible.len(), spec.sample_size);
+        let mut rows: Vec<usize> = sample.into_iter().map(|at| eligible.start + at).collect();
+        rows.sort_unstable();
+        let plan = Self {
+            n: data.len(),
+            holdout: holdout.map(Arc::new),
+            measures: Vec::new(),
+            k: spec.k,
+            shrunk_k: spec.shrunk_k,
+            rows,
+            map_metric: spec.map_metric,
+            exact: spec.exact,
+            patch_tolerance: spec.patch_tolerance,
+            repeated: spec.repeated,
+            pointwise: false,
+            curves: false,
+        };
+        Ok(plan.with(spec.measures.iter().map(|measure| measure.0.clone())))
+    }
+
+    /// What makes this plan again, but for `pointwise` and `curves`, which change no score.
+    pub fn spec(&self) -> PlanSpec {
+        PlanSpec {
+            measures: self.measures.iter().cloned().map(AsText).collect(),
+            k: self.k,
+            shrunk_k: self.shrunk_k,
+            sample_size: self.rows.len(),
+            holdout: self.holdout.as_ref().map(|holdout| holdout.share),
+            map_metric: self.map_metric,
+            exact: self.exact,
+            patch_tolerance: self.patch_tolerance,
+            repeated: self.repeated,
+        }
+    }
+
     /// Adds those of `measures` that are not there yet.
     pub fn with(mut self, measures: impl IntoIterator<Item = MeasureSpec>) -> Self {
         for measure in measures {
@@ -50,8 +116,13 @@ impl Plan {
         Self { measures: vec![measure.clone()], ..self.clone() }
     }
 
+    /// The rows of `data` that methods are fitted on.
+    pub fn training<'a>(&'a self, data: &'a Space) -> &'a Space {
+        self.holdout.as_ref().map_or(data, |holdout| &holdout.training)
+    }
+
     /// How many points a row is ranked among, itself included.
-    fn field(&self) -> usize {
+    fn ranked_among(&self) -> usize {
         self.holdout.as_ref().map_or(self.n, |holdout| holdout.training.len() + 1)
     }
 
@@ -59,9 +130,10 @@ impl Plan {
         self.holdout.is_none() || measure.info().on_ranks
     }
 
+    /// What a map with shuffled rows would score, by measure.
     pub fn chance(&self, data: &Space) -> BTreeMap<String, f64> {
-        let field = self.holdout.as_ref().map(|holdout| holdout.field());
-        let data = field.as_ref().unwrap_or(data);
+        let ranked = self.holdout.as_ref().map(|holdout| holdout.training_and_one());
+        let data = ranked.as_ref().unwrap_or(data);
         self.measures
             .iter()
             .filter(|measure| self.can_apply(measure))
@@ -79,11 +151,12 @@ impl Plan {
         Ok(Space::euclidean(map))
     }
 
+    /// Scores `maps` by every measure. `parametric` is the function that made them, if there is one.
     pub fn score(
         &self,
         data: &Space,
         maps: &[&Space],
-        formula: Option<&ParametricMap>,
+        parametric: Option<&ParametricMap>,
         run: &Run,
     ) -> Result<Vec<MapScores>> {
         let sorted: Vec<Space> =
@@ -92,40 +165,38 @@ impl Plan {
             Some(holdout) => (&holdout.sorted, &sorted.iter().collect::<Vec<_>>()[..]),
             None => (data, maps),
         };
-        let training = self.holdout.as_ref().map(|holdout| holdout.training.len());
-        let depth = if self.pointwise { self.k } else { 0 };
-        let own = Needs { depth, training, repeated: self.repeated, ..Needs::MEMBERS };
-        let applied = self.measures.iter().filter(|measure| self.can_apply(measure));
-        let needs = applied.fold(own, |needs, measure| {
-            needs.and(measure.needs(self.k, self.field(), self.rows.len() < self.n))
-        });
+        let needs = self.needs();
         let with_curves = self.curves && (needs.all_ranks || needs.curves);
-        let extra = self.clone().with("rank_curves".parse().ok().filter(|_| with_curves));
+        let measures = self.clone().with("rank_curves".parse().ok().filter(|_| with_curves)).measures;
         let started = Instant::now();
-        let surveys =
-            survey(data, maps, &self.rows, Needs { curves: needs.curves || with_curves, ..needs }, run)?;
-        let shared = started.elapsed().as_secs_f64() / maps.len() as f64;
+        let stats =
+            rank_stats(data, maps, &self.rows, Needs { curves: needs.curves || with_curves, ..needs }, run)?;
+        let seconds_each = started.elapsed().as_secs_f64() / maps.len() as f64;
 
-        let formula = formula.filter(|_| self.map_metric == Metric::Euclidean);
-        let scored = maps.iter().zip(surveys).map(|(map, survey)| {
-            let pair = Comparison {
+        // Any other metric rescales the map, which its parametric then no longer describes.
+        let parametric = parametric.filter(|_| match self.map_metric {
+            Metric::Euclidean => true,
+            Metric::Cosine | Metric::Correlation | Metric::Manhattan | Metric::Precomputed => false,
+        });
+        let scored = maps.iter().zip(stats).map(|(map, stats)| {
+            let input = MeasureInput {
                 data,
                 map,
                 rows: &self.rows,
-                survey,
-                formula,
+                stats,
+                parametric,
                 exact: self.exact,
-                gap: self.gap,
+                patch_tolerance: self.patch_tolerance,
                 run,
             };
             let mut scores = MapScores {
                 dims: map.values().columns(),
-                typed_notes: self.cautions(&pair, needs),
+                typed_notes: self.notes(&input, needs),
+                seconds: [("shared_pass".into(), seconds_each)].into(),
+                rows: self.row_scores(&input),
                 ..MapScores::default()
             };
-            scores.seconds.insert("shared_pass".into(), shared);
-            scores.rows = self.neighborhoods(&pair);
-            extra.measures.iter().for_each(|measure| self.apply(measure, &pair, &mut scores));
+            measures.iter().for_each(|measure| self.apply(measure, &input, &mut scores));
             scores.rows.iter_mut().for_each(|row| row.terms.truncate(self.measures.len()));
             MapScores { notes: run.spelling.all(&scores.typed_notes), ..scores }
         });
@@ -137,55 +208,69 @@ impl Plan {
         &self,
         data: &Space,
         map: Matrix,
-        formula: Option<&ParametricMap>,
+        parametric: Option<&ParametricMap>,
         run: &Run,
     ) -> Result<(MapScores, Score)> {
-        let found = self
-            .score(data, &[&self.space_of(map)?], formula, run)?
+        let scores = self
+            .score(data, &[&self.space_of(map)?], parametric, run)?
             .pop()
             .because("the map was not scored")?;
         let first =
-            found.scores.get(self.measures[0].as_str()).cloned().because("the measure gives no number")?;
-        Ok((found, first))
+            scores.scores.get(self.measures[0].as_str()).cloned().because("the measure gives no number")?;
+        Ok((scores, first))
     }
 
     /// A map's score by the first measure, and the notes on it.
     pub fn score_by_first(&self, data: &Space, map: &Matrix, run: &Run) -> Result<(Score, Vec<String>)> {
-        self.score_one(data, map.clone(), None, run).map(|(found, score)| (score, found.notes))
+        self.score_one(data, map.clone(), None, run).map(|(scores, first)| (first, scores.notes))
     }
 
-    fn apply(&self, measure: &MeasureSpec, pair: &Comparison, scores: &mut MapScores) {
-        let (started, k) = (Instant::now(), measure.k().unwrap_or(self.k));
-        let attempt = || {
-            ensure!(self.can_apply(measure), "it is not built on ranks, so it cannot judge held-out rows");
-            ensure!(k < self.field(), "k must be from 1 to {}, not {k}", self.field() - 1);
-            let finding = measure.formula.score(pair, k)?;
-            ensure!(finding.value.is_none_or(f64::is_finite), "its value is past the range of a number");
-            Ok(finding)
-        };
-        let (finding, reason) = attempt().map_or_else(
-            |error| (Finding::default(), Some(error.note().spelt(pair.run.spelling))),
-            |finding| (finding, None),
-        );
-        let Finding { value, margin, interval, terms, tables, notes } = finding;
-        if value.is_some() || reason.is_some() {
-            let quality = value.and_then(|value| measure.info().quality(value));
-            let even = value.zip(margin).map(|(value, margin)| [value - margin, value + margin]);
-            let clipped = interval.or(even).map(|ends| measure.info().clip(ends));
-            let interval = clipped.zip(value).map(|([low, high], value)| [low.min(value), high.max(value)]);
-            scores.scores.insert(measure.to_string(), Score { value, quality, interval, reason });
+    /// What all the measures together want from the shared pass.
+    fn needs(&self) -> Needs {
+        let training = self.holdout.as_ref().map(|holdout| holdout.training.len());
+        let depth = if self.pointwise { self.k } else { 0 };
+        let own = Needs { depth, training, repeated: self.repeated, ..Needs::MEMBERS };
+        let applied = self.measures.iter().filter(|measure| self.can_apply(measure));
+        applied.fold(own, |needs, measure| {
+            needs.and(measure.needs(self.k, self.ranked_among(), self.rows.len() < self.n))
+        })
+    }
+
+    fn evaluate(&self, measure: &MeasureSpec, input: &MeasureInput) -> Result<MeasureOutput> {
+        let k = measure.k().unwrap_or(self.k);
+        ensure!(self.can_apply(measure), "it is not built on ranks, so it cannot judge held-out rows");
+        ensure!(k < self.ranked_among(), "k must be from 1 to {}, not {k}", self.ranked_among() - 1);
+        let output = measure.measure.score(input, k)?;
+        ensure!(output.value.is_none_or(f64::is_finite), "its value is past the range of a number");
+        Ok(output)
+    }
+
+    /// Adds one measure's results to `scores`. A measure that is undefined here gives its reason.
+    fn apply(&self, measure: &MeasureSpec, input: &MeasureInput, scores: &mut MapScores) {
+        let started = Instant::now();
+        let output = self.evaluate(measure, input).unwrap_or_else(|fault| {
+            let reason = Some(fault.note().spelt(input.run.spelling));
+            scores.scores.insert(measure.to_string(), Score { reason, ..Score::default() });
+            scores.reasons.insert(measure.to_string(), fault.note().clone());
+            MeasureOutput::default()
+        });
+        let MeasureOutput { value, margin, interval, terms, tables, notes } = output;
+        if let Some(value) = value {
+            let symmetric = margin.map(|margin| [value - margin, value + margin]);
+            let clipped = interval.or(symmetric).map(|ends| measure.info().clip(ends));
+            let interval = clipped.map(|[low, high]| [low.min(value), high.max(value)]);
+            let score =
+                Score { value: Some(value), quality: measure.info().quality(value), interval, reason: None };
+            scores.scores.insert(measure.to_string(), score);
         }
-        scores.groups.extend(ties::groups(&terms, value).map(|groups| (measure.to_string(), groups)));
+        scores.group_means.extend(ties::group_means(&terms, value).map(|means| (measure.to_string(), means)));
         for (id, table) in tables {
-            scores
-                .curves
-                .insert(if id == measure.info().id { measure.as_str() } else { id }.into(), Value::of(table));
+            let key = if id == measure.info().id { measure.as_str() } else { id };
+            scores.curves.insert(key.into(), Value::of(table));
         }
-        scores
-            .rows
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, row)| row.terms.push(terms.get(at).copied().flatten()));
+        for (at, row) in scores.rows.iter_mut().enumerate() {
+            row.terms.push(terms.get(at).copied().flatten());
+        }
         for note in notes {
             if !scores.typed_notes.contains(&note) {
                 scores.typed_notes.push(note);
@@ -194,56 +279,73 @@ impl Plan {
         scores.seconds.insert(measure.to_string(), started.elapsed().as_secs_f64());
     }
 
-    fn neighborhoods(&self, pair: &Comparison) -> Vec<RowScores> {
-        let strangers = |links: &[Link]| {
-            links[..self.k]
+    /// Each scored row's false and missing neighbours, if they were asked for.
+    fn row_scores(&self, input: &MeasureInput) -> Vec<RowScores> {
+        let not_in_other = |neighbors: &[RankedNeighbor]| {
+            neighbors[..self.k]
                 .iter()
-                .filter(|link| link.rank as usize > self.k)
-                .map(|link| link.index as usize)
+                .filter(|neighbor| neighbor.other_rank as usize > self.k)
+                .map(|neighbor| neighbor.index as usize)
                 .collect()
         };
-        let rows = self.rows.iter().zip(&pair.survey.rows).filter(|_| self.pointwise);
-        rows.map(|(&row, found)| RowScores {
+        let rows = self.rows.iter().zip(&input.stats.rows).filter(|_| self.pointwise);
+        rows.map(|(&row, stats)| RowScores {
             row,
             terms: Vec::new(),
-            false_neighbors: strangers(&found.in_map),
-            missing_neighbors: strangers(&found.in_data),
+            false_neighbors: not_in_other(&stats.in_map),
+            missing_neighbors: not_in_other(&stats.in_data),
         })
         .collect()
     }
 
-    /// What a reader of any of these scores should know.
-    fn cautions(&self, pair: &Comparison, needs: Needs) -> Vec<Note> {
-        let (k, mut notes) = (self.k, Vec::new());
+    /// What a reader of any of one map's scores should know.
+    fn notes(&self, input: &MeasureInput, needs: Needs) -> Vec<Note> {
+        let (k, scored, mut notes) = (self.k, self.rows.len(), Vec::new());
         if self.shrunk_k {
             notes.push(note!("k is {k}, since there are only {} rows", self.n));
         }
-        if let Some(training) = pair.survey.training {
+        if let Some(training) = input.stats.training {
             notes.push(note!(
-                "scored on {} held-out rows, each ranked against the {training} that were fitted",
-                self.rows.len()
+                "scored on {scored} held-out rows, each ranked against the {training} that were fitted"
             ));
-        } else if pair.sampled() {
-            notes.push(note!(
-                "estimated from a seeded sample of {} rows, each ranked against all {}; {} scores every row",
-                self.rows.len(),
+        } else if input.sampled() {
+            let note = note!(
+                "estimated from a seeded sample of {scored} rows, each ranked against all {}; {} scores every row",
                 self.n,
                 Setting::Exact.on()
-            ).about(Topic::Sampling));
+            );
+            notes.push(note.about(Topic::Sampling));
         }
-        if pair.map.values().spread() == 0.0 {
+        if input.map.values().spread() == 0.0 {
             notes.push("the map is a single point, so its ranks are only the order of the rows".into());
         }
-        for (side, place) in ["data", "map"].into_iter().enumerate().filter(|_| needs.depth >= k) {
-            let tied = pair.survey.rows.iter().filter(|row| {
-                let links = [&row.in_data, &row.in_map][side];
-                links.get(k).map(|next| next.here).or(row.beyond[side]) == Some(links[k - 1].here)
+        for (side, space) in ["data", "map"].into_iter().enumerate().filter(|_| needs.depth >= k) {
+            let tied = input.stats.rows.iter().filter(|row| {
+                let neighbors = [&row.in_data, &row.in_map][side];
+                let next = neighbors.get(k).map(|next| next.distance).or(row.next_distance[side]);
+                next == Some(neighbors[k - 1].distance)
             });
-            let count = tied.count();
+            let (count, rule) = (tied.count(), "the earlier row counts as nearer");
             if count > 0 {
-                notes.push(note!("in the {place}, tied distances cross place k = {k} for {count} of the rows; the earlier row counts as nearer"));
+                notes.push(note!(
+                    "in the {space}, tied distances cross place k = {k} for {count} of the rows; {rule}"
+                ));
             }
         }
         notes
+    }
+}
+
+/// The shared pass over `rows`, in this process or, if the run has an executor for rows, in its workers.
+pub(super) fn rank_stats(
+    data: &Space,
+    maps: &[&Space],
+    rows: &[usize],
+    needs: Needs,
+    run: &Run,
+) -> Result<Vec<RankStats>> {
+    match &run.row_executor {
+        Some(executor) => remote::rank_stats(&**executor, data, maps, rows, needs, run),
+        None => pass::rank_stats(data, maps, rows, rows.len() < data.len(), needs, run),
     }
 }

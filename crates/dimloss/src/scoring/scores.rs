@@ -1,7 +1,5 @@
 //! The results of scoring, as plain data.
 
-use super::diagnosis::Lead;
-use super::ties::Groups;
 use super::topics::Topics;
 use crate::Value;
 use crate::note::{Note, Spelling};
@@ -88,7 +86,7 @@ impl Scores {
 pub struct MapScores {
     /// The name that the map was given.
     pub name: String,
-    /// Its number of columns.
+    /// The map's number of columns.
     pub dims: usize,
     /// By measure spec.
     pub scores: BTreeMap<String, Score>,
@@ -106,19 +104,41 @@ pub struct MapScores {
     #[serde(skip)]
     pub rows: Vec<RowScores>,
     #[serde(skip)]
-    pub(crate) groups: Groups,
+    pub(crate) group_means: GroupMeans,
+    /// The typed form of each [`Score::reason`], by measure spec.
+    #[serde(skip)]
+    pub(crate) reasons: BTreeMap<String, Note>,
+}
+
+/// By measure spec, the mean term in each of some disjoint groups of rows. The tie test pairs them.
+pub(crate) type GroupMeans = BTreeMap<String, Vec<f32>>;
+
+/// The best map by one measure, and those that are tied with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lead {
+    /// The dimension of the maps that were compared; `None` if they were of any.
+    pub dims: Option<usize>,
+    /// The measure's spec.
+    pub measure: String,
+    /// The name of the best.
+    pub best: String,
+    /// The others for which a 95% interval of the difference holds 0.
+    pub tied: Vec<String>,
+    /// Whether the interval of a difference is paired over the rows. If not, it covers only sampling and repeats.
+    pub paired: bool,
 }
 
 /// Where a map lies about one row.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RowScores {
-    /// Its index in the data.
+    /// The row's index in the data.
     pub row: usize,
-    /// Its term in each measure, in the order asked for; `None` where it has none.
+    /// The row's term in each measure, in the order asked for; `None` where it has none.
     pub terms: Vec<Option<f64>>,
-    /// Those of its k nearest in the map that are not so in the data, nearest first.
+    /// Those of the row's k nearest in the map that are not so in the data, nearest first.
     pub false_neighbors: Vec<usize>,
-    /// Those of its k nearest in the data that are not so in the map, nearest first.
+    /// Those of the row's k nearest in the data that are not so in the map, nearest first.
     pub missing_neighbors: Vec<usize>,
 }

@@ -1,36 +1,59 @@
-//! Which map is best by each measure, and which others cannot be told from it.
+//! The tie test: two scores are tied if a paired 95% interval of their difference holds 0.
 
+use super::scores::{GroupMeans, Lead, Score};
+use crate::MeasureSpec;
 use crate::numeric::stats::{first_max, margin, mean};
-use crate::{MeasureSpec, Score};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The rows' terms are kept as the means of this many disjoint groups, so that any cell can be tested.
-const GROUPS: usize = 10;
+pub(crate) const GROUPS: usize = 10;
+/// The gap between two values that a [`Lead`] puts down to rounding.
+const ROUNDING: f64 = 1e-9;
 
-/// By measure, the mean term in each group of rows.
-pub(crate) type Groups = BTreeMap<String, Vec<f32>>;
-
-/// The best by one measure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Lead {
-    /// The dimension of the maps that were compared; `None` if they were of any.
-    pub dims: Option<usize>,
-    /// The measure's spec.
-    pub measure: String,
-    /// The name of the best.
-    pub best: String,
-    /// The others for which a 95% interval of the difference holds 0.
-    pub tied: Vec<String>,
-    /// Whether that interval is paired over the rows. If not, it covers only sampling and repeats.
-    pub paired: bool,
+/// One method's score by one measure, with what makes it uncertain.
+pub(crate) struct Estimate {
+    /// The mean over the repeats.
+    mean: f64,
+    /// The term of each row or group of rows, averaged over the repeats.
+    terms: Vec<Option<f64>>,
+    /// Half the width of the mean's interval over the repeats.
+    repeat_margin: f64,
+    /// Half the width of the interval from sampling the rows, which counts if there are no terms to pair.
+    sample_margin: f64,
 }
 
-/// `None` unless the score's `value` is the mean of its terms, and every group has one.
-pub(crate) fn groups(terms: &[Option<f64>], value: Option<f64>) -> Option<Vec<f32>> {
-    let (whole, value) = (mean(&terms.iter().flatten().copied().collect::<Vec<_>>())?, value?);
-    if (whole - value).abs() > 1e-6 * (1.0 + value.abs()) {
+impl Estimate {
+    /// From each repeat's value and each repeat's terms; `None` without a value.
+    pub fn new(values: &[f64], terms: &[Vec<Option<f64>>]) -> Option<Self> {
+        let average = |at: usize| mean(&terms.iter().filter_map(|own| *own.get(at)?).collect::<Vec<_>>());
+        Some(Self {
+            mean: mean(values)?,
+            terms: (0..terms.first().map_or(0, Vec::len)).map(average).collect(),
+            repeat_margin: margin(values).unwrap_or(0.0),
+            sample_margin: 0.0,
+        })
+    }
+
+    /// Whether the two cannot be told apart. `slope` turns a difference of terms into one of values, and
+    /// a gap of `rounding` counts as none.
+    pub fn is_tied_with(&self, rival: &Self, slope: f64, rounding: f64) -> bool {
+        let differences: Vec<f64> = self
+            .terms
+            .iter()
+            .zip(&rival.terms)
+            .filter_map(|(own, other)| Some((*own)? - (*other)?))
+            .collect();
+        let row_margin =
+            slope * margin(&differences).unwrap_or(self.sample_margin.hypot(rival.sample_margin));
+        let whole_margin = row_margin.hypot(self.repeat_margin).hypot(rival.repeat_margin);
+        (self.mean - rival.mean).abs() <= whole_margin + rounding
+    }
+}
+
+/// The mean term of each group of rows; `None` unless `value` is the terms' mean, and every group has one.
+pub(crate) fn group_means(terms: &[Option<f64>], value: Option<f64>) -> Option<Vec<f32>> {
+    let (overall, value) = (mean(&terms.iter().flatten().copied().collect::<Vec<_>>())?, value?);
+    if (overall - value).abs() > 1e-6 * (1.0 + value.abs()) {
         return None;
     }
     let count = Some(GROUPS.min(terms.len())).filter(|&count| count > 1)?;
@@ -39,63 +62,49 @@ pub(crate) fn groups(terms: &[Option<f64>], value: Option<f64>) -> Option<Vec<f3
     (0..count).map(|first| group(first).map(|mean| mean as f32).filter(|mean| mean.is_finite())).collect()
 }
 
-/// A method or a map, with the scores and groups of each of its repeats.
-pub(crate) struct Entrant<'a> {
+/// A method or a map that may be the best.
+pub(crate) struct Candidate<'a> {
     pub name: &'a str,
-    pub repeats: Vec<(&'a BTreeMap<String, Score>, &'a Groups)>,
+    pub repeats: Vec<RepeatScores<'a>>,
 }
 
-/// An entrant by one measure.
-struct Standing<'a> {
-    name: &'a str,
-    value: f64,
-    groups: Vec<f64>,
-    between_repeats: f64,
-    of_sample: f64,
+/// What one run of a method scored, by measure.
+pub(crate) struct RepeatScores<'a> {
+    pub scores: &'a BTreeMap<String, Score>,
+    pub group_means: &'a GroupMeans,
 }
 
-impl<'a> Entrant<'a> {
-    fn by(&self, measure: &str) -> Option<Standing<'a>> {
-        let scores = || self.repeats.iter().filter_map(|repeat| repeat.0.get(measure));
+impl Candidate<'_> {
+    fn estimate(&self, measure: &str) -> Option<Estimate> {
+        let scores = || self.repeats.iter().filter_map(|repeat| repeat.scores.get(measure));
         let values: Vec<f64> = scores().filter_map(|score| score.value).collect();
         let margins: Vec<f64> = scores()
             .filter_map(|score| score.value.zip(score.interval))
             .map(|(value, [low, high])| (value - low).max(high - value))
             .collect();
-        let all: Vec<&Vec<f32>> = self.repeats.iter().filter_map(|repeat| repeat.1.get(measure)).collect();
-        let average = |at: usize| {
-            mean(&all.iter().filter_map(|own| own.get(at)).map(|&term| term.into()).collect::<Vec<_>>())
-        };
-        Some(Standing {
-            name: self.name,
-            value: mean(&values)?,
-            groups: (0..GROUPS).map_while(average).collect(),
-            between_repeats: margin(&values).unwrap_or(0.0),
-            of_sample: mean(&margins).unwrap_or(0.0),
-        })
+        let groups = self.repeats.iter().filter_map(|repeat| repeat.group_means.get(measure));
+        let terms: Vec<Vec<_>> =
+            groups.map(|means| means.iter().map(|&mean| Some(mean.into())).collect()).collect();
+        Some(Estimate { sample_margin: mean(&margins).unwrap_or(0.0), ..Estimate::new(&values, &terms)? })
     }
 }
 
-/// `None` if there is no contest, or the measure does not judge.
-pub(crate) fn lead(measure: &MeasureSpec, dims: Option<usize>, entrants: &[Entrant]) -> Option<Lead> {
+/// The best candidate and its ties; `None` if fewer than two have a score, or the measure does not judge.
+pub(crate) fn lead(measure: &MeasureSpec, dims: Option<usize>, candidates: &[Candidate]) -> Option<Lead> {
     let sign = measure.info().direction()?.sign();
-    let standings: Vec<Standing> =
-        entrants.iter().filter_map(|entrant| entrant.by(measure.as_str())).collect();
-    let first =
-        first_max(standings.iter().map(|standing| sign * standing.value)).filter(|_| standings.len() > 1)?;
-    let best = &standings[first];
-    let is_tied = |rival: &&Standing| {
-        let differences: Vec<f64> = best.groups.iter().zip(&rival.groups).map(|(a, b)| a - b).collect();
-        let between_rows = margin(&differences).unwrap_or(best.of_sample.hypot(rival.of_sample));
-        let doubt = between_rows.hypot(best.between_repeats).hypot(rival.between_repeats);
-        rival.name != best.name && (best.value - rival.value).abs() <= doubt + 1e-9
+    let scored = candidates.iter().filter_map(|one| Some((one.name, one.estimate(measure.as_str())?)));
+    let (names, estimates): (Vec<&str>, Vec<Estimate>) = scored.unzip();
+    let best =
+        first_max(estimates.iter().map(|estimate| sign * estimate.mean)).filter(|_| names.len() > 1)?;
+    let is_tied = |&rival: &usize| {
+        names[rival] != names[best] && estimates[best].is_tied_with(&estimates[rival], 1.0, ROUNDING)
     };
     Some(Lead {
         dims,
         measure: measure.to_string(),
-        best: best.name.into(),
-        tied: standings.iter().filter(is_tied).map(|rival| rival.name.into()).collect(),
-        paired: standings.iter().all(|standing| !standing.groups.is_empty()),
+        best: names[best].into(),
+        tied: (0..names.len()).filter(is_tied).map(|rival| names[rival].into()).collect(),
+        paired: estimates.iter().all(|estimate| !estimate.terms.is_empty()),
     })
 }
 
@@ -110,11 +119,14 @@ mod tests {
         let scored = gaps.map(|(name, gap)| {
             let terms: Vec<f64> = (0..40).map(|row| 0.3 + row as f64 / 100.0 + gap[row % 2]).collect();
             let score = Score { value: mean(&terms), ..Score::default() };
-            let groups = groups(&terms.into_iter().map(Some).collect::<Vec<_>>(), score.value).unwrap();
-            (name, BTreeMap::from([("mrre".into(), score)]), Groups::from([("mrre".into(), groups)]))
+            let means = group_means(&terms.into_iter().map(Some).collect::<Vec<_>>(), score.value).unwrap();
+            (name, BTreeMap::from([("mrre".into(), score)]), GroupMeans::from([("mrre".into(), means)]))
         });
-        let entrants = scored.each_ref().map(|one| Entrant { name: one.0, repeats: vec![(&one.1, &one.2)] });
-        let lead = lead(&"mrre".parse().unwrap(), None, &entrants).unwrap();
+        let candidates = scored.each_ref().map(|(name, scores, group_means)| Candidate {
+            name,
+            repeats: vec![RepeatScores { scores, group_means }],
+        });
+        let lead = lead(&"mrre".parse().unwrap(), None, &candidates).unwrap();
         assert_eq!((lead.best.as_str(), lead.tied, lead.paired), ("best", vec!["erratic".to_owned()], true));
     }
 }

@@ -1,10 +1,11 @@
 //! A method that the user brings to a study.
 
-use super::design::Design;
 use crate::error::{Because, Result, ensure};
+use crate::scoring::plan::Plan;
+use crate::space::Space;
 use crate::{Matrix, Run};
 
-/// Makes maps outside the library. Its code may change between runs, so its cells are never stored.
+/// Makes maps outside the library. The code may change between runs, so its cells are never stored.
 pub trait CustomMethod: Send + Sync {
     /// An error skips the cell, with its message.
     fn embed(&self, request: Request) -> Result<Answer, crate::Error>;
@@ -14,7 +15,7 @@ pub trait CustomMethod: Send + Sync {
 pub struct Request {
     /// The prepared rows to fit.
     pub rows: Matrix,
-    /// Held-out rows, to be placed on that fit.
+    /// Held-out rows, to be placed on the map of `rows`.
     pub new_rows: Option<Matrix>,
     /// The map's dimension.
     pub dims: usize,
@@ -34,14 +35,15 @@ pub struct Answer {
     pub seconds: f64,
 }
 
-/// The map of all the rows, and its time.
+/// The map of all the rows, and the seconds that it took.
 pub(super) fn embed(
     method: &dyn CustomMethod,
-    design: &Design,
+    data: &Space,
+    plan: &Plan,
     dims: usize,
     run: &Run,
 ) -> Result<(Matrix, f64)> {
-    let (training, holdout) = (design.training(), design.plan.holdout.as_ref());
+    let (training, holdout) = (plan.training(data), plan.holdout.as_ref());
     let n = training.len();
     ensure!(dims < n, "{n} rows span at most {} dimensions, not {dims}", n - 1);
     let Answer { map, placed, seconds } = method.embed(Request {

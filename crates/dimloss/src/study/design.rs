@@ -1,158 +1,108 @@
-//! What a study will run on one data set: its contestants, dimensions and measures.
+//! What a study will run on one data set: its competitors, dimensions and measures.
 
-use super::Study;
-use super::custom::CustomMethod;
-use super::store::remembered;
+use super::cell::{CellSpec, Fingerprint, MapSource};
+use super::competitor::{Competitor, CompetitorKind, competitors};
+use super::cost::MAX_DIMS;
+use super::evaluate::CellInputs;
+use super::options::Study;
+use super::store::load_or_compute;
+use super::task::{BoundTask, Strategy, Task};
 use crate::data::intrinsic;
-use crate::error::{Fault, Result, ensure};
+use crate::error::{Result, ensure};
+use crate::exec::executor::AsText;
 use crate::measures::facts::{Ceiling, Vote};
 use crate::note;
-use crate::note::{Note, Setting, Topic};
+use crate::note::{Note, Setting};
 use crate::scoring::plan::Plan;
 use crate::space::Space;
-use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, MethodSpec, Run, Scoring, Tuning};
+use crate::{Dataset, DimensionScaling, Matrix, MeasureSpec, Metric, Run, Sampling, Scoring, Tuning};
+use serde::Serialize;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-/// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
-pub(super) const TOP: usize = 100;
-/// The patch measures' proven accuracy in a sweep.
-const GAP: f64 = 1e-6;
-
-/// A method, or maps made elsewhere, under the name that results give it.
-pub(super) struct Contestant<'a> {
-    pub name: String,
-    pub source: Source<'a>,
-    /// Whether its parameters were searched for the best score by the deciding measure.
-    pub tuned: bool,
-}
-
-pub(super) enum Source<'a> {
-    Method(MethodSpec),
-    Custom(Arc<dyn CustomMethod>),
-    Given(Vec<&'a Matrix>),
-}
-
-impl Contestant<'_> {
-    pub fn method(&self) -> Option<&MethodSpec> {
-        match &self.source {
-            Source::Method(method) => Some(method),
-            _ => None,
-        }
-    }
-
-    pub fn custom(&self) -> Option<&dyn CustomMethod> {
-        if let Source::Custom(method) = &self.source { Some(&**method) } else { None }
-    }
-
-    pub fn is_given(&self) -> bool {
-        matches!(self.source, Source::Given(_))
-    }
-
-    pub fn is_nested(&self) -> bool {
-        self.method().is_some_and(|method| method.info().nested)
-    }
-
-    pub fn is_supervised(&self) -> bool {
-        self.method().is_some_and(|method| method.info().supervised)
-    }
-}
+/// The patch measures' proven accuracy in a study, which scores too many maps to afford the usual one.
+const PATCH_TOLERANCE: f64 = 1e-6;
+/// A nested method gets every measure in every dimension while rows² × dimensions is at most this.
+const MAX_WORK_FOR_EVERY_DIMENSION: usize = 12_000_000;
 
 pub(super) struct Design<'a> {
     pub data: &'a Dataset,
-    pub contestants: Vec<Contestant<'a>>,
-    /// The dimensions at which every method is run.
-    pub ladder: Vec<usize>,
-    /// The most dimensions that a nested linear method is cut to.
-    pub nested_top: usize,
-    /// Whether dimensions between the ladder's are tried as the verdict needs them.
-    pub narrows: bool,
-    /// Whether curves and tables are kept at every dimension, not only at 2 and 3.
-    pub all_tables: bool,
+    pub competitors: Vec<Competitor<'a>>,
+    /// The rising dimensions at which every method is run.
+    pub grid: Vec<usize>,
+    /// Whether dimensions between the grid's are tried, to find the least that is enough.
+    pub searches: bool,
     pub intrinsic_dimension: Option<usize>,
+    /// The measure that decides the verdict.
     pub by: MeasureSpec,
+    pub max_loss: f64,
     /// The measures that were asked for come first in the plan; then come the stand-ins.
     pub plan: Plan,
-    pub asked: usize,
     /// The measures of the guarded ranking.
-    pub summary: Vec<MeasureSpec>,
+    pub guarded_measures: Vec<MeasureSpec>,
     pub notes: Vec<Note>,
-    pub fingerprint: blake3::Hash,
+    /// How many of the plan's measures were asked for.
+    asked: usize,
+    /// The most dimensions that the training rows span.
+    full_dims: usize,
+    /// Whether curves and tables are kept at every dimension.
+    all_tables: bool,
+    repeats: usize,
+    fingerprint: Fingerprint,
+}
+
+/// All that the parameters which tuning finds for a method depend on.
+#[derive(Serialize)]
+struct TuningKey<'a> {
+    data: Fingerprint,
+    method: &'a str,
+    dims: usize,
+    trials: usize,
+    by: &'a str,
+    k: Option<usize>,
+    map_metric: Metric,
+    sampling: Sampling,
+    holdout: Option<f64>,
+    seed: u64,
+    memory: u64,
 }
 
 impl<'a> Design<'a> {
     pub fn new(study: &'a Study, data: &'a Dataset, by: &MeasureSpec, run: &Run) -> Result<Self> {
-        let mut scoring = study.scoring.clone();
-        if study.paper {
-            scoring.measures.get_or_insert_with(MeasureSpec::paper);
-        }
-        if study.holdout.is_some() {
-            let on_ranks = || {
-                MeasureSpec::defaults(data.has_labels())
-                    .into_iter()
-                    .filter(|measure| measure.info().on_ranks)
-                    .collect()
-            };
-            scoring.measures.get_or_insert_with(on_ranks);
-        }
-        let plan =
-            Plan { gap: GAP, ..scoring.study_plan(&data.space, study.holdout, run)? }.with([by.clone()]);
-        ensure!(
-            data.has_labels() || !by.info().needs_labels,
-            "{} needs class labels; name their column with {}",
-            Setting::By.word(by.as_str()),
-            Setting::Label
-        );
-        let (asked, summary) = (plan.measures.len(), summary_measures(&plan.measures)?);
+        let plan = scoring_plan(study, data, by, run)?;
+        let (asked, guarded_measures) = (plan.measures.len(), guarded_measures(&plan.measures)?);
+        let (intrinsic_dimension, mut notes) = intrinsic_dimension(study, data, run)?;
+        notes.extend(unreachable_budget(by, by.k().unwrap_or(plan.k), data.rows(), study.max_loss));
+        let competitors = competitors(study, data, &mut notes)?;
 
-        let (intrinsic_dimension, notes) = if study.paper {
-            let dimension = intrinsic::both_estimates(data, DimensionScaling::Variance, run)?;
-            (dimension.combined(), dimension.notes)
-        } else {
-            let (estimate, note) = intrinsic::estimate(data, run);
-            (estimate, Vec::from_iter(note))
-        };
-        let mut notes: Vec<Note> = notes.into_iter().map(Note::from).collect();
-        let ceiling = 1.0 - by.k().unwrap_or(plan.k) as f64 / (data.rows() - 1) as f64;
-        if by.info().facts.ceiling == Ceiling::OneLessChance && ceiling < 1.0 - study.max_loss {
-            notes.push(note!(
-                "even a perfect map has an {} of only {ceiling:.3}, so none can meet {}; try {}",
-                by.info().id,
-                Setting::MaxLoss,
-                Setting::By.word("r_nx")
-            ));
-        }
-        let fitted = plan.holdout.as_ref().map_or(data.rows(), |holdout| holdout.training.len());
-        let widest = data.space.width().unwrap_or(TOP).min(fitted - 1);
-        let top = widest.min(TOP);
-        let contestants = contestants(study, data, &mut notes)?;
-        let given = study.maps.iter().map(|map| map.1.columns());
-        let ladder = match &study.dims {
+        let full_dims = data.space.width().unwrap_or(MAX_DIMS).min(plan.training(&data.space).len() - 1);
+        let (top, given) = (full_dims.min(MAX_DIMS), study.maps.iter().map(|(_, map)| map.columns()));
+        let grid = match &study.dims {
             Some(dims) => dims.clone(),
-            None if contestants.iter().all(Contestant::is_given) => {
+            None if competitors.iter().all(Competitor::is_given) => {
                 Vec::from_iter(BTreeSet::from_iter(given))
             }
             None if study.paper => (2.min(top)..=top).collect(),
-            None => ladder(intrinsic_dimension, top, given),
+            None => default_grid(intrinsic_dimension, top, given),
         };
-        let narrows = study.dims.is_none() && !study.paper;
         for (name, map) in &study.maps {
             plan.space_of(map.clone()).map_err(|error| error.about(name))?;
         }
         let mut design = Self {
             data,
-            contestants,
-            nested_top: if narrows { widest } else { 0 },
-            ladder,
-            narrows,
-            all_tables: study.dims.is_some(),
+            competitors,
+            grid,
+            searches: study.dims.is_none() && !study.paper,
             intrinsic_dimension,
             by: by.clone(),
-            plan: plan.with(summary.clone()),
-            asked,
-            summary,
+            max_loss: study.max_loss,
+            plan: plan.with(guarded_measures.clone()),
+            guarded_measures,
             notes,
-            fingerprint: fingerprint(data),
+            asked,
+            full_dims,
+            all_tables: study.dims.is_some(),
+            repeats: study.repeats,
+            fingerprint: fingerprint(data)?,
         };
         if let Some(trials) = study.tune {
             design.tune(study, trials, run)?;
@@ -162,77 +112,191 @@ impl<'a> Design<'a> {
 
     /// Gives each method its best parameters. One that cannot be fitted is left for its cells to say why.
     fn tune(&mut self, study: &Study, trials: usize, run: &Run) -> Result<()> {
-        let scoring = Scoring { measures: None, ..study.scoring.clone() };
+        let Scoring { k, map_metric, sampling, measures: _, pointwise: _ } = study.scoring;
+        let scoring = Scoring { k, map_metric, sampling, ..Scoring::new() };
         let tuning = Tuning::new().trials(trials).by(self.by.clone()).scoring(scoring);
-        for at in 0..self.contestants.len() {
-            let Some(method) =
-                self.contestants[at].method().filter(|method| !method.info().ranges.is_empty())
-            else {
+        let (dims, training) = (self.lowest(), self.plan.training(&self.data.space));
+        for competitor in &mut self.competitors {
+            let Some(method) = competitor.method().filter(|method| !method.info().ranges.is_empty()) else {
                 continue;
             };
-            let inputs =
-                (self.fingerprint, &tuning, method, self.lowest(), study.holdout, run.seed, run.memory);
-            let search = || tuning.search(self.training(), method, self.lowest(), run).ok();
+            let key = TuningKey {
+                data: self.fingerprint,
+                method: method.as_str(),
+                dims,
+                trials,
+                by: self.by.as_str(),
+                k,
+                map_metric,
+                sampling,
+                holdout: study.holdout,
+                seed: run.seed,
+                memory: run.memory,
+            };
+            let search = || tuning.search(training, method, dims, run).ok();
             let best = || search().filter(|tuned| tuned.trials.len() > 1).map(|tuned| tuned.best.method);
-            if let Some(spec) = remembered(study.store.as_deref(), inputs, best)? {
-                (self.contestants[at].source, self.contestants[at].tuned) =
-                    (Source::Method(spec.parse()?), true);
+            if let Some(spec) = load_or_compute(study.store.as_deref(), &key, best)? {
+                (competitor.kind, competitor.tuned) = (CompetitorKind::Method(spec.parse()?), true);
             }
         }
         Ok(())
     }
 
+    /// The measures that were asked for.
     pub fn asked(&self) -> &[MeasureSpec] {
         &self.plan.measures[..self.asked]
     }
 
     /// The rows that the methods are fitted on.
     pub fn training(&self) -> &Space {
-        self.plan.holdout.as_ref().map_or(&self.data.space, |holdout| &holdout.training)
+        self.plan.training(&self.data.space)
+    }
+
+    pub fn competitor(&self, name: &str) -> Option<&Competitor<'a>> {
+        self.competitors.iter().find(|competitor| competitor.name == name)
     }
 
     /// A method that sees the labels can win only on rows whose labels it has not seen.
-    pub fn can_win(&self, contestant: &Contestant) -> bool {
-        self.plan.holdout.is_some() || !contestant.is_supervised()
+    pub fn can_win(&self, competitor: &Competitor) -> bool {
+        self.plan.holdout.is_some() || !competitor.is_supervised()
     }
 
+    /// The lowest dimension that is run, in which the best method is named.
     pub fn lowest(&self) -> usize {
-        self.ladder[0]
+        self.grid[0]
     }
 
     /// 2, 3, the intrinsic dimension and the top, each moved to the nearest that was run.
     pub fn key_dims(&self) -> [usize; 4] {
         let top = self.data.features().min(self.data.rows() - 1);
-        let run: Vec<usize> = self.ladder.iter().copied().filter(|&dims| dims <= top).collect();
+        let possible: Vec<usize> = self.grid.iter().copied().filter(|&dims| dims <= top).collect();
         let nearest = |wanted: usize| {
-            run.iter().copied().min_by_key(|dims| dims.abs_diff(wanted)).unwrap_or(self.lowest())
+            possible.iter().copied().min_by_key(|dims| dims.abs_diff(wanted)).unwrap_or(self.lowest())
         };
         [2, 3, self.intrinsic_dimension.unwrap_or(3), usize::MAX].map(nearest)
     }
 
-    /// The dimensions at which `contestant` gets every measure.
-    pub fn dims_of(&self, contestant: &Contestant) -> Vec<usize> {
-        if let Source::Given(maps) = &contestant.source {
+    /// The dimensions at which `competitor` gets every measure.
+    pub fn dims_of(&self, competitor: &Competitor) -> Vec<usize> {
+        if let CompetitorKind::Given(maps) = &competitor.kind {
             return maps.iter().map(|map| map.columns()).collect();
         }
-        let mut dims: BTreeSet<usize> = self.ladder.iter().copied().collect();
-        if self.narrows && contestant.is_nested() {
+        let mut dims: BTreeSet<usize> = self.grid.iter().copied().collect();
+        if self.searches && competitor.is_nested() {
             // Hundreds of eigenvectors of an n × n matrix would cost more than all else.
-            let linear = contestant.method().is_some_and(|method| method.info().linear);
-            let top = if linear { self.nested_top } else { self.nested_top.min(TOP) };
-            let small = self.data.rows().pow(2) * top.min(TOP) <= 12_000_000;
-            dims.extend((self.lowest()..=top.min(TOP)).filter(|_| small));
-            dims.extend(
-                std::iter::successors(Some(128), |dims| Some(dims * 2)).take_while(|&dims| dims < top),
-            );
+            let linear = competitor.method().is_some_and(|method| method.info().linear);
+            let capped = self.full_dims.min(MAX_DIMS);
+            let top = if linear { self.full_dims } else { capped };
+            if self.data.rows().pow(2) * capped <= MAX_WORK_FOR_EVERY_DIMENSION {
+                dims.extend(self.lowest()..=capped);
+            }
+            let doublings = std::iter::successors(Some(MAX_DIMS.next_power_of_two()), |dims| Some(dims * 2));
+            dims.extend(doublings.take_while(|&dims| dims < top));
             dims.insert(top);
         }
         dims.into_iter().collect()
     }
+
+    /// How often `competitor` is run in each dimension. A custom method may have randomness.
+    pub fn repeats_of(&self, competitor: &Competitor) -> usize {
+        let random = competitor.method().map_or(!competitor.is_given(), |method| method.info().random);
+        if random { self.repeats } else { 1 }
+    }
+
+    /// The task of one repeat of `competitor` at `dims`. For a given map, that is its one dimension.
+    pub fn task(
+        &self,
+        dataset: usize,
+        competitor: &Competitor<'a>,
+        dims: Vec<usize>,
+        repeat: usize,
+        run: &Run,
+    ) -> BoundTask<'_> {
+        let given = competitor.given(dims[0]);
+        let source = match &competitor.kind {
+            CompetitorKind::Method(method) => MapSource::Method(AsText(method.clone())),
+            CompetitorKind::Custom(_) => MapSource::Custom(competitor.name.clone()),
+            CompetitorKind::Given(_) => MapSource::Given(
+                blake3::hash(bytemuck::cast_slice(given.map_or(&[][..], Matrix::values))).into(),
+            ),
+        };
+        let template = CellSpec {
+            data: self.fingerprint,
+            source,
+            dims: dims[0],
+            repeat,
+            seed: run.seed,
+            memory: run.memory,
+            plan: self.plan.spec(),
+            asked: self.asked().iter().map(ToString::to_string).collect(),
+            too_slow: false,
+            keep_map: false,
+        };
+        let strategy = Strategy {
+            by: AsText(self.by.clone()),
+            max_loss: self.max_loss,
+            repeats: self.repeats_of(competitor),
+            lowest_dims: self.lowest(),
+            searches: self.searches,
+            all_tables: self.all_tables,
+        };
+        BoundTask {
+            task: Task { name: competitor.name.clone(), template, dims, known: None, strategy },
+            inputs: CellInputs { data: self.data, plan: &self.plan, custom: competitor.custom(), given },
+            dataset,
+        }
+    }
+}
+
+/// The plan of the measures that were asked for, the deciding one among them.
+fn scoring_plan(study: &Study, data: &Dataset, by: &MeasureSpec, run: &Run) -> Result<Plan> {
+    let mut scoring = study.scoring.clone();
+    if study.paper {
+        scoring.measures.get_or_insert_with(MeasureSpec::paper);
+    }
+    if study.holdout.is_some() {
+        let defaults = || MeasureSpec::defaults(data.has_labels()).into_iter();
+        scoring
+            .measures
+            .get_or_insert_with(|| defaults().filter(|measure| measure.info().on_ranks).collect());
+    }
+    let plan = scoring.study_plan(&data.space, study.holdout, run)?;
+    ensure!(
+        data.has_labels() || !by.info().needs_labels,
+        "{} needs class labels; name their column with {}",
+        Setting::By.word(by.as_str()),
+        Setting::Label
+    );
+    Ok(Plan { patch_tolerance: PATCH_TOLERANCE, ..plan }.with([by.clone()]))
+}
+
+/// The intrinsic dimension, by the paper's recipe under its settings, and the notes on that estimate.
+fn intrinsic_dimension(study: &Study, data: &Dataset, run: &Run) -> Result<(Option<usize>, Vec<Note>)> {
+    let (estimate, notes) = if study.paper {
+        let dimension = intrinsic::both_estimates(data, DimensionScaling::Variance, run)?;
+        (dimension.combined(), dimension.notes)
+    } else {
+        let (estimate, note) = intrinsic::estimate(data, run);
+        (estimate, Vec::from_iter(note))
+    };
+    Ok((estimate, notes.into_iter().map(Note::from).collect()))
+}
+
+/// A warning if not even a perfect map of `n` rows could meet the loss budget.
+fn unreachable_budget(by: &MeasureSpec, k: usize, n: usize, max_loss: f64) -> Option<Note> {
+    let ceiling = 1.0 - k as f64 / (n - 1) as f64;
+    (by.info().facts.ceiling == Ceiling::OneLessChance && ceiling < 1.0 - max_loss).then(|| {
+        note!(
+            "even a perfect map has an {} of only {ceiling:.3}, so none can meet {}; try {}",
+            by.info().id,
+            Setting::MaxLoss,
+            Setting::By.word("r_nx")
+        )
+    })
 }
 
 /// 2, 3, the intrinsic dimension, the dimensions of given maps, and growing steps to the top.
-fn ladder(intrinsic: Option<usize>, top: usize, given: impl Iterator<Item = usize>) -> Vec<usize> {
+fn default_grid(intrinsic: Option<usize>, top: usize, given: impl Iterator<Item = usize>) -> Vec<usize> {
     let middle = intrinsic.unwrap_or(3).max(2);
     let below = (middle > 7).then_some(5);
     let above = std::iter::successors(Some(middle), |dims| Some(dims * 2))
@@ -241,75 +305,11 @@ fn ladder(intrinsic: Option<usize>, top: usize, given: impl Iterator<Item = usiz
     steps.map(|dims| dims.min(top)).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-fn contestants<'a>(study: &'a Study, data: &Dataset, notes: &mut Vec<Note>) -> Result<Vec<Contestant<'a>>> {
-    let methods = match &study.methods {
-        Some(methods) => methods.clone(),
-        None if study.paper => MethodSpec::paper(),
-        None => {
-            let usable = |info: &crate::MethodInfo| {
-                info.default_up_to > 0
-                    && (data.has_labels() || !info.supervised)
-                    && (data.metric.is_angular() || !info.for_directions)
-            };
-            let slow = MethodSpec::those(|info| usable(info) && data.rows() > info.default_up_to);
-            if !slow.is_empty() {
-                let names: Vec<&str> = slow.iter().map(MethodSpec::as_str).collect();
-                notes.push(
-                    note!(
-                        "left out as too slow for {} rows: {}; {} adds them",
-                        data.rows(),
-                        names.join(", "),
-                        Setting::Methods
-                    )
-                    .about(Topic::MethodsLeftOut),
-                );
-            }
-            MethodSpec::those(|info| usable(info) && data.rows() <= info.default_up_to)
-        }
-    };
-    let mut contestants: Vec<Contestant> = Vec::new();
-    for method in methods {
-        if contestants.iter().all(|known| known.name != method.as_str()) {
-            let name = method.to_string();
-            let method =
-                if study.paper { method.as_published(&data.space, study.tune.is_some())? } else { method };
-            let source = Source::Method(method);
-            contestants.push(Contestant { name, source, tuned: false });
-        }
-    }
-    for (name, method) in &study.customs {
-        if contestants.iter().any(|known| &known.name == name) {
-            return Err(Fault::Usage(note!("two methods are named \"{name}\"; rename yours")));
-        }
-        contestants.push(Contestant {
-            name: name.clone(),
-            source: Source::Custom(method.clone()),
-            tuned: false,
-        });
-    }
-    for (name, map) in &study.maps {
-        match contestants.iter_mut().find(|known| &known.name == name).map(|known| &mut known.source) {
-            Some(Source::Given(maps)) => maps.push(map),
-            Some(_) => {
-                return Err(Fault::Usage(note!(
-                    "the map \"{name}\" has the name of a method in the comparison; call it \"my_{name}\", say"
-                )));
-            }
-            None => contestants.push(Contestant {
-                name: name.clone(),
-                source: Source::Given(vec![map]),
-                tuned: false,
-            }),
-        }
-    }
-    Ok(contestants)
-}
-
 /// The measures with a quality, made blind to the map's scale and each counted once.
-fn summary_measures(measures: &[MeasureSpec]) -> Result<Vec<MeasureSpec>> {
+fn guarded_measures(measures: &[MeasureSpec]) -> Result<Vec<MeasureSpec>> {
     let has = |id: &str| measures.iter().any(|measure| measure.info().id == id);
-    let mut summary: Vec<MeasureSpec> = Vec::new();
-    for measure in measures.iter().filter(|measure| measure.info().quality(0.0).is_some()) {
+    let mut guarded: Vec<MeasureSpec> = Vec::new();
+    for measure in measures.iter().filter(|measure| measure.info().has_quality()) {
         let counted = match measure.info().facts.vote {
             Vote::As(id) => measure.sibling(id)?,
             Vote::UnlessWith(parts) if parts.iter().any(|id| has(id)) => continue,
@@ -317,19 +317,19 @@ fn summary_measures(measures: &[MeasureSpec]) -> Result<Vec<MeasureSpec>> {
                 measure.info().scale_free.map_or(Ok(measure.clone()), |id| measure.sibling(id))?
             }
         };
-        if summary.iter().all(|known| known.as_str() != counted.as_str()) {
-            summary.push(counted);
+        if guarded.iter().all(|known| known.as_str() != counted.as_str()) {
+            guarded.push(counted);
         }
     }
-    Ok(summary)
+    Ok(guarded)
 }
 
-fn fingerprint(data: &Dataset) -> blake3::Hash {
+fn fingerprint(data: &Dataset) -> Result<Fingerprint> {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(format!("{:?} {} {}", data.metric, data.rows(), data.features()).as_bytes());
+    hasher.update(super::store::to_text(&(data.metric, data.rows(), data.features()))?.as_bytes());
     hasher.update(bytemuck::cast_slice(data.values().values()));
     hasher.update(bytemuck::cast_slice(data.space.labels().map_or(&[][..], |labels| &labels.of)));
-    hasher.finalize()
+    Ok(hasher.finalize().into())
 }
 
 #[cfg(test)]
@@ -337,16 +337,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_ladder_grows_to_the_top() {
-        assert_eq!(ladder(Some(8), 30, [10].into_iter()), [2, 3, 5, 8, 10, 16, 30]);
-        assert_eq!(ladder(Some(40), 4, [].into_iter()), [2, 3, 4]);
-        assert_eq!(ladder(None, 1, [].into_iter()), [1]);
+    fn the_grid_grows_to_the_top() {
+        assert_eq!(default_grid(Some(8), 30, [10].into_iter()), [2, 3, 5, 8, 10, 16, 30]);
+        assert_eq!(default_grid(Some(40), 4, [].into_iter()), [2, 3, 4]);
+        assert_eq!(default_grid(None, 1, [].into_iter()), [1]);
     }
 
     #[test]
     fn the_papers_measures_are_counted_once_and_free_of_scale() {
-        let summary = summary_measures(&MeasureSpec::paper()).unwrap();
-        let ids: Vec<&str> = summary.iter().map(MeasureSpec::as_str).collect();
+        let guarded = guarded_measures(&MeasureSpec::paper()).unwrap();
+        let ids: Vec<&str> = guarded.iter().map(MeasureSpec::as_str).collect();
         assert_eq!(
             ids,
             [

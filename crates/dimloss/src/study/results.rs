@@ -1,11 +1,15 @@
 //! The results of a study, as plain data. Their JSON is `results.json`.
 
+use super::analysis::guarded::GuardedAnalysis;
+use super::analysis::paper::PaperAnalysis;
+use super::analysis::verdict::Verdict;
+use super::cell::{Cell, FIT_TIME};
 use super::design::Design;
-use super::{GuardedAnalysis, PaperAnalysis, Study, Threshold, Verdict};
+use super::options::{Study, Threshold};
 use crate::note::{Note, Spelling};
-use crate::scoring::diagnosis::Lead;
+use crate::scoring::scores::Lead;
 use crate::scoring::topics::Topics;
-use crate::{Matrix, Metric, Run, Sampling, Scale, Score, Value};
+use crate::{Matrix, Metric, Run, Sampling, Scale, Value};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -88,7 +92,7 @@ pub struct Settings {
 impl Settings {
     pub(super) fn new(study: &Study, designs: &[Design], run: &Run) -> Self {
         let methods: IndexSet<String> =
-            designs.iter().flat_map(|design| &design.contestants).map(|one| one.name.clone()).collect();
+            designs.iter().flat_map(|design| &design.competitors).map(|one| one.name.clone()).collect();
         let measures: IndexSet<String> =
             designs.iter().flat_map(Design::asked).map(ToString::to_string).collect();
         Self {
@@ -119,15 +123,15 @@ impl Settings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DatasetResult {
-    /// Its name.
+    /// The data set's name.
     pub name: String,
-    /// Its number of rows.
+    /// The number of rows.
     pub rows: usize,
-    /// Its number of columns, after preparation.
+    /// The number of columns, after preparation.
     pub features: usize,
-    /// How its columns were scaled.
+    /// How the columns were scaled.
     pub scale: Scale,
-    /// How distance was measured in it.
+    /// How distance was measured in the data.
     pub metric: Metric,
     /// The neighbourhood size.
     pub k: usize,
@@ -171,86 +175,13 @@ impl DatasetResult {
     }
 }
 
-/// One method on one data set, in one dimension, once.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Cell {
-    /// The data set's name.
-    pub dataset: String,
-    /// The method's spec, or a given map's name.
-    pub method: String,
-    /// The map's dimension.
-    pub dims: usize,
-    /// Which run this is, from 0.
-    pub repeat: usize,
-    /// Its scores, or why it has none.
-    #[serde(flatten)]
-    pub outcome: Outcome,
-}
-
-/// What became of a cell.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The map was made and scored.
-    Scored(Scored),
-    /// No map could be made.
-    #[non_exhaustive]
-    Skipped {
-        /// The reason.
-        skipped: String,
-    },
-}
-
-/// A scored cell.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Scored {
-    /// The method's parameters, with the defaults resolved.
-    pub params: BTreeMap<String, Value>,
-    /// By measure spec. A cell made only to find the smallest dimension has the deciding one alone.
-    pub scores: BTreeMap<String, Score>,
-    /// The scale-free measures that the guarded ranking takes in the place of others.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub stand_ins: BTreeMap<String, Score>,
-    /// Curves and tables, by id.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub curves: BTreeMap<String, Value>,
-    /// What the solver reports.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub diagnostics: BTreeMap<String, f64>,
-    /// The time of the `fit`, the `shared_pass` and each measure. A nested fit counts in one cell.
-    pub seconds: BTreeMap<String, f64>,
-    /// Every repair and approximation.
-    pub notes: Vec<String>,
-    #[doc(hidden)]
-    #[serde(skip)]
-    pub typed_notes: Vec<Note>,
-}
-
-impl Cell {
-    /// Its results, unless it was skipped.
-    pub fn scored(&self) -> Option<&Scored> {
-        match &self.outcome {
-            Outcome::Scored(scored) => Some(scored),
-            Outcome::Skipped { .. } => None,
-        }
-    }
-
-    /// Its score by `measure`.
-    pub fn score(&self, measure: &str) -> Option<&Score> {
-        self.scored().and_then(|scored| scored.scores.get(measure).or(scored.stand_ins.get(measure)))
-    }
-}
-
 /// The analyses across the cells.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Analysis {
     /// The procedure of Gracia et al. (2014); it needs two methods and three dimensions.
     pub paper: Option<PaperAnalysis>,
-    /// The ranking that guards against that procedure's weaknesses.
+    /// The ranking that guards against the weaknesses of the paper's procedure.
     pub guarded: GuardedAnalysis,
     /// Where the time went.
     pub time: Time,
@@ -271,7 +202,7 @@ impl Time {
         let mut time = Self::default();
         for (cell, scored) in cells.iter().filter_map(|cell| Some((cell, cell.scored()?))) {
             for (part, seconds) in &scored.seconds {
-                let (totals, name) = if part == "fit" {
+                let (totals, name) = if part == FIT_TIME {
                     (&mut time.methods, &cell.method)
                 } else {
                     (&mut time.measures, part)

@@ -1,203 +1,225 @@
-//! Some cells of one contestant on one data set, which one thread runs in turn.
+//! Chooses the cells of one method on one data set. Whoever walks a task says how a cell is obtained:
+//! by computing it, from a store, or from a worker's answer.
 
-use super::design::{Contestant, Design, Source, TOP};
-use super::{Scored, custom};
-use crate::error::{Because, Fault, Result, ensure};
-use crate::fit::embedding::{self, Fitted};
-use crate::note::Setting;
-use crate::scoring::plan::Plan;
-use crate::scoring::ties::Groups;
-use crate::{Embedding, Matrix, MethodSpec, Run};
+use super::cell::{CellOutput, CellSpec, CurvePoint, Record, quality_curve, within_budget};
+use super::cost::{self, MAX_DIMS};
+use super::evaluate::{CellInputs, Evaluator};
+use super::store::CellStore;
+use crate::error::Result;
+use crate::exec::executor::AsText;
+use crate::{MeasureSpec, Run};
+use serde::{Deserialize, Serialize};
 
-/// Unless its dimension was asked for, a map that cannot be looked at may take about this many
+/// Maps of up to this many dimensions can be plotted, and are kept.
+pub(super) const MAX_PLOTTED_DIMS: usize = 3;
+/// Unless its dimension was asked for, a map that cannot be plotted may take about this many
 /// nanoseconds of one core to fit.
-const PATIENCE: f64 = 1e10;
+const MAX_UNASKED_FIT_TIME: f64 = 1e10;
+/// The most coordinates in a map that is kept only because the verdict may recommend it.
+const MAX_KEPT_VALUES: usize = 1 << 17;
 
-pub(super) struct Task<'a> {
-    pub dataset: usize,
-    pub design: &'a Design<'a>,
-    pub contestant: &'a Contestant<'a>,
+/// Some cells of one method on one data set, which one thread or worker runs in turn.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Task {
+    /// The method's name in the results.
+    pub name: String,
+    /// What its cells share. [`Self::cell`] sets the rest.
+    pub template: CellSpec,
+    /// The rising dimensions that are scored by every measure, in this task or, if `known`, before it.
     pub dims: Vec<usize>,
-    pub repeat: usize,
-    /// If it only looks for the least dimension that is enough: the qualities known by dimension.
-    pub narrows_from: Option<Vec<(usize, f64)>>,
-    /// The last fit, which for a nested method serves every cell.
-    made: Option<Result<Made>>,
+    /// The method's curve at `dims`, if only the search between them is left to do.
+    pub known: Option<Vec<CurvePoint>>,
+    pub strategy: Strategy,
 }
 
-struct Made {
-    fitted: Fitted,
-    /// Where it places the held-out rows.
-    placed: Option<Matrix>,
+/// The settings that choose cells. They change no cell's scores.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Strategy {
+    pub by: AsText<MeasureSpec>,
+    pub max_loss: f64,
+    /// How often the task's method is run in each dimension.
+    pub repeats: usize,
+    pub lowest_dims: usize,
+    /// Whether the least dimension within the loss budget is searched for.
+    pub searches: bool,
+    /// Whether curves and tables are kept at every dimension, not only where maps can be plotted.
+    pub all_tables: bool,
 }
 
-impl Made {
-    fn new(design: &Design, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
-        let fitted = Fitted::new(design.training(), method, dims, run)?;
-        let placed =
-            design.plan.holdout.as_ref().map(|holdout| fitted.transform.apply(&holdout.new_rows(), run));
-        Ok(Self { placed: placed.transpose()?, fitted })
-    }
+/// Which of the plan's measures a cell has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Measures {
+    All,
+    DecidingOnly,
 }
 
-impl<'a> Task<'a> {
-    pub fn new(dataset: usize, design: &'a Design, contestant: &'a Contestant, dims: Vec<usize>) -> Self {
-        Self { dataset, design, contestant, dims, repeat: 0, narrows_from: None, made: None }
+impl Task {
+    /// The spec of one of the task's cells.
+    pub fn cell(
+        &self,
+        dims: usize,
+        repeat: usize,
+        measures: Measures,
+        inputs: CellInputs,
+        run: &Run,
+    ) -> CellSpec {
+        let (mut spec, strategy) = (self.template.clone(), &self.strategy);
+        if measures == Measures::DecidingOnly {
+            spec.plan.measures = vec![strategy.by.clone()];
+        }
+        let plotted = dims <= MAX_PLOTTED_DIMS;
+        spec.plan.measures.retain(|measure| !measure.info().is_table() || strategy.all_tables || plotted);
+        // A custom method might not make the same map again, should the verdict recommend it.
+        let keep_map = plotted || dims == strategy.lowest_dims || spec.custom_name().is_some() && repeat == 0;
+        CellSpec { dims, repeat, too_slow: self.is_too_slow(dims, inputs, run), keep_map, ..spec }
     }
 
-    pub fn repeating(self, repeat: usize) -> Self {
-        Self { repeat, ..self }
+    /// Has `obtain` produce each cell that the task chooses, and reports the progress to `run`.
+    pub fn walk(
+        &self,
+        inputs: CellInputs,
+        run: &Run,
+        obtain: &mut dyn FnMut(&CellSpec) -> Result<CellOutput>,
+    ) -> Result<Vec<Record>> {
+        let mut record = |dims: usize, repeat: usize, measures: Measures| {
+            let spec = self.cell(dims, repeat, measures, inputs, run);
+            obtain(&spec)?.into_record(&spec, inputs.data.name(), &self.name, run.spelling)
+        };
+        if let Some(known) = &self.known {
+            return self.search(known.clone(), inputs, run, &mut record).inspect(|_| run.advance(1));
+        }
+        let mut records = Vec::new();
+        for &dims in &self.dims {
+            records.push(record(dims, self.template.repeat, Measures::All)?);
+            run.advance(self.cell_units(dims, inputs, run));
+        }
+        if self.scans() {
+            records.extend(self.search(self.curve(&records), inputs, run, &mut record)?);
+        }
+        Ok(records)
     }
 
-    /// The same task, with nothing done.
-    pub fn afresh(&self) -> Self {
-        Self { dims: self.dims.clone(), narrows_from: self.narrows_from.clone(), made: None, ..*self }
+    /// Computes one of the task's cells, and drops its map unless that will be wanted.
+    pub fn compute(&self, spec: &CellSpec, evaluator: &mut Evaluator, run: &Run) -> CellOutput {
+        let mut output = evaluator.evaluate(spec, run);
+        if let CellOutput::Scored(scored) = &mut output {
+            let Strategy { by, max_loss, searches, .. } = &self.strategy;
+            let quality = scored.numbers.scores.get(by.as_str()).and_then(|score| score.quality);
+            let may_be_advised = *searches
+                && spec.repeat == 0
+                && quality.is_some_and(|quality| within_budget(quality, *max_loss));
+            let slow_to_remake = spec.method().is_some() && !spec.is_nested();
+            let is_wanted = |values: &Vec<f64>| {
+                spec.keep_map || may_be_advised && slow_to_remake && values.len() <= MAX_KEPT_VALUES
+            };
+            scored.coordinates = scored.coordinates.take().filter(is_wanted);
+        }
+        output
     }
 
-    /// One cell's part in the progress of the sweep.
-    pub fn cell_units(&self, dims: usize, run: &Run) -> usize {
-        (self.cell_cost(dims, run) / 1e5) as usize + 1
+    /// The study's store, unless the method is custom: its code may change between runs.
+    pub fn store<'a>(&self, store: Option<&'a dyn CellStore>) -> Option<&'a dyn CellStore> {
+        store.filter(|_| self.template.custom_name().is_none())
     }
 
-    /// Its part in the progress of its stage.
-    pub fn units(&self, run: &Run) -> usize {
-        if self.narrows_from.is_some() {
+    /// Finds the least dimension within the loss budget, starting from the `curve` that is known.
+    fn search(
+        &self,
+        mut curve: Vec<CurvePoint>,
+        inputs: CellInputs,
+        run: &Run,
+        record: &mut dyn FnMut(usize, usize, Measures) -> Result<Record>,
+    ) -> Result<Vec<Record>> {
+        let measures = if self.template.is_nested() { Measures::DecidingOnly } else { Measures::All };
+        let (mut records, mut tried, mut units_left) =
+            (Vec::new(), self.dims.clone(), self.scan_units(inputs));
+        while let Some(dims) = self.next_dims(&curve, &tried) {
+            let first = records.len();
+            for repeat in 0..self.strategy.repeats {
+                records.push(record(dims, repeat, measures)?);
+            }
+            let units = cost::progress_units(cost::scan_time(dims, inputs)).min(units_left);
+            run.advance(units);
+            units_left -= units;
+            tried.push(dims);
+            curve.extend(self.curve(&records[first..]));
+        }
+        run.advance(units_left);
+        Ok(records)
+    }
+
+    /// The dimension that the search tries next, by bisection. Quality need not rise with dimension, so
+    /// a nested method, which is cheap to cut, is first scanned from below.
+    fn next_dims(&self, curve: &[CurvePoint], tried: &[usize]) -> Option<usize> {
+        let within = curve.iter().filter(|point| within_budget(point.quality, self.strategy.max_loss));
+        let enough = within.map(|point| point.dims).min();
+        let scan_end = enough.or(curve.iter().map(|point| point.dims).max()).unwrap_or(0).min(MAX_DIMS + 1);
+        let untried = (self.strategy.lowest_dims..scan_end)
+            .find(|dims| self.template.is_nested() && !tried.contains(dims));
+        untried.or_else(|| {
+            let high = enough?;
+            let low = tried.iter().copied().filter(|&dims| dims < high).max()?;
+            (high - low > 1).then_some(low.midpoint(high))
+        })
+    }
+
+    fn curve(&self, records: &[Record]) -> Vec<CurvePoint> {
+        quality_curve(records.iter().map(|record| &record.cell), self.strategy.by.as_str())
+    }
+
+    /// Whether the search follows in this same task, where it can cut the one nested fit.
+    fn scans(&self) -> bool {
+        self.strategy.searches && self.template.is_nested()
+    }
+
+    fn is_too_slow(&self, dims: usize, inputs: CellInputs, run: &Run) -> bool {
+        self.strategy.searches
+            && dims > MAX_PLOTTED_DIMS
+            && !self.template.is_nested()
+            && cost::fit_time(&self.template, dims, inputs, run) > MAX_UNASKED_FIT_TIME
+    }
+
+    fn most_dims(&self, inputs: CellInputs) -> usize {
+        self.dims[self.dims.len() - 1].min(inputs.data.rows())
+    }
+
+    /// The most bytes that the task holds at once.
+    pub fn memory(&self, inputs: CellInputs, run: &Run) -> f64 {
+        cost::memory(&self.template, self.most_dims(inputs), inputs, run)
+    }
+
+    /// The task's units of progress. A search's length is unknown, so it counts as one.
+    pub fn units(&self, inputs: CellInputs, run: &Run) -> usize {
+        if self.known.is_some() {
             return 1;
         }
-        self.dims.iter().map(|&dims| self.cell_units(dims, run)).sum::<usize>() + self.scan_units()
+        self.dims.iter().map(|&dims| self.cell_units(dims, inputs, run)).sum::<usize>()
+            + self.scan_units(inputs)
     }
 
-    /// The part of a nested method's scan of the dimensions between its own, should it go to the top.
-    pub fn scan_units(&self) -> usize {
-        let scanned =
-            (self.design.lowest()..self.most_dims().min(TOP)).filter(|dims| !self.dims.contains(dims));
-        scanned
-            .filter(|_| self.design.narrows && self.contestant.is_nested())
-            .map(|dims| self.glance_units(dims))
-            .sum()
-    }
-
-    /// The part of one cell of that scan.
-    pub fn glance_units(&self, dims: usize) -> usize {
-        let pairs = self.design.plan.rows.len() * self.design.plan.n;
-        (pairs as f64 * (2.0 + dims as f64 / 40.0) / 1e5) as usize + 1
-    }
-
-    fn most_dims(&self) -> usize {
-        self.dims[self.dims.len() - 1].min(self.design.data.rows())
-    }
-
-    fn fit_cost(&self, dims: usize, run: &Run) -> f64 {
-        self.contestant
-            .method()
-            .map_or(0.0, |method| embedding::cost(self.design.training(), method, dims, run))
-    }
-
-    /// Whether the fit is left out for its cost. The rule reads only sizes, never the clock.
-    pub fn is_too_slow(&self, dims: usize, run: &Run) -> bool {
-        self.design.narrows
-            && dims > super::sweep::VISIBLE
-            && !self.contestant.is_nested()
-            && self.fit_cost(dims, run) > PATIENCE
-    }
-
-    /// Rough nanoseconds for one of its cells.
-    fn cell_cost(&self, dims: usize, run: &Run) -> f64 {
-        let (plan, dims) = (&self.design.plan, dims.min(self.most_dims()));
-        if self.is_too_slow(dims, run) {
-            return 0.0;
+    /// The units of progress of one cell with every measure, with an equal share of the task's fit.
+    fn cell_units(&self, dims: usize, inputs: CellInputs, run: &Run) -> usize {
+        let most = self.most_dims(inputs);
+        let dims = dims.min(most);
+        if self.is_too_slow(dims, inputs, run) {
+            return cost::progress_units(0.0);
         }
-        let per_pair = 30.0 + (dims + self.design.data.features()) as f64 / 8.0;
-        let scoring = plan.rows.len() as f64
-            * (per_pair * plan.n as f64 + 100.0 * (dims.min(TOP) * plan.measures.len()) as f64);
-        scoring + self.fit_cost(self.most_dims(), run) / self.dims.len() as f64
+        let fit = cost::fit_time(&self.template, most, inputs, run) / self.dims.len() as f64;
+        cost::progress_units(cost::scoring_time(dims, inputs) + fit)
     }
 
-    pub fn memory(&self, run: &Run) -> f64 {
-        let (data, most) = (self.design.data, self.most_dims());
-        let fit = self
-            .contestant
-            .method()
-            .map_or(0.0, |method| embedding::memory(self.design.training(), method, most, run));
-        let n = data.rows() as f64;
-        let scoring =
-            (18.0 * n * n).min(run.memory as f64 / 2.0) + 32.0 * n * (data.features() + most) as f64;
-        if fit > run.memory as f64 { 0.0 } else { fit.max(scoring) }
+    /// The units of progress of a nested method's scan, should it go all the way to the top.
+    fn scan_units(&self, inputs: CellInputs) -> usize {
+        let between = self.strategy.lowest_dims..self.most_dims(inputs).min(MAX_DIMS);
+        let scanned = between.filter(|dims| self.scans() && !self.dims.contains(dims));
+        scanned.map(|dims| cost::progress_units(cost::scan_time(dims, inputs))).sum()
     }
+}
 
-    /// The map of all the rows in `dims` dimensions, and the fit that it was cut from.
-    pub fn embed(&mut self, dims: usize, run: &Run) -> Result<(Embedding, &Fitted)> {
-        let (design, method) = (self.design, self.contestant.method().because("there is no method")?);
-        let check = |dims: usize| embedding::check(design.training(), method, dims, run);
-        check(dims)?;
-        ensure!(
-            !self.is_too_slow(dims, run),
-            "too slow in this many dimensions to be tried unasked; {} asks for it",
-            Setting::Dims
-        );
-        let fresh =
-            !method.info().nested || !matches!(&self.made, Some(Ok(made)) if made.fitted.dims >= dims);
-        if fresh {
-            let reachable = self.dims.iter().rev().copied().find(|&most| check(most).is_ok());
-            let most = reachable.filter(|&most| method.info().nested && self.made.is_none() && most > dims);
-            let narrower = self.made.take().filter(|made| made.is_ok() && method.info().nested);
-            let whole = most.and_then(|most| Made::new(design, method, most, run).ok());
-            match whole.map_or_else(|| Made::new(design, method, dims, run), Ok) {
-                Err(error) if narrower.is_some() => {
-                    // It still serves the dimensions below its own.
-                    self.made = narrower;
-                    return Err(error);
-                }
-                made => self.made = Some(made),
-            }
-        }
-        let Made { fitted, placed } =
-            self.made.as_ref().because("there is no fit")?.as_ref().map_err(Fault::clone)?;
-        let mut embedding = fitted.cut(dims, run.spelling);
-        if let Some((holdout, placed)) = design.plan.holdout.as_ref().zip(placed.as_ref()) {
-            embedding.coordinates = holdout.joined(&embedding.coordinates, placed);
-        }
-        Ok((Embedding { seconds: if fresh { embedding.seconds } else { 0.0 }, ..embedding }, fitted))
-    }
-
-    pub fn given(&self, dims: usize) -> Option<&Matrix> {
-        let Source::Given(maps) = &self.contestant.source else { return None };
-        maps.iter().copied().find(|map| map.columns() == dims)
-    }
-
-    pub fn score(&mut self, dims: usize, plan: &Plan, run: &Run) -> Result<(Scored, Matrix, Groups)> {
-        let (design, mut scored) = (self.design, Scored::default());
-        let (coordinates, formula) = match (self.given(dims).cloned(), self.contestant.custom()) {
-            (Some(map), _) => {
-                ensure!(plan.holdout.is_none(), "a map made elsewhere has seen the held-out rows");
-                (map, None)
-            }
-            (_, Some(method)) => {
-                let (map, seconds) = custom::embed(method, design, dims, run)?;
-                scored.seconds.insert("fit".into(), seconds);
-                (map, None)
-            }
-            _ => {
-                let (Embedding { coordinates, params, diagnostics, seconds, .. }, fitted) =
-                    self.embed(dims, run)?;
-                scored = Scored {
-                    params,
-                    diagnostics,
-                    typed_notes: fitted.notes(dims).cloned().collect(),
-                    seconds: [("fit".into(), seconds)].into(),
-                    ..scored
-                };
-                (coordinates, fitted.transform.parametric())
-            }
-        };
-        let map = plan.space_of(coordinates.clone())?;
-        let found =
-            plan.score(&design.data.space, &[&map], formula, run)?.pop().because("the map was not scored")?;
-        let asked = |id: &str| design.asked().iter().any(|measure| measure.as_str() == id);
-        (scored.scores, scored.stand_ins) = found.scores.into_iter().partition(|(id, _)| asked(id));
-        scored.curves = found.curves;
-        scored.seconds.extend(found.seconds);
-        scored.typed_notes.extend(found.typed_notes);
-        Ok((scored, coordinates, found.groups.into_iter().filter(|(id, _)| asked(id)).collect()))
-    }
+/// A task with what its specs name.
+pub(super) struct BoundTask<'a> {
+    pub task: Task,
+    pub inputs: CellInputs<'a>,
+    /// The index of its data set in the study.
+    pub dataset: usize,
 }

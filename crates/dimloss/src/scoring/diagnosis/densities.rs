@@ -1,14 +1,14 @@
 //! The co-ranking matrix and the Shepard diagram, on grids coarse enough to draw.
 
 use crate::Run;
-use crate::measures::coranking::Coranking;
+use crate::measures::engine::coranking::Coranking;
 use crate::numeric::stats::Isotonic;
 use crate::space::Space;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 const BINS: usize = 40;
-const MOST_PAIRS: usize = 20_000;
+const MAX_PAIRS: usize = 20_000;
 
 /// A value for each cell of a grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub struct Shepard {
     pub fit: Vec<[f64; 2]>,
 }
 
-/// Merges the bins into ones of about equal width on a log axis.
+/// The co-ranking matrix of `rows` rows as a multiple of chance, in bins of about equal width on a log axis.
 pub(super) fn coranking(matrix: &Coranking, rows: usize) -> Density {
     let (last_ranks, bins) = (&matrix.last_ranks, matrix.last_ranks.len());
     let top = last_ranks[bins - 1] as f64;
@@ -62,32 +62,42 @@ pub(super) fn coranking(matrix: &Coranking, rows: usize) -> Density {
     Density { x: edges.clone(), y: edges, values }
 }
 
-/// Pairs of rows, with their distance in the data.
-pub(super) struct Pairs(Vec<(usize, usize, f64)>);
+/// The pairs of a Shepard diagram, by rising distance in the data.
+pub(super) struct ShepardPairs(Vec<MeasuredPair>);
 
-impl Pairs {
+#[derive(Clone)]
+struct MeasuredPair {
+    i: usize,
+    j: usize,
+    in_data: f64,
+}
+
+impl ShepardPairs {
     pub fn choose(data: &Space, rng: &mut impl Rng, run: &Run) -> Self {
         let n = data.len();
         let draw = |_| {
             let first = rng.random_range(0..n);
             (first, (first + rng.random_range(1..n)) % n)
         };
-        let pairs: Vec<(usize, usize)> = if n * (n - 1) / 2 <= MOST_PAIRS {
+        let pairs: Vec<(usize, usize)> = if n * (n - 1) / 2 <= MAX_PAIRS {
             (0..n).flat_map(|i| (0..i).map(move |j| (i, j))).collect()
         } else {
-            (0..MOST_PAIRS).map(draw).collect()
+            (0..MAX_PAIRS).map(draw).collect()
         };
         let measure = |pairs: &[(usize, usize)]| {
-            pairs.iter().map(|&(i, j)| (i, j, data.distance(i, j))).collect::<Vec<_>>()
+            pairs
+                .iter()
+                .map(|&(i, j)| MeasuredPair { i, j, in_data: data.distance(i, j) })
+                .collect::<Vec<_>>()
         };
         let mut measured = run.cores.map(pairs.chunks(1024), measure).concat();
-        measured.sort_by(|a, b| a.2.total_cmp(&b.2));
+        measured.sort_by(|a, b| a.in_data.total_cmp(&b.in_data));
         Self(measured)
     }
 
     pub fn shepard(&self, map: &Space) -> Shepard {
         let mut pairs: Vec<[f64; 2]> =
-            self.0.iter().map(|&(i, j, data)| [data, map.distance(i, j)]).collect();
+            self.0.iter().map(|&MeasuredPair { i, j, in_data }| [in_data, map.distance(i, j)]).collect();
         pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(|tied| tied.sort_by(|a, b| a[1].total_cmp(&b[1])));
         let tops = [0, 1].map(|side| {
             Some(pairs.iter().map(|pair| pair[side]).fold(0.0, f64::max))

@@ -3,17 +3,18 @@
 
 mod densities;
 
-pub use super::ties::Lead;
+pub use super::scores::Lead;
 pub use densities::{Density, Shepard};
 
-use super::EXACT_UP_TO;
-use super::plan::Plan;
+use super::options::FOR_FEW_MAPS;
+use super::plan::{Plan, rank_stats};
 use crate::Error;
 use crate::error::Result;
 use crate::exec::random::Stream;
 use crate::measures::checkviz;
 use crate::measures::curves::r_nx_curve;
-use crate::measures::survey::{Link, Needs, Survey, survey};
+use crate::measures::engine::needs::Needs;
+use crate::measures::engine::rank_stats::{RankStats, RankedNeighbor};
 use crate::numeric::stats::{margin, mean, median, quantile};
 use crate::space::Space;
 use crate::{Dataset, Matrix, Run, Scoring};
@@ -22,20 +23,20 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 /// The most rows that are drawn.
-const MOST_DRAWN: usize = 100_000;
+const MAX_DRAWN: usize = 100_000;
 /// The most positions, over all the maps, so that the page can still be mailed.
-const MOST_POSITIONS: usize = 2_600_000;
+const MAX_POSITIONS: usize = 2_600_000;
 /// The most pairs that are ranked, over the data and all the maps.
-const MOST_RANKED: usize = 1_000_000_000;
+const MAX_RANKED: usize = 1_000_000_000;
 /// The rows that are examined in a table too large to be scored whole.
 const EXAMINED_OF_LARGE: usize = 2_000;
-const LEAST_EXAMINED: usize = 100;
+const MIN_EXAMINED: usize = 100;
 /// The most neighbours that are listed, over all the rows and maps.
-const MOST_LINKS: usize = 1_000_000;
-/// The same where rows are left undrawn, since each neighbour then adds a point.
-const MOST_UNDRAWN_LINKS: usize = 50_000;
+const MAX_LISTED: usize = 1_000_000;
+/// The most neighbours that are listed where rows are left undrawn, since each then adds a point.
+const MAX_LISTED_UNDRAWN: usize = 50_000;
 
-/// Some maps of one data set. A *point* is a place in `placed`.
+/// Some maps of one data set. A *point* is an index into `placed`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnosis {
@@ -60,13 +61,13 @@ pub struct Diagnosis {
 pub struct MapDiagnosis {
     /// The name that the map was given.
     pub name: String,
-    /// Its number of columns.
+    /// The map's number of columns.
     pub dims: usize,
     /// The points' positions on each axis, centred and at one scale. A map past 3-D has none.
     pub axes: Vec<Vec<u16>>,
     /// For each examined point, its k nearest points in the map.
     pub neighbors: Vec<u32>,
-    /// The rank in the data of each of those.
+    /// The rank in the data of each of this map's `neighbors`.
     pub data_ranks: Vec<u32>,
     /// The rank in the map of each of [`Diagnosis::neighbors`].
     pub map_ranks: Vec<u32>,
@@ -88,11 +89,11 @@ pub struct MapDiagnosis {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClassQuality {
-    /// How many of its rows were examined.
+    /// How many of the class's rows were examined.
     pub rows: usize,
-    /// Their mean `q_nx`.
+    /// The mean `q_nx` of the examined rows.
     pub kept: Option<f64>,
-    /// Half the width of its 95% interval, if the rows are a sample.
+    /// Half the width of the 95% interval of `kept`, if the rows are a sample.
     pub margin: Option<f64>,
 }
 
@@ -113,23 +114,27 @@ impl Scoring {
         let (k, mut rng) = (plan.k, run.rng(Stream::Diagnosis));
         let rows = sample(&plan.rows, most_examined(&plan, maps.len()), &mut rng);
         let needs = Needs { depth: k, sums: true, curves: true, coranking: true, ..Needs::NOTHING };
-        let surveys = survey(data, &spaces, &rows, needs, run)?;
-        let shades = shades(&checkviz::both_indices(data, &spaces, &rows, &surveys, k, run)?, &surveys[0], k);
-        let pairs = densities::Pairs::choose(data, &mut rng, run);
+        let by_map = rank_stats(data, &spaces, &rows, needs, run)?;
+        let shades = shades(&checkviz::both_indices(data, &spaces, &rows, &by_map, k, run)?, &by_map[0], k);
+        let pairs = densities::ShepardPairs::choose(data, &mut rng, run);
 
         let mut placed = drawn(plan.n, most_drawn(maps.len()), &rows, &mut rng);
         let drawn = placed.len();
         let mut point = |row: usize| placed.insert_full(row).0 as u32;
-        let mut points = |links: &[&Link]| links.iter().map(|link| point(link.index as usize)).collect();
-        let neighbors = points(&links(&surveys[0]).0);
-        let in_maps: Vec<Vec<u32>> = surveys.iter().map(|survey| points(&links(survey).1)).collect();
+        let mut points = |listed: &[&RankedNeighbor]| {
+            listed.iter().map(|neighbor| point(neighbor.index as usize)).collect()
+        };
+        let neighbors = points(&neighbor_lists(&by_map[0]).0);
+        let in_maps: Vec<Vec<u32>> = by_map.iter().map(|stats| points(&neighbor_lists(stats).1)).collect();
         let placed = Vec::from_iter(placed);
 
         let maps =
             run.cores.map(in_maps.into_iter().zip(shades).enumerate(), |(at, (neighbors, checkviz))| {
-                let ((name, map), survey) = (maps[at], &surveys[at]);
-                let ranks = |links: Vec<&Link>| links.iter().map(|link| link.rank).collect::<Vec<_>>();
-                let (in_data, in_map) = links(survey);
+                let ((name, map), stats) = (maps[at], &by_map[at]);
+                let ranks = |listed: Vec<&RankedNeighbor>| {
+                    listed.iter().map(|neighbor| neighbor.other_rank).collect::<Vec<_>>()
+                };
+                let (in_data, in_map) = neighbor_lists(stats);
                 let map_ranks = ranks(in_data);
                 let count = |ranks: &[u32]| ranks.iter().filter(|&&rank| rank as usize <= k).count();
                 let kept: Vec<usize> = map_ranks.chunks(k).map(count).collect();
@@ -143,8 +148,8 @@ impl Scoring {
                     classes: classes(data, &rows, &kept, k),
                     kept,
                     checkviz,
-                    r_nx: r_nx_curve(survey),
-                    coranking: densities::coranking(&survey.totals.coranking, rows.len()),
+                    r_nx: r_nx_curve(stats),
+                    coranking: densities::coranking(&stats.totals.coranking, rows.len()),
                     shepard: pairs.shepard(spaces[at]),
                 }
             });
@@ -156,12 +161,12 @@ impl Diagnosis {
     /// Whether its lists fit one another, as those read from a file might not.
     pub fn is_whole(&self) -> bool {
         let (points, examined) = (self.placed.len(), self.examined);
-        let links = examined.saturating_mul(self.k);
+        let listed = examined.saturating_mul(self.k);
         let known =
             |list: &[u32], len: usize| list.len() == len && list.iter().all(|&at| (at as usize) < points);
         let fits = |map: &MapDiagnosis| {
-            known(&map.neighbors, links)
-                && [map.data_ranks.len(), map.map_ranks.len()] == [links; 2]
+            known(&map.neighbors, listed)
+                && [map.data_ranks.len(), map.map_ranks.len()] == [listed; 2]
                 && [map.kept.len(), map.checkviz.len()] == [examined; 2]
                 && map.kept.iter().all(|&kept| kept <= self.k)
                 && map.axes.len() <= 3
@@ -171,20 +176,19 @@ impl Diagnosis {
         };
         self.k > 0
             && [examined, self.drawn, points].is_sorted()
-            && known(&self.neighbors, links)
+            && known(&self.neighbors, listed)
             && self.maps.iter().all(fits)
     }
 }
 
 fn most_drawn(maps: usize) -> usize {
-    MOST_DRAWN.min(MOST_POSITIONS / maps)
+    MAX_DRAWN.min(MAX_POSITIONS / maps)
 }
 
 fn most_examined(plan: &Plan, maps: usize) -> usize {
-    let links = if plan.n > most_drawn(maps) { MOST_UNDRAWN_LINKS } else { MOST_LINKS };
-    let affordable = if plan.n > EXACT_UP_TO && !plan.exact { EXAMINED_OF_LARGE } else { plan.n };
-    ((links / plan.k).min(MOST_RANKED / plan.n) / (maps + 1))
-        .clamp(LEAST_EXAMINED.min(affordable), affordable)
+    let listed = if plan.n > most_drawn(maps) { MAX_LISTED_UNDRAWN } else { MAX_LISTED };
+    let affordable = if plan.n > FOR_FEW_MAPS.all_up_to && !plan.exact { EXAMINED_OF_LARGE } else { plan.n };
+    ((listed / plan.k).min(MAX_RANKED / plan.n) / (maps + 1)).clamp(MIN_EXAMINED.min(affordable), affordable)
 }
 
 /// Up to `count` of `rows`, in a random order.
@@ -201,11 +205,12 @@ fn drawn(n: usize, most: usize, examined: &[usize], rng: &mut impl Rng) -> Index
     rows
 }
 
-/// Every row's nearest in the data, and in the map.
-fn links(survey: &Survey) -> (Vec<&Link>, Vec<&Link>) {
-    survey.rows.iter().flat_map(|row| row.in_data.iter().zip(&row.in_map)).unzip()
+/// Every row's nearest neighbours in the data, and in the map.
+fn neighbor_lists(stats: &RankStats) -> (Vec<&RankedNeighbor>, Vec<&RankedNeighbor>) {
+    stats.rows.iter().flat_map(|row| row.in_data.iter().zip(&row.in_map)).unzip()
 }
 
+/// The coordinates of `rows` by axis, in 16 bits; none for a map past 3-D.
 fn axes(map: &Matrix, rows: &[usize]) -> Vec<Vec<u16>> {
     if map.columns() > 3 {
         return Vec::new();
@@ -219,12 +224,12 @@ fn axes(map: &Matrix, rows: &[usize]) -> Vec<Vec<u16>> {
     ranges.iter().enumerate().map(axis).collect()
 }
 
-/// The square root of each index, over a level that a tenth of the rows pass in the median map. One
-/// map that collapses would set a maximum at which all the others look flawless.
-fn shades(indices: &[Vec<[f64; 2]>], survey: &Survey, k: usize) -> Vec<Vec<[u8; 2]>> {
-    let reach = mean(&survey.rows.iter().map(|row| row.in_data[k - 1].here).collect::<Vec<_>>());
+/// CheckViz's colours: the square root of each index, over a level that a tenth of the rows pass in the
+/// median map. The maximum would not do, since one collapsed map would make all others look flawless.
+fn shades(indices: &[Vec<[f64; 2]>], stats: &RankStats, k: usize) -> Vec<Vec<[u8; 2]>> {
+    let radius = mean(&stats.rows.iter().map(|row| row.in_data[k - 1].distance).collect::<Vec<_>>());
     // Maps that are all nearly perfect must not have their rounding magnified.
-    let least = (k as f64 * (reach.unwrap_or(0.0) / 4.0).powi(2)).max(f64::MIN_POSITIVE);
+    let least = (k as f64 * (radius.unwrap_or(0.0) / 4.0).powi(2)).max(f64::MIN_POSITIVE);
     let full = [0, 1].map(|side| {
         let high =
             |rows: &Vec<[f64; 2]>| quantile(&mut rows.iter().map(|row| row[side]).collect::<Vec<_>>(), 0.9);

@@ -6,10 +6,12 @@ use crate::space::Space;
 use crate::{Matrix, Run};
 use std::sync::Arc;
 
-/// A row's view in order: the points by rank, and the ranks by point. The row itself has rank 0.
+/// The points in order of their distance from one row. The row itself has rank 0.
 #[derive(Default)]
 pub(crate) struct Ranking {
+    /// The points, by rank.
     pub order: Vec<u32>,
+    /// The ranks, by point.
     pub ranks: Vec<u32>,
 }
 
@@ -25,37 +27,45 @@ impl Ranking {
     }
 }
 
+/// A distance, and its two entries in a [`Ranking`].
+const BYTES_PER_ENTRY: usize = size_of::<f64>() + 2 * size_of::<u32>();
+
 /// The distances from some rows, and their rankings.
-pub(super) struct Sorted {
+pub(super) struct SortedRows {
     pub distances: Matrix,
     pub rankings: Vec<Ranking>,
 }
 
-impl Sorted {
+impl SortedRows {
     /// `None` unless the cache has room. A held-out row stands just past the `training` rows.
-    pub fn kept(
+    pub fn cached(
         data: &Space,
         rows: &[usize],
         training: Option<usize>,
         run: &Run,
     ) -> Result<Option<Arc<Self>>> {
-        let field = training.map_or(data.len(), |training| training + 1);
-        data.cached_if_room(("sorted", (rows, training)), 16 * rows.len() * field, run, || {
-            let mut distances = data.kept_rows(run)?.table(rows, field, run, |distance| distance);
-            let each = distances.values_mut().chunks_mut(field).zip(rows);
-            let rankings =
-                run.cores.map_with(each, usize::MAX, Order::default, |sorter, (distances, &row)| {
-                    let (own, mut ranking) = (training.unwrap_or(row), Ranking::default());
-                    distances[own] = 0.0;
-                    ranking.set(own, distances, sorter);
-                    ranking
-                });
-            Ok(Self { distances, rankings })
-        })
+        let ranked_among = training.map_or(data.len(), |training| training + 1);
+        data.cached_if_room(
+            ("sorted", (rows, training)),
+            BYTES_PER_ENTRY * rows.len() * ranked_among,
+            run,
+            || {
+                let mut distances = data.kept_rows(run)?.table(rows, ranked_among, run, |distance| distance);
+                let each = distances.values_mut().chunks_mut(ranked_among).zip(rows);
+                let rankings =
+                    run.cores.map_with(each, usize::MAX, Order::default, |sorter, (distances, &row)| {
+                        let (own, mut ranking) = (training.unwrap_or(row), Ranking::default());
+                        distances[own] = 0.0;
+                        ranking.set(own, distances, sorter);
+                        ranking
+                    });
+                Ok(Self { distances, rankings })
+            },
+        )
     }
 }
 
-/// What a pair adds to its row's `auc_r_nx`, by the larger of its two ranks.
+/// For `n` points: what a pair adds to its row's `auc_r_nx`, by the larger of its two ranks.
 pub(super) fn auc_weights(n: usize) -> Vec<f64> {
     let harmonic: f64 = (1..n - 1).rev().map(|size| 1.0 / size as f64).sum();
     let mut weights = vec![0.0; n];

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// With fewer data sets than this, no signed-rank test can reach 0.05.
-const LEAST_DATASETS: usize = 5;
+const MIN_DATASETS: usize = 5;
 /// Mean losses closer than this differ only by rounding and the solvers' tolerances.
 const NO_DIFFERENCE: f64 = 1e-6;
 
@@ -34,12 +34,12 @@ pub struct GuardedAnalysis {
 pub struct Standing {
     /// The method.
     pub method: String,
-    /// The mean over the data sets of its mean loss. Where it lacks cells, they count as the field's
-    /// mean plus its own mean difference from the field.
+    /// The mean over the data sets of its mean loss. A cell that it lacks counts as all the
+    /// methods' mean there, plus its own mean difference from theirs.
     pub mean_loss: f64,
     /// One more than the number of methods that beat it after Holm's correction. Equals are tied.
     pub place: usize,
-    /// The share of the field's cells that it has.
+    /// The share that it has of the cells that any method has.
     pub coverage: f64,
     /// Whether it sees the labels.
     pub supervised: bool,
@@ -54,11 +54,11 @@ pub struct Standing {
 pub struct GuardedTest {
     /// The method that wins if p is small.
     pub a: String,
-    /// Its rival.
+    /// The method that `a` is tested against.
     pub b: String,
     /// The one-sided p-value.
     pub p: f64,
-    /// The same after Holm's correction for all the tests that are descriptive or not, as this one is.
+    /// `p` after Holm's correction. The descriptive tests are one family, and the others another.
     pub p_holm: f64,
     /// The median of `a`'s loss less `b`'s.
     pub median_difference: f64,
@@ -67,30 +67,36 @@ pub struct GuardedTest {
     pub descriptive: bool,
 }
 
-/// Losses by data set, measure and dimension.
-type Losses<'a> = BTreeMap<(&'a str, &'a str, usize), f64>;
+/// One method's losses.
+type Losses<'a> = BTreeMap<LossKey<'a>, f64>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct LossKey<'a> {
+    dataset: &'a str,
+    measure: &'a str,
+    dims: usize,
+}
 
 /// `a` less `b`, on the cells that both have.
 fn difference<'a>(a: &Losses<'a>, b: &Losses<'a>) -> Losses<'a> {
     a.iter().filter_map(|(cell, loss)| Some((*cell, loss - b.get(cell)?))).collect()
 }
 
+/// The mean loss on each data set.
 fn dataset_means(losses: &Losses) -> Vec<f64> {
-    let cells: Vec<(&str, f64)> = losses.iter().map(|(cell, &loss)| (cell.0, loss)).collect();
-    cells
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|cells| cells.iter().map(|cell| cell.1).sum::<f64>() / cells.len() as f64)
-        .collect()
+    let mut by_dataset = BTreeMap::<&str, Vec<f64>>::new();
+    losses.iter().for_each(|(key, &loss)| by_dataset.entry(key.dataset).or_default().push(loss));
+    by_dataset.values().filter_map(|losses| mean(losses)).collect()
 }
 
-pub(super) fn analyse(curves: &Curves) -> GuardedAnalysis {
-    let counted = || curves.all.iter().filter(|curve| curve.in_summary);
+pub(in crate::study) fn analyse(curves: &Curves) -> GuardedAnalysis {
+    let counted = || curves.all.iter().filter(|curve| curve.guarded);
     let losses_of = |&method: &&str| -> Losses {
         let own = counted().filter(|curve| curve.method == method);
         own.flat_map(|curve| {
-            curve
-                .key_losses()
-                .map(|(dims, loss)| ((curve.design.data.name(), curve.measure.as_str(), dims), loss))
+            curve.key_losses().map(|(dims, loss)| {
+                (LossKey { dataset: curve.dataset(), measure: curve.measure.as_str(), dims }, loss)
+            })
         })
         .collect()
     };
@@ -98,36 +104,37 @@ pub(super) fn analyse(curves: &Curves) -> GuardedAnalysis {
     let tests = tests(curves, &losses);
 
     // Where there are sound tests, descriptive ones decide nothing.
-    let counts = |test: &GuardedTest| !test.descriptive || curves.designs.len() < LEAST_DATASETS;
+    let counts = |test: &GuardedTest| !test.descriptive || curves.designs.len() < MIN_DATASETS;
     let average = |cell| mean(&losses.iter().filter_map(|own| own.get(cell).copied()).collect::<Vec<_>>());
-    let field: Losses =
+    let all_methods: Losses =
         losses.iter().flat_map(Losses::keys).filter_map(|cell| Some((*cell, average(cell)?))).collect();
     let standing = |(&method, own): (&&str, &Losses)| {
         Some(Standing {
             method: method.into(),
-            mean_loss: mean(&dataset_means(&field))? + mean(&dataset_means(&difference(own, &field)))?,
+            mean_loss: mean(&dataset_means(&all_methods))?
+                + mean(&dataset_means(&difference(own, &all_methods)))?,
             place: 1 + tests
                 .iter()
                 .filter(|test| test.b == method && test.p_holm <= SIGNIFICANCE && counts(test))
                 .count(),
-            coverage: own.len() as f64 / field.len() as f64,
+            coverage: own.len() as f64 / all_methods.len() as f64,
             optimises: curves
                 .designs
                 .iter()
                 .flat_map(|design| {
                     design
-                        .contestants
+                        .competitors
                         .iter()
                         .filter(|one| one.name == method)
                         .flat_map(move |one| super::verdict::optimised(one, design))
                 })
-                .collect::<indexmap::IndexSet<_>>()
+                .collect::<IndexSet<_>>()
                 .into_iter()
                 .collect(),
             supervised: curves
                 .designs
                 .iter()
-                .flat_map(|design| &design.contestants)
+                .flat_map(|design| &design.competitors)
                 .any(|one| one.name == method && one.is_supervised()),
         })
     };
@@ -138,12 +145,14 @@ pub(super) fn analyse(curves: &Curves) -> GuardedAnalysis {
     };
     let methods = curves.methods.iter().zip(&losses);
     let mut ranking: Vec<_> =
-        methods.filter_map(|method| Some((outdone(method.1), standing(method)?))).collect();
-    ranking.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.mean_loss.total_cmp(&b.1.mean_loss)));
+        methods.filter_map(|(method, own)| Some((outdone(own), standing((method, own))?))).collect();
+    ranking.sort_by(|(a_outdone, a), (b_outdone, b)| {
+        a_outdone.cmp(b_outdone).then(a.mean_loss.total_cmp(&b.mean_loss))
+    });
     let measures: IndexSet<String> = counted().map(|curve| curve.measure.to_string()).collect();
     GuardedAnalysis {
         measures: measures.into_iter().collect(),
-        ranking: ranking.into_iter().map(|ranked| ranked.1).collect(),
+        ranking: ranking.into_iter().map(|(_, standing)| standing).collect(),
         notes: notes(curves.designs.len(), &tests),
         tests,
     }
@@ -153,7 +162,7 @@ fn tests(curves: &Curves, losses: &[Losses]) -> Vec<GuardedTest> {
     let test = |(a, b): (usize, usize)| {
         let cells = difference(&losses[a], &losses[b]);
         let by_dataset = dataset_means(&cells);
-        let descriptive = by_dataset.len() < LEAST_DATASETS;
+        let descriptive = by_dataset.len() < MIN_DATASETS;
         let mut sample = if descriptive { cells.into_values().collect() } else { by_dataset };
         sample
             .iter_mut()
@@ -175,9 +184,9 @@ fn notes(datasets: usize, tests: &[GuardedTest]) -> Vec<String> {
     // The smallest p that a signed-rank test can give is 2^−datasets.
     let sound = tests.iter().filter(|test| !test.descriptive).count();
     let needed = (sound as f64 / SIGNIFICANCE).log2().ceil() as usize;
-    if datasets < LEAST_DATASETS {
+    if datasets < MIN_DATASETS {
         vec![format!(
-            "with fewer than {LEAST_DATASETS} data sets the p-values are descriptive: they compare cells that are not independent"
+            "with fewer than {MIN_DATASETS} data sets the p-values are descriptive: they compare cells that are not independent"
         )]
     } else if datasets < needed {
         vec![format!(

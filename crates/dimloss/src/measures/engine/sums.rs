@@ -4,7 +4,7 @@ use crate::numeric::simd::{F64, GROUP, dispatch};
 use pulp::{Simd, WithSimd};
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Sums {
+pub(crate) struct DistanceSums {
     /// Σδ and Σζ
     pub data: f64,
     pub map: f64,
@@ -18,32 +18,37 @@ pub(crate) struct Sums {
     pub square_errors: f64,
     pub data_fourths: f64,
     /// Over the pairs with δ > 0: Σζ, Σ(δ − ζ)²/δ and Σζ²/δ
-    pub apart_map: f64,
+    pub map_of_distinct: f64,
     pub relative_errors: f64,
     pub relative_map_squares: f64,
 }
 
-impl Sums {
+impl DistanceSums {
     pub fn over(data: &[f64], map: &[f64]) -> Self {
-        dispatch(Kernel(data, map))
+        dispatch(SumsKernel { data, map })
     }
 }
 
-struct Kernel<'a>(&'a [f64], &'a [f64]);
+struct SumsKernel<'a> {
+    data: &'a [f64],
+    map: &'a [f64],
+}
 
-impl WithSimd for Kernel<'_> {
-    type Output = Sums;
+impl WithSimd for SumsKernel<'_> {
+    type Output = DistanceSums;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Sums {
+    fn with_simd<S: Simd>(self, simd: S) -> DistanceSums {
         let (lanes, zero) = (F64::<S>::LANES, F64::splat(simd, 0.0));
-        let whole = self.0.len() / lanes * lanes;
+        let whole = self.data.len() / lanes * lanes;
         // Zeros add nothing to any sum.
         let (mut data_rest, mut map_rest) = ([0.0; GROUP], [0.0; GROUP]);
-        data_rest[..self.0.len() - whole].copy_from_slice(&self.0[whole..]);
-        map_rest[..self.0.len() - whole].copy_from_slice(&self.1[whole..]);
+        data_rest[..self.data.len() - whole].copy_from_slice(&self.data[whole..]);
+        map_rest[..self.data.len() - whole].copy_from_slice(&self.map[whole..]);
         let mut sums = [zero; 11];
-        for (data, map) in [(&self.0[..whole], &self.1[..whole]), (&data_rest[..lanes], &map_rest[..lanes])] {
+        for (data, map) in
+            [(&self.data[..whole], &self.map[..whole]), (&data_rest[..lanes], &map_rest[..lanes])]
+        {
             for (data, map) in data.chunks_exact(lanes).zip(map.chunks_exact(lanes)) {
                 let (data, map) = (F64::load(simd, data), F64::load(simd, map));
                 let (error, inverse) = (data - map, data.inverse_or_zero());
@@ -63,7 +68,7 @@ impl WithSimd for Kernel<'_> {
                 ];
             }
         }
-        Sums {
+        DistanceSums {
             data: sums[0].sum(),
             map: sums[1].sum(),
             data_squares: sums[2].sum(),
@@ -72,7 +77,7 @@ impl WithSimd for Kernel<'_> {
             errors: sums[5].sum(),
             square_errors: sums[6].sum(),
             data_fourths: sums[7].sum(),
-            apart_map: sums[8].sum(),
+            map_of_distinct: sums[8].sum(),
             relative_errors: sums[9].sum(),
             relative_map_squares: sums[10].sum(),
         }

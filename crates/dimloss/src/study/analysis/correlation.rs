@@ -11,13 +11,13 @@ use std::collections::BTreeMap;
 pub struct Correlation {
     /// One measure.
     pub a: String,
-    /// The other.
+    /// The other measure.
     pub b: String,
-    /// Their share of the selected pairs.
+    /// The two measures' share of the selected pairs of curves.
     pub share: f64,
     /// The mean of their modified correlations.
     pub mean: f64,
-    /// The median.
+    /// The median of their modified correlations.
     pub median: f64,
     /// The sample standard deviation; `None` for a single pair.
     pub sd: Option<f64>,
@@ -25,11 +25,15 @@ pub struct Correlation {
     pub pearson: f64,
 }
 
-/// The modified and the signed correlations of one pair of measures.
-type Group = (Vec<f64>, Vec<f64>);
+/// How the qualities of two curves move together.
+#[derive(Clone, Copy)]
+struct CurveCorrelation {
+    modified: f64,
+    pearson: f64,
+}
 
-/// The modified correlation and Pearson's, of two curves' qualities at their common dimensions.
-fn modified(a: &[f64], b: &[f64]) -> Option<(f64, f64)> {
+/// The correlations of two curves' qualities at their common dimensions.
+fn correlation(a: &[f64], b: &[f64]) -> Option<CurveCorrelation> {
     let variation = |values: &[f64]| {
         let (low, high) =
             values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
@@ -39,7 +43,10 @@ fn modified(a: &[f64], b: &[f64]) -> Option<(f64, f64)> {
         )
     };
     let (first, second, signed) = (variation(a)?, variation(b)?, pearson(a, b)?);
-    Some((signed.abs() - (1.0 - first.min(second) / first.max(second)), signed))
+    Some(CurveCorrelation {
+        modified: signed.abs() - (1.0 - first.min(second) / first.max(second)),
+        pearson: signed,
+    })
 }
 
 /// Correlates every two of `curves` that share a data set but not a measure. Returns the third
@@ -50,20 +57,25 @@ pub(super) fn correlate(curves: &[&Curve]) -> (Option<f64>, Vec<Correlation>) {
         for (at, a) in curves.iter().enumerate() {
             for b in curves[..at].iter().filter(|b| b.measure.as_str() != a.measure.as_str()) {
                 let in_b = |dims: usize| {
-                    b.points.binary_search_by_key(&dims, |point| point.0).ok().map(|at| b.points[at].1)
+                    b.points
+                        .binary_search_by_key(&dims, |point| point.dims)
+                        .ok()
+                        .map(|at| b.points[at].quality)
                 };
                 let (first, second): (Vec<f64>, Vec<f64>) =
-                    a.points.iter().filter_map(|&(dims, quality)| Some((quality, in_b(dims)?))).unzip();
+                    a.points.iter().filter_map(|point| Some((point.quality, in_b(point.dims)?))).unzip();
                 let (a, b) = (a.measure.as_str(), b.measure.as_str());
-                all.extend(modified(&first, &second).map(|values| ((a.min(b), a.max(b)), values)));
+                all.extend(correlation(&first, &second).map(|values| ((a.min(b), a.max(b)), values)));
             }
         }
     }
-    let quartile = quantile(&mut all.iter().map(|pair| pair.1.0).collect::<Vec<_>>(), 0.75);
-    all.retain(|pair| Some(pair.1.0) > quartile);
-    let mut groups = BTreeMap::<_, Group>::new();
-    all.iter().for_each(|&(measures, values)| groups.entry(measures).or_default().extend([values]));
-    let summary = |((a, b), (mut values, signed)): ((&str, &str), Group)| {
+    let quartile = quantile(&mut all.iter().map(|(_, both)| both.modified).collect::<Vec<_>>(), 0.75);
+    all.retain(|(_, both)| Some(both.modified) > quartile);
+    let mut groups = BTreeMap::<_, Vec<CurveCorrelation>>::new();
+    all.iter().for_each(|&(measures, values)| groups.entry(measures).or_default().push(values));
+    let summary = |((a, b), group): ((&str, &str), Vec<CurveCorrelation>)| {
+        let (mut values, signed): (Vec<f64>, Vec<f64>) =
+            group.iter().map(|both| (both.modified, both.pearson)).unzip();
         let (share, sd) = (values.len() as f64 / all.len() as f64, deviation(&values));
         Some(Correlation {
             a: a.into(),
@@ -88,7 +100,7 @@ mod tests {
     fn the_modified_correlation_matches_the_worked_cases() {
         for case in fixture("reference/worked.json")["modified_correlation"].as_array().unwrap() {
             assert_close(
-                super::modified(&numbers(&case["a"]), &numbers(&case["b"])).map(|both| both.0),
+                super::correlation(&numbers(&case["a"]), &numbers(&case["b"])).map(|both| both.modified),
                 &case["value"],
             );
         }

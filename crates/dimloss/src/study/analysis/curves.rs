@@ -1,29 +1,20 @@
 //! Quality against dimension, for each data set, method and measure.
 
-use super::Cell;
-use super::design::Design;
 use crate::MeasureSpec;
 use crate::numeric::stats::mean;
+use crate::study::cell::{Cell, CurvePoint, quality_curve};
+use crate::study::design::Design;
 use indexmap::IndexSet;
-use std::collections::BTreeMap;
 
-/// The mean quality over repeats at each dimension that has one, by rising dimension.
-pub(super) fn points<'a>(cells: impl Iterator<Item = &'a Cell>, measure: &str) -> Vec<(usize, f64)> {
-    let mut repeats = BTreeMap::<usize, Vec<f64>>::new();
-    for cell in cells {
-        repeats.entry(cell.dims).or_default().extend(cell.score(measure).and_then(|score| score.quality));
-    }
-    repeats.into_iter().filter_map(|(dims, qualities)| Some((dims, mean(&qualities)?))).collect()
-}
-
-pub(super) struct Curve<'a> {
+pub(in crate::study) struct Curve<'a> {
     pub design: &'a Design<'a>,
     pub method: &'a str,
     pub measure: &'a MeasureSpec,
-    pub points: Vec<(usize, f64)>,
-    /// Whether its measure was asked for, and whether that counts in the guarded ranking.
+    pub points: Vec<CurvePoint>,
+    /// Whether the measure was asked for.
     pub asked: bool,
-    pub in_summary: bool,
+    /// Whether the measure counts in the guarded ranking.
+    pub guarded: bool,
 }
 
 impl Curve<'_> {
@@ -32,10 +23,10 @@ impl Curve<'_> {
     }
 
     pub fn loss_at(&self, dims: usize) -> Option<f64> {
-        self.points.iter().find(|point| point.0 == dims).map(|point| 1.0 - point.1)
+        self.points.iter().find(|point| point.dims == dims).map(|point| 1.0 - point.quality)
     }
 
-    /// Its loss at each distinct key dimension that it has.
+    /// The loss at each distinct key dimension that the curve has.
     pub fn key_losses(&self) -> impl Iterator<Item = (usize, f64)> {
         let keys: IndexSet<usize> = self.design.key_dims().into_iter().collect();
         keys.into_iter().filter_map(|dims| Some((dims, self.loss_at(dims)?)))
@@ -47,7 +38,7 @@ impl Curve<'_> {
     }
 }
 
-pub(super) struct Curves<'a> {
+pub(in crate::study) struct Curves<'a> {
     pub designs: &'a [Design<'a>],
     pub methods: Vec<&'a str>,
     pub all: Vec<Curve<'a>>,
@@ -62,28 +53,25 @@ impl<'a> Curves<'a> {
             };
             let method = cells[0].method.as_str();
             methods.insert(method);
-            for (at, measure) in design
-                .plan
-                .measures
-                .iter()
-                .enumerate()
-                .filter(|(_, measure)| measure.info().quality(0.0).is_some())
+            for (at, measure) in
+                design.plan.measures.iter().enumerate().filter(|(_, measure)| measure.info().has_quality())
             {
-                let in_summary = design.summary.iter().any(|counted| counted.as_str() == measure.as_str());
+                let guarded =
+                    design.guarded_measures.iter().any(|counted| counted.as_str() == measure.as_str());
                 all.push(Curve {
                     design,
                     method,
                     measure,
-                    points: points(cells.iter(), measure.as_str()),
-                    asked: at < design.asked,
-                    in_summary,
+                    points: quality_curve(cells.iter(), measure.as_str()),
+                    asked: at < design.asked().len(),
+                    guarded,
                 });
             }
         }
         Self { designs, methods: methods.into_iter().collect(), all }
     }
 
-    /// Every ordered pair of different methods, by their places.
+    /// Every ordered pair of different methods, by their indices.
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let count = self.methods.len();
         (0..count).flat_map(move |a| (0..count).filter(move |&b| b != a).map(move |b| (a, b)))
@@ -91,7 +79,7 @@ impl<'a> Curves<'a> {
 }
 
 /// The paper's stability S: +1 if every added dimension gains quality, −1 if every one loses it.
-pub(super) fn stability(points: &[(usize, f64)], tolerance: f64) -> Option<f64> {
+pub(super) fn stability(points: &[CurvePoint], tolerance: f64) -> Option<f64> {
     let segments = segments(points, tolerance);
     let slopes: Vec<f64> = segments.iter().map(|(run, rise)| rise / run).collect();
     let trend = std::f64::consts::FRAC_2_PI * mean(&slopes)?.atan();
@@ -104,14 +92,15 @@ pub(super) fn stability(points: &[(usize, f64)], tolerance: f64) -> Option<f64> 
 }
 
 /// The share of a curve's segments that do not fall.
-pub(super) fn not_falling(points: &[(usize, f64)], tolerance: f64) -> Option<f64> {
-    mean(&segments(points, tolerance).iter().map(|segment| f64::from(segment.1 >= 0.0)).collect::<Vec<_>>())
+pub(super) fn not_falling(points: &[CurvePoint], tolerance: f64) -> Option<f64> {
+    mean(&segments(points, tolerance).iter().map(|&(_, rise)| f64::from(rise >= 0.0)).collect::<Vec<_>>())
 }
 
-fn segments(points: &[(usize, f64)], tolerance: f64) -> Vec<(f64, f64)> {
-    let segment = |ends: &[(usize, f64)]| {
-        let rise = ends[1].1 - ends[0].1;
-        ((ends[1].0 - ends[0].0) as f64, if rise.abs() <= tolerance { 0.0 } else { rise })
+/// The run and the rise between each two points. A rise within the `tolerance` counts as none.
+fn segments(points: &[CurvePoint], tolerance: f64) -> Vec<(f64, f64)> {
+    let segment = |ends: &[CurvePoint]| {
+        let rise = ends[1].quality - ends[0].quality;
+        ((ends[1].dims - ends[0].dims) as f64, if rise.abs() <= tolerance { 0.0 } else { rise })
     };
     points.windows(2).map(segment).collect()
 }
@@ -126,8 +115,8 @@ mod tests {
         for case in fixture("reference/worked.json")["stability"].as_array().unwrap() {
             let points: Vec<_> = numbers(&case["dims"])
                 .into_iter()
-                .map(|dims| dims as usize)
                 .zip(numbers(&case["quality"]))
+                .map(|(dims, quality)| CurvePoint { dims: dims as usize, quality })
                 .collect();
             assert_close(stability(&points, 1e-9), &case["value"]);
         }

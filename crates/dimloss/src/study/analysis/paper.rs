@@ -2,9 +2,9 @@
 
 use super::correlation::{Correlation, correlate};
 use super::curves::{Curve, Curves, not_falling, stability};
-use super::{Study, Threshold};
 use crate::numeric::hypothesis::rank_sum;
 use crate::numeric::stats::{first_max, mean, median};
+use crate::study::options::{Study, Threshold};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -34,11 +34,11 @@ pub struct PaperAnalysis {
     pub correlation_quartile: Option<f64>,
     /// The measures that move together, over all the data sets.
     pub correlations: Vec<Correlation>,
-    /// The same within each data set, against its own quartile.
+    /// The measures that move together within each data set, against its own quartile.
     pub correlations_by_dataset: BTreeMap<String, Vec<Correlation>>,
     /// What the step to fewer dimensions costs each method.
     pub trend: Vec<Trend>,
-    /// The same over all methods, under the name `all`.
+    /// What the step to fewer dimensions costs over all methods, under the name `all`.
     pub overall_trend: Option<Trend>,
 }
 
@@ -50,11 +50,11 @@ fn usual_low_dims() -> [usize; 2] {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CurveSummary {
-    /// Its data set.
+    /// The data set's name.
     pub dataset: String,
-    /// Its method.
+    /// The method's name.
     pub method: String,
-    /// Its measure.
+    /// The measure's spec.
     pub measure: String,
     /// From −1 to 1; `None` with fewer than two points.
     pub stability: Option<f64>,
@@ -70,13 +70,13 @@ pub struct CurveSummary {
 pub struct RankSumTest {
     /// The method that wins if p is small.
     pub a: String,
-    /// Its rival.
+    /// The method that `a` is tested against.
     pub b: String,
     /// The one-sided p-value.
     pub p: f64,
 }
 
-/// A method's profile.
+/// A method's mean loss at the key dimensions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeanLoss {
@@ -94,7 +94,7 @@ pub struct Trend {
     pub method: String,
     /// The mean added loss.
     pub step: f64,
-    /// Its mean share of all the loss added since the top dimension.
+    /// The step's mean share of all the loss added since the top dimension.
     pub share: Option<f64>,
     /// The greatest added loss.
     pub max_step: f64,
@@ -102,7 +102,7 @@ pub struct Trend {
     pub max_share: Option<f64>,
 }
 
-pub(super) fn analyse(study: &Study, all: &Curves) -> Option<PaperAnalysis> {
+pub(in crate::study) fn analyse(study: &Study, all: &Curves) -> Option<PaperAnalysis> {
     let curves: Vec<&Curve> = all.all.iter().filter(|curve| curve.asked).collect();
     if all.methods.len() < 2 || curves.iter().all(|curve| curve.points.len() < 3) {
         return None;
@@ -126,7 +126,7 @@ pub(super) fn analyse(study: &Study, all: &Curves) -> Option<PaperAnalysis> {
     });
     let summaries: Vec<CurveSummary> = summaries.collect();
     let kept: Vec<&Curve> =
-        curves.iter().zip(&summaries).filter(|pair| pair.1.kept).map(|pair| *pair.0).collect();
+        curves.iter().zip(&summaries).filter(|(_, summary)| summary.kept).map(|(&curve, _)| curve).collect();
     let those = |chosen: &dyn Fn(&Curve) -> bool| {
         kept.iter().copied().filter(|curve| chosen(curve)).collect::<Vec<_>>()
     };
@@ -135,7 +135,7 @@ pub(super) fn analyse(study: &Study, all: &Curves) -> Option<PaperAnalysis> {
 
     let samples: Vec<Vec<f64>> = by_method
         .iter()
-        .map(|own| own.iter().flat_map(|curve| curve.key_losses()).map(|loss| loss.1).collect())
+        .map(|own| own.iter().flat_map(|curve| curve.key_losses()).map(|(_, loss)| loss).collect())
         .collect();
     let test = |(a, b): (usize, usize)| {
         Some(RankSumTest {
@@ -175,7 +175,7 @@ pub(super) fn analyse(study: &Study, all: &Curves) -> Option<PaperAnalysis> {
     })
 }
 
-/// Whether its quality at 2, 3 and the intrinsic dimension lies from 0 to 1.
+/// Whether the curve's quality at 2, 3 and the intrinsic dimension lies from 0 to 1.
 fn in_range(curve: &Curve) -> bool {
     curve.design.key_dims()[..3]
         .iter()
@@ -196,13 +196,18 @@ fn profile(method: &str, curves: &[&Curve]) -> MeanLoss {
 }
 
 fn clusters(profiles: &[MeanLoss], count: usize) -> Vec<Vec<String>> {
-    let whole = |profile: &MeanLoss| {
+    let complete = |profile: &MeanLoss| {
         Some((profile.method.clone(), profile.loss.into_iter().collect::<Option<Vec<f64>>>()?))
     };
-    let (methods, points): (Vec<String>, Vec<Vec<f64>>) = profiles.iter().filter_map(whole).unzip();
+    let (methods, points): (Vec<String>, Vec<Vec<f64>>) = profiles.iter().filter_map(complete).unzip();
     let (centres, assignment) = farthest_first(&points, count);
     let members = |centre| {
-        methods.iter().zip(&assignment).filter(|pair| *pair.1 == centre).map(|pair| pair.0.clone()).collect()
+        methods
+            .iter()
+            .zip(&assignment)
+            .filter(|&(_, &own)| own == centre)
+            .map(|(method, _)| method.clone())
+            .collect()
     };
     (0..centres.len()).map(members).collect()
 }

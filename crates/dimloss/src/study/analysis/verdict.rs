@@ -1,0 +1,144 @@
+//! Which method loses the least, and how few dimensions are enough.
+
+use super::ties;
+use crate::numeric::stats::{first_max, mean};
+use crate::scoring::scores::Lead;
+use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
+use crate::study::competitor::Competitor;
+use crate::study::design::Design;
+use crate::{MeasureSpec, Run};
+use serde::{Deserialize, Serialize};
+
+/// The advice for one data set. A method that sees the labels wins it only on held-out rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The measure that decides.
+    pub by: String,
+    /// The loss that the smallest map may have.
+    pub max_loss: f64,
+    /// The lowest dimension that was run.
+    pub dims: usize,
+    /// The best method in that dimension, if any was scored.
+    pub best: Option<String>,
+    /// The other methods that cannot be told from the best.
+    pub tied: Vec<String>,
+    /// The least dimension tried at which a method's loss is within the budget.
+    pub smallest: Option<Choice>,
+    /// What came nearest, if nothing is within the budget.
+    pub closest: Option<Choice>,
+    /// How far each method gets.
+    pub methods: Vec<Reach>,
+}
+
+/// A method in a dimension.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The method's spec, or a given map's name.
+    pub method: String,
+    /// The dimension.
+    pub dims: usize,
+    /// The quality in that dimension, averaged over repeats.
+    pub quality: f64,
+}
+
+/// How far one method gets, by the deciding measure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reach {
+    /// The method's name in the results.
+    pub method: String,
+    /// The spec that makes its maps, with tuned or published settings; `None` for given maps.
+    pub spec: Option<String>,
+    /// Whether it sees the labels.
+    pub supervised: bool,
+    /// The ids of the measures that it optimises or was tuned for, on which it has an advantage.
+    #[serde(default)]
+    pub optimises: Vec<String>,
+    /// The least dimension tried at which its loss is within the budget.
+    pub enough_dims: Option<usize>,
+    /// The method's best quality in any dimension.
+    pub best_quality: Option<f64>,
+}
+
+impl Reach {
+    /// Whether it optimises a measure, or was tuned for it, whatever that measure's parameters.
+    pub fn is_aimed_at(&self, measure: &str) -> bool {
+        measure
+            .parse::<MeasureSpec>()
+            .is_ok_and(|measure| self.optimises.iter().any(|id| id == measure.info().id))
+    }
+}
+
+/// The ids of the measures that a method aims at.
+pub(super) fn optimised(competitor: &Competitor, design: &Design) -> Vec<String> {
+    let own = competitor.method().and_then(|method| method.method.objective(design.training().len()));
+    let aims = own.iter().chain(competitor.tuned.then_some(&design.by));
+    let mut ids: Vec<String> = aims.map(|measure| measure.info().id.into()).collect();
+    ids.dedup();
+    ids
+}
+
+pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -> Verdict {
+    let (max_loss, mut methods, mut choices) = (design.max_loss, Vec::new(), Vec::new());
+    for competitor in &design.competitors {
+        let curve = method_curve(records, &competitor.name, design.by.as_str());
+        methods.push(Reach {
+            method: competitor.name.clone(),
+            spec: competitor.method().map(ToString::to_string),
+            supervised: competitor.is_supervised(),
+            optimises: optimised(competitor, design),
+            enough_dims: curve
+                .iter()
+                .find(|point| within_budget(point.quality, max_loss))
+                .map(|point| point.dims),
+            best_quality: curve.iter().map(|point| point.quality).reduce(f64::max),
+        });
+        if design.can_win(competitor) {
+            let choice =
+                |CurvePoint { dims, quality }| Choice { method: competitor.name.clone(), dims, quality };
+            choices.extend(curve.into_iter().map(choice));
+        }
+    }
+    choices.sort_by_key(|choice| choice.dims);
+    let at = |dims: usize| choices.iter().filter(|choice| choice.dims == dims).collect::<Vec<_>>();
+    let quality = |choice: &&Choice| {
+        mean(&ties::uncapped_qualities(&choice.method, choice.dims, design, records))
+            .unwrap_or(choice.quality)
+    };
+    let best_of = |among: &[&Choice]| first_max(among.iter().map(quality)).map(|best| among[best].clone());
+
+    let enough = choices.iter().find(|choice| within_budget(choice.quality, max_loss));
+    let smallest = enough.and_then(|first| best_of(&at(first.dims)));
+    let closest = best_of(&choices.iter().collect::<Vec<_>>()).filter(|_| smallest.is_none());
+    let lowest = at(design.lowest());
+    let best = best_of(&lowest).map(|best| best.method);
+    let tied = best.as_deref().map_or(Vec::new(), |best| {
+        let rivals: Vec<&str> =
+            lowest.iter().map(|choice| &*choice.method).filter(|&rival| rival != best).collect();
+        ties::tied_with(best, &rivals, design, records, run)
+    });
+    Verdict {
+        by: design.by.to_string(),
+        max_loss,
+        dims: design.lowest(),
+        best,
+        tied,
+        smallest,
+        closest,
+        methods,
+    }
+}
+
+/// The best and its ties by every measure in every dimension. The verdict's own test pairs single rows
+/// and not groups of them, so its result is taken for its measure and dimension.
+pub(in crate::study) fn leads(design: &Design, records: &[Record], verdict: &Verdict) -> Vec<Lead> {
+    let prefer_verdict = |lead: Lead| match &verdict.best {
+        Some(best) if lead.dims == Some(verdict.dims) && lead.measure == verdict.by => {
+            Lead { best: best.clone(), tied: verdict.tied.clone(), paired: true, ..lead }
+        }
+        _ => lead,
+    };
+    ties::leads(design, records).into_iter().map(prefer_verdict).collect()
+}

@@ -1,0 +1,59 @@
+//! Estimates of a cell's time and memory. They read only sizes, never the clock.
+
+use super::cell::CellSpec;
+use super::evaluate::CellInputs;
+use crate::Run;
+use crate::fit::embedding;
+
+/// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
+pub(super) const MAX_DIMS: usize = 100;
+
+/// One unit of progress, in nanoseconds of one core.
+const NANOSECONDS_PER_UNIT: f64 = 1e5;
+/// Scoring a pair of rows: its ranks, and one column of its distances.
+const NANOSECONDS_PER_PAIR: f64 = 30.0;
+const NANOSECONDS_PER_PAIR_AND_COLUMN: f64 = 1.0 / 8.0;
+/// The deciding measure alone, which as a rule only compares the nearest neighbours.
+const SCAN_NANOSECONDS_PER_PAIR: f64 = 2.0;
+const SCAN_COLUMNS_PER_NANOSECOND: f64 = 40.0;
+/// One measure's own work for one row and one axis of the map.
+const NANOSECONDS_PER_TERM: f64 = 100.0;
+
+/// Ordering all the pairs takes 36 bytes for each, and an n × n table holds each pair twice.
+const SCORING_BYTES_PER_ENTRY: f64 = 18.0;
+/// The copies that scoring makes of each value of the data and the map.
+const SCORING_BYTES_PER_VALUE: f64 = 4.0 * size_of::<f64>() as f64;
+
+/// Nanoseconds of one core to fit the cell's method in `dims` dimensions.
+pub(super) fn fit_time(spec: &CellSpec, dims: usize, inputs: CellInputs, run: &Run) -> f64 {
+    spec.method().map_or(0.0, |method| embedding::cost(inputs.training(), method, dims, run))
+}
+
+/// Nanoseconds of one core to score a map by every measure.
+pub(super) fn scoring_time(dims: usize, inputs: CellInputs) -> f64 {
+    let plan = inputs.plan;
+    let per_pair =
+        NANOSECONDS_PER_PAIR + (dims + inputs.data.features()) as f64 * NANOSECONDS_PER_PAIR_AND_COLUMN;
+    let terms = (dims.min(MAX_DIMS) * plan.measures.len()) as f64;
+    plan.rows.len() as f64 * (per_pair * plan.n as f64 + NANOSECONDS_PER_TERM * terms)
+}
+
+/// Nanoseconds of one core to score a map by the deciding measure alone.
+pub(super) fn scan_time(dims: usize, inputs: CellInputs) -> f64 {
+    let pairs = inputs.plan.rows.len() * inputs.plan.n;
+    pairs as f64 * (SCAN_NANOSECONDS_PER_PAIR + dims as f64 / SCAN_COLUMNS_PER_NANOSECOND)
+}
+
+/// A time in units of progress, of which there is at least one.
+pub(super) fn progress_units(nanoseconds: f64) -> usize {
+    (nanoseconds / NANOSECONDS_PER_UNIT) as usize + 1
+}
+
+/// The most bytes that a cell in `dims` dimensions holds at once; none if its fit will be refused.
+pub(super) fn memory(spec: &CellSpec, dims: usize, inputs: CellInputs, run: &Run) -> f64 {
+    let fit = spec.method().map_or(0.0, |method| embedding::memory(inputs.training(), method, dims, run));
+    let (n, budget) = (inputs.data.rows() as f64, run.memory as f64);
+    let scoring = (SCORING_BYTES_PER_ENTRY * n * n).min(budget / 2.0)
+        + SCORING_BYTES_PER_VALUE * n * (inputs.data.features() + dims) as f64;
+    if fit > budget { 0.0 } else { fit.max(scoring) }
+}

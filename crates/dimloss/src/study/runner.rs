@@ -1,0 +1,143 @@
+//! Runs the tasks of a study: the costly ones first, and each cell saved as soon as it is done.
+
+use super::cell::{Record, method_curve};
+use super::design::Design;
+use super::evaluate::Evaluator;
+use super::remote::RemoteRunner;
+use super::store::{CellStore, load_or_compute};
+use super::task::{BoundTask, Task};
+use crate::Run;
+use crate::error::{Fault, Result};
+use crate::exec::memory_gate::MemoryGate;
+use std::sync::OnceLock;
+
+/// Each data set's records, by competitor, dimension and repeat.
+pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) -> Result<Vec<Vec<Record>>> {
+    let mut runner = Runner {
+        local: LocalRunner { store, run, gate: MemoryGate::default(), failure: OnceLock::new() },
+        remote: run.cell_executor.as_deref().map(|executor| RemoteRunner::new(executor, store, run)),
+        records: designs.iter().map(|_| Vec::new()).collect(),
+    };
+    let competitors = || {
+        let each = designs.iter().enumerate();
+        each.flat_map(|(dataset, design)| design.competitors.iter().map(move |one| (dataset, design, one)))
+    };
+
+    let mut tasks = Vec::new();
+    for (dataset, design, competitor) in competitors() {
+        let dims = design.dims_of(competitor);
+        for dims in dims.chunks(if competitor.is_nested() { dims.len() } else { 1 }) {
+            let task = |repeat| design.task(dataset, competitor, dims.to_vec(), repeat, run);
+            tasks.extend((0..design.repeats_of(competitor)).map(task));
+        }
+    }
+    tasks.sort_by_cached_key(|bound| std::cmp::Reverse(bound.task.units(bound.inputs, run)));
+    runner.stage("comparing", tasks)?;
+
+    // A nested method has searched already, in the task that holds its fit.
+    let to_search =
+        competitors().filter(|(_, design, one)| design.searches && !one.is_given() && !one.is_nested());
+    let searches = to_search.map(|(dataset, design, competitor)| {
+        let known = method_curve(&runner.records[dataset], &competitor.name, design.by.as_str());
+        let bound = design.task(dataset, competitor, design.grid.clone(), 0, run);
+        BoundTask { task: Task { known: Some(known), ..bound.task }, ..bound }
+    });
+    runner.stage("narrowing", searches.collect())?;
+
+    for (records, design) in runner.records.iter_mut().zip(designs) {
+        records.sort_by_key(|Record { cell, .. }| {
+            (design.competitors.iter().position(|one| one.name == cell.method), cell.dims, cell.repeat)
+        });
+    }
+    Ok(runner.records)
+}
+
+struct Runner<'a> {
+    local: LocalRunner<'a>,
+    remote: Option<RemoteRunner<'a>>,
+    /// By data set.
+    records: Vec<Vec<Record>>,
+}
+
+impl Runner<'_> {
+    /// Runs `tasks` as one stage of the progress. Given maps are scored here even if there is an executor.
+    fn stage(&mut self, name: &str, tasks: Vec<BoundTask>) -> Result<()> {
+        let (local, run) = (&self.local, self.local.run);
+        run.begin(name, tasks.iter().map(|bound| bound.task.units(bound.inputs, run)).sum());
+        let (here, elsewhere): (Vec<BoundTask>, _) =
+            tasks.into_iter().partition(|bound| self.remote.is_none() || bound.task.template.is_given());
+        for (dataset, records) in run.cores.tasks(here, |bound| (bound.dataset, local.run(&bound))) {
+            self.records[dataset].extend(records?);
+        }
+        self.remote.as_mut().map_or(Ok(()), |remote| remote.run(elsewhere, &mut self.records))
+    }
+}
+
+/// Runs tasks on this process's threads.
+struct LocalRunner<'a> {
+    store: Option<&'a dyn CellStore>,
+    run: &'a Run,
+    gate: MemoryGate,
+    /// The first failure to save, which stops every task.
+    failure: OnceLock<Fault>,
+}
+
+impl LocalRunner<'_> {
+    fn run(&self, BoundTask { task, inputs, .. }: &BoundTask) -> Result<Vec<Record>> {
+        self.gate.with(task.memory(*inputs, self.run), self.run, || {
+            // The evaluator, with its fit, is dropped before its memory is given back.
+            let mut evaluator = Evaluator::new(*inputs, &task.dims);
+            task.walk(*inputs, self.run, &mut |spec| {
+                if let Some(failure) = self.failure.get() {
+                    return Err(failure.clone());
+                }
+                load_or_compute(task.store(self.store), spec, || task.compute(spec, &mut evaluator, self.run))
+                    .map_err(|fault| self.failure.get_or_init(|| fault).clone())
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::exec::stop::Stop;
+    use crate::study::CellStore;
+    use crate::{Dataset, Matrix, Run, Study};
+    use std::sync::{Arc, Mutex};
+
+    /// Stops the study as soon as a cell is saved.
+    struct StoppingStore {
+        stop: Stop,
+        saved: Mutex<Vec<String>>,
+    }
+
+    impl CellStore for StoppingStore {
+        fn load(&self, _: &str) -> Option<String> {
+            None
+        }
+
+        fn save(&self, _: &str, text: &str) -> std::io::Result<()> {
+            self.stop.request();
+            self.saved.lock().unwrap().push(text.into());
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_stopped_study_ends_and_saves_only_whole_cells() {
+        let rows = Matrix::from_fn(150, 5, |row, column| ((row * (column + 2)) as f64).sin());
+        let data = [Dataset::new(rows).unwrap()];
+        // The small budget keeps tasks waiting for memory.
+        for memory in [1_500_000, 2_000_000_000] {
+            let stop = Stop::default();
+            let store = Arc::new(StoppingStore { stop: stop.clone(), saved: Mutex::default() });
+            let methods = ["sammon", "tsne", "cca"].map(|id| id.parse().unwrap());
+            let study = Study::new().methods(methods.into()).dims(2..=4).store(store.clone());
+            let run = Run::new().stopped_by(&stop).threads(4).memory(memory);
+            assert!(stop.guard(|| study.run(&data, &run)).is_none());
+            let saved = store.saved.lock().unwrap();
+            assert!((1..=4).contains(&saved.len()));
+            assert!(saved.iter().all(|cell| cell.contains("q_nx")), "{saved:?}");
+        }
+    }
+}
