@@ -77,7 +77,9 @@ def test_what_is_not_a_whole_model_is_refused_by_name(dimloss):
     assert "would be overwritten" in dimloss.error("embed old.csv -m pca --save old.csv")
 
 
-@pytest.mark.parametrize("model", sorted(STORED.glob("*/models/*.model")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "model", sorted(STORED.glob("*/models/*.model")), ids=lambda path: f"{path.parents[1].name}-{path.stem}"
+)
 def test_a_stored_model_still_places_rows_where_it_did(dimloss, model):
     expected = json.loads(model.with_name("placed.json").read_text())[model.stem]
     placed = table(dimloss(["transform", model, model.parent.with_name("new.csv")])).filter(like="dim")

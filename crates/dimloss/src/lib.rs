@@ -22,6 +22,9 @@
 
 #![warn(missing_docs)]
 
+// Layers, low to high: note, error, spec, exec, numeric, space, data, layout, transform, measures, scoring,
+// refine, methods, fit, tuning, study, worker.
+
 mod data;
 mod error;
 mod exec;
