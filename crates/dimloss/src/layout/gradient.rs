@@ -83,11 +83,11 @@ impl PairTargets {
 /// gradient meanwhile. In many, it is cheaper to store the forces and apply their weighted sum later.
 pub struct PairwiseGradient<'a, const N: usize> {
     targets: &'a PairTargets,
-    parts: Vec<Part<N>>,
+    parts: Vec<StripRange<N>>,
 }
 
 /// One task's run of strips, with gradients of its own so that the order of summation is fixed.
-struct Part<const N: usize> {
+struct StripRange<const N: usize> {
     strips: std::ops::Range<usize>,
     gradients: [Aligned<f32>; N],
     forces: Option<Aligned<f32>>,
@@ -102,7 +102,7 @@ impl<'a, const N: usize> PairwiseGradient<'a, N> {
             let strips = border(part)..border(part + 1);
             let pairs = targets.starts[strips.end] - targets.starts[strips.start];
             let forces = (N > 1 && dims > MAX_DIMS_PER_TERM).then(|| Aligned::zeros(N * pairs));
-            Part {
+            StripRange {
                 strips,
                 gradients: std::array::from_fn(|_| Aligned::zeros(padded_len(targets.n) * dims)),
                 forces,
@@ -153,7 +153,7 @@ struct StripLosses<'a, L, const N: usize> {
     loss: &'a L,
     targets: &'a PairTargets,
     layout: &'a [f32],
-    part: &'a mut Part<N>,
+    part: &'a mut StripRange<N>,
 }
 
 impl<L: PairLoss<N>, const N: usize> WithSimd for StripLosses<'_, L, N> {
@@ -208,7 +208,7 @@ struct ApplyStoredForces<'a, const N: usize> {
     weights: [f64; N],
     targets: &'a PairTargets,
     layout: &'a [f32],
-    part: &'a mut Part<N>,
+    part: &'a mut StripRange<N>,
 }
 
 impl<const N: usize> WithSimd for ApplyStoredForces<'_, N> {

@@ -24,7 +24,7 @@ pub struct MethodSpec {
 
 /// The parameter that a costly method has beside its own.
 #[derive(serde::Deserialize)]
-struct Landmarks {
+struct LandmarksParam {
     landmarks: std::num::NonZeroUsize,
 }
 
@@ -51,7 +51,8 @@ impl MethodSpec {
         let mut own = given.clone();
         let landmarks =
             own.shift_remove("landmarks").map(|count| Params::from_iter([("landmarks".into(), count)]));
-        let landmarks = landmarks.map(|given| params::parse::<Landmarks>(info.id, &given)).transpose()?;
+        let landmarks =
+            landmarks.map(|given| params::parse::<LandmarksParam>(info.id, &given)).transpose()?;
         let (method, resolved) = (info.parse)(info.id, &own)?;
         let landmarks = landmarks.map(|given| given.landmarks.get());
         Ok(Self { text: params::join(info.id, &given), info, given, resolved, method, landmarks })

@@ -14,7 +14,7 @@ use faer::{Mat, MatMut};
 const MAX_ITERATIONS: usize = 100;
 
 /// Two points, and the greatest distance allowed between them.
-pub type Edge = (usize, usize, f64);
+pub type EdgeConstraint = (usize, usize, f64);
 
 pub struct Solution {
     /// The Gram matrix, not yet centred.
@@ -30,7 +30,7 @@ pub struct Solution {
 struct UnfoldingProblem<'a> {
     n: usize,
     /// Each edge's two ends, and its inverse squared length.
-    edges: Vec<Edge>,
+    edges: Vec<EdgeConstraint>,
     run: &'a Run,
 }
 
@@ -42,7 +42,7 @@ struct Iterate {
 }
 
 /// Maximises the variance of `n` points of a connected graph, to a relative gap of `tolerance`.
-pub fn unfold(n: usize, edges: &[Edge], tolerance: f64, run: &Run) -> Result<Solution> {
+pub fn unfold(n: usize, edges: &[EdgeConstraint], tolerance: f64, run: &Run) -> Result<Solution> {
     let unit = edges.iter().map(|edge| edge.2).fold(0.0, f64::max);
     // Edges far shorter than the rest would only ruin the conditioning.
     let weighted = edges.iter().map(|&(i, j, length)| (i, j, (length / unit).max(1e-5).powi(-2))).collect();
