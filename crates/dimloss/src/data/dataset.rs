@@ -93,7 +93,7 @@ impl Dataset {
 
     /// How many rows repeat an earlier one.
     pub fn duplicate_rows(&self) -> usize {
-        self.rows() - self.space.copies().distinct.len()
+        self.rows() - self.space.duplicates().distinct.len()
     }
 
     /// What preparation changed.

@@ -4,7 +4,7 @@ use super::scaling::is_constant;
 use crate::Matrix;
 use crate::note;
 use crate::note::{Note, Setting};
-use crate::numeric::stats::first_max;
+use crate::numeric::stats::argmax;
 use std::collections::HashSet;
 
 /// Patterns in fewer rows than this can be chance.
@@ -20,7 +20,7 @@ pub(crate) fn swamping(values: &Matrix, names: &[String]) -> Option<Note> {
         let deviations = values.row(row).iter().zip(&means).map(|(value, mean)| value - mean);
         variances.iter_mut().zip(deviations).for_each(|(sum, deviation)| *sum += deviation.powi(2));
     }
-    let widest = first_max(variances.iter().copied())?;
+    let widest = argmax(variances.iter().copied())?;
     let share = variances[widest] / variances.iter().sum::<f64>();
     (share >= SWAMPING).then(|| {
         note!(

@@ -86,8 +86,16 @@ impl Cores {
         work: impl Fn(&mut S, I) -> T + Sync,
     ) -> Vec<T> {
         let items: Vec<I> = items.into_iter().collect();
-        let helpers = self.borrow(items.len().min(workers).saturating_sub(1));
+        let threads = items.len().min(workers);
         let queue = Queue::new(items, &self.stop);
+        self.on_spare_cores(threads, &|| queue.drain(&scratch, &work));
+        queue.finish()
+    }
+
+    /// Calls `drain` here and on spare cores, on at most `threads` in all. It is not generic, since a copy
+    /// of the thread pool's code for each loop would slow the build.
+    fn on_spare_cores(&self, threads: usize, drain: &(dyn Fn() + Sync)) {
+        let helpers = self.borrow(threads.saturating_sub(1));
         let build = || rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
         match (helpers > 0).then(|| self.helpers.get_or_init(build).as_ref()).flatten() {
             Some(pool) => {
@@ -95,21 +103,20 @@ impl Cores {
                 pool.in_place_scope(|scope| {
                     for _ in 0..helpers {
                         scope.spawn(|_| {
-                            queue.drain(&scratch, &work);
+                            drain();
                             rayon::spawn(|| {
                                 spin_until(|| rayon::yield_now() == Some(rayon::Yield::Executed))
                             });
                             busy.fetch_sub(1, Relaxed);
                         });
                     }
-                    queue.drain(&scratch, &work);
+                    drain();
                     spin_until(|| busy.load(Relaxed) == 0);
                 });
             }
-            None => queue.drain(&scratch, &work),
+            None => drain(),
         }
         self.spare.fetch_add(helpers as isize, Relaxed);
-        queue.finish()
     }
 }
 
@@ -121,18 +128,18 @@ fn spin_until(done: impl Fn() -> bool) {
     }
 }
 
-/// Items to do, and results in the order in which they finished.
+/// Items to do, and a place for the result of each.
 struct Queue<'a, I, T> {
     stop: &'a Stop,
     waiting: Mutex<std::iter::Enumerate<std::vec::IntoIter<I>>>,
-    done: Mutex<Vec<(usize, T)>>,
+    done: Mutex<Vec<Option<T>>>,
 }
 
 impl<'a, I, T> Queue<'a, I, T> {
     fn new(items: Vec<I>, stop: &'a Stop) -> Self {
         Self {
             stop,
-            done: Mutex::new(Vec::with_capacity(items.len())),
+            done: Mutex::new(items.iter().map(|_| None).collect()),
             waiting: Mutex::new(items.into_iter().enumerate()),
         }
     }
@@ -143,13 +150,11 @@ impl<'a, I, T> Queue<'a, I, T> {
             self.stop.unwind_if_requested();
             let Some((index, item)) = lock(&self.waiting).next() else { return };
             let result = work(own.get_or_insert_with(&scratch), item);
-            lock(&self.done).push((index, result));
+            lock(&self.done)[index] = Some(result);
         }
     }
 
     fn finish(self) -> Vec<T> {
-        let mut done = self.done.into_inner().unwrap_or_else(PoisonError::into_inner);
-        done.sort_unstable_by_key(|&(index, _)| index);
-        done.into_iter().map(|(_, result)| result).collect()
+        self.done.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten().collect()
     }
 }

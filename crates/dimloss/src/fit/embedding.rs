@@ -7,7 +7,7 @@ use crate::error::{Result, ensure};
 use crate::methods::Fit;
 use crate::note;
 use crate::note::{Note, Spelling};
-use crate::numeric::stats::first_max;
+use crate::numeric::stats::argmax;
 use crate::space::Space;
 use crate::space::size::FitSize;
 use crate::spec::params::Params;
@@ -149,7 +149,7 @@ fn note_degenerate_axes(mut fit: Fit, dims: usize) -> Fit {
 
 /// Flips each axis so that its entry of largest magnitude is positive, as scikit-learn's `svd_flip` does.
 fn fix_signs(map: &mut Matrix, transform: &mut Transform) {
-    let sign = |axis| first_max(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
+    let sign = |axis| argmax(map.column(axis).map(f64::abs)).map_or(1.0, |row| map[(row, axis)].signum());
     let signs: Vec<f64> = (0..map.columns()).map(sign).collect();
     map.update(|axis, value| value * signs[axis] + 0.0);
     transform.flip(&signs);

@@ -4,10 +4,13 @@
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
 use crate::space::Space;
+use crate::space::cache::CacheKey;
 use crate::space::size::{F64_BYTES, FitSize};
 use crate::{MethodSpec, Run};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+const LANDMARKS: CacheKey<Landmarks> = CacheKey::new();
 
 /// Landmarks are picked from a seeded pool of at most this many rows, or of as many as are wanted.
 const MAX_POOL: usize = 6000;
@@ -70,13 +73,13 @@ pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landm
     let affordable = (run.memory as f64 / POOL_BYTES_PER_PAIR).sqrt() as usize;
     let size = MAX_POOL.min(affordable).max(count).min(space.len());
     let bytes = size_of::<f64>() * count * space.width().unwrap_or(count);
-    space.cached(("landmarks", (count, size, run.seed)), bytes, run, || {
+    space.cached((LANDMARKS, (count, size, run.seed)), bytes, run, || {
         let mut rows = rand::seq::index::sample(&mut run.rng(Stream::Sample), space.len(), size).into_vec();
         if size > count {
             let distances = space.subset(&rows).distances(run)?;
             let (mut gaps, mut chosen) = (vec![f64::INFINITY; size], Vec::new());
             while let Some(next) =
-                crate::numeric::stats::first_max(gaps.iter().copied()).filter(|_| chosen.len() < count)
+                crate::numeric::stats::argmax(gaps.iter().copied()).filter(|_| chosen.len() < count)
             {
                 gaps.iter_mut()
                     .zip(distances.row(next))

@@ -38,7 +38,7 @@ impl<'a> TrainingRows<'a> {
     /// Where the training row `at` is in the data.
     fn row_in_data(&self, at: usize) -> usize {
         let eligible = self.landmarks.as_ref().map_or(at, |chosen| chosen.rows[at]);
-        if self.method.info().fits_copies { eligible } else { self.data.copies().distinct[eligible] }
+        if self.method.info().fits_copies { eligible } else { self.data.duplicates().distinct[eligible] }
     }
 
     /// The method's map of the training rows alone.
@@ -67,7 +67,7 @@ impl<'a> TrainingRows<'a> {
 
     /// Gives coordinates to the rows that were not fitted, and tells the user how.
     pub fn extend_to_all_rows(&self, mut fit: Fit, transform: &Transform, run: &Run) -> Result<Fit> {
-        let (info, copies) = (self.method.info(), self.data.copies());
+        let (info, copies) = (self.method.info(), self.data.duplicates());
         let repeated = self.data.len() - copies.distinct.len();
         let count = self.landmarks.as_ref().map(|chosen| chosen.rows.len());
         if count.is_some() {

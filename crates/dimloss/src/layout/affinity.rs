@@ -2,7 +2,7 @@
 
 use super::gradient::padded_len;
 use crate::numeric::simd::{F32, GROUP, dispatch};
-use crate::numeric::softmax::solve;
+use crate::numeric::softmax::search_beta;
 use pulp::{Simd, WithSimd};
 
 /// Stands in for the excess of a point that cannot be a neighbour: the row itself, or padding.
@@ -51,7 +51,7 @@ impl AffinityRow {
             return Calibration { beta: MAX_PRECISION, total: self.ties as f32, tied: true };
         }
         let mut last = Calibration { beta: 0.0, total: 0.0, tied: false };
-        solve(2.0, perplexity, 1e-5, |beta| {
+        search_beta(2.0, perplexity, 1e-5, |beta| {
             let beta = (beta as f32).clamp(1e-20, MAX_PRECISION);
             let moments = dispatch(Moments { excesses: &self.excesses, beta });
             (last.beta, last.total) = (beta, moments[0] as f32);
@@ -100,7 +100,7 @@ impl WithSimd for Moments<'_> {
             let mut sums = [zero; 3];
             for excesses in run.chunks_exact(F32::<S>::LANES) {
                 let exponent = (F32::load(simd, excesses) * zero.all(self.beta)).min(zero.all(100.0));
-                let weight = exponent.decay();
+                let weight = exponent.exp_negated();
                 sums =
                     [sums[0] + weight, sums[1] + weight * exponent, sums[2] + weight * exponent * exponent];
             }
@@ -127,7 +127,7 @@ impl WithSimd for AddProbabilities<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let (lanes, scale) = (F32::<S>::LANES, F32::splat(simd, self.scale));
         for (out, excesses) in self.out.chunks_exact_mut(lanes).zip(self.excesses.chunks_exact(lanes)) {
-            let weight = (F32::load(simd, excesses) * scale.all(self.beta)).decay();
+            let weight = (F32::load(simd, excesses) * scale.all(self.beta)).exp_negated();
             F32::load(simd, out).plus_product(weight, scale).store(out);
         }
     }

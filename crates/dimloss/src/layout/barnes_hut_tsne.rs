@@ -7,7 +7,7 @@ use super::barnes_hut::BarnesHutTree;
 use super::gradient::{PairLoss, padded_len};
 use super::losses::StudentT;
 use crate::numeric::simd::{F32, GROUP, dispatch};
-use crate::numeric::sparse::Sparse;
+use crate::numeric::sparse::SparseSymmetric;
 use crate::space::neighbors::Neighbors;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
@@ -27,7 +27,7 @@ const ROWS_PER_TASK: usize = 512;
 
 pub struct BarnesHutTsne {
     /// The joint probabilities, times 2n.
-    affinities: Sparse,
+    affinities: SparseSymmetric,
     /// How many rows have more tied nearest neighbours than the perplexity.
     pub tied: usize,
 }
@@ -45,7 +45,7 @@ impl BarnesHutTsne {
         let arcs =
             |row: usize| neighbors.of(row).iter().map(|near| near.index).zip(rows[row].0.iter().copied());
         Self {
-            affinities: Sparse::symmetric(rows.len(), arcs, |a, b| a + b, run),
+            affinities: SparseSymmetric::symmetric(rows.len(), arcs, |a, b| a + b, run),
             tied: rows.iter().filter(|row| row.1).count(),
         }
     }

@@ -98,8 +98,8 @@ impl PairLoss<3> for GaussianKl {
     fn pair<S: Simd>(&self, target: F32<S>, squared: F32<S>) -> ([F32<S>; 3], [F32<S>; 3]) {
         let zero = target.all(0.0);
         let exponent = (squared - target.all(self.nearest)) * target.all(self.precision);
-        let p = target.if_below(zero, zero, target.decay());
-        let kernel = target.if_below(zero, zero, exponent.decay());
+        let p = target.if_below(zero, zero, target.exp_negated());
+        let kernel = target.if_below(zero, zero, exponent.exp_negated());
         let gap = target - exponent;
         ([zero - p * gap, kernel, kernel * gap], [p, kernel, kernel * gap])
     }

@@ -4,10 +4,10 @@ use super::gradient::padded_len;
 use super::row_gradient::RowGradient;
 use super::soft_ranks::{Bandwidth, PROBE_RANKS, RankLoss, RowPairs, SoftRanks};
 use crate::numeric::simd::vectorised;
-use crate::numeric::sort::{Order, index_of};
+use crate::numeric::sort::{ArgSort, index_of};
 
 /// The ranks of `distances` from 1, as [`RowPairs::data_ranks`].
-pub fn data_ranks(distances: &[f64], own: Option<usize>, sorter: &mut Order) -> Vec<f32> {
+pub fn data_ranks(distances: &[f64], own: Option<usize>, sorter: &mut ArgSort) -> Vec<f32> {
     let mut ranks = vec![-1.0; padded_len(distances.len())];
     sorter.sort(distances);
     let others = sorter.items().iter().map(|&item| index_of(item)).filter(|&other| Some(other) != own);

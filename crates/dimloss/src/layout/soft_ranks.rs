@@ -192,8 +192,8 @@ impl WithSimd for RankForces<'_> {
         let (scale, place) = (0.5 / bandwidth.width, |square: f32| {
             (square + MIN_SQUARE).ln() * 0.5 / bandwidth.width + bandwidth.offset
         });
-        let top = place(high.greatest()).ceil() + 1.0;
-        let origin = (place(-(zero - low).greatest()).floor() - 1.0).max(top + 2.0 - BINS as f32);
+        let top = place(high.reduce_max()).ceil() + 1.0;
+        let origin = (place(-(zero - low).reduce_max()).floor() - 1.0).max(top + 2.0 - BINS as f32);
         let count = (top - origin) as usize + 2;
         for at in vectors.clone() {
             let log = (F32::load(simd, &squares[at..]) + zero.all(MIN_SQUARE)).ln();

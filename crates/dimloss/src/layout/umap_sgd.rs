@@ -10,7 +10,7 @@ use super::losses::UmapLoss;
 use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
 use crate::numeric::simd::{F32, dispatch};
-use crate::numeric::sparse::Sparse;
+use crate::numeric::sparse::SparseSymmetric;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 use rand::RngExt;
@@ -45,7 +45,7 @@ struct DegreeOrder {
 }
 
 impl DegreeOrder {
-    fn new(graph: &Sparse, run: &Run) -> Self {
+    fn new(graph: &SparseSymmetric, run: &Run) -> Self {
         let (mut order, mut places) = ((0..graph.len()).collect::<Vec<_>>(), vec![0; graph.len()]);
         order.sort_by_cached_key(|&row| std::cmp::Reverse(graph.degree(row).to_bits()));
         order.iter().zip(0..).for_each(|(&row, place)| places[row] = place);
@@ -59,7 +59,7 @@ impl DegreeOrder {
 }
 
 impl UmapSgd {
-    pub fn descend(&self, graph: &Sparse, start: &Matrix, run: &Run) -> Matrix {
+    pub fn descend(&self, graph: &SparseSymmetric, start: &Matrix, run: &Run) -> Matrix {
         let (n, dims, sorted) = (start.rows(), start.columns(), DegreeOrder::new(graph, run));
         // Each axis repeats its first points after its last, so that a whole batch can be read from any
         // offset.
@@ -68,7 +68,7 @@ impl UmapSgd {
             .collect();
         let (mut moved, seed) = (vec![[0.0; BATCH]; n.div_ceil(BATCH) * dims], run.rng(Stream::Fit).random());
         let mut adams: Vec<Adam> =
-            (0..n.div_ceil(BATCH)).map(|_| Adam::forgetting(BATCH * dims, ADAM_BETAS)).collect();
+            (0..n.div_ceil(BATCH)).map(|_| Adam::with_betas(BATCH * dims, ADAM_BETAS)).collect();
         run.begin("umap", self.n_epochs);
         for epoch in 0..self.n_epochs {
             let tasks =
@@ -101,7 +101,7 @@ impl UmapSgd {
                         });
                         steps.clear();
                         steps.extend(slopes.as_flattened().iter().map(|&slope| f64::from(slope)));
-                        adam.direct(steps);
+                        adam.precondition(steps);
                         own.as_flattened_mut()
                             .iter_mut()
                             .zip(&*steps)

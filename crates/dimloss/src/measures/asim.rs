@@ -5,7 +5,7 @@
 //! Newton iteration finds it with a proven accuracy. Its steps are those of Mehrotra's predictor and
 //! corrector, which need half as many; should they stall, it starts again with plain path-following.
 
-use crate::numeric::jacobi::{dot, factor_positive, orthogonalise, solve_factored};
+use crate::numeric::jacobi::{cholesky_factor, cholesky_solve, dot, orthogonalise};
 use crate::numeric::simd::F64;
 use pulp::Simd;
 
@@ -211,7 +211,7 @@ impl<S: Simd> InteriorPoint<S> {
                 self.system[j * d + j] += self.u[j] * self.z[j];
             }
         }
-        factor_positive(&mut self.system, if self.through_rows { pairs } else { d });
+        cholesky_factor(&mut self.system, if self.through_rows { pairs } else { d });
     }
 
     /// Sets `x` to the step toward the targets.
@@ -221,12 +221,12 @@ impl<S: Simd> InteriorPoint<S> {
             self.x[j] = (self.uq[j] - self.u[j] + self.targets[j]) * self.damping[j];
         }
         if !self.through_rows {
-            return solve_factored(&self.system, &mut self.x);
+            return cholesky_solve(&self.system, &mut self.x);
         }
         for (woodbury, row) in self.woodbury.iter_mut().zip(self.f.chunks_exact(self.d)) {
             *woodbury = dot(row, &self.x);
         }
-        solve_factored(&self.system, &mut self.woodbury);
+        cholesky_solve(&self.system, &mut self.woodbury);
         for (row, &weight) in self.f.chunks_exact(self.d).zip(&self.woodbury) {
             for (x, &f) in self.x.iter_mut().zip(row) {
                 *x = x.minus_product(weight, f);

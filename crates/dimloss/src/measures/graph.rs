@@ -9,13 +9,16 @@ use super::neighborhood::{lcmc, q_t};
 use super::rank_errors::mrre;
 use crate::Run;
 use crate::error::{Because, Result, ensure};
-use crate::numeric::stats::{correlation, first_max, spearman};
-use crate::space::graph::{Graph, Tree};
+use crate::numeric::stats::{argmax, correlation, spearman};
+use crate::space::cache::CacheKey;
+use crate::space::graph::{Graph, ShortestPathTree};
 use crate::space::neighbors::EXACT_UP_TO;
-use crate::space::neighbors::Locality;
+use crate::space::neighbors::NeighborRule;
 use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+const BRANCHES: CacheKey<Branches> = CacheKey::new();
 
 pub(super) const RESIDUAL_VARIANCE: MeasureInfo = MeasureInfo {
     id: "residual_variance",
@@ -77,13 +80,13 @@ fn over_paths<const N: usize>(
     // The table of path lengths is cached only if it leaves half of the cache free.
     let small = n <= EXACT_UP_TO && (2 * size_of::<f64>() * n * n) as u64 <= run.cache;
     let kept = if small {
-        Some(input.data.geodesics(&input.data.linked(Locality::Nearest(k), run)?, run)?)
+        Some(input.data.geodesics(&input.data.neighbor_graph(NeighborRule::Nearest(k), run)?, run)?)
     } else {
         None
     };
     let add = |sums: [f64; N], more: [f64; N]| std::array::from_fn(|at| sums[at] + more[at]);
     run.begin("shortest paths", n);
-    let rows = run.cores.map_with(0..n, usize::MAX, Tree::default, |tree, row| {
+    let rows = run.cores.map_with(0..n, usize::MAX, ShortestPathTree::default, |tree, row| {
         if kept.is_none() {
             graph.paths_from(row, tree);
         }
@@ -155,12 +158,12 @@ impl Branches {
 
 /// The point whose longest path is shortest, with its tree. Each search bounds every point's longest
 /// path from below, so most points never need a search of their own.
-fn centre(graph: &Graph, run: &Run) -> (usize, Tree) {
-    let (mut lower_bounds, mut tree) = (vec![0f64; graph.len()], Tree::default());
+fn centre(graph: &Graph, run: &Run) -> (usize, ShortestPathTree) {
+    let (mut lower_bounds, mut tree) = (vec![0f64; graph.len()], ShortestPathTree::default());
     let mut best = (f64::INFINITY, 0);
     run.begin("the graph's centre", 0);
     // The slack covers rounding, by which a path's length can differ between its two directions.
-    while let Some(point) = first_max(lower_bounds.iter().map(|bound| -bound))
+    while let Some(point) = argmax(lower_bounds.iter().map(|bound| -bound))
         .filter(|&point| lower_bounds[point] * (1.0 - 1e-9) <= best.0)
     {
         let mut search = |source: usize| {
@@ -170,7 +173,7 @@ fn centre(graph: &Graph, run: &Run) -> (usize, Tree) {
                 .zip(&tree.lengths)
                 .for_each(|(bound, &length)| *bound = bound.max(length));
             lower_bounds[source] = f64::INFINITY;
-            let far = first_max(tree.lengths.iter().copied()).unwrap_or(source);
+            let far = argmax(tree.lengths.iter().copied()).unwrap_or(source);
             if (tree.lengths[far], source) < best {
                 best = (tree.lengths[far], source);
             }
@@ -186,8 +189,7 @@ fn centre(graph: &Graph, run: &Run) -> (usize, Tree) {
 fn q_gb(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
     input.check_all_rows()?;
     let graph = input.data.graph(k, input.run)?;
-    let branches =
-        input.data.cached(("branches", k), 0, input.run, || Ok(Branches::of(&graph, input.run)))?;
+    let branches = input.data.cached((BRANCHES, k), 0, input.run, || Ok(Branches::of(&graph, input.run)))?;
     ensure!(branches.tips.len() >= 2, "the neighbour graph has fewer than two long branches");
     let straight: Vec<f64> =
         branches.tips.iter().map(|&tip| input.map.distance(branches.root, tip)).collect();

@@ -6,7 +6,7 @@ use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::note;
 use crate::note::{Note, Setting};
-use crate::numeric::stats::{difference_interval, margin, share_interval};
+use crate::numeric::stats::{bonett_price_interval, margin, wilson_interval};
 use crate::space::Space;
 use crate::transform::parametric::ParametricMap;
 
@@ -86,8 +86,10 @@ impl MeasureInput<'_> {
     /// The share of rows that pass a test. The interval is not the jackknife's, which has no width if all pass.
     pub fn share(&self, test: impl Fn(usize, &RowStats) -> bool) -> Result<MeasureOutput> {
         let output = self.mean(|index, row| f64::from(test(index, row)))?;
-        let interval =
-            output.value.filter(|_| self.sampled()).map(|share| share_interval(share, self.effective_rows()));
+        let interval = output
+            .value
+            .filter(|_| self.sampled())
+            .map(|share| wilson_interval(share, self.effective_rows()));
         Ok(MeasureOutput { interval, ..output })
     }
 
@@ -104,7 +106,7 @@ impl MeasureInput<'_> {
             output.terms.iter().filter(|&&own| own == Some(term)).count() as f64 / self.rows.len() as f64
         };
         let interval =
-            self.sampled().then(|| difference_interval([only(1.0), only(-1.0)], self.effective_rows()));
+            self.sampled().then(|| bonett_price_interval([only(1.0), only(-1.0)], self.effective_rows()));
         Ok(MeasureOutput { interval, ..output })
     }
 

@@ -7,7 +7,7 @@ use super::info::{LOCAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
 use super::neighborhood::{check_non_neighbors, trust};
 use crate::error::Result;
-use crate::numeric::stats::first_max;
+use crate::numeric::stats::argmax;
 use crate::space::Labels;
 
 pub(super) const KNN_ACCURACY: MeasureInfo = MeasureInfo {
@@ -125,9 +125,7 @@ fn class_of(labels: &Labels, neighbor: &RankedNeighbor) -> usize {
 fn vote(labels: &Labels, voters: &[RankedNeighbor]) -> usize {
     let mut votes = indexmap::IndexMap::<usize, f64>::new();
     voters.iter().for_each(|neighbor| *votes.entry(class_of(labels, neighbor)).or_default() += 1.0);
-    first_max(votes.values().copied())
-        .and_then(|winner| votes.get_index(winner))
-        .map_or(0, |(&class, _)| class)
+    argmax(votes.values().copied()).and_then(|winner| votes.get_index(winner)).map_or(0, |(&class, _)| class)
 }
 
 fn distance_consistency(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {

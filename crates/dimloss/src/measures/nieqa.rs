@@ -12,13 +12,17 @@ use crate::note;
 use crate::note::Topic;
 use crate::numeric::jacobi::triangular_factor;
 use crate::numeric::simd::F64;
-use crate::space::graph::{Graph, Tree};
+use crate::space::cache::CacheKey;
+use crate::space::graph::{Graph, ShortestPathTree};
 use crate::space::principal::classical_scaling;
 use crate::spec::params::Share;
 use crate::{Matrix, Run};
 use pulp::Simd;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+const BY_BETWEENNESS: CacheKey<Vec<usize>> = CacheKey::new();
+const SKELETON: CacheKey<Matrix> = CacheKey::new();
 
 pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     id: "nieqa_local",
@@ -96,8 +100,11 @@ fn by_betweenness(graph: &Graph, run: &Run) -> Vec<usize> {
     let n = graph.len();
     let sources: Vec<usize> = (0..n).collect();
     run.begin("shortest paths", n);
-    let counts =
-        run.cores.map_with(sources.chunks(n.div_ceil(64)), usize::MAX, Tree::default, |tree, sources| {
+    let counts = run.cores.map_with(
+        sources.chunks(n.div_ceil(64)),
+        usize::MAX,
+        ShortestPathTree::default,
+        |tree, sources| {
             let mut through = vec![0; n];
             for &source in sources {
                 graph.paths_from(source, tree);
@@ -109,7 +116,8 @@ fn by_betweenness(graph: &Graph, run: &Run) -> Vec<usize> {
                 run.advance(1);
             }
             through
-        });
+        },
+    );
     let mut order = sources;
     order.sort_by_cached_key(|&point| {
         std::cmp::Reverse(counts.iter().map(|through| through[point]).sum::<usize>())
@@ -123,16 +131,17 @@ fn global(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
     let (tenth, dims) = (n.div_ceil(10), map.columns());
     let neighbors = k.max(tenth);
     let graph = input.data.graph(neighbors, run)?;
-    let order = input.data.cached(("betweenness", neighbors), 0, run, || Ok(by_betweenness(&graph, run)))?;
+    let order = input.data.cached((BY_BETWEENNESS, neighbors), 0, run, || Ok(by_betweenness(&graph, run)))?;
     let mut landmarks = order[..tenth.max(dims + 2).min(n)].to_vec();
     landmarks.sort_unstable();
     let count = landmarks.len();
     let skeleton =
-        input.data.cached(("skeleton", (neighbors, dims)), size_of::<f64>() * count * dims, run, || {
-            let paths = run.cores.map_with(&landmarks, usize::MAX, Tree::default, |tree, &source| {
-                graph.paths_from(source, tree);
-                landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
-            });
+        input.data.cached((SKELETON, (neighbors, dims)), size_of::<f64>() * count * dims, run, || {
+            let paths =
+                run.cores.map_with(&landmarks, usize::MAX, ShortestPathTree::default, |tree, &source| {
+                    graph.paths_from(source, tree);
+                    landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
+                });
             Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?.with_width(dims))
         })?;
     let batch = PatchBatch::new(&skeleton, &(0..count).collect::<Vec<_>>(), count);

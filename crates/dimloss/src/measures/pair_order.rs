@@ -7,12 +7,18 @@ use super::input::{MeasureInput, MeasureOutput};
 use super::pairs::{BATCH, PairSet};
 use crate::Run;
 use crate::error::{Because, Result};
-use crate::numeric::sort::{Order, index_of};
+use crate::numeric::sort::{ArgSort, index_of};
 use crate::numeric::stats::{Isotonic, correlation};
+use crate::space::cache::CacheKey;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::sync::Arc;
+
+const PAIR_RANKS: CacheKey<CentredRanks> = CacheKey::new();
+const BATCH_RANKS: CacheKey<Vec<CentredRanks>> = CacheKey::new();
+const PAIR_ORDER: CacheKey<PairOrder> = CacheKey::new();
+const BATCH_ORDERS: CacheKey<Vec<PairOrder>> = CacheKey::new();
 
 /// A Shepard table with more pairs than this is binned to this many rows.
 const SHEPARD_ROWS: usize = 2000;
@@ -65,7 +71,7 @@ struct CentredRanks {
 impl CentredRanks {
     fn of(values: &[f64], run: &Run) -> Self {
         let (mut ranks, mut squares, mut before) = (vec![0; values.len()], 0, 0);
-        for tied in Order::of(values, run).ties(values) {
+        for tied in ArgSort::of(values, run).ties(values) {
             let rank = (2 * before + tied.len()) as i64 - values.len() as i64;
             tied.iter().for_each(|&item| ranks[index_of(item)] = rank as i32);
             squares += i128::from(rank * rank) * tied.len() as i128;
@@ -87,9 +93,8 @@ fn spearman_rho(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
     // Only a sample's distances are needed again.
     let side = |is_data| match is_data {
         true => Ok((
-            pairs.of_data(input, "pair ranks", size_of::<i32>(), |distances| {
-                CentredRanks::of(distances, run)
-            })?,
+            pairs
+                .of_data(input, PAIR_RANKS, size_of::<i32>(), |distances| CentredRanks::of(distances, run))?,
             Vec::new(),
         )),
         false => pairs.distances(input.map, false, run).map(|map| {
@@ -105,7 +110,7 @@ fn spearman_rho(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
     let ((data_ranks, _), (map_ranks, map)) = (&sides[0], &sides[1]);
     let value =
         data_ranks.correlation(map_ranks).because("all the distances in the data or in the map are equal")?;
-    pairs.finish(input, (value, map), ("batch ranks", CentredRanks::of), |data, map| {
+    pairs.finish(input, (value, map), (BATCH_RANKS, CentredRanks::of), |data, map| {
         data.correlation(&CentredRanks::of(map, run))
     })
 }
@@ -137,7 +142,7 @@ impl PairOrder {
     const BYTES_PER_PAIR: usize = 2 * size_of::<u32>();
 
     fn by(distances: &[f64], run: &Run) -> Self {
-        let (order, mut ties, mut start) = (Order::of(distances, run), Vec::new(), 0);
+        let (order, mut ties, mut start) = (ArgSort::of(distances, run), Vec::new(), 0);
         for len in order.ties(distances).map(|tied| tied.len() as u32) {
             ties.extend((len > 1).then_some(start..start + len));
             start += len;
@@ -176,19 +181,19 @@ impl PairOrder {
 impl Measure for KruskalParams {
     fn score(&self, input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
         let pairs = PairSet::choose(input)?;
-        let ordered = pairs.of_data(input, "pair order", PairOrder::BYTES_PER_PAIR, |distances| {
+        let ordered = pairs.of_data(input, PAIR_ORDER, PairOrder::BYTES_PER_PAIR, |distances| {
             PairOrder::by(distances, input.run)
         })?;
         let map = pairs.distances(input.map, false, input.run)?;
         let stress = |ordered: &PairOrder, map: &[f64]| ordered.stress(map, self.ties, input.run);
         let value = stress(&ordered, &map).because("the map is a single point")?;
-        pairs.finish(input, (value, &map), ("batch order", PairOrder::by), stress)
+        pairs.finish(input, (value, &map), (BATCH_ORDERS, PairOrder::by), stress)
     }
 }
 
 fn shepard(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
     let pairs = PairSet::choose(input)?;
-    let ordered = pairs.of_data(input, "pair order", PairOrder::BYTES_PER_PAIR, |distances| {
+    let ordered = pairs.of_data(input, PAIR_ORDER, PairOrder::BYTES_PER_PAIR, |distances| {
         PairOrder::by(distances, input.run)
     })?;
     let (map, fit) = ordered.fit(&pairs.distances(input.map, false, input.run)?, Ties::Primary, input.run);

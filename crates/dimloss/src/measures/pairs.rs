@@ -8,8 +8,12 @@ use crate::note;
 use crate::note::{Note, Setting, Topic};
 use crate::numeric::stats::margin;
 use crate::space::Space;
+use crate::space::cache::CacheKey;
 use rand::RngExt;
 use std::sync::Arc;
+
+const PAIR_SAMPLE: CacheKey<Vec<[u32; 2]>> = CacheKey::new();
+const SAMPLED_DISTANCES: CacheKey<Vec<f64>> = CacheKey::new();
 
 /// The working memory of an exact score, for each pair.
 const BYTES_PER_PAIR: usize = 36;
@@ -42,7 +46,7 @@ impl PairSet {
             return Ok(Self { sample: None });
         }
         let sample =
-            input.data.cached(("pairs", run.seed), size_of::<[u32; 2]>() * SAMPLED_PAIRS, run, || {
+            input.data.cached((PAIR_SAMPLE, run.seed), size_of::<[u32; 2]>() * SAMPLED_PAIRS, run, || {
                 let mut rng = run.rng(Stream::Sample);
                 let draw = |_| {
                     let first = rng.random_range(0..n);
@@ -59,7 +63,10 @@ impl PairSet {
     /// The distances of the pairs in `space`, whose rows of distances are cached if `keep`.
     pub fn distances(&self, space: &Space, keep: bool, run: &Run) -> Result<Vec<f64>> {
         let Some(sample) = &self.sample else {
-            return Ok(space.pair_distances(&if keep { space.kept_rows(run)? } else { space.rows(run) }, run));
+            return Ok(space.pair_distances(
+                &if keep { space.cached_distance_rows(run)? } else { space.distance_rows(run) },
+                run,
+            ));
         };
         let measure = |pairs| space.distances_of(pairs, |&[i, j]: &[u32; 2]| (i as usize, j as usize));
         Ok(run.cores.map(sample.chunks(BATCH), measure).concat())
@@ -69,7 +76,7 @@ impl PairSet {
     pub fn of_data<T: Send + Sync + 'static>(
         &self,
         input: &MeasureInput,
-        name: &'static str,
+        key: CacheKey<T>,
         bytes: usize,
         make: impl FnOnce(&[f64]) -> T,
     ) -> Result<Arc<T>> {
@@ -77,11 +84,11 @@ impl PairSet {
         let measure = || self.distances(data, true, run);
         if self.sample.is_none() {
             let count = input.ranked_among() * (input.ranked_among() - 1) / 2;
-            return data.cached((name, ()), bytes * count, run, || Ok(make(&measure()?)));
+            return data.cached((key, ()), bytes * count, run, || Ok(make(&measure()?)));
         }
-        data.cached((name, run.seed), bytes * SAMPLED_PAIRS, run, || {
+        data.cached((key, run.seed), bytes * SAMPLED_PAIRS, run, || {
             Ok(make(&data.cached(
-                ("pair distances", run.seed),
+                (SAMPLED_DISTANCES, run.seed),
                 size_of::<f64>() * SAMPLED_PAIRS,
                 run,
                 measure,
@@ -112,14 +119,14 @@ impl PairSet {
         &self,
         input: &MeasureInput,
         (value, map): (f64, &[f64]),
-        (name, make): (&'static str, impl Fn(&[f64], &Run) -> T + Sync),
+        (key, make): (CacheKey<Vec<T>>, impl Fn(&[f64], &Run) -> T + Sync),
         score: impl Fn(&T, &[f64]) -> Option<f64> + Sync,
     ) -> Result<MeasureOutput> {
         if self.sample.is_none() {
             return Ok(MeasureOutput::of(value));
         }
         let cores = &input.run.cores;
-        let data = self.of_data(input, name, size_of::<f64>(), |all| {
+        let data = self.of_data(input, key, size_of::<f64>(), |all| {
             cores.map(all.chunks(BATCH), |batch| make(batch, input.run))
         })?;
         let values: Option<Vec<f64>> = cores

@@ -8,7 +8,10 @@ use crate::Matrix;
 use crate::error::Result;
 use crate::numeric::jacobi::{dot, triangular_factor};
 use crate::numeric::simd::{F64, GROUP, dispatch};
+use crate::space::cache::CacheKey;
 use pulp::{Simd, WithSimd};
+
+const PATCHES: CacheKey<Vec<PatchBatch>> = CacheKey::new();
 
 /// A column of B below this share of the map's largest coordinate is rounding.
 const NOISE: f64 = 1e-12;
@@ -208,7 +211,7 @@ pub(super) fn mean_error(
         (bytes + HESSIAN_BYTES * reduced * reduced * map.columns()) as f64,
     )?;
 
-    let batches = input.data.cached(("patches", (k, input.rows)), bytes, run, || {
+    let batches = input.data.cached((PATCHES, (k, input.rows)), bytes, run, || {
         Ok(run.cores.map(patches.chunks(GROUP * size), |patches| PatchBatch::new(points, patches, size)))
     })?;
     let largest = map.max_abs();

@@ -203,7 +203,7 @@ impl Measure for QndParams {
 }
 
 fn topographic_product(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
-    let repeats = |space: &Space| space.copies().distinct.len() < space.len();
+    let repeats = |space: &Space| space.duplicates().distinct.len() < space.len();
     ensure!(!repeats(input.data) && !repeats(input.map), "the data or the map has repeated rows");
     input.mean(|_, row| {
         let (mut running, mut total) = (0.0, 0.0);

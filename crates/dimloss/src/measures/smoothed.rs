@@ -7,8 +7,8 @@ use super::info::{LOCAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
 use super::neighborhood::check_non_neighbors;
 use crate::error::{Result, ensure};
-use crate::numeric::softmax::{log_weights, sharpness};
-use crate::numeric::sort::Order;
+use crate::numeric::softmax::{beta_for_perplexity, log_weights};
+use crate::numeric::sort::ArgSort;
 
 pub(super) const SMOOTHED_PRECISION: MeasureInfo = MeasureInfo {
     id: "smoothed_precision",
@@ -78,7 +78,7 @@ fn by_distance(input: &MeasureInput, k: usize, divergence: Divergence) -> Result
                 squares_of_others(row, data.iter().copied()),
                 squares_of_others(row, map.iter().map(|map| map * ratio)),
             );
-            Some(diverge(&data, &map, sharpness(&data, k as f64)?, divergence))
+            Some(diverge(&data, &map, beta_for_perplexity(&data, k as f64)?, divergence))
         })
     };
     let output = input.mean_given(&parts, |[data, map, ..]| [data / map], terms, ALL_TIED)?;
@@ -91,12 +91,15 @@ fn by_distance(input: &MeasureInput, k: usize, divergence: Divergence) -> Result
 
 fn by_rank(input: &MeasureInput, k: usize, divergence: Divergence) -> Result<MeasureOutput> {
     check_non_neighbors(input, k)?;
-    ensure!(input.map.copies().distinct.len() > 1, "the map is a single point");
-    let beta = sharpness(&squares_of_others(0, (0..input.ranked_among()).map(|rank| rank as f64)), k as f64);
+    ensure!(input.map.duplicates().distinct.len() > 1, "the map is a single point");
+    let beta = beta_for_perplexity(
+        &squares_of_others(0, (0..input.ranked_among()).map(|rank| rank as f64)),
+        k as f64,
+    );
     let terms = input.each_row("soft neighbourhoods", |row, data, map| {
         let [data, map] = [data, map].map(|distances| {
             let mut ranking = Ranking::default();
-            ranking.set(row, distances, &mut Order::default());
+            ranking.set(row, distances, &mut ArgSort::default());
             squares_of_others(row, ranking.ranks.into_iter().map(f64::from))
         });
         Some(diverge(&data, &map, beta?, divergence))

@@ -113,7 +113,7 @@ fn unexplained([product, data, map]: [f64; 3]) -> f64 {
 
 /// A note on the pairs of identical rows, if there are any.
 fn zero_distances(input: &MeasureInput) -> Option<String> {
-    let copies = input.data.copies();
+    let copies = input.data.duplicates();
     let mut seen = vec![0usize; copies.distinct.len()];
     let pairs: usize = copies.of.iter().map(|&kind| (seen[kind], seen[kind] += 1).0).sum();
     (pairs > 0).then(|| format!("Sammon's stress leaves out the pairs of identical rows: {pairs}"))

@@ -5,7 +5,7 @@ use super::info::{GLOBAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
 use crate::Matrix;
 use crate::error::{Because, Result};
-use crate::space::neighbors::Locality;
+use crate::space::neighbors::NeighborRule;
 use crate::transform::parametric::Mapping;
 use crate::transform::som::Codebook;
 use std::collections::{BTreeSet, VecDeque};
@@ -45,7 +45,7 @@ fn topographic_function(codebook: &Codebook, points: &Matrix, run: &crate::Run) 
     let mut links = vec![BTreeSet::new(); grid.len()];
     for best in run
         .cores
-        .map(0..points.rows(), |row| Locality::Nearest(2).among(&codebook.squares(points.row(row)), None))
+        .map(0..points.rows(), |row| NeighborRule::Nearest(2).among(&codebook.squares(points.row(row)), None))
     {
         links[best[0].index].insert(best[1].index);
         links[best[1].index].insert(best[0].index);

@@ -99,7 +99,7 @@ impl Method for Autoencoder {
                 * (f64::from(step + 1) / WARM_UP_STEPS).min(1.0)
                 * (1.0 - f64::from(step) / f64::from(steps));
             for ((half, gradient), adam) in halves.iter_mut().zip(&mut gradients).zip(&mut adams) {
-                adam.direct(gradient);
+                adam.precondition(gradient);
                 half.weights.iter_mut().zip(gradient).for_each(|(weight, step)| *weight -= rate * *step);
             }
             run.advance(1);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::numeric::eigen::largest;
 use crate::numeric::exponential::exp;
 use crate::space::Space;
-use crate::space::distances::Rows;
+use crate::space::distances::DistanceRows;
 use crate::spec::params::{NonNegative, Positive, Share};
 use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
@@ -97,7 +97,7 @@ impl Method for Diffusion {
         Ok(Fit::new(map)
             .with_extension(extension)
             .with_param("sigma", sigma)
-            .with_note(degenerate_kernel_note(&Rows::Stored(distances), n, weight, run).or(note)))
+            .with_note(degenerate_kernel_note(&DistanceRows::Stored(distances), n, weight, run).or(note)))
     }
 }
 

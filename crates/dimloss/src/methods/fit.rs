@@ -1,10 +1,10 @@
 //! What a method returns.
 
 use crate::note::Note;
-use crate::numeric::lbfgs::Descent;
+use crate::numeric::lbfgs::Minimum;
 use crate::space::Space;
-use crate::space::graph::Linked;
-use crate::space::neighbors::Locality;
+use crate::space::graph::NeighborGraph;
+use crate::space::neighbors::NeighborRule;
 use crate::space::principal::KernelAxes;
 use crate::space::projection::Projection;
 use crate::spec::params::Params;
@@ -71,18 +71,18 @@ impl Fit {
     }
 
     /// Records the neighbour graph that was used: its `n_neighbors`, and notes on any repair.
-    pub fn with_graph(mut self, linked: &Linked) -> Self {
+    pub fn with_graph(mut self, linked: &NeighborGraph) -> Self {
         self.notes.extend(linked.notes().map(|note| FitNote { min_dims: 0, note: note.into() }));
-        match linked.locality {
-            Locality::Nearest(count) => self.with_param("n_neighbors", count),
-            Locality::Within { .. } => self,
+        match linked.rule {
+            NeighborRule::Nearest(count) => self.with_param("n_neighbors", count),
+            NeighborRule::Within { .. } => self,
         }
     }
 
     /// Like [`Self::with_graph`], for a map of path lengths, which new rows then measure too.
-    pub fn with_geodesic_graph(mut self, linked: &Linked) -> Self {
+    pub fn with_geodesic_graph(mut self, linked: &NeighborGraph) -> Self {
         if let OutOfSample::Nonparametric(nonparametric) = &mut self.out_of_sample {
-            nonparametric.geodesics = Some((linked.locality, linked.edges()));
+            nonparametric.geodesics = Some((linked.rule, linked.edges()));
         }
         self.with_graph(linked)
     }
@@ -109,7 +109,7 @@ impl Fit {
     }
 
     /// Records how a descent ended.
-    pub fn with_descent(self, descent: &Descent) -> Self {
+    pub fn with_descent(self, descent: &Minimum) -> Self {
         self.with_iterations(descent.iterations, descent.converged)
             .with_diagnostic("evaluations", descent.evaluations as f64)
     }

@@ -5,7 +5,7 @@ use super::common::grid::{InitialGrid, check_grid};
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
 use crate::error::{Result, ensure};
-use crate::numeric::kmeans::against;
+use crate::numeric::kmeans::map_squared_distances;
 use crate::numeric::linalg::{cholesky, dot, outer, product, solve, to_matrix, view};
 use crate::space::Space;
 use crate::space::size::{F64_BYTES, FitSize};
@@ -156,9 +156,9 @@ fn expectation(
     let (mut masses, mut sums) = (vec![0.0; count], faer::Mat::zeros(count, points.columns()));
     for rows in (0..points.rows()).collect::<Vec<_>>().chunks(ROWS_AT_ONCE) {
         let (some, mut shares) = (points.select_rows(rows), Vec::with_capacity(rows.len() * count));
-        for (kernel, own) in
-            against(&some, centres, run, |squares| (responsibilities(squares, variance), squares.to_vec()))
-        {
+        for (kernel, own) in map_squared_distances(&some, centres, run, |squares| {
+            (responsibilities(squares, variance), squares.to_vec())
+        }) {
             kernels += kernel;
             masses.iter_mut().zip(&own).for_each(|(mass, share)| *mass += share);
             shares.extend(own);

@@ -13,7 +13,7 @@ use crate::exec::random::Stream;
 use crate::layout::gradient::{from_layout, padded_len, to_layout};
 use crate::layout::initialization;
 use crate::layout::row_gradient::RowGradient;
-use crate::numeric::decaying;
+use crate::numeric::geometric_decay;
 use crate::numeric::simd::{F32, dispatch};
 use crate::space::Space;
 use crate::space::size::{DENSE_BYTES_PER_PAIR, F32_BYTES, FitSize};
@@ -95,7 +95,7 @@ impl Method for Isotop {
         run.begin("isotop", epochs.into());
         for epoch in 1..=epochs {
             let [rate, width] = [LEARNING_RATES, widths]
-                .map(|range| decaying(range, f64::from(epoch) / f64::from(epochs)) as f32);
+                .map(|range| geometric_decay(range, f64::from(epoch) / f64::from(epochs)) as f32);
             order.shuffle(&mut rng);
             for &row in &order {
                 for (drawn, axis) in drawn.iter_mut().zip(layout.chunks(padded_len(n))) {
@@ -137,7 +137,7 @@ impl WithSimd for MoveToward<'_> {
         for at in (0..len).step_by(F32::<S>::LANES) {
             let share = rate
                 * (F32::load(simd, &self.exponents[at..]) * rate.all(1.0 / (self.width * self.width)))
-                    .decay();
+                    .exp_negated();
             for (axis, &drawn) in self.drawn.iter().enumerate() {
                 let place = &mut self.layout[axis * len + at..];
                 let own = F32::load(simd, place);

@@ -52,7 +52,7 @@ struct GaussianKpca {
 
 impl Method for GaussianKpca {
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (n, distances) = (space.len(), space.kept_rows(run)?);
+        let (n, distances) = (space.len(), space.cached_distance_rows(run)?);
         let (sigma, grown) = match self.sigma {
             Some(Positive(sigma)) => (sigma, None),
             None => default_width(space.pair_distances(&distances, run))?,

@@ -1,4 +1,4 @@
-//! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. Locality preserving
+//! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. NeighborRule preserving
 //! projections solve the same problem among the linear maps.
 
 use super::Fit;
@@ -8,9 +8,9 @@ use super::info::{Method, MethodInfo};
 use super::range::{NEIGHBORS, SearchRange};
 use crate::error::Result;
 use crate::numeric::eigen::smallest;
-use crate::numeric::linalg::{eigen, mix, view};
+use crate::numeric::linalg::{eigen, view, weighted_sum};
 use crate::space::Space;
-use crate::space::graph::{Edge, Linked};
+use crate::space::graph::{Edge, NeighborGraph};
 use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use crate::transform::nonparametric::Extension;
@@ -65,7 +65,7 @@ impl Default for Laplacian {
 
 /// The neighbour graph with the heat kernel's weights in place of its lengths.
 struct HeatGraph {
-    linked: Linked,
+    linked: NeighborGraph,
     width: f64,
     edges: Vec<Edge>,
     degrees: Vec<f64>,
@@ -113,7 +113,7 @@ impl Method for Laplacian {
         let map = Matrix::from_fn(n, modes.values.len(), |row, axis| modes.vectors[(row, axis)] / roots[row]);
         let eigenvalues = modes.values.iter().map(|value| 1.0 - value).collect();
         let extension = Extension::RandomWalk {
-            neighbor_rule: Some(heat.linked.locality),
+            neighbor_rule: Some(heat.linked.rule),
             sigma: heat.width,
             weights: Vec::new(),
             eigenvalues,
@@ -140,7 +140,11 @@ impl Method for Lpp {
         let white = principal.whitened(space.values(), rank, run);
         // The variance is taken about the mean by degree, as the constant eigenvector demands.
         let mut mean = Matrix::zeros(1, rank);
-        mix(&white, heat.degrees.iter().map(|degree| degree / volume.sqrt()).enumerate(), mean.row_mut(0));
+        weighted_sum(
+            &white,
+            heat.degrees.iter().map(|degree| degree / volume.sqrt()).enumerate(),
+            mean.row_mut(0),
+        );
         let masses: Vec<RowCombination> =
             heat.degrees.iter().enumerate().map(|(i, degree)| vec![(i, degree.sqrt())]).collect();
         let (sizes, rotation) =

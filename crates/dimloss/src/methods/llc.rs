@@ -8,7 +8,7 @@ use super::range::{NEIGHBORS, REG, SearchRange};
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
 use crate::numeric::kmeans::kmeans;
-use crate::numeric::linalg::{dot, eigen, mix, product, to_matrix, view};
+use crate::numeric::linalg::{dot, eigen, product, to_matrix, view, weighted_sum};
 use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
 use crate::space::projection::Centering;
@@ -124,7 +124,7 @@ impl LocalModel {
         let (width, total) = (points.columns(), shares.iter().sum::<f64>().max(1e-100));
         let (held, mut mean) =
             ((0..shares.len()).filter(|&row| shares[row] > 0.0).collect::<Vec<_>>(), vec![0.0; width]);
-        mix(points, held.iter().map(|&row| (row, shares[row] / total)), &mut mean);
+        weighted_sum(points, held.iter().map(|&row| (row, shares[row] / total)), &mut mean);
         let offsets = Matrix::from_fn(points.rows(), width, |row, axis| points[(row, axis)] - mean[axis]);
         let weighted = Matrix::from_fn(held.len(), width, |at, axis| {
             offsets[(held[at], axis)] * (shares[held[at]] / total).sqrt()

@@ -10,9 +10,9 @@ use super::common::neighbors::{DEFAULT_NEIGHBORS, NeighborParams, paper_neighbor
 use super::info::{Method, MethodInfo};
 use super::range::{NEIGHBORS, REG};
 use crate::error::{Because, Result};
-use crate::numeric::linalg::barycentre;
+use crate::numeric::linalg::barycentre_weights;
 use crate::space::Space;
-use crate::space::graph::Linked;
+use crate::space::graph::NeighborGraph;
 use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use crate::transform::nonparametric::Extension;
@@ -76,14 +76,14 @@ impl Method for Lle {
             complement: false,
         };
         let patches: Vec<AlignmentPatch> = residuals.into_iter().map(patch).collect();
-        let extension = Extension::Interpolation { neighbor_rule: linked.locality, ridge: self.reg.0 };
+        let extension = Extension::Interpolation { neighbor_rule: linked.rule, ridge: self.reg.0 };
         Ok(Fit::new(align(space.len(), &patches, dims, run)?).with_extension(extension).with_graph(&linked))
     }
 }
 
 impl Lle {
     /// Each point's reconstruction residual: the barycentric mix of its neighbours, minus the point.
-    fn residuals(&self, space: &Space, run: &Run) -> Result<(Linked, Vec<RowCombination>)> {
+    fn residuals(&self, space: &Space, run: &Run) -> Result<(NeighborGraph, Vec<RowCombination>)> {
         let (points, linked) = (space.values(), self.neighbors.graph(space, run)?);
         let own = |point: usize| linked.neighbors.of(point).iter().map(|near| near.index);
         let mut patches: Vec<(usize, Vec<usize>)> =
@@ -94,7 +94,7 @@ impl Lle {
             patches.extend(own(near).chain([near]).map(|point| (point, across.clone())));
         }
         let residuals = run.cores.map(patches, |(point, others)| {
-            let weights = barycentre(points.row(point), points, &others, self.reg.0)
+            let weights = barycentre_weights(points.row(point), points, &others, self.reg.0)
                 .because("some neighbours give no weights; raise reg")?;
             Ok(others.into_iter().zip(weights).chain([(point, -1.0)]).collect())
         });
@@ -103,7 +103,12 @@ impl Lle {
 
     /// The directions among some whitened `features` of the rows, starting with the one that best keeps
     /// the weights.
-    pub fn best_directions(&self, features: &Matrix, space: &Space, run: &Run) -> Result<(Linked, Mat<f64>)> {
+    pub fn best_directions(
+        &self,
+        features: &Matrix,
+        space: &Space,
+        run: &Run,
+    ) -> Result<(NeighborGraph, Mat<f64>)> {
         let (linked, residuals) = self.residuals(space, run)?;
         Ok((linked, minimizing_directions(scatter(features, &residuals, run).as_ref())?))
     }

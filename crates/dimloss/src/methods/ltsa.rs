@@ -12,7 +12,7 @@ use super::range::NEIGHBORS;
 use crate::error::Result;
 use crate::numeric::linalg::{eigen, to_matrix, view};
 use crate::space::Space;
-use crate::space::neighbors::Locality;
+use crate::space::neighbors::NeighborRule;
 use crate::space::size::{F64_BYTES, FitSize};
 use crate::transform::nonparametric::Extension;
 use crate::{Matrix, Run};
@@ -57,7 +57,7 @@ impl<const HESSIAN: bool> TangentAlignment<HESSIAN> {
         DEFAULT_NEIGHBORS.max(Self::terms(dims) + if HESSIAN { 2 * dims } else { dims })
     }
 
-    fn neighbor_rule(&self, space: &Space, dims: usize) -> Result<Locality> {
+    fn neighbor_rule(&self, space: &Space, dims: usize) -> Result<NeighborRule> {
         self.0.resolve_from(space, Self::terms(dims) + 1, Self::default_count(dims))
     }
 
@@ -94,7 +94,7 @@ impl<const HESSIAN: bool> Method for TangentAlignment<HESSIAN> {
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let linked = space.linked(self.neighbor_rule(space, dims)?, run)?;
+        let linked = space.neighbor_graph(self.neighbor_rule(space, dims)?, run)?;
         run.afford(
             "these patches",
             (size_of::<f64>() * linked.neighbors.total() * (Self::terms(dims) + 4)) as f64,
@@ -112,7 +112,7 @@ impl<const HESSIAN: bool> Method for TangentAlignment<HESSIAN> {
         let map = align(space.len(), &patches, dims, run)?;
         Ok(Fit::new(map)
             .with_note((lines > 0).then_some(note))
-            .with_extension(Extension::Interpolation { neighbor_rule: linked.locality, ridge: 1e-3 })
+            .with_extension(Extension::Interpolation { neighbor_rule: linked.rule, ridge: 1e-3 })
             .with_graph(&linked))
     }
 }

@@ -8,7 +8,7 @@ use super::info::{Method, MethodInfo};
 use crate::error::Result;
 use crate::layout::initialization;
 use crate::layout::losses::Stress;
-use crate::numeric::lbfgs::{Stop, minimise};
+use crate::numeric::lbfgs::{StoppingRule, minimise};
 use crate::numeric::stats::Isotonic;
 use crate::space::Space;
 use crate::space::size::FitSize;
@@ -48,7 +48,7 @@ impl Method for Nonmetric {
             (metric.columns(), mean_over_pairs(&distances, |distance| distance * distance).sqrt());
         let mut points: Vec<f32> = metric.values().iter().map(|value| (value / unit) as f32).collect();
         let mut kruskal = KruskalStress::new(&distances, width);
-        let stop = Stop { max_iterations: self.0.max_iter, relative: 2e-4, absolute: 1e-8 };
+        let stop = StoppingRule { max_iterations: self.0.max_iter, relative: 2e-4, absolute: 1e-8 };
         run.begin("mds_nonmetric", 0);
         let descent = minimise(&mut points, 0.01 * (n as f64).sqrt(), stop, |points, gradient| {
             run.advance(1);

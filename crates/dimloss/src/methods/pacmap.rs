@@ -9,7 +9,7 @@ use crate::exec::random::Stream;
 use crate::layout::initialization;
 use crate::numeric::adam::Adam;
 use crate::space::Space;
-use crate::space::neighbors::{Locality, Neighbors};
+use crate::space::neighbors::{NeighborRule, Neighbors};
 use crate::space::size::FitSize;
 use crate::spec::params::NonNegative;
 use crate::{Matrix, Run};
@@ -76,16 +76,16 @@ impl Method for Pacmap {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let count = self.count(space.len());
-        let nearest =
-            space.neighborhoods(Locality::Nearest((count + EXTRA_NEIGHBORS).min(space.len() - 1)), run)?;
+        let nearest = space
+            .neighborhoods(NeighborRule::Nearest((count + EXTRA_NEIGHBORS).min(space.len() - 1)), run)?;
         let pairs = self.pairs(space, &nearest, run);
         let mut map = initialization::rescale(initialization::pca(space, dims, run)?, dims, run);
         map.scale(0.01);
-        let mut adam = Adam::forgetting(map.values().len(), [0.9, 0.999]);
+        let mut adam = Adam::with_betas(map.values().len(), [0.9, 0.999]);
         run.begin("pacmap", STEPS);
         for step in 0..STEPS {
             let mut moves = gradient(&map, &pairs, weights(step));
-            adam.direct(moves.values_mut());
+            adam.precondition(moves.values_mut());
             map.values_mut().iter_mut().zip(moves.values()).for_each(|(place, step)| *place -= step);
             run.advance(1);
         }

@@ -6,7 +6,7 @@ use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
 use crate::error::{Because, Result, ensure};
 use crate::layout::initialization;
-use crate::numeric::linalg::mix;
+use crate::numeric::linalg::weighted_sum;
 use crate::space::Space;
 use crate::space::projection::Centering;
 use crate::space::size::FitSize;
@@ -109,7 +109,7 @@ fn smooth(points: &Matrix, lengths: &[f64], span: f64, run: &Run) -> Matrix {
                 terms.iter().map(|(at, weight)| (at - mean).powi(2) * weight).sum::<f64>().max(1e-12);
             let shares =
                 terms.iter().map(|(at, weight)| weight * (1.0 / total - mean * (at - mean) / spread));
-            mix(points, rows.iter().copied().zip(shares), out);
+            weighted_sum(points, rows.iter().copied().zip(shares), out);
         },
     )
 }

@@ -25,7 +25,7 @@ pub(super) const REG: (&str, SearchRange) = ("reg", SearchRange::Log(1e-5, 1.0))
 impl SearchRange {
     /// The value at a `share` of the way through, to three digits so that it can be typed.
     pub fn at(self, share: f64, default: Option<f64>, rows: usize) -> Option<Value> {
-        let between = |low: f64, high: f64| crate::numeric::decaying([low, high], share);
+        let between = |low: f64, high: f64| crate::numeric::geometric_decay([low, high], share);
         let most = (2 * rows / 3) as f64;
         let value = match self {
             Self::Linear(low, high) => (100.0 * (low + share * (high - low))).round() / 100.0,

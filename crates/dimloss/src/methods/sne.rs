@@ -14,7 +14,7 @@ use crate::layout::gradient::{from_layout, padded_len, to_layout};
 use crate::layout::initialization;
 use crate::layout::losses::GaussianKl;
 use crate::layout::row_gradient::mean_over_rows;
-use crate::numeric::lbfgs::{Descent, Stop, minimise};
+use crate::numeric::lbfgs::{Minimum, StoppingRule, minimise};
 use crate::numeric::stats::median;
 use crate::space::Space;
 use crate::spec::params::Share;
@@ -165,7 +165,7 @@ impl PerplexityStage {
     }
 
     /// Lowers the divergence of `map`, which is given and left in the data's units.
-    fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: Stop, run: &Run) -> Descent {
+    fn descend(&self, map: &mut Matrix, tradeoff: Option<f64>, stop: StoppingRule, run: &Run) -> Minimum {
         let n = map.rows();
         *map = map.about_median();
         map.update(|_, value| (value / self.unit).clamp(-MAX_COORDINATE, MAX_COORDINATE));

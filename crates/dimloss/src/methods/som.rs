@@ -6,9 +6,9 @@ use super::common::grid::{InitialGrid, check_grid};
 use super::info::{Method, MethodInfo};
 use super::range::{EPOCHS, SearchRange};
 use crate::error::Result;
-use crate::numeric::decaying;
-use crate::numeric::kmeans::{against, least, totals};
-use crate::numeric::linalg::mix;
+use crate::numeric::geometric_decay;
+use crate::numeric::kmeans::{argmin, cluster_sums, map_squared_distances};
+use crate::numeric::linalg::weighted_sum;
 use crate::space::Space;
 use crate::space::size::FitSize;
 use crate::transform::grid::Grid;
@@ -79,9 +79,12 @@ impl Method for Som {
         let radii = [(grid.sides[0] as f64 / 4.0).max(FINAL_RADIUS), FINAL_RADIUS];
         run.begin("som", epochs.into());
         for epoch in 1..=epochs {
-            let (sums, sizes) =
-                totals(&points, &against(&points, &prototypes, run, |squares| least(squares)), grid.len());
-            let radius = decaying(radii, f64::from(epoch) / f64::from(epochs));
+            let (sums, sizes) = cluster_sums(
+                &points,
+                &map_squared_distances(&points, &prototypes, run, |squares| argmin(squares)),
+                grid.len(),
+            );
+            let radius = geometric_decay(radii, f64::from(epoch) / f64::from(epochs));
             let [sums, sizes] = [sums, Matrix::new(grid.len(), 1, sizes)?]
                 .map(|values| smooth_over_grid(&grid, values, radius, run));
             prototypes = Matrix::from_fn(grid.len(), points.columns(), |unit, at| {
@@ -93,7 +96,9 @@ impl Method for Som {
             });
             run.advance(1);
         }
-        let errors = against(&points, &prototypes, run, |squares| squares[least(squares)].max(0.0).sqrt());
+        let errors = map_squared_distances(&points, &prototypes, run, |squares| {
+            squares[argmin(squares)].max(0.0).sqrt()
+        });
         let error = centering.unit * errors.iter().sum::<f64>() / errors.len() as f64;
         let parametric = ParametricMap { centering, mapping: Mapping::Som(Codebook { grid, prototypes }) };
         Ok(Fit::parametric(parametric, space, run)
@@ -118,7 +123,7 @@ fn smooth_over_grid(grid: &Grid, values: Matrix, radius: f64, run: &Run) -> Matr
                 let weighed = |other: usize| {
                     Some((unit - own * stride + other * stride, *weights.get(own.abs_diff(other))?))
                 };
-                mix(&values, (0..grid.sides[axis]).filter_map(weighed), out);
+                weighted_sum(&values, (0..grid.sides[axis]).filter_map(weighed), out);
             },
         )
     })

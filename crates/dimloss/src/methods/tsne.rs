@@ -4,6 +4,7 @@
 //! L-BFGS needs none, and goes on to a lower divergence.
 
 use super::Fit;
+use super::common::neighbor_embedding::JointAffinities;
 use super::common::neighbor_embedding::{
     ConditionalAffinities, DegreesOfFreedom, EARLY_STAGE, Perplexity, tied_note, until_converged,
 };
@@ -15,7 +16,8 @@ use crate::layout::gradient::{from_layout, to_layout};
 use crate::layout::initialization;
 use crate::layout::losses::StudentT;
 use crate::space::Space;
-use crate::space::neighbors::Locality;
+use crate::space::cache::CacheKey;
+use crate::space::neighbors::NeighborRule;
 use crate::space::size::FitSize;
 use crate::spec::params::Share;
 use crate::transform::nonparametric::Extension;
@@ -23,6 +25,8 @@ use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+const AFFINITIES: CacheKey<(JointAffinities, usize)> = CacheKey::new();
 
 pub(super) const INFO: MethodInfo = MethodInfo {
     id: "tsne",
@@ -132,16 +136,12 @@ impl Tsne {
         run: &Run,
     ) -> Result<Fit> {
         let (n, max_iter) = (space.len(), self.max_iter.unwrap_or(3000));
-        let (affinities, tied) = &*space.cached(
-            ("affinities", perplexity.to_bits()),
-            size_of::<f32>() * n * n / 2,
-            run,
-            || {
+        let (affinities, tied) =
+            &*space.cached((AFFINITIES, perplexity.to_bits()), size_of::<f32>() * n * n / 2, run, || {
                 let mut conditional = ConditionalAffinities::new(n);
                 let tied = conditional.add(&*space.distances(run)?, perplexity, run);
                 Ok((conditional.joint(), tied))
-            },
-        )?;
+            })?;
         let mut layout = to_layout(start);
         run.begin("tsne", 0);
         let early = affinities.descend(&mut layout, loss, EARLY_EXAGGERATION, EARLY_STAGE, run);
@@ -167,7 +167,7 @@ impl Tsne {
             ((NEIGHBORS_PER_PERPLEXITY * perplexity) as usize).min(space.len() - 1),
             self.max_iter.unwrap_or(500),
         );
-        let neighbors = space.neighborhoods(Locality::Nearest(count), run)?;
+        let neighbors = space.neighborhoods(NeighborRule::Nearest(count), run)?;
         let affinities = BarnesHutTsne::new(&neighbors, perplexity, run);
         let descend = [BarnesHutTsne::descend::<1>, BarnesHutTsne::descend::<2>, BarnesHutTsne::descend::<3>]
             [start.columns() - 1];

@@ -8,10 +8,10 @@ use crate::error::{Result, ensure};
 use crate::layout::fuzzy_set::{find_ab_params, membership_strengths};
 use crate::layout::initialization;
 use crate::layout::umap_sgd::UmapSgd;
-use crate::numeric::sparse::Sparse;
+use crate::numeric::sparse::SparseSymmetric;
 use crate::space::Space;
-use crate::space::graph::Linked;
-use crate::space::neighbors::Locality;
+use crate::space::graph::NeighborGraph;
+use crate::space::neighbors::NeighborRule;
 use crate::space::size::FitSize;
 use crate::spec::params::{NonNegative, Positive, Share};
 use crate::transform::nonparametric::Extension;
@@ -107,10 +107,10 @@ impl Method for Umap {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (neighbor_rule, count) = match self.neighbors.resolve_from(space, 2, DEFAULT_NEIGHBORS)? {
-            Locality::Nearest(count) => (Locality::Nearest(count - 1), Some(count)),
+            NeighborRule::Nearest(count) => (NeighborRule::Nearest(count - 1), Some(count)),
             ball => (ball, None),
         };
-        let linked = space.linked(neighbor_rule, run)?;
+        let linked = space.neighbor_graph(neighbor_rule, run)?;
         let graph = self.fuzzy_simplicial_set(&linked, run);
         let sgd = UmapSgd {
             loss: find_ab_params(self.min_dist.0, self.spread.0),
@@ -138,7 +138,7 @@ impl Method for Umap {
 
 impl Umap {
     /// The rows' membership strengths, made symmetric by a mix of fuzzy union and intersection.
-    fn fuzzy_simplicial_set(&self, linked: &Linked, run: &Run) -> Sparse {
+    fn fuzzy_simplicial_set(&self, linked: &NeighborGraph, run: &Run) -> SparseSymmetric {
         let mut arcs: Vec<Vec<(usize, f32)>> = run.cores.map(0..linked.neighbors.len(), |row| {
             let near = linked.neighbors.of(row);
             near.iter()
@@ -151,7 +151,7 @@ impl Umap {
             arcs[j].push((i, 1.0));
         }
         let union = self.set_op_mix_ratio.0 as f32;
-        Sparse::symmetric(
+        SparseSymmetric::symmetric(
             arcs.len(),
             |row| arcs[row].iter().copied(),
             |a, b| union * (a + b - 2.0 * a * b) + a * b,
@@ -161,10 +161,10 @@ impl Umap {
 }
 
 /// The spectral initialisation: the graph's smoothest eigenvectors, sought from the principal coordinates.
-fn spectral_layout(space: &Space, graph: &Sparse, dims: usize, run: &Run) -> Result<Matrix> {
+fn spectral_layout(space: &Space, graph: &SparseSymmetric, dims: usize, run: &Run) -> Result<Matrix> {
     let width = (dims + SPARE_MODES).min(space.len() - 1);
     let guess = initialization::rescale(initialization::pca(space, width, run)?, width, run);
-    let mut map = graph.smoothed(&guess, run)?.with_width(dims);
+    let mut map = graph.spectral_modes(&guess, run)?.with_width(dims);
     let ranges = map.ranges();
     map.update(|axis, value| {
         INITIAL_EXTENT * (value - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0).max(1e-300)

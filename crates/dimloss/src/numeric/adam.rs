@@ -13,16 +13,16 @@ pub struct Adam {
 
 impl Adam {
     pub fn new(len: usize) -> Self {
-        Self::forgetting(len, DEFAULT_BETAS)
+        Self::with_betas(len, DEFAULT_BETAS)
     }
 
     /// `betas` are the decay rates of the gradient's first and second moments.
-    pub fn forgetting(len: usize, betas: [f64; 2]) -> Self {
+    pub fn with_betas(len: usize, betas: [f64; 2]) -> Self {
         Self { first_moments: vec![0.0; len], second_moments: vec![0.0; len], steps: 0, betas }
     }
 
     /// Replaces a gradient by Adam's update at a learning rate of 1, which the caller subtracts.
-    pub fn direct(&mut self, gradient: &mut [f64]) {
+    pub fn precondition(&mut self, gradient: &mut [f64]) {
         self.steps += 1;
         let [first, second] = self.betas.map(|beta| 1.0 / (1.0 - beta.powi(self.steps)));
         let shares = self.betas.map(|beta| 1.0 - beta);

@@ -130,7 +130,7 @@ pub fn triangular_factor<S: Simd>(columns: &mut [F64<S>], height: usize) -> Vec<
 /// Replaces the lower triangle of a positive definite matrix by its Cholesky factor, with the diagonal
 /// inverted. A lane whose matrix is not positive definite gets NaN.
 #[inline(always)]
-pub fn factor_positive<S: Simd>(matrix: &mut [F64<S>], size: usize) {
+pub fn cholesky_factor<S: Simd>(matrix: &mut [F64<S>], size: usize) {
     let one = matrix[0].all(1.0);
     for column in 0..size {
         let (pivot, below) = matrix[column * size..size * size].split_at_mut(size);
@@ -144,9 +144,9 @@ pub fn factor_positive<S: Simd>(matrix: &mut [F64<S>], size: usize) {
     }
 }
 
-/// Solves a system in place, given the `matrix` that [`factor_positive`] left.
+/// Solves a system in place, given the `matrix` that [`cholesky_factor`] left.
 #[inline(always)]
-pub fn solve_factored<S: Simd>(matrix: &[F64<S>], right: &mut [F64<S>]) {
+pub fn cholesky_solve<S: Simd>(matrix: &[F64<S>], right: &mut [F64<S>]) {
     let size = right.len();
     for (at, row) in matrix.chunks_exact(size).enumerate() {
         right[at] = if at > 0 { right[at] - dot(&row[..at], right) } else { right[0] } * row[at];

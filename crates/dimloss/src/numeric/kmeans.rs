@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 const ROWS_PER_TASK: usize = 128;
 
 /// Calls `visit` with each point's squared distances to the `centres`, and collects the results.
-pub fn against<T: Send>(
+pub fn map_squared_distances<T: Send>(
     points: &Matrix,
     centres: &Matrix,
     run: &Run,
@@ -46,7 +46,7 @@ pub fn against<T: Send>(
 }
 
 /// The index of the least value, or of the first of several.
-pub fn least(values: &[f64]) -> usize {
+pub fn argmin(values: &[f64]) -> usize {
     let mut best = (0, values[0]);
     for (at, &value) in values.iter().enumerate() {
         if value < best.1 {
@@ -57,7 +57,7 @@ pub fn least(values: &[f64]) -> usize {
 }
 
 /// The sum and the number of the points in each of `count` clusters.
-pub fn totals(points: &Matrix, assignments: &[usize], count: usize) -> (Matrix, Vec<f64>) {
+pub fn cluster_sums(points: &Matrix, assignments: &[usize], count: usize) -> (Matrix, Vec<f64>) {
     let (mut sums, mut sizes) = (Matrix::zeros(count, points.columns()), vec![0.0; count]);
     for (row, &cluster) in assignments.iter().enumerate() {
         sums.row_mut(cluster).iter_mut().zip(points.row(row)).for_each(|(sum, value)| *sum += value);
@@ -75,13 +75,13 @@ pub fn kmeans(
     run: &Run,
 ) -> (Matrix, Vec<usize>) {
     let mut centres = points.select_rows(&rand::seq::index::sample(rng, points.rows(), count).into_vec());
-    let mut assignments = against(points, &centres, run, |squares| least(squares));
+    let mut assignments = map_squared_distances(points, &centres, run, |squares| argmin(squares));
     for _ in 0..rounds {
-        let (sums, sizes) = totals(points, &assignments, count);
+        let (sums, sizes) = cluster_sums(points, &assignments, count);
         centres = Matrix::from_fn(count, points.columns(), |centre, at| {
             if sizes[centre] > 0.0 { sums[(centre, at)] / sizes[centre] } else { centres[(centre, at)] }
         });
-        assignments = against(points, &centres, run, |squares| least(squares));
+        assignments = map_squared_distances(points, &centres, run, |squares| argmin(squares));
     }
     (centres, assignments)
 }

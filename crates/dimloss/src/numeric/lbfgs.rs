@@ -11,14 +11,14 @@ const WINDOW: usize = 10;
 /// When L-BFGS stops. It has converged once [`WINDOW`] iterations lower the cost by less than
 /// `relative · cost + absolute`.
 #[derive(Clone, Copy)]
-pub struct Stop {
+pub struct StoppingRule {
     pub max_iterations: usize,
     pub relative: f64,
     pub absolute: f64,
 }
 
 /// Where and how L-BFGS ended.
-pub struct Descent {
+pub struct Minimum {
     pub cost: f64,
     pub iterations: usize,
     pub evaluations: usize,
@@ -37,9 +37,9 @@ struct Secant {
 pub fn minimise(
     x: &mut [f32],
     first_step: f64,
-    stop: Stop,
+    stop: StoppingRule,
     mut objective: impl FnMut(&[f32], &mut [f32]) -> f64,
-) -> Descent {
+) -> Minimum {
     let len = x.len();
     let [mut gradient, mut next_gradient, mut trial, mut direction] = [(); 4].map(|()| Aligned::zeros(len));
     let mut costs = vec![objective(x, &mut gradient)];
@@ -101,7 +101,7 @@ pub fn minimise(
         std::mem::swap(&mut gradient, &mut next_gradient);
         costs.push(reached);
     };
-    Descent { cost: costs[costs.len() - 1], iterations: costs.len() - 1, evaluations, converged }
+    Minimum { cost: costs[costs.len() - 1], iterations: costs.len() - 1, evaluations, converged }
 }
 
 /// The quasi-Newton direction, by the two-loop recursion.
@@ -155,7 +155,7 @@ mod tests {
     #[test]
     fn reaches_the_bottom_of_rosenbrocks_valley() {
         let mut x = [-1.2, 1.0];
-        let stop = Stop { max_iterations: 200, relative: 0.0, absolute: 1e-12 };
+        let stop = StoppingRule { max_iterations: 200, relative: 0.0, absolute: 1e-12 };
         let descent = minimise(&mut x, 0.1, stop, |x, gradient| {
             let (a, b) = (1.0 - x[0], x[1] - x[0] * x[0]);
             gradient.copy_from_slice(&[-2.0 * a - 400.0 * x[0] * b, 200.0 * b]);

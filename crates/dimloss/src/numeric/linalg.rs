@@ -166,7 +166,7 @@ pub fn mean(values: &[f64]) -> f64 {
 }
 
 /// Writes a weighted sum of some of the `rows`.
-pub fn mix(rows: &Matrix, weights: impl IntoIterator<Item = (usize, f64)>, out: &mut [f64]) {
+pub fn weighted_sum(rows: &Matrix, weights: impl IntoIterator<Item = (usize, f64)>, out: &mut [f64]) {
     out.fill(0.0);
     for (row, weight) in weights {
         out.iter_mut().zip(rows.row(row)).for_each(|(sum, value)| *sum += weight * value);
@@ -175,7 +175,7 @@ pub fn mix(rows: &Matrix, weights: impl IntoIterator<Item = (usize, f64)>, out: 
 
 /// LLE's reconstruction weights: they sum to 1, and bring the weighted sum of `others` nearest to `point`.
 /// The `ridge` is a share of the trace of the local Gram matrix.
-pub fn barycentre(point: &[f64], points: &Matrix, others: &[usize], ridge: f64) -> Option<Vec<f64>> {
+pub fn barycentre_weights(point: &[f64], points: &Matrix, others: &[usize], ridge: f64) -> Option<Vec<f64>> {
     let steps = Mat::from_fn(point.len(), others.len(), |at, other| points[(others[other], at)] - point[at]);
     let unit = &steps / steps.norm_l2();
     let mut gram = unit.transpose() * &unit;

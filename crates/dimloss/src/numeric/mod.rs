@@ -19,6 +19,6 @@ pub(crate) mod sparse;
 pub(crate) mod stats;
 
 /// A value that moves by equal factors from `first` to `last` as `progress` goes from 0 to 1.
-pub fn decaying([first, last]: [f64; 2], progress: f64) -> f64 {
+pub fn geometric_decay([first, last]: [f64; 2], progress: f64) -> f64 {
     first * (last / first).powf(progress)
 }

@@ -26,7 +26,7 @@ fn activation(sum: f64) -> (f64, f64) {
 
 /// What the forward pass keeps for the backward pass: each layer's inputs, with a column of ones, and
 /// the derivatives of the hidden units' activations.
-pub struct Trace {
+pub struct ForwardPass {
     inputs: Vec<Mat<f64>>,
     slopes: Vec<Mat<f64>>,
 }
@@ -93,11 +93,11 @@ impl Perceptron {
     }
 
     /// The outputs for a batch of rows.
-    pub fn forward(&self, batch: MatRef<f64>) -> (Mat<f64>, Trace) {
+    pub fn forward(&self, batch: MatRef<f64>) -> (Mat<f64>, ForwardPass) {
         let (layers, rows) = (self.layers(), batch.nrows());
         let mut first = Mat::ones(rows, batch.ncols() + 1);
         first.subcols_mut(0, batch.ncols()).copy_from(batch);
-        let (mut trace, last) = (Trace { inputs: vec![first], slopes: Vec::new() }, layers.len() - 2);
+        let (mut trace, last) = (ForwardPass { inputs: vec![first], slopes: Vec::new() }, layers.len() - 2);
         for (at, &layer) in layers[..last].iter().enumerate() {
             let (mut values, mut slopes) = (Mat::ones(rows, layer.units + 1), Mat::zeros(rows, layer.units));
             matmul(&mut slopes, Accum::Replace, &trace.inputs[at], self.matrix(layer), 1.0, Par::Seq);
@@ -125,7 +125,7 @@ impl Perceptron {
 
     /// Backpropagates `errors`, the cost's gradient in the outputs. Writes the gradient in the weights, and
     /// returns the gradient in the inputs.
-    pub fn backward(&self, trace: &Trace, errors: MatRef<f64>, gradient: &mut [f64]) -> Mat<f64> {
+    pub fn backward(&self, trace: &ForwardPass, errors: MatRef<f64>, gradient: &mut [f64]) -> Mat<f64> {
         let layers = self.layers();
         let mut step_back = |layer: usize, input: usize, errors: MatRef<f64>| {
             let Layer { first, inputs, units } = layers[layer];

@@ -197,13 +197,13 @@ impl<S: Simd> F32<S> {
     }
 
     #[inline(always)]
-    pub fn greatest(self) -> f32 {
+    pub fn reduce_max(self) -> f32 {
         self.0.reduce_max_f32s(self.1)
     }
 
     /// `e^−self`, or 0 past e^−40, which no single-precision sum that holds a 1 would notice.
     #[inline(always)]
-    pub fn decay(self) -> Self {
+    pub fn exp_negated(self) -> Self {
         self.if_below(self.all(40.0), (self.all(0.0) - self.max(self.all(0.0))).exp(), self.all(0.0))
     }
 

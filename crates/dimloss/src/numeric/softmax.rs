@@ -19,7 +19,7 @@ pub fn log_weights(squares: &[f64], beta: f64) -> impl Iterator<Item = f64> {
 
 /// The β at which the weights' entropy is `ln(perplexity)`. There is none if that many points, or
 /// more, tie as the nearest.
-pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
+pub fn beta_for_perplexity(squares: &[f64], perplexity: f64) -> Option<f64> {
     let nearest = least(squares);
     let mut excesses: Vec<f64> = squares.iter().map(|square| square - nearest).collect();
     if excesses.iter().filter(|&&excess| excess == 0.0).count() as f64 >= perplexity {
@@ -27,7 +27,7 @@ pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
     }
     let edge = (perplexity as usize).min(excesses.len() - 1);
     let guess = (2.0 / *excesses.select_nth_unstable_by(edge, f64::total_cmp).1).ln();
-    Some(solve(guess, perplexity, 1e-13, |beta| {
+    Some(search_beta(guess, perplexity, 1e-13, |beta| {
         let exponents = excesses.iter().map(|excess| beta * excess).filter(|&exponent| exponent < NEGLIGIBLE);
         exponents.fold([0.0; 3], |sums, exponent| {
             let weight = (-exponent).exp();
@@ -38,7 +38,7 @@ pub fn sharpness(squares: &[f64], perplexity: f64) -> Option<f64> {
 
 /// Finds the β of a perplexity by Newton's method on ln β, kept inside a shrinking bracket. At a given β,
 /// `moments` returns Σw, Σw·x and Σw·x², where x = β·squared distance and w = e^−x.
-pub fn solve(
+pub fn search_beta(
     mut log_beta: f64,
     perplexity: f64,
     tolerance: f64,

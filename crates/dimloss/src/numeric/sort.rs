@@ -14,7 +14,7 @@ const SMALL: usize = 24;
 
 /// The indices that sort a list of values. The buffers are reused for the next list.
 #[derive(Default)]
-pub struct Order {
+pub struct ArgSort {
     items: Vec<u64>,
     scratch: BucketScratch,
 }
@@ -29,7 +29,7 @@ struct BucketScratch {
     ends: Vec<[u32; GROUP]>,
 }
 
-/// The index, in the unsorted list, of an item of an [`Order`].
+/// The index, in the unsorted list, of an item of an [`ArgSort`].
 pub fn index_of(item: u64) -> usize {
     item as u32 as usize
 }
@@ -47,7 +47,7 @@ fn packer(values: &[f64]) -> impl Fn(usize, f64) -> u64 + Copy {
     move |index, value| ((value - low) * scale + 2f64.powi(52)).to_bits() << 32 | index as u64
 }
 
-impl Order {
+impl ArgSort {
     /// Sorts one long list on every spare core.
     pub fn of(values: &[f64], run: &Run) -> Self {
         let mut order = Self::default();
@@ -273,13 +273,13 @@ mod tests {
         let shapes: [fn(f64) -> f64; 5] =
             [|u| u, |u| (u * 5.0).floor(), |u| (200.0 * u).exp(), |u| 1e9 + u * 1e-6, |_| 3.0];
         on_each_width(|| {
-            let mut order = Order::default();
+            let mut order = ArgSort::default();
             for (shape, len) in shapes.iter().flat_map(|shape| [1, 7, 500, 70_000].map(|len| (shape, len))) {
                 let values: Vec<f64> = (0..len).map(|_| shape(rng.random())).collect();
                 let mut expected: Vec<usize> = (0..len).collect();
                 expected.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
                 order.sort(&values);
-                assert_eq!(Order::of(&values, &Run::new()).items(), order.items());
+                assert_eq!(ArgSort::of(&values, &Run::new()).items(), order.items());
                 assert!(order.items().iter().map(|&item| index_of(item)).eq(expected.iter().copied()));
                 assert_eq!(
                     order.ties(&values).count(),

@@ -1,16 +1,16 @@
 //! A symmetric matrix of weights on a graph, stored for vector kernels.
 
-use super::linalg::{eigen, mix, to_matrix, view};
+use super::linalg::{eigen, to_matrix, view, weighted_sum};
 use super::simd::GROUP;
 use crate::error::Result;
 use crate::{Matrix, Run};
 
 /// The column indices and the weights of each row, padded with zero weights to a multiple of [`GROUP`].
-pub struct Sparse {
+pub struct SparseSymmetric {
     rows: Vec<(Vec<u32>, Vec<f32>)>,
 }
 
-impl Sparse {
+impl SparseSymmetric {
     /// Symmetrises directed `arcs`: `join` combines a pair's two weights, and an absent arc counts as 0.
     pub fn symmetric<A: Iterator<Item = (usize, f32)>>(
         n: usize,
@@ -53,7 +53,7 @@ impl Sparse {
     /// Approximates the leading eigenvectors of the random walk on the graph, by Chebyshev-filtered subspace
     /// iteration from the columns of `start` (Zhou & Saad 2007). Eigenvectors that share an eigenvalue, as
     /// those of a graph's connected components do, stay mixed as they were in `start`.
-    pub fn smoothed(&self, start: &Matrix, run: &Run) -> Result<Matrix> {
+    pub fn spectral_modes(&self, start: &Matrix, run: &Run) -> Result<Matrix> {
         const ROUNDS: usize = 4;
         const DEGREE: usize = 20;
         let (n, width) = (self.len(), start.columns());
@@ -67,7 +67,7 @@ impl Sparse {
                 || (),
                 |(), row, out| {
                     let links = self.links(row).filter(|link| link.1 > 0.0);
-                    mix(from, links.map(|(other, weight)| (other, f64::from(weight))), out);
+                    weighted_sum(from, links.map(|(other, weight)| (other, f64::from(weight))), out);
                     for (axis, out) in out.iter_mut().enumerate() {
                         *out = factor * (*out / roots[row].powi(2) + shift * from[(row, axis)])
                             - before.map_or(0.0, |before| before[(row, axis)]);
@@ -109,9 +109,13 @@ mod tests {
     #[test]
     fn the_slowest_mode_of_a_path_is_a_cosine() {
         let (n, run) = (40, Run::new());
-        let path =
-            Sparse::symmetric(n, |row| (row + 1..n).take(1).map(|next| (next, 1.0)), |a, b| a + b, &run);
-        let modes = path.smoothed(&crate::testing::normal(n, 3, 1), &run).unwrap();
+        let path = SparseSymmetric::symmetric(
+            n,
+            |row| (row + 1..n).take(1).map(|next| (next, 1.0)),
+            |a, b| a + b,
+            &run,
+        );
+        let modes = path.spectral_modes(&crate::testing::normal(n, 3, 1), &run).unwrap();
         let cosine: Vec<f64> = (0..n).map(|row| (std::f64::consts::PI * row as f64 / 39.0).cos()).collect();
         let likeness = crate::numeric::stats::pearson(&modes.column(0).collect::<Vec<_>>(), &cosine);
         assert!(likeness.unwrap().abs() > 0.9999, "{likeness:?}");

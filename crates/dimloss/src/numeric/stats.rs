@@ -66,7 +66,7 @@ pub fn margin(values: &[f64]) -> Option<f64> {
 const Z: f64 = 1.959_963_984_540_054;
 
 /// Wilson's 95% interval for a share of `count` trials.
-pub fn share_interval(share: f64, count: f64) -> [f64; 2] {
+pub fn wilson_interval(share: f64, count: f64) -> [f64; 2] {
     let z_squared_over_n = Z * Z / count;
     let half_width =
         (z_squared_over_n * share * (1.0 - share) + z_squared_over_n * z_squared_over_n / 4.0).sqrt();
@@ -76,14 +76,14 @@ pub fn share_interval(share: f64, count: f64) -> [f64; 2] {
 
 /// Bonett and Price's 95% interval for the difference of two paired shares, given the shares of `count`
 /// trials in which only the first and only the second succeeded.
-pub fn difference_interval(only: [f64; 2], count: f64) -> [f64; 2] {
+pub fn bonett_price_interval(only: [f64; 2], count: f64) -> [f64; 2] {
     let [first, second] = only.map(|share| (share * count + 1.0) / (count + 2.0));
     let half_width = Z * ((first + second - (first - second).powi(2)) / (count + 2.0)).sqrt();
     [first - second - half_width, first - second + half_width]
 }
 
 /// The index of the greatest value, or of the first of several.
-pub fn first_max(values: impl IntoIterator<Item = f64>) -> Option<usize> {
+pub fn argmax(values: impl IntoIterator<Item = f64>) -> Option<usize> {
     values
         .into_iter()
         .enumerate()
@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_shares_interval_matches_scipy() {
-        let [low, high] = share_interval(0.9, 30.0);
+        let [low, high] = wilson_interval(0.9, 30.0);
         assert!((low - 0.7437891742).abs() < 1e-9 && (high - 0.9654001113).abs() < 1e-9);
     }
 

@@ -8,7 +8,7 @@ use crate::layout::gradient::{from_layout, padded_len, to_layout};
 use crate::layout::rank_gradient::{crowding_factor, step_size};
 use crate::layout::soft_ranks::{Bandwidth, RankLoss};
 use crate::numeric::adam::Adam;
-use crate::numeric::decaying;
+use crate::numeric::geometric_decay;
 use crate::numeric::stats::median;
 use crate::space::Space;
 use crate::space::size::{F32_BYTES, F64_BYTES, FitSize, SEARCH_BYTES_PER_VALUE};
@@ -87,13 +87,15 @@ impl RankDescent {
             RankGradient::Sampled(SampledRanks::new(data, self.loss, &mut rng, run)?)
         };
         let mut layout = to_layout(&self.normalised_start(start, &mut rng));
-        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::forgetting(n * dims, ADAM_BETAS));
+        let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::with_betas(n * dims, ADAM_BETAS));
         let (mut best_value, mut best, mut crowding) = (objective_value(start)?, start.clone(), 1.0);
         run.begin("refining", self.steps);
         for step in 0..self.steps {
             let progress = step as f64 / self.steps as f64;
-            let bandwidth =
-                Bandwidth { width: (decaying(BANDWIDTHS, progress) / crowding) as f32, offset: rng.random() };
+            let bandwidth = Bandwidth {
+                width: (geometric_decay(BANDWIDTHS, progress) / crowding) as f32,
+                offset: rng.random(),
+            };
             let loss = self.loss.annealed(progress);
             let probes = match &mut pairs {
                 RankGradient::Exact(exact) => exact.gradient((&layout, &mut gradient), loss, bandwidth, run),
@@ -117,7 +119,7 @@ impl RankDescent {
                 .flat_map(|axis| axis.iter().zip(&local_scales))
                 .map(|(slope, local_scale)| f64::from(slope * local_scale))
                 .collect();
-            adam.direct(&mut moves);
+            adam.precondition(&mut moves);
             for (axis, moves) in layout.chunks_mut(padded_len(n)).zip(moves.chunks(n)) {
                 axis.iter_mut()
                     .zip(moves)

@@ -5,9 +5,12 @@ use crate::error::Result;
 use crate::layout::rank_gradient::{RowRanker, data_ranks};
 use crate::layout::row_gradient::sum_over_rows;
 use crate::layout::soft_ranks::{Bandwidth, RankLoss};
-use crate::numeric::sort::Order;
+use crate::numeric::sort::ArgSort;
 use crate::space::Space;
+use crate::space::cache::CacheKey;
 use std::sync::Arc;
+
+const DATA_RANKS: CacheKey<Vec<Vec<f32>>> = CacheKey::new();
 
 /// Each row's ranks in the data.
 pub(super) struct ExactRanks {
@@ -19,11 +22,11 @@ impl ExactRanks {
         let n = space.len();
         let rank_all = || {
             let distances = space.distances(run)?;
-            Ok(run.cores.map_with(0..n, usize::MAX, Order::default, |sorter, row| {
+            Ok(run.cores.map_with(0..n, usize::MAX, ArgSort::default, |sorter, row| {
                 data_ranks(distances.row(row), Some(row), sorter)
             }))
         };
-        space.cached(("true ranks", ()), size_of::<f32>() * n * n, run, rank_all).map(|ranks| Self { ranks })
+        space.cached((DATA_RANKS, ()), size_of::<f32>() * n * n, run, rank_all).map(|ranks| Self { ranks })
     }
 
     /// Writes the gradient, and returns each row's log distances at the probe ranks.

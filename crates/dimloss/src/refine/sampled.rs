@@ -11,7 +11,7 @@ use crate::layout::gradient::{from_layout, padded_len};
 use crate::layout::row_gradient::sum_over_parts;
 use crate::layout::soft_ranks::{Bandwidth, RankLoss, RowPairs, SoftRanks};
 use crate::space::Space;
-use crate::space::neighbors::Locality;
+use crate::space::neighbors::NeighborRule;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
@@ -180,7 +180,7 @@ fn representatives(
             } else {
                 NEIGHBORS_PER_LEVEL
             };
-            let neighbor_rule = Locality::Nearest(wanted.min(members.len() - 1));
+            let neighbor_rule = NeighborRule::Nearest(wanted.min(members.len() - 1));
             let found = if groups == 1 {
                 space.neighborhoods(neighbor_rule, &quiet)
             } else {

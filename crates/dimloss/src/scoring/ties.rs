@@ -2,7 +2,7 @@
 
 use super::scores::{GroupMeans, Lead, Score};
 use crate::MeasureSpec;
-use crate::numeric::stats::{first_max, margin, mean};
+use crate::numeric::stats::{argmax, margin, mean};
 use std::collections::BTreeMap;
 
 /// The rows' terms are kept as the means of this many disjoint groups, so that any cell can be tested.
@@ -94,8 +94,7 @@ pub(crate) fn lead(measure: &MeasureSpec, dims: Option<usize>, candidates: &[Can
     let sign = measure.info().direction()?.sign();
     let scored = candidates.iter().filter_map(|one| Some((one.name, one.estimate(measure.as_str())?)));
     let (names, estimates): (Vec<&str>, Vec<Estimate>) = scored.unzip();
-    let best =
-        first_max(estimates.iter().map(|estimate| sign * estimate.mean)).filter(|_| names.len() > 1)?;
+    let best = argmax(estimates.iter().map(|estimate| sign * estimate.mean)).filter(|_| names.len() > 1)?;
     let is_tied = |&rival: &usize| {
         names[rival] != names[best] && estimates[best].is_tied_with(&estimates[rival], 1.0, ROUNDING)
     };

@@ -5,11 +5,11 @@
 
 use super::Space;
 use super::distances::{BLOCK, PANEL};
+use super::exact_search::Neighbor;
 use super::f32_distances::F32Distances;
-use super::near::Neighbor;
 use super::neighbors::{EXACT_UP_TO, Neighbors};
 use crate::error::{Because, Result};
-use crate::numeric::kmeans::{against, kmeans};
+use crate::numeric::kmeans::{kmeans, map_squared_distances};
 use crate::numeric::simd::{GROUP, vectorised};
 use crate::{Matrix, Run};
 use std::ops::Range;
@@ -43,7 +43,7 @@ impl InvertedFile {
 
     /// For each of `rows`, every cell, the nearest first.
     fn cells_by_distance(&self, rows: &[usize], run: &Run) -> Vec<Vec<usize>> {
-        against(&self.centred.select_rows(rows), &self.centres, run, |squares| {
+        map_squared_distances(&self.centred.select_rows(rows), &self.centres, run, |squares| {
             let mut cells: Vec<usize> = (0..squares.len()).collect();
             cells.sort_unstable_by_key(|&cell| (squares[cell].max(0.0).to_bits(), cell));
             cells

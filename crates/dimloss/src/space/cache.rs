@@ -1,65 +1,96 @@
-//! Keeps computed values by name, within a share of the memory budget.
+//! Keeps computed values under typed keys, within a share of the memory budget.
 
 use crate::Run;
-use crate::error::{Because, Result};
+use crate::error::Result;
 use crate::exec::cores::lock;
 use std::any::Any;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-type Key = (&'static str, u64);
+/// One kind of cached value, of type `T`. Declare each as a constant: its place in the source tells it
+/// from every other.
+pub(crate) struct CacheKey<T>(&'static Location<'static>, PhantomData<fn() -> T>);
+
+impl<T> CacheKey<T> {
+    #[track_caller]
+    pub const fn new() -> Self {
+        Self(Location::caller(), PhantomData)
+    }
+}
+
+/// A key's place in the source, and the hash of what its value depends on.
+type SlotId = (&'static Location<'static>, u64);
+type AnySlot = Arc<dyn Any + Send + Sync>;
 
 #[derive(Default)]
 pub(super) struct Cache {
-    /// The slots, and the bytes promised to them.
-    state: Mutex<(HashMap<Key, Slot>, u64)>,
-    /// The bytes promised by this cache and by those that share its budget.
-    held: Arc<AtomicU64>,
+    contents: Mutex<Contents>,
+    /// The bytes reserved by this cache and by those that share its budget.
+    shared_bytes: Arc<AtomicU64>,
+}
+
+#[derive(Default)]
+struct Contents {
+    slots: HashMap<SlotId, AnySlot>,
+    bytes: u64,
 }
 
 impl Cache {
     /// An empty cache within the same budget.
     pub fn sibling(&self) -> Self {
-        Self { state: Mutex::default(), held: self.held.clone() }
+        Self { contents: Mutex::default(), shared_bytes: self.shared_bytes.clone() }
     }
 
     /// The slot of a value, unless it is new and its `bytes` do not fit.
-    pub fn slot(&self, (name, variant): (&'static str, impl Hash), bytes: usize, run: &Run) -> Option<Slot> {
-        let ((slots, own), bytes) = (&mut *lock(&self.state), bytes as u64);
-        let key = (name, BuildHasherDefault::<DefaultHasher>::default().hash_one(variant));
+    pub fn slot<T: Send + Sync + 'static>(
+        &self,
+        (key, variant): (CacheKey<T>, impl Hash),
+        bytes: usize,
+        run: &Run,
+    ) -> Option<Arc<Slot<T>>> {
+        let id = (key.0, BuildHasherDefault::<DefaultHasher>::default().hash_one(variant));
+        self.reserve(id, bytes as u64, || Arc::new(Slot::<T>::default()), run)?.downcast().ok()
+    }
+
+    fn reserve(&self, id: SlotId, bytes: u64, empty: fn() -> AnySlot, run: &Run) -> Option<AnySlot> {
+        let mut contents = lock(&self.contents);
         let grown = |held: u64| (bytes == 0 || held + bytes <= run.cache).then_some(held + bytes);
-        if !slots.contains_key(&key) && self.held.fetch_update(Relaxed, Relaxed, grown).is_ok() {
-            *own += bytes;
-            slots.insert(key, Slot::default());
+        if !contents.slots.contains_key(&id)
+            && self.shared_bytes.fetch_update(Relaxed, Relaxed, grown).is_ok()
+        {
+            contents.bytes += bytes;
+            contents.slots.insert(id, empty());
         }
-        slots.get(&key).cloned()
+        contents.slots.get(&id).cloned()
     }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.held.fetch_sub(lock(&self.state).1, Relaxed);
+        self.shared_bytes.fetch_sub(lock(&self.contents).bytes, Relaxed);
     }
 }
 
 /// The place of one value. Whoever finds it empty computes the value, while others wait.
-#[derive(Clone, Default)]
-pub(super) struct Slot(Arc<Mutex<Option<Arc<dyn Any + Send + Sync>>>>);
+pub(super) struct Slot<T>(Mutex<Option<Arc<T>>>);
 
-impl Slot {
-    pub fn get<T: Send + Sync + 'static>(
-        &self,
-        run: &Run,
-        compute: impl FnOnce() -> Result<T>,
-    ) -> Result<Arc<T>> {
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T> Slot<T> {
+    pub fn get(&self, run: &Run, compute: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         let mut value = self.0.try_lock().ok().unwrap_or_else(|| run.cores.idle(|| lock(&self.0)));
-        let shared = match &*value {
+        Ok(match &*value {
             Some(known) => known.clone(),
             None => value.insert(Arc::new(compute()?)).clone(),
-        };
-        shared.downcast().ok().because("two cached values share a name")
+        })
     }
 }
 
@@ -67,14 +98,25 @@ impl Slot {
 mod tests {
     use super::*;
 
+    const FIRST: CacheKey<u8> = CacheKey::new();
+    const SECOND: CacheKey<u8> = CacheKey::new();
+
+    #[test]
+    fn a_value_is_found_again_only_under_its_own_key_and_variant() {
+        let (cache, run) = (Cache::default(), Run::new());
+        let get = |key, value| *cache.slot(key, 1, &run).unwrap().get(&run, || Ok(value)).unwrap();
+        assert_eq!(
+            [get((FIRST, 0), 1), get((SECOND, 0), 2), get((FIRST, 1), 3), get((FIRST, 0), 4)],
+            [1, 2, 3, 1]
+        );
+    }
+
     #[test]
     fn siblings_share_one_budget_and_give_it_back() {
         let (first, run) = (Cache::default(), Run::new().memory(400));
         let second = first.sibling();
-        assert!(
-            second.slot(("table", ()), 60, &run).is_some() && first.slot(("table", ()), 60, &run).is_none()
-        );
+        assert!(second.slot((FIRST, ()), 60, &run).is_some() && first.slot((FIRST, ()), 60, &run).is_none());
         drop(second);
-        assert!(first.slot(("table", ()), 60, &run).is_some());
+        assert!(first.slot((FIRST, ()), 60, &run).is_some());
     }
 }

@@ -6,10 +6,13 @@
 use super::{Geometry, Space};
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch, vectorised};
 
+use super::cache::CacheKey;
 use crate::error::Result;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
 use std::sync::Arc;
+
+const DISTANCES: CacheKey<Matrix> = CacheKey::new();
 
 /// Rows whose distances are computed together.
 pub(crate) const BLOCK: usize = 16;
@@ -44,12 +47,12 @@ pub(super) fn panels<T: Copy + Default + Send>(
 }
 
 /// A source of exact distances.
-pub(crate) enum Rows<'a> {
+pub(crate) enum DistanceRows<'a> {
     Stored(Arc<Matrix>),
     Computed(&'a Space, Aligned<f64>),
 }
 
-impl Rows<'_> {
+impl DistanceRows<'_> {
     /// Writes each of `rows`' distances to a [`padded`] row of `out`. Those to points before `from`
     /// may be left out.
     pub fn fill(&self, rows: &[usize], from: usize, out: &mut [f64]) {
@@ -147,18 +150,22 @@ impl Space {
     }
 
     /// Distances computed as they are needed.
-    pub fn rows(&self, run: &Run) -> Rows<'_> {
+    pub fn distance_rows(&self, run: &Run) -> DistanceRows<'_> {
         match self.geometry {
-            Geometry::Precomputed => Rows::Stored(self.values.clone()),
+            Geometry::Precomputed => DistanceRows::Stored(self.values.clone()),
             Geometry::Euclidean | Geometry::Manhattan => {
-                Rows::Computed(self, panels(&self.values, run, |_, value| value))
+                DistanceRows::Computed(self, panels(&self.values, run, |_, value| value))
             }
         }
     }
 
     /// Distances read from the whole matrix if that is small enough to keep, else computed.
-    pub fn kept_rows(&self, run: &Run) -> Result<Rows<'_>> {
-        Ok(if self.is_small(run) { Rows::Stored(self.distances(run)?) } else { self.rows(run) })
+    pub fn cached_distance_rows(&self, run: &Run) -> Result<DistanceRows<'_>> {
+        Ok(if self.is_small(run) {
+            DistanceRows::Stored(self.distances(run)?)
+        } else {
+            self.distance_rows(run)
+        })
     }
 
     /// Whether n × n tables of the space are worth keeping. This changes speed, never a result.
@@ -173,13 +180,13 @@ impl Space {
             return Ok(self.values.clone());
         }
         run.afford("the matrix of all distances", 8.0 * (n * n) as f64)?;
-        self.cached(("distances", ()), 8 * n * n, run, || {
-            Ok(self.rows(run).table(&(0..n).collect::<Vec<_>>(), n, run, |distance| distance))
+        self.cached((DISTANCES, ()), 8 * n * n, run, || {
+            Ok(self.distance_rows(run).table(&(0..n).collect::<Vec<_>>(), n, run, |distance| distance))
         })
     }
 
     /// The distances of all pairs i < j, row after row.
-    pub fn pair_distances(&self, source: &Rows, run: &Run) -> Vec<f64> {
+    pub fn pair_distances(&self, source: &DistanceRows, run: &Run) -> Vec<f64> {
         let n = self.len();
         let mut pairs = vec![0.0; n * (n - 1) / 2];
         let mut rest = &mut pairs[..];

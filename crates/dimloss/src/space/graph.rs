@@ -1,14 +1,17 @@
 //! The neighbour graph, with bridges between its connected components, and shortest paths in it.
 
 use super::Space;
+use super::cache::CacheKey;
 use super::distances::{BLOCK, padded};
-use super::neighbors::{BYTES_PER_EDGE, Locality, Neighbors};
+use super::neighbors::{BYTES_PER_EDGE, NeighborRule, Neighbors};
 use crate::Run;
 use crate::error::Result;
 use crate::numeric::simd::Aligned;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
+
+const GRAPH: CacheKey<Graph> = CacheKey::new();
 
 /// In a large table, bridges are sought among about this many rows.
 const BRIDGE_SAMPLE: usize = 4000;
@@ -17,15 +20,15 @@ const BRIDGE_SAMPLE: usize = 4000;
 pub(crate) type Edge = (usize, usize, f64);
 
 /// Each point's neighbours, and the bridges that make the graph connected.
-pub(crate) struct Linked {
-    pub locality: Locality,
+pub(crate) struct NeighborGraph {
+    pub rule: NeighborRule,
     pub neighbors: Arc<Neighbors>,
     pub bridges: Vec<Edge>,
     /// Whether the bridges were sought in a sample of rows.
     sampled: bool,
 }
 
-impl Linked {
+impl NeighborGraph {
     /// Every edge once, in order of its ends.
     pub fn edges(&self) -> Vec<Edge> {
         let mut edges = links(&self.neighbors);
@@ -65,7 +68,7 @@ pub(crate) struct Graph {
 
 /// The shortest paths from one point.
 #[derive(Default)]
-pub(crate) struct Tree {
+pub(crate) struct ShortestPathTree {
     pub lengths: Vec<f64>,
     pub parents: Vec<usize>,
     /// The points as they were settled, so each comes after its parent.
@@ -99,8 +102,8 @@ impl Graph {
     }
 
     /// Dijkstra's algorithm: the lowest (length, index) is settled first.
-    pub fn paths_from(&self, source: usize, tree: &mut Tree) {
-        let Tree { lengths, parents, order, frontier } = tree;
+    pub fn paths_from(&self, source: usize, tree: &mut ShortestPathTree) {
+        let ShortestPathTree { lengths, parents, order, frontier } = tree;
         lengths.clear();
         lengths.resize(self.len(), f64::INFINITY);
         parents.resize(self.len(), 0);
@@ -148,34 +151,34 @@ impl Space {
     pub fn graph(&self, k: usize, run: &Run) -> Result<Arc<Graph>> {
         run.afford("the neighbour graph", (BYTES_PER_EDGE * self.len() * k) as f64)?;
         self.cached(
-            ("graph", k),
+            (GRAPH, k),
             (size_of::<Edge>() + 2 * size_of::<(usize, f64)>()) * self.len() * k,
             run,
             || {
-                let linked = self.link(Locality::Nearest(k), self.neighbors(k, run)?, false, run)?;
+                let graph = self.link(NeighborRule::Nearest(k), self.neighbors(k, run)?, false, run)?;
                 Ok(Graph {
-                    note: bridging_note(&linked.bridges, false),
-                    ..Graph::of(self.len(), linked.edges())
+                    note: bridging_note(&graph.bridges, false),
+                    ..Graph::of(self.len(), graph.edges())
                 })
             },
         )
     }
 
     /// The connected graph of [`Self::neighborhoods`], which are approximate in a large table.
-    pub fn linked(&self, locality: Locality, run: &Run) -> Result<Linked> {
-        self.link(locality, self.neighborhoods(locality, run)?, self.has_approximate_neighbors(), run)
+    pub fn neighbor_graph(&self, rule: NeighborRule, run: &Run) -> Result<NeighborGraph> {
+        self.link(rule, self.neighborhoods(rule, run)?, self.has_approximate_neighbors(), run)
     }
 
     fn link(
         &self,
-        locality: Locality,
+        rule: NeighborRule,
         neighbors: Arc<Neighbors>,
         sampled: bool,
         run: &Run,
-    ) -> Result<Linked> {
+    ) -> Result<NeighborGraph> {
         let edges = links(&neighbors);
         let bridges = if sampled { self.sampled_bridges(&edges, run)? } else { self.bridges(&edges, run)? };
-        Ok(Linked { locality, neighbors, bridges, sampled })
+        Ok(NeighborGraph { rule, neighbors, bridges, sampled })
     }
 
     /// The bridges within a sample: evenly spaced rows, and the first row of each component.
@@ -202,7 +205,7 @@ impl Space {
         let (rows, order) = ((0..n).collect::<Vec<_>>(), |&(i, j, length): &Edge| (length.to_bits(), i, j));
         while bridges.len() + 1 < count {
             let (source, piece) =
-                (self.kept_rows(run)?, (0..n).map(|point| pieces.of(point)).collect::<Vec<_>>());
+                (self.cached_distance_rows(run)?, (0..n).map(|point| pieces.of(point)).collect::<Vec<_>>());
             let exits = run.cores.map_with(
                 rows.chunks(BLOCK),
                 usize::MAX,

@@ -1,11 +1,11 @@
 //! A set of points, with everything that depends on it alone computed once.
 
 mod approximate;
-mod cache;
+pub(crate) mod cache;
 pub(crate) mod distances;
+pub(crate) mod exact_search;
 mod f32_distances;
 pub(crate) mod graph;
-pub(crate) mod near;
 pub(crate) mod neighbors;
 mod paths;
 pub(crate) mod principal;
@@ -16,7 +16,7 @@ use crate::error::{Fault, Result, ensure};
 use crate::note;
 use crate::note::Setting;
 use crate::{Matrix, Run};
-use cache::Cache;
+use cache::{Cache, CacheKey};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
@@ -38,7 +38,7 @@ pub(crate) struct Labels {
 
 impl Labels {
     pub fn from_names(names: &[String]) -> Self {
-        let Copies { distinct, of } = Copies::by_key(names.iter());
+        let Duplicates { distinct, of } = Duplicates::by_key(names.iter());
         let mut sizes = vec![0; distinct.len()];
         of.iter().for_each(|&class| sizes[class] += 1);
         Self { of, sizes }
@@ -57,14 +57,14 @@ impl Labels {
 }
 
 /// Which rows repeat one another.
-pub(crate) struct Copies {
+pub(crate) struct Duplicates {
     /// The first of each set of equal rows.
     pub distinct: Vec<usize>,
     /// Each row's place in `distinct`.
     pub of: Vec<usize>,
 }
 
-impl Copies {
+impl Duplicates {
     fn by_key<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Self {
         let (mut seen, mut distinct) = (HashMap::new(), Vec::new());
         let of = keys.enumerate().map(|(row, key)| {
@@ -103,15 +103,15 @@ pub(crate) struct Space {
     values: Arc<Matrix>,
     geometry: Geometry,
     labels: Option<Labels>,
-    copies: OnceLock<Copies>,
+    duplicates: OnceLock<Duplicates>,
     distinct: OnceLock<Box<Space>>,
     cache: Cache,
 }
 
 impl Space {
     pub fn new(values: Matrix, geometry: Geometry, labels: Option<Labels>) -> Self {
-        let (copies, distinct, cache) = Default::default();
-        Self { values: Arc::new(values), geometry, labels, copies, distinct, cache }
+        let (duplicates, distinct, cache) = Default::default();
+        Self { values: Arc::new(values), geometry, labels, duplicates, distinct, cache }
     }
 
     pub fn shared(values: Arc<Matrix>, geometry: Geometry) -> Self {
@@ -160,13 +160,14 @@ impl Space {
         })
     }
 
-    pub fn copies(&self) -> &Copies {
-        self.copies.get_or_init(|| Copies::by_key((0..self.len()).map(|row| RowKey(self.values.row(row)))))
+    pub fn duplicates(&self) -> &Duplicates {
+        self.duplicates
+            .get_or_init(|| Duplicates::by_key((0..self.len()).map(|row| RowKey(self.values.row(row)))))
     }
 
     /// The space without its repeated rows.
     pub fn distinct(&self) -> &Space {
-        match &self.copies().distinct {
+        match &self.duplicates().distinct {
             rows if rows.len() == self.len() => self,
             rows => self.distinct.get_or_init(|| Box::new(self.subset(rows))),
         }
@@ -184,11 +185,11 @@ impl Space {
         Self { cache: self.cache.sibling(), ..Self::new(values, self.geometry, labels) }
     }
 
-    /// Computes the thing called `name` once for each `variant`, and keeps it if its `bytes` fit the
-    /// cache. Never call this inside a parallel loop: it may wait for another task.
+    /// Computes a value once for each `key`, which is its kind and what it depends on, and keeps it if its
+    /// `bytes` fit the cache. Never call this inside a parallel loop: it may wait for another task.
     pub fn cached<T: Send + Sync + 'static>(
         &self,
-        key: (&'static str, impl Hash),
+        key: (CacheKey<T>, impl Hash),
         bytes: usize,
         run: &Run,
         compute: impl FnOnce() -> Result<T>,
@@ -196,10 +197,10 @@ impl Space {
         self.cache.slot(key, bytes, run).unwrap_or_default().get(run, compute)
     }
 
-    /// The same for a thing that is not worth computing unless it can be kept.
+    /// Like [`Self::cached`], for a value that is not worth computing unless it can be kept.
     pub fn cached_if_room<T: Send + Sync + 'static>(
         &self,
-        key: (&'static str, impl Hash),
+        key: (CacheKey<T>, impl Hash),
         bytes: usize,
         run: &Run,
         compute: impl FnOnce() -> Result<T>,

@@ -1,14 +1,18 @@
 //! Every point's list of neighbours, by count or within a radius.
 
 use super::Space;
+use super::cache::CacheKey;
 use super::distances::{BLOCK, padded};
-use super::near::{Neighbor, Scanner, Scratch};
+use super::exact_search::{Neighbor, NeighborScanner, ScannerScratch};
 use crate::Run;
 use crate::error::Result;
 use crate::numeric::simd::Aligned;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const EXACT_NEIGHBORS: CacheKey<Neighbors> = CacheKey::new();
+const APPROXIMATE_NEIGHBORS: CacheKey<Neighbors> = CacheKey::new();
 
 /// Up to this many rows, methods get exact neighbours.
 pub(crate) const EXACT_UP_TO: usize = 20_000;
@@ -20,7 +24,7 @@ pub(super) const BYTES_PER_EDGE: usize = 160;
 
 /// Which points are a point's neighbours.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Locality {
+pub(crate) enum NeighborRule {
     Nearest(usize),
     /// Those within `radius`, or the `least` nearest if there are fewer.
     Within {
@@ -29,7 +33,7 @@ pub(crate) enum Locality {
     },
 }
 
-impl Locality {
+impl NeighborRule {
     /// The neighbours of a point, nearest first, given its `distances` and its `own` index among them.
     pub fn among(self, distances: &[f64], own: Option<usize>) -> Vec<Neighbor> {
         let all = distances.iter().zip(0..).filter(|other| Some(other.1) != own);
@@ -98,7 +102,7 @@ impl Space {
     pub fn neighbors(&self, count: usize, run: &Run) -> Result<Arc<Neighbors>> {
         let bytes = self.len() * count * size_of::<Neighbor>();
         run.afford("the lists of neighbours", 2.0 * bytes as f64)?;
-        self.cached(("neighbors", count), bytes, run, || {
+        self.cached((EXACT_NEIGHBORS, count), bytes, run, || {
             let rows: Vec<usize> = (0..self.len()).collect();
             let all = self.nearest_to(&rows, count, self.len(), run)?;
             let starts = (0..=rows.len()).map(|row| row * count).collect();
@@ -109,38 +113,42 @@ impl Space {
     /// The `count` nearest of each of `rows` in turn, among the first `among` points.
     pub fn nearest_to(&self, rows: &[usize], count: usize, among: usize, run: &Run) -> Result<Vec<Neighbor>> {
         let scanner = if self.is_small(run) {
-            Scanner::Exact(self, self.kept_rows(run)?)
+            NeighborScanner::Exact(self, self.cached_distance_rows(run)?)
         } else {
-            Scanner::new(self, run)
+            NeighborScanner::new(self, run)
         };
         // The threads' buffers, in both precisions, may take a quarter of the budget.
         let buffer_bytes = (size_of::<f64>() + size_of::<f32>()) * self.block() * self.len();
         let workers = (run.memory as usize / 4 / buffer_bytes).max(1);
         run.begin("neighbours", rows.len());
-        let blocks =
-            run.cores.map_with(rows.chunks(self.block()), workers, Scratch::default, |scratch, rows| {
+        let blocks = run.cores.map_with(
+            rows.chunks(self.block()),
+            workers,
+            ScannerScratch::default,
+            |scratch, rows| {
                 run.advance(rows.len());
                 let views = scanner.views(among, rows, scratch);
                 views.iter().flat_map(|view| view.nearest(count)).collect::<Vec<_>>()
-            });
+            },
+        );
         Ok(blocks.concat())
     }
 
     /// The neighbours that a method works with. In a large table the nearest are approximate.
-    pub fn neighborhoods(&self, locality: Locality, run: &Run) -> Result<Arc<Neighbors>> {
-        match locality {
-            Locality::Nearest(count) if self.has_approximate_neighbors() => {
+    pub fn neighborhoods(&self, rule: NeighborRule, run: &Run) -> Result<Arc<Neighbors>> {
+        match rule {
+            NeighborRule::Nearest(count) if self.has_approximate_neighbors() => {
                 let bytes = self.len() * count * size_of::<Neighbor>();
                 run.afford(
                     "the search for neighbours",
                     (2 * bytes + SEARCH_BYTES_PER_VALUE * self.values.values().len()) as f64,
                 )?;
-                self.cached(("rough neighbors", locality.key()), bytes, run, || {
+                self.cached((APPROXIMATE_NEIGHBORS, rule.key()), bytes, run, || {
                     self.approximate_neighbors(count, run)
                 })
             }
-            Locality::Nearest(count) => self.neighbors(count, run),
-            Locality::Within { radius, least } => self.radius_neighbors(radius, least, run).map(Arc::new),
+            NeighborRule::Nearest(count) => self.neighbors(count, run),
+            NeighborRule::Within { radius, least } => self.radius_neighbors(radius, least, run).map(Arc::new),
         }
     }
 
@@ -149,12 +157,12 @@ impl Space {
     }
 
     fn radius_neighbors(&self, radius: f64, least: usize, run: &Run) -> Result<Neighbors> {
-        let (n, source, held) = (self.len(), self.kept_rows(run)?, AtomicUsize::new(0));
+        let (n, source, held) = (self.len(), self.cached_distance_rows(run)?, AtomicUsize::new(0));
         let (rows, buffer) = ((0..n).collect::<Vec<_>>(), || Aligned::zeros(BLOCK * padded(n)));
         let blocks = run.cores.map_with(rows.chunks(BLOCK), usize::MAX, buffer, |buffer, rows| {
             source.fill(rows, 0, buffer);
             let ball = |(&row, distances): (&usize, &[f64])| {
-                let list = Locality::Within { radius, least }.among(&distances[..n], Some(row));
+                let list = NeighborRule::Within { radius, least }.among(&distances[..n], Some(row));
                 // Past the budget, neighbours are only counted, so that the refusal can name the size.
                 let fits = held.fetch_add(BYTES_PER_EDGE * list.len(), Relaxed) as u64 <= run.memory;
                 if fits { list } else { Vec::new() }

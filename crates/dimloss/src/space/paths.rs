@@ -5,19 +5,22 @@
 //! none changes. The bits are those that Dijkstra's algorithm gives for each source.
 
 use super::Space;
-use super::graph::{Graph, Linked, Tree};
+use super::cache::CacheKey;
+use super::graph::{Graph, NeighborGraph, ShortestPathTree};
 use crate::error::Result;
 use crate::numeric::simd::{Aligned, GROUP, vectorised};
 use crate::{Matrix, Run};
 use std::sync::Arc;
 
+const GEODESICS: CacheKey<Matrix> = CacheKey::new();
+
 impl Space {
     /// The n × n matrix of path lengths in the neighbour graph.
-    pub fn geodesics(&self, linked: &Linked, run: &Run) -> Result<Arc<Matrix>> {
+    pub fn geodesics(&self, graph: &NeighborGraph, run: &Run) -> Result<Arc<Matrix>> {
         let n = self.len();
         run.afford("the matrix of path lengths", 8.0 * (n * n) as f64)?;
-        self.cached(("geodesics", linked.locality.key()), 8 * n * n, run, || {
-            Ok(all_paths(&Graph::of(n, linked.edges()), run))
+        self.cached((GEODESICS, graph.rule.key()), 8 * n * n, run, || {
+            Ok(all_paths(&Graph::of(n, graph.edges()), run))
         })
     }
 }
@@ -31,7 +34,7 @@ fn all_paths(graph: &Graph, run: &Run) -> Matrix {
     run.cores.map_with(
         batches,
         usize::MAX,
-        || (Tree::default(), Aligned::zeros(n * GROUP)),
+        || (ShortestPathTree::default(), Aligned::zeros(n * GROUP)),
         |(tree, lengths), batch| {
             let lengths = lengths.as_chunks_mut::<GROUP>().0;
             lengths.fill([f64::INFINITY; GROUP]);
@@ -98,7 +101,7 @@ mod tests {
             let run = Run::new().threads(1);
             let graph = Space::euclidean(crate::testing::normal(203, columns, 1)).graph(4, &run).unwrap();
             crate::numeric::simd::on_each_width(|| {
-                let (all, mut tree) = (all_paths(&graph, &run), Tree::default());
+                let (all, mut tree) = (all_paths(&graph, &run), ShortestPathTree::default());
                 for source in 0..203 {
                     graph.paths_from(source, &mut tree);
                     assert_eq!(all.row(source), tree.lengths);

@@ -1,6 +1,7 @@
 //! The principal axes of a space, and classical scaling where it has only distances.
 
 use super::Space;
+use super::cache::CacheKey;
 use super::projection::{Centering, Projection};
 use crate::error::Result;
 use crate::numeric::eigen::{self, Spectrum};
@@ -8,6 +9,9 @@ use crate::numeric::linalg::{self, outer, product, view};
 use crate::{Matrix, Run};
 use faer::{Mat, MatRef};
 use std::sync::Arc;
+
+const CROSS_PRODUCT: CacheKey<(Centering, Matrix)> = CacheKey::new();
+const PRINCIPAL_AXES: CacheKey<PrincipalAxes> = CacheKey::new();
 
 /// Past this many multiplications, the small cross-product is decomposed instead of the table itself. That
 /// is faster, and loses only axes under 1e-7 of the first.
@@ -115,7 +119,7 @@ impl Space {
             return Ok(self.principal(run)?.projection(dims));
         }
         let (centering, cross) =
-            &*self.cached(("cross-product", ()), size_of::<f64>() * width * width, run, || {
+            &*self.cached((CROSS_PRODUCT, ()), size_of::<f64>() * width * width, run, || {
                 run.afford("the principal axes", PrincipalAxes::memory(n as f64, width as f64))?;
                 let centering = Centering::centred(points);
                 let cross = linalg::to_matrix(cross_product(points, &centering, run).transpose());
@@ -129,7 +133,7 @@ impl Space {
     pub fn principal(&self, run: &Run) -> Result<Arc<PrincipalAxes>> {
         let points = self.coordinates()?;
         let (n, width) = (points.rows(), points.columns());
-        self.cached(("principal", ()), size_of::<f64>() * width * n.min(width), run, || {
+        self.cached((PRINCIPAL_AXES, ()), size_of::<f64>() * width * n.min(width), run, || {
             PrincipalAxes::new(points, Centering::centred(points), n - 1, run)
         })
     }

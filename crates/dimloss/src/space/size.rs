@@ -31,7 +31,7 @@ impl FitSize {
         Self { rows, columns, dims, euclidean: space.is_euclidean() }
     }
 
-    /// The bytes of the table, and of the map with its copies.
+    /// The bytes of the table, and of the map with its duplicates.
     pub fn table(self) -> f64 {
         self.rows * (F64_BYTES * self.columns + MAP_COPIES * F64_BYTES * self.dims)
     }

@@ -1,7 +1,7 @@
 //! A trained bottleneck network, between a projection on principal axes and its inverse.
 
 use crate::Matrix;
-use crate::numeric::linalg::{dot, mix};
+use crate::numeric::linalg::{dot, weighted_sum};
 use crate::numeric::perceptron::Perceptron;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,6 @@ impl EncoderDecoder {
     }
 
     pub fn inverse_transform(&self, place: &[f64], out: &mut [f64]) {
-        mix(&self.axes, self.decoder.apply(place).into_iter().enumerate(), out);
+        weighted_sum(&self.axes, self.decoder.apply(place).into_iter().enumerate(), out);
     }
 }

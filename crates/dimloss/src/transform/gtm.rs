@@ -3,8 +3,8 @@
 use super::grid::Grid;
 use crate::Matrix;
 use crate::numeric::exponential::exp;
-use crate::numeric::kmeans::least;
-use crate::numeric::linalg::{mix, squared_distance};
+use crate::numeric::kmeans::argmin;
+use crate::numeric::linalg::{squared_distance, weighted_sum};
 use crate::numeric::simd::vectorised;
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +39,7 @@ pub(crate) struct GtmMixture {
 /// Turns a row's squared distances to the centres into their responsibilities for it, and returns
 /// the logarithm of the kernels' sum.
 pub(crate) fn responsibilities(squares: &mut [f64], variance: f64) -> f64 {
-    let (nearest, precision) = (squares[least(squares)], 0.5 / variance);
+    let (nearest, precision) = (squares[argmin(squares)], 0.5 / variance);
     vectorised(
         #[inline(always)]
         || {
@@ -68,6 +68,6 @@ impl GtmMixture {
     }
 
     pub fn inverse_transform(&self, place: &[f64], out: &mut [f64]) {
-        mix(&self.weights, self.basis.at(place).into_iter().enumerate(), out);
+        weighted_sum(&self.weights, self.basis.at(place).into_iter().enumerate(), out);
     }
 }

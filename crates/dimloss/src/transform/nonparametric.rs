@@ -2,12 +2,12 @@
 
 use super::point_loss::{PointLoss, PointOptimizer};
 use crate::error::Result;
-use crate::numeric::linalg::{barycentre, dot, mix};
+use crate::numeric::linalg::{barycentre_weights, dot, weighted_sum};
 use crate::numeric::simd::Aligned;
 use crate::space::distances::{BLOCK, padded};
-use crate::space::graph::{Edge, Graph, Tree};
-use crate::space::near::Neighbor;
-use crate::space::neighbors::Locality;
+use crate::space::exact_search::Neighbor;
+use crate::space::graph::{Edge, Graph, ShortestPathTree};
+use crate::space::neighbors::NeighborRule;
 use crate::space::principal::scaling_kernel;
 use crate::space::{Geometry, Space};
 use crate::{Matrix, Run};
@@ -39,7 +39,7 @@ pub(crate) struct NonparametricMap {
     /// If distances are path lengths in a graph: how a new row chooses its neighbours, and the graph's
     /// edges.
     #[serde(rename = "paths")]
-    pub geodesics: Option<(Locality, Vec<Edge>)>,
+    pub geodesics: Option<(NeighborRule, Vec<Edge>)>,
     #[serde(rename = "way")]
     pub extension: Extension,
 }
@@ -51,7 +51,7 @@ pub(crate) enum Extension {
     /// coordinates, the weights are inverse squared distances.
     Interpolation {
         #[serde(rename = "locality")]
-        neighbor_rule: Locality,
+        neighbor_rule: NeighborRule,
         ridge: f64,
     },
     /// Nyström's formula for a centred kernel, given the kernel's mean at each reference row.
@@ -61,7 +61,7 @@ pub(crate) enum Extension {
     #[serde(rename = "Walk")]
     RandomWalk {
         #[serde(rename = "locality")]
-        neighbor_rule: Option<Locality>,
+        neighbor_rule: Option<NeighborRule>,
         sigma: f64,
         weights: Vec<f64>,
         eigenvalues: Vec<f64>,
@@ -72,7 +72,7 @@ pub(crate) enum Extension {
 
 impl Default for Extension {
     fn default() -> Self {
-        Self::Interpolation { neighbor_rule: Locality::Nearest(12), ridge: 1e-3 }
+        Self::Interpolation { neighbor_rule: NeighborRule::Nearest(12), ridge: 1e-3 }
     }
 }
 
@@ -115,7 +115,7 @@ struct Extender<'a> {
     axes: Matrix,
     /// Each axis's sum of squares.
     squares: Vec<f64>,
-    graph: Option<(Locality, Graph)>,
+    graph: Option<(NeighborRule, Graph)>,
     /// The path lengths from each reference row, found when they are first needed.
     lengths: Vec<OnceLock<Vec<f64>>>,
     optimizer: Option<PointOptimizer<'a>>,
@@ -139,7 +139,7 @@ impl NonparametricMap {
         let copied = count * (space.as_ref().map_or(0, |space| space.values().columns()) + 2 * dims);
         let values = geodesics + copied + rows.rows() * dims;
         run.afford("placing the rows", (buffers + size_of::<f64>() * values) as f64)?;
-        let source = space.as_ref().map(|space| space.rows(run));
+        let source = space.as_ref().map(|space| space.distance_rows(run));
         let axes = reference.map.transposed();
         let extender = Extender {
             reference,
@@ -200,7 +200,7 @@ impl Extender<'_> {
             Extension::Interpolation { neighbor_rule, ridge } => {
                 let near = neighbor_rule.among(distances, None);
                 let weights = self.interpolation(row, &near, *ridge);
-                mix(map, near.iter().map(|near| near.index).zip(weights), out);
+                weighted_sum(map, near.iter().map(|near| near.index).zip(weights), out);
             }
             Extension::Nystrom { kernel, means } => {
                 if let (Kernel::Polynomial { .. }, Some(points)) = (kernel, self.points) {
@@ -253,7 +253,7 @@ impl Extender<'_> {
         distances.fill(f64::INFINITY);
         for Neighbor { index, distance: step } in near {
             let lengths = self.lengths[index].get_or_init(|| {
-                let mut tree = Tree::default();
+                let mut tree = ShortestPathTree::default();
                 graph.paths_from(index, &mut tree);
                 tree.lengths
             });
@@ -265,7 +265,7 @@ impl Extender<'_> {
 
     fn interpolation(&self, row: &[f64], near: &[Neighbor], ridge: f64) -> Vec<f64> {
         let others: Vec<usize> = near.iter().map(|near| near.index).collect();
-        self.points.and_then(|points| barycentre(row, points, &others, ridge)).unwrap_or_else(|| {
+        self.points.and_then(|points| barycentre_weights(row, points, &others, ridge)).unwrap_or_else(|| {
             let weights = near.iter().map(|other| (near[0].distance / other.distance).powi(2));
             let total: f64 = weights.clone().sum();
             weights.map(|weight| weight / total).collect()

@@ -9,15 +9,15 @@ use crate::layout::rank_gradient::{RowRanker, crowding_factor, data_ranks, step_
 use crate::layout::row_gradient::RowGradient;
 use crate::layout::soft_ranks::{Bandwidth, RankLoss};
 use crate::numeric::adam::Adam;
-use crate::numeric::decaying;
-use crate::numeric::lbfgs::{Stop, minimise};
+use crate::numeric::geometric_decay;
+use crate::numeric::lbfgs::{StoppingRule, minimise};
 use crate::numeric::linalg::squared_distance;
 use crate::numeric::simd::Aligned;
-use crate::numeric::sort::Order;
-use crate::space::neighbors::Locality;
+use crate::numeric::sort::ArgSort;
+use crate::space::neighbors::NeighborRule;
 use serde::{Deserialize, Serialize};
 
-const STOP: Stop = Stop { max_iterations: 40, relative: 1e-4, absolute: 0.0 };
+const STOP: StoppingRule = StoppingRule { max_iterations: 40, relative: 1e-4, absolute: 0.0 };
 
 /// A method's loss, as it concerns one new row.
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ pub(crate) enum PointLoss {
     #[serde(rename = "Fuzzy")]
     Umap {
         #[serde(rename = "locality")]
-        neighbor_rule: Locality,
+        neighbor_rule: NeighborRule,
         #[serde(rename = "law")]
         loss: UmapLoss,
         repulsion: f64,
@@ -88,7 +88,7 @@ impl<'a> PointOptimizer<'a> {
 
     /// Places one row, given its `distances` to the reference rows.
     pub fn transform(&self, distances: &[f64], out: &mut [f64]) {
-        let (n, near) = (distances.len(), Locality::Nearest(2).among(distances, None));
+        let (n, near) = (distances.len(), NeighborRule::Nearest(2).among(distances, None));
         let [first, second] = [0, 1].map(|at| self.map.row(near[at].index));
         // Start just off the nearest reference row, since a loss may have a cusp on it.
         let mut point: Vec<f32> =
@@ -105,7 +105,7 @@ impl<'a> PointOptimizer<'a> {
                     let squares: Vec<f64> =
                         (0..n).map(|at| squared_distance(first, self.map.row(at))).collect();
                     targets.fill(-1.0);
-                    Locality::Nearest(count)
+                    NeighborRule::Nearest(count)
                         .among(&squares, None)
                         .iter()
                         .for_each(|near| targets[near.index] = target(near.index));
@@ -181,13 +181,13 @@ impl<'a> PointOptimizer<'a> {
 fn place_by_ranks(loss: RankLoss, distances: &[f64], layout: &[f32], point: &mut [f32]) {
     const STEPS: u8 = 30;
     let (n, dims, data_ranks) =
-        (distances.len(), point.len(), data_ranks(distances, None, &mut Order::default()));
+        (distances.len(), point.len(), data_ranks(distances, None, &mut ArgSort::default()));
     let (mut ranker, mut row_gradient, mut adam) = (RowRanker::new(n), RowGradient::new(n), Adam::new(dims));
     let (mut gradient, mut crowding) = (vec![0.0; dims], 1.0);
     for step in 0..STEPS {
         let progress = f64::from(step) / f64::from(STEPS);
         let (width, offset) =
-            ((decaying([0.6, 0.1], progress) / crowding) as f32, (0.618 * f32::from(step)).fract());
+            ((geometric_decay([0.6, 0.1], progress) / crowding) as f32, (0.618 * f32::from(step)).fract());
         row_gradient.set_point(point, layout);
         let probes = ranker.forces(
             &mut row_gradient,
@@ -198,9 +198,9 @@ fn place_by_ranks(loss: RankLoss, distances: &[f64], layout: &[f32], point: &mut
         row_gradient.gradient([1.0], (point, layout), &mut gradient, None);
         crowding = crowding_factor(&[probes], dims);
         let (local_scale, rate) =
-            (probes[0].exp(), step_size(decaying([0.25, 0.02], progress), crowding, dims));
+            (probes[0].exp(), step_size(geometric_decay([0.25, 0.02], progress), crowding, dims));
         let mut moves: Vec<f64> = gradient.iter().map(|slope| f64::from(slope * local_scale)).collect();
-        adam.direct(&mut moves);
+        adam.precondition(&mut moves);
         point.iter_mut().zip(moves).for_each(|(place, step)| *place -= (rate * step) as f32 * local_scale);
     }
 }

@@ -1,7 +1,7 @@
 //! A principal curve as a polyline. A row's coordinate is the arc length of its nearest point on it.
 
 use crate::Matrix;
-use crate::numeric::linalg::{mix, squared_distance};
+use crate::numeric::linalg::{squared_distance, weighted_sum};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,6 +55,6 @@ impl Polyline {
     pub fn inverse_transform(&self, length: f64, out: &mut [f64]) {
         let end = self.lengths.partition_point(|&at| at < length).clamp(1, self.lengths.len() - 1);
         let share = (length - self.lengths[end - 1]) / (self.lengths[end] - self.lengths[end - 1]);
-        mix(&self.vertices, [(end - 1, 1.0 - share), (end, share)], out);
+        weighted_sum(&self.vertices, [(end - 1, 1.0 - share), (end, share)], out);
     }
 }

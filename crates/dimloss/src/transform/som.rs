@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use crate::Matrix;
-use crate::numeric::kmeans::least;
+use crate::numeric::kmeans::argmin;
 use crate::numeric::linalg::squared_distance;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ impl Codebook {
     /// the line to the one neighbour instead.
     pub fn transform(&self, row: &[f64], out: &mut [f64]) {
         let squares = self.squares(row);
-        let best = least(&squares);
+        let best = argmin(&squares);
         let toward = |other: usize| {
             let link = squared_distance(self.prototypes.row(best), self.prototypes.row(other));
             let share = 0.5 - (squares[other] - squares[best]) / (2.0 * link);

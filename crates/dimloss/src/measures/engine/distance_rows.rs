@@ -28,7 +28,8 @@ pub(crate) fn each_row<T: Send>(
 ) -> Result<Vec<Vec<T>>> {
     let n = data.len();
     let block = block_rows(data.block(), n);
-    let (data, maps) = (data.kept_rows(run)?, maps.iter().map(|map| map.rows(run)).collect::<Vec<_>>());
+    let (data, maps) =
+        (data.cached_distance_rows(run)?, maps.iter().map(|map| map.distance_rows(run)).collect::<Vec<_>>());
 
     // All the threads together may take a quarter of the budget.
     let thread_bytes = (2 * size_of::<f64>() * block + SCRATCH_BYTES_PER_POINT) * n;

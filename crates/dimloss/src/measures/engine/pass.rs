@@ -11,12 +11,15 @@ use crate::Run;
 use crate::error::Result;
 use crate::exec::cores::lock;
 use crate::numeric::simd::Aligned;
-use crate::numeric::sort::Order;
+use crate::numeric::sort::ArgSort;
 use crate::space::Space;
-use crate::space::distances::{BLOCK, Rows, STRIP, padded};
-use crate::space::near::{Neighbor, Scanner, Scratch, View};
+use crate::space::cache::CacheKey;
+use crate::space::distances::{BLOCK, DistanceRows, STRIP, padded};
+use crate::space::exact_search::{Neighbor, NeighborScanner, RowDistances, ScannerScratch};
 use std::cell::OnceCell;
 use std::sync::{Arc, Mutex};
+
+const NEAREST: CacheKey<Vec<Neighbor>> = CacheKey::new();
 
 /// The pass's name in reports of progress.
 pub(crate) const STAGE: &str = "ranks and distances";
@@ -120,22 +123,22 @@ enum DataRoute<'a> {
 /// What computes one space's distances.
 struct DistanceSource<'a> {
     /// For sums and for sorting.
-    exact: Option<Rows<'a>>,
+    exact: Option<DistanceRows<'a>>,
     /// For counting ranks.
-    filter: Option<Scanner<'a>>,
+    filter: Option<NeighborScanner<'a>>,
 }
 
 /// The distances from some rows, in the forms that their source has.
 #[derive(Default)]
 struct BlockDistances<'a> {
     exact: Vec<&'a [f64]>,
-    filtered: Vec<View<'a>>,
+    filtered: Vec<RowDistances<'a>>,
 }
 
 #[derive(Default)]
 struct DistanceBuffers {
     exact: Option<Aligned<f64>>,
-    filter: Scratch,
+    filter: ScannerScratch,
 }
 
 impl DistanceSource<'_> {
@@ -173,7 +176,7 @@ struct ThreadScratch {
 /// Where a map's whole rows are sorted and compared with the data's.
 #[derive(Default)]
 struct SortScratch {
-    sorter: Order,
+    sorter: ArgSort,
     map_ranking: Ranking,
     /// The ranks in the map, in the order of the ranks in the data.
     map_ranks: Vec<u32>,
@@ -229,13 +232,13 @@ impl<'a> Pass<'a> {
             DataRoute::CachedRows(sorted)
         } else {
             DataRoute::Computed(DistanceSource {
-                exact: exact.then(|| data.kept_rows(run)).transpose()?,
-                filter: counted.then(|| Scanner::new(data, run)),
+                exact: exact.then(|| data.cached_distance_rows(run)).transpose()?,
+                filter: counted.then(|| NeighborScanner::new(data, run)),
             })
         };
         let source = |map: &&'a Space| DistanceSource {
-            exact: exact.then(|| map.rows(run)),
-            filter: counted.then(|| Scanner::new(map, run)),
+            exact: exact.then(|| map.distance_rows(run)),
+            filter: counted.then(|| NeighborScanner::new(map, run)),
         };
         let narrow = maps.iter().all(|map| map.values().columns() <= MAX_NARROW_COLUMNS);
         Ok(Self {
@@ -380,5 +383,5 @@ fn nearest_lists(
     run: &Run,
 ) -> Result<Arc<Vec<Neighbor>>> {
     let bytes = rows.len() * count * size_of::<Neighbor>();
-    data.cached(("nearest", (rows, count, among)), bytes, run, || data.nearest_to(rows, count, among, run))
+    data.cached((NEAREST, (rows, count, among)), bytes, run, || data.nearest_to(rows, count, among, run))
 }

@@ -1,10 +1,13 @@
 //! Whole rows in order of distance, and what is read from two such orders.
 
 use crate::error::Result;
-use crate::numeric::sort::{Order, index_of};
+use crate::numeric::sort::{ArgSort, index_of};
 use crate::space::Space;
+use crate::space::cache::CacheKey;
 use crate::{Matrix, Run};
 use std::sync::Arc;
+
+const SORTED_ROWS: CacheKey<SortedRows> = CacheKey::new();
 
 /// The points in order of their distance from one row. The row itself has rank 0.
 #[derive(Default)]
@@ -16,7 +19,7 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    pub fn set(&mut self, row: usize, distances: &[f64], sorter: &mut Order) {
+    pub fn set(&mut self, row: usize, distances: &[f64], sorter: &mut ArgSort) {
         sorter.sort(distances);
         self.order.clear();
         self.order.extend(sorter.items().iter().map(|&item| index_of(item) as u32));
@@ -46,14 +49,15 @@ impl SortedRows {
     ) -> Result<Option<Arc<Self>>> {
         let ranked_among = training.map_or(data.len(), |training| training + 1);
         data.cached_if_room(
-            ("sorted", (rows, training)),
+            (SORTED_ROWS, (rows, training)),
             BYTES_PER_ENTRY * rows.len() * ranked_among,
             run,
             || {
-                let mut distances = data.kept_rows(run)?.table(rows, ranked_among, run, |distance| distance);
+                let mut distances =
+                    data.cached_distance_rows(run)?.table(rows, ranked_among, run, |distance| distance);
                 let each = distances.values_mut().chunks_mut(ranked_among).zip(rows);
                 let rankings =
-                    run.cores.map_with(each, usize::MAX, Order::default, |sorter, (distances, &row)| {
+                    run.cores.map_with(each, usize::MAX, ArgSort::default, |sorter, (distances, &row)| {
                         let (own, mut ranking) = (training.unwrap_or(row), Ranking::default());
                         distances[own] = 0.0;
                         ranking.set(own, distances, sorter);

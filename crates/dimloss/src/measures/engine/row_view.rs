@@ -2,7 +2,7 @@
 
 use super::rank_stats::RankedNeighbor;
 use super::ranking::Ranking;
-use crate::space::near::{Neighbor, View};
+use crate::space::exact_search::{Neighbor, RowDistances};
 
 /// One row's distances in one space, by the way in which their ranks are found.
 pub(super) enum RowView<'a> {
@@ -11,7 +11,7 @@ pub(super) enum RowView<'a> {
         distances: &'a [f64],
     },
     /// A point's rank is found by counting those that are nearer.
-    Counted(&'a View<'a>),
+    Counted(&'a RowDistances<'a>),
 }
 
 impl RowView<'_> {
@@ -34,7 +34,7 @@ impl RowView<'_> {
                 points.iter().map(|&point| (ranking.ranks[point] as usize, distances[point])).collect()
             }
             Self::Counted(view) => {
-                let measured = view.exactly(&points);
+                let measured = view.with_exact_distances(&points);
                 let position = |other: &Neighbor| own.iter().position(|own| own.index == other.index);
                 let unranked: Vec<_> =
                     measured.iter().copied().filter(|other| position(other).is_none()).collect();

@@ -8,7 +8,7 @@ use super::stress::mean_over_pairs;
 use crate::exec::random::Stream;
 use crate::layout::losses::Stress;
 use crate::methods::Fit;
-use crate::numeric::decaying;
+use crate::numeric::geometric_decay;
 use crate::numeric::simd::{Aligned, F64, GROUP, dispatch};
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
@@ -59,8 +59,8 @@ impl CurvilinearDescent {
             for (step, &pinned) in order.iter().enumerate() {
                 let progress = (epoch * n + step) as f64 / (epochs * n - 1) as f64;
                 let rates =
-                    [tradeoff, 1.0 - tradeoff].map(|share| share * decaying(LEARNING_RATES, progress));
-                let radius = decaying([widest, final_radius(pinned).max(1e-9 * widest)], progress);
+                    [tradeoff, 1.0 - tradeoff].map(|share| share * geometric_decay(LEARNING_RATES, progress));
+                let radius = geometric_decay([widest, final_radius(pinned).max(1e-9 * widest)], progress);
                 pin.iter_mut().enumerate().for_each(|(axis, value)| *value = layout[place(pinned, axis)]);
                 targets[..n].copy_from_slice(distances.row(pinned));
                 dispatch(PinStep { layout: &mut layout, pin: &pin, targets: &targets, rates, radius });

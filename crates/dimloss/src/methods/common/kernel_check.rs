@@ -1,14 +1,14 @@
 //! Warns of a Gaussian kernel that is far too narrow or too wide for the data.
 
 use crate::Run;
-use crate::space::distances::Rows;
+use crate::space::distances::DistanceRows;
 
 /// A kernel is judged by about this many of its rows.
 const SAMPLED_ROWS: usize = 250;
 
 /// A warning if a Gaussian kernel of n points, which is 1 at distance 0, tells next to nothing about them.
 pub fn degenerate_kernel_note(
-    distances: &Rows,
+    distances: &DistanceRows,
     n: usize,
     kernel: impl Fn(f64) -> f64,
     run: &Run,

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, ensure};
 use crate::methods::Fit;
-use crate::numeric::linalg::{eigen, mix, outer, view};
+use crate::numeric::linalg::{eigen, outer, view, weighted_sum};
 use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
 use crate::space::projection::Projection;
@@ -24,7 +24,8 @@ pub fn check_linear(space: &Space, dims: usize) -> Result<()> {
 pub fn scatter(features: &Matrix, combinations: &[RowCombination], run: &Run) -> Mat<f64> {
     let mut total = Mat::zeros(features.columns(), features.columns());
     for some in combinations.chunks(4096) {
-        let combine = |_: &mut (), at: usize, out: &mut [f64]| mix(features, some[at].iter().copied(), out);
+        let combine =
+            |_: &mut (), at: usize, out: &mut [f64]| weighted_sum(features, some[at].iter().copied(), out);
         total += outer(
             view(&Matrix::by_rows(some.len(), features.columns(), run, || (), combine)).transpose(),
             run,

@@ -4,7 +4,7 @@ use crate::error::{Result, ensure};
 use crate::layout::affinity::AffinityRow;
 use crate::layout::gradient::{MAX_DIMS_PER_TERM, PairTargets, PairwiseGradient, padded_len};
 use crate::layout::losses::StudentT;
-use crate::numeric::lbfgs::{Descent, Stop, add_scaled, dot, minimise};
+use crate::numeric::lbfgs::{Minimum, StoppingRule, add_scaled, dot, minimise};
 use crate::space::Space;
 use crate::space::size::{F32_BYTES, FitSize};
 use crate::spec::params::Positive;
@@ -17,14 +17,14 @@ const DEFAULT_PERPLEXITY: f64 = 30.0;
 /// more slowly, as the map grows past what single precision can hold.
 const L2_PENALTY: f64 = 1e-8;
 /// When to stop a stage that only prepares the next, such as early exaggeration.
-pub const EARLY_STAGE: Stop = Stop { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
+pub const EARLY_STAGE: StoppingRule = StoppingRule { max_iterations: 30, relative: 0.0, absolute: 1e-3 };
 /// For each entry of the distance matrix: itself, and its share of the conditional and joint affinities.
 const BYTES_PER_PAIR: f64 = 15.0;
 /// For each coordinate of the map: the gradients that the parts of the pairs sum apart.
 const GRADIENT_BYTES_PER_COORDINATE: f64 = 400.0;
 
-pub fn until_converged(max_iterations: usize) -> Stop {
-    Stop { max_iterations, relative: 2e-5, absolute: 8e-5 }
+pub fn until_converged(max_iterations: usize) -> StoppingRule {
+    StoppingRule { max_iterations, relative: 2e-5, absolute: 8e-5 }
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
@@ -126,9 +126,9 @@ impl JointAffinities {
         layout: &mut [f32],
         loss: StudentT,
         exaggeration: f64,
-        stop: Stop,
+        stop: StoppingRule,
         run: &Run,
-    ) -> Descent {
+    ) -> Minimum {
         let n = self.targets.n;
         let mut pairwise = PairwiseGradient::new(&self.targets, layout.len() / padded_len(n));
         let penalty = |layout: &[f32]| L2_PENALTY * dot(layout, layout) / n as f64;
@@ -140,6 +140,6 @@ impl JointAffinities {
             run.advance(1);
             cost - self.entropy + penalty(layout)
         });
-        Descent { cost: descent.cost - penalty(layout), ..descent }
+        Minimum { cost: descent.cost - penalty(layout), ..descent }
     }
 }

@@ -4,8 +4,8 @@ use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::numeric::stats::median;
 use crate::space::Space;
-use crate::space::graph::Linked;
-use crate::space::neighbors::Locality;
+use crate::space::graph::NeighborGraph;
+use crate::space::neighbors::NeighborRule;
 use crate::space::size::FitSize;
 use crate::spec::params::Positive;
 use schemars::JsonSchema;
@@ -28,29 +28,29 @@ pub struct NeighborParams {
 }
 
 impl NeighborParams {
-    pub fn resolve(self, space: &Space) -> Result<Locality> {
+    pub fn resolve(self, space: &Space) -> Result<NeighborRule> {
         self.resolve_from(space, 1, DEFAULT_NEIGHBORS)
     }
 
     /// Like [`Self::resolve`], for a method that needs at `least` so many neighbours and has a default of
     /// its own.
-    pub fn resolve_from(self, space: &Space, least: usize, default_count: usize) -> Result<Locality> {
+    pub fn resolve_from(self, space: &Space, least: usize, default_count: usize) -> Result<NeighborRule> {
         let (n, most) = (space.len(), space.len() - 1);
         ensure!(least <= most, "it needs {least} neighbours here, and there are {n} distinct rows");
         if let Some(Positive(radius)) = self.radius {
             ensure!(self.n_neighbors.is_none(), "give n_neighbors or radius, not both");
-            return Ok(Locality::Within { radius, least });
+            return Ok(NeighborRule::Within { radius, least });
         }
         let count = self.n_neighbors.map_or(default_count.min(most), usize::from);
         ensure!(
             (least..=most).contains(&count),
             "n_neighbors must be from {least} to {most} for {n} distinct rows, not {count}"
         );
-        Ok(Locality::Nearest(count))
+        Ok(NeighborRule::Nearest(count))
     }
 
-    pub fn graph(self, space: &Space, run: &Run) -> Result<Linked> {
-        space.linked(self.resolve(space)?, run)
+    pub fn graph(self, space: &Space, run: &Run) -> Result<NeighborGraph> {
+        space.neighbor_graph(self.resolve(space)?, run)
     }
 
     /// The number of neighbours, for estimating memory. Under a radius, the true number is checked once it

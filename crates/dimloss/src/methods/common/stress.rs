@@ -4,7 +4,7 @@ use super::max_iter::MaxIter;
 use crate::layout::gradient::{PairTargets, PairwiseGradient, from_layout, to_layout};
 use crate::layout::losses::{MIN_DISTANCE, Stress};
 use crate::methods::Fit;
-use crate::numeric::lbfgs::{Stop, minimise};
+use crate::numeric::lbfgs::{StoppingRule, minimise};
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
@@ -34,7 +34,7 @@ pub fn descend(loss: Stress, distances: &Matrix, mut map: Matrix, limit: MaxIter
     // A start that is exact but for rounding is left as it is.
     let exact = pairwise.evaluate(&loss, &layout, run)[0] / whole < 1e-12;
     let absolute = if exact { f64::INFINITY } else { 1e-9 };
-    let stop = Stop { max_iterations: limit.max_iter, relative: 1e-5, absolute };
+    let stop = StoppingRule { max_iterations: limit.max_iter, relative: 1e-5, absolute };
     run.begin("stress", 0);
     let descent = minimise(&mut layout, 0.01 * (n as f64).sqrt(), stop, |layout, gradient| {
         let [cost] = pairwise.evaluate(&loss, layout, run);

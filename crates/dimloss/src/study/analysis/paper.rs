@@ -3,7 +3,7 @@
 use super::correlation::{Correlation, correlate};
 use super::curves::{Curve, Curves, not_falling, stability};
 use crate::numeric::hypothesis::rank_sum;
-use crate::numeric::stats::{first_max, mean, median};
+use crate::numeric::stats::{argmax, mean, median};
 use crate::study::options::{Study, Threshold};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -217,13 +217,13 @@ fn farthest_first(points: &[Vec<f64>], count: usize) -> (Vec<usize>, Vec<usize>)
     let distance =
         |a: usize, b: usize| points[a].iter().zip(&points[b]).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
     let nearest = |centres: &[usize], point: usize| {
-        first_max(centres.iter().map(|&centre| -distance(centre, point))).unwrap_or(0)
+        argmax(centres.iter().map(|&centre| -distance(centre, point))).unwrap_or(0)
     };
-    let mut centres = Vec::from_iter(first_max(points.iter().map(|point| -point.iter().sum::<f64>())));
+    let mut centres = Vec::from_iter(argmax(points.iter().map(|point| -point.iter().sum::<f64>())));
     while centres.len() < count {
         let gaps: Vec<f64> =
             (0..points.len()).map(|point| distance(centres[nearest(&centres, point)], point)).collect();
-        let Some(farthest) = first_max(gaps.iter().copied()).filter(|&point| gaps[point] > 0.0) else {
+        let Some(farthest) = argmax(gaps.iter().copied()).filter(|&point| gaps[point] > 0.0) else {
             break;
         };
         centres.push(farthest);

@@ -1,7 +1,7 @@
 //! Which method loses the least, and how few dimensions are enough.
 
 use super::ties;
-use crate::numeric::stats::{first_max, mean};
+use crate::numeric::stats::{argmax, mean};
 use crate::scoring::scores::Lead;
 use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
 use crate::study::competitor::Competitor;
@@ -107,7 +107,7 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
         mean(&ties::uncapped_qualities(&choice.method, choice.dims, design, records))
             .unwrap_or(choice.quality)
     };
-    let best_of = |among: &[&Choice]| first_max(among.iter().map(quality)).map(|best| among[best].clone());
+    let best_of = |among: &[&Choice]| argmax(among.iter().map(quality)).map(|best| among[best].clone());
 
     let enough = choices.iter().find(|choice| within_budget(choice.quality, max_loss));
     let smallest = enough.and_then(|first| best_of(&at(first.dims)));

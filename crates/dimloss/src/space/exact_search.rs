@@ -4,7 +4,7 @@
 //! are made again from exact distances, so no rank is ever wrong.
 
 use super::Space;
-use super::distances::{Rows, padded};
+use super::distances::{DistanceRows, padded};
 use super::f32_distances::{ErrorBound, F32Distances};
 use crate::Run;
 use crate::numeric::selection::{CHUNK, Selection};
@@ -20,21 +20,21 @@ pub(crate) struct Neighbor {
 }
 
 /// Gives each point's distances to all the others, in single precision and, on demand, exactly.
-pub(crate) enum Scanner<'a> {
+pub(crate) enum NeighborScanner<'a> {
     Filtered(&'a Space, F32Distances),
-    Exact(&'a Space, Rows<'a>),
+    Exact(&'a Space, DistanceRows<'a>),
 }
 
 /// The buffers that one thread lends to a scanner.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(crate) struct ScannerScratch {
     single: Option<Aligned<f32>>,
     exact: Option<Aligned<f64>>,
     selection: RefCell<Selection>,
 }
 
 /// One point's distances to all the others.
-pub(crate) struct View<'a> {
+pub(crate) struct RowDistances<'a> {
     space: &'a Space,
     row: usize,
     /// The distances in single precision. They are NaN for the point itself and for padding, which
@@ -45,15 +45,22 @@ pub(crate) struct View<'a> {
     selection: &'a RefCell<Selection>,
 }
 
-impl<'a> Scanner<'a> {
+impl<'a> NeighborScanner<'a> {
     pub fn new(space: &'a Space, run: &Run) -> Self {
-        F32Distances::new(space, run)
-            .map_or_else(|| Self::Exact(space, space.rows(run)), |single| Self::Filtered(space, single))
+        F32Distances::new(space, run).map_or_else(
+            || Self::Exact(space, space.distance_rows(run)),
+            |single| Self::Filtered(space, single),
+        )
     }
 
     /// The distances from `rows` to the first `count` points. The first call sizes `scratch`, so no later
     /// call may have more rows.
-    pub fn views<'s>(&'s self, count: usize, rows: &[usize], scratch: &'s mut Scratch) -> Vec<View<'s>> {
+    pub fn views<'s>(
+        &'s self,
+        count: usize,
+        rows: &[usize],
+        scratch: &'s mut ScannerScratch,
+    ) -> Vec<RowDistances<'s>> {
         let (Self::Filtered(space, _) | Self::Exact(space, _)) = *self;
         let (n, stride) = (space.len(), padded(space.len()));
         let single = scratch.single.get_or_insert_with(|| Aligned::zeros(rows.len() * stride));
@@ -78,7 +85,7 @@ impl<'a> Scanner<'a> {
             } else {
                 ErrorBound::Rounded
             };
-            View {
+            RowDistances {
                 space,
                 row,
                 single,
@@ -91,9 +98,9 @@ impl<'a> Scanner<'a> {
     }
 }
 
-impl View<'_> {
+impl RowDistances<'_> {
     /// The given points, with their exact distances.
-    pub fn exactly(&self, points: &[usize]) -> Vec<Neighbor> {
+    pub fn with_exact_distances(&self, points: &[usize]) -> Vec<Neighbor> {
         let distances = match self.exact {
             Some(row) => points.iter().map(|&point| row[point]).collect(),
             None => {
@@ -114,7 +121,8 @@ impl View<'_> {
         let bound = *minima.select_nth_unstable_by_key(count - 1, |value| value.to_bits()).1;
         let mut near = self.selection.borrow_mut();
         near.choose(self.single, self.error_bound.widen(bound));
-        let mut found = self.exactly(&near.places().iter().map(|&point| point as usize).collect::<Vec<_>>());
+        let mut found =
+            self.with_exact_distances(&near.places().iter().map(|&point| point as usize).collect::<Vec<_>>());
         let order = |a: &Neighbor| (a.distance.to_bits(), a.index);
         found.select_nth_unstable_by_key(count - 1, order);
         found.truncate(count);
@@ -138,7 +146,7 @@ impl View<'_> {
             }
             1 + surely
                 + self
-                    .exactly(&within(&candidates, low, high))
+                    .with_exact_distances(&within(&candidates, low, high))
                     .iter()
                     .filter(|&candidate| candidate < other)
                     .count()
@@ -224,7 +232,8 @@ mod tests {
         let spaces = [Space::euclidean(tied), Space::new(past_single_precision, Geometry::Manhattan, None)];
         crate::numeric::simd::on_each_width(|| {
             for space in &spaces {
-                let (scanner, mut scratch) = (Scanner::new(space, &Run::new()), Scratch::default());
+                let (scanner, mut scratch) =
+                    (NeighborScanner::new(space, &Run::new()), ScannerScratch::default());
                 let view = scanner.views(150, &[70], &mut scratch).remove(0);
                 let others = (0..150).filter(|&index| index != 70);
                 let mut sorted: Vec<_> =
