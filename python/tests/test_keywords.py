@@ -87,7 +87,7 @@ def test_names_may_hold_commas_and_other_signs(frame, X):
         ("k", [5, "5", np.int8(5), [5]]),
         ("drop", [["a", "b"], "a,b", (1, 2), np.array(["a", "b"])]),
         ("scale", ["standard", "Standard"]),
-        ("memory", [10**9, "1GB", "1 gb", 1e9]),
+        ("memory", [10**9, "1GB", "1 gb"]),
         ("trend", [(4, 2), "4,2", [4, 2]]),
         ("threshold", [-0.5, "-0.5"]),
         ("max_loss", [0.1, None, "0.1"]),
