@@ -118,7 +118,7 @@ def test_the_verdict_is_true_and_its_command_makes_the_map(dimloss, table, visit
     kept = {name: ((near & (ranks(stored_map(name, 2)) <= K)).sum(1) - 1).mean() / K for name in ["pca", "isomap"]}
     best = max(kept, key=kept.get)
     advice = page.locator(".advice").first
-    expect(advice).to_contain_text(f"Best 2-D map for neighbours: {best}.")
+    expect(advice).to_contain_text(re.compile(f"Best 2-D map for neighbours: {best}[.,]"))
     expect(advice).to_contain_text(f"keeps {kept[best]:.0%} of a row's 7 nearest neighbours")
     expect(page.locator("#verdict")).to_contain_text(": pca in 5 dimensions")
     expect(page.locator("#verdict .warning")).to_contain_text("leaves out lda")

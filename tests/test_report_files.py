@@ -126,7 +126,7 @@ def test_the_paragraph_for_a_paper_tells_of_dropped_rows(dimloss, frame):
 
 def test_only_notes_that_bear_on_the_advice_stand_beside_it(dimloss, frame):
     frame.to_csv("data.csv", index=False)
-    line = "compare data.csv --methods pca --dims 2 -k 2 --sample 30 --measures q_nx,nieqa_local -o out"
+    line = "compare data.csv --methods pca --dims 3 -k 2 --sample 30 --measures q_nx,nieqa_local -o out"
     for by, is_shown in [("q_nx", False), ("nieqa_local", True)]:
         sampling, of_nieqa = dimloss.json(f"{line} --by {by}")["cells"][0]["notes"]
         assert sampling.startswith("estimated from")
