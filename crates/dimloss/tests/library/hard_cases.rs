@@ -232,3 +232,8 @@ fn a_collapsed_map_says_so() {
         "single point"
     ));
 }
+
+#[test]
+fn the_default_sigma_of_diffusion_grows_until_it_joins_the_pieces() {
+    assert!(noted(&embed(&labelled(&two_far_clusters()), "diffusion", 2).unwrap().notes, "sigma grew"));
+}

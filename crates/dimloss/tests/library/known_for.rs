@@ -8,17 +8,6 @@ fn map_of(data: &Dataset, spec: &str, dims: usize) -> Matrix {
 }
 
 #[test]
-fn methods_for_curved_data_beat_pca_on_a_curved_sheet() {
-    let data = Dataset::new(rolled(400, 1)).unwrap();
-    let kept = |id| value(&data, &map_of(&data, id, 2), "q_nx");
-    let flat = kept("pca");
-    let curved = "gnlm cda local_mds hessian_lle ltsa llc sne nerv ms_tsne umap som isotop gtm autoencoder pacmap rankmap";
-    for id in curved.split(' ') {
-        assert!(kept(id) > flat + 0.1, "{id}: {} against {flat}", kept(id));
-    }
-}
-
-#[test]
 fn cca_tears_a_sphere_that_sammon_flattens() {
     let data = sphere(400);
     let [torn, flat] = ["cca", "sammon"].map(|spec| map_of(&data, spec, 2));
@@ -69,7 +58,8 @@ fn each_stress_is_least_on_its_own_map() {
     for (own, (spec, measure)) in maps.iter().zip(aims) {
         assert!(
             maps.iter()
-                .all(|other| other == own || value(&data, own, measure) < value(&data, other, measure)),
+                .all(|other| std::ptr::eq(other, own)
+                    || value(&data, own, measure) < value(&data, other, measure)),
             "{spec}"
         );
     }
@@ -123,5 +113,5 @@ fn the_uncentred_maps_keep_what_they_promise() {
     let kept = |id| {
         scored(&narrow, &map_of(&narrow, id, 12), angles.clone(), &dimloss::Run::new()).scores["q_nx"].value
     };
-    assert!(kept("svd") == Some(1.0) && kept("pca") < Some(0.9));
+    assert!(kept("svd") == Some(1.0) && kept("pca").unwrap() < 0.9);
 }

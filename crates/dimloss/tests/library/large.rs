@@ -1,25 +1,7 @@
 //! The forms that methods take on large tables.
 
 use crate::support::*;
-use dimloss::{Dataset, Matrix, Run, Sampling, Scoring, Study, methods};
-
-#[test]
-fn landmarks_give_nearly_the_map_of_all_the_rows() {
-    let data = Dataset::new(rolled(500, 1)).unwrap();
-    for info in
-        methods().iter().filter(|info| info.parameters().iter().any(|known| known.name == "landmarks"))
-    {
-        let few = embed(&data, &format!("{}:landmarks=150", info.id), 2).unwrap();
-        assert!(
-            noted(&few.notes, "fitted on 150 landmarks") && few.params["landmarks"].as_f64() == Some(150.0),
-            "{}",
-            info.id
-        );
-        let all = embed(&data, if info.id == "mvu" { "isomap" } else { info.id }, 2).unwrap();
-        let [few, all] = [few, all].map(|map| value(&data, &map.coordinates, "auc_r_nx"));
-        assert!(few > all - 0.15, "{}: {few} against {all}", info.id);
-    }
-}
+use dimloss::{Dataset, Matrix, Run, Sampling, Scoring, Study};
 
 #[test]
 fn a_small_budget_switches_to_landmarks_at_any_thread_count() {
@@ -49,7 +31,13 @@ fn accelerated_tsne_is_as_good_as_the_exact_one_at_any_thread_count() {
         assert!(one.coordinates == two.coordinates && noted(&one.notes, "Barnes-Hut"));
         let kept = |map: &Matrix| value(&data, map, "q_nx");
         let exact = kept(&embed(&data, "tsne", dims).unwrap().coordinates);
-        assert!(kept(&one.coordinates) > exact - 0.04, "{dims}: {} against {exact}", kept(&one.coordinates));
+        // On a line, rows cannot pass one another, so the two descents end in different local optima.
+        let most_lost = if dims == 1 { 0.04 } else { 0.015 };
+        assert!(
+            kept(&one.coordinates) > exact - most_lost,
+            "{dims}: {} against {exact}",
+            kept(&one.coordinates)
+        );
     }
 }
 

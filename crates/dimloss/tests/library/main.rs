@@ -1,16 +1,14 @@
-//! The library through its public interface. One binary, so that it is linked once.
+//! The library through its public interface. `../registry/` has the tests of every method and measure.
 
 mod hard_cases;
 mod interface;
 mod known_for;
 mod large;
-mod measure_battery;
-mod method_battery;
+mod measures;
 mod new_rows;
 mod optimising;
-mod peers;
 mod ranks;
-mod reference;
 mod sampling;
 mod study;
+#[allow(dead_code, reason = "shared with the registry's tests")]
 mod support;

@@ -1,70 +1,11 @@
-//! Saved models, the rows that they place, and held-out scores.
+//! Damaged models, and the scores of held-out rows. `registry/new_rows.rs` has each method's placing of new rows.
 
 use crate::support::*;
-use dimloss::{Dataset, Matrix, Metric, Model, Run, Scale, Scoring, Study, methods};
-
-fn fit(data: &Dataset, id: &str) -> (Model, Matrix) {
-    let (model, map) = Model::fit(data, &quick(id).parse().unwrap(), reachable(id, 2), &Run::new()).unwrap();
-    (Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), map.coordinates)
-}
-
-#[test]
-fn a_training_row_returns_to_its_place_and_a_new_one_is_placed_alone() {
-    for (id, scale) in ids().flat_map(|id| [(id, Scale::None), (id, Scale::MinMax)]) {
-        let (all, run) = (suited(id, &normal(80, 5, 1)), Run::new());
-        let data = Dataset::builder(rows(&all, 0..60)).labels(labels(60)).scale(scale).build().unwrap();
-        let (model, map) = fit(&data, id);
-        let placed = model.transform(all.clone(), &run).unwrap();
-        assert!(rows(&placed, 0..60) == map, "{id}");
-        assert!(
-            model.transform(rows(&all, 77..79), &run.clone().threads(1)).unwrap() == rows(&placed, 77..79),
-            "{id}"
-        );
-        assert!(model.transform(changed(&rows(&all, 0..2), |_, _, value| 1e3 * value), &run).is_ok(), "{id}");
-    }
-}
-
-#[test]
-fn a_row_next_to_a_training_row_lands_near_it() {
-    for id in ids() {
-        let values = suited(id, &rolled(150, 1));
-        let (model, map) = fit(&labelled(&values), id);
-        let noise = normal(150, 3, 2);
-        let placed = model
-            .transform(changed(&values, |i, j, value| value + 1e-3 * noise[(i, j)]), &Run::new())
-            .unwrap();
-        let both = Matrix::new(300, map.columns(), [map.values(), placed.values()].concat()).unwrap();
-        let nearer = |row: usize| {
-            (0..150)
-                .filter(|&other| distance(&both, 150 + row, other) < distance(&both, 150 + row, row))
-                .count()
-        };
-        let mean = (0..150).map(nearer).sum::<usize>() as f64 / 150.0;
-        assert!(mean < 4.0, "{id}: on average {mean} others are nearer");
-    }
-}
-
-#[test]
-fn distances_to_the_training_rows_place_a_row_as_its_coordinates_do() {
-    let (all, run) = (stretched(70), Run::new());
-    let distances = |rows: std::ops::Range<usize>| {
-        Matrix::from_fn(rows.len(), 60, |i, j| distance(&all, rows.start + i, j))
-    };
-    let given = Dataset::builder(distances(0..60)).metric(Metric::Precomputed).build().unwrap();
-    for id in ["mds_classical", "isomap", "kpca_gaussian", "laplacian", "diffusion"] {
-        let found = fit(&given, id).0.transform(distances(60..70), &run).unwrap();
-        let expected = fit(&labelled(&rows(&all, 0..60)), id).0.transform(rows(&all, 60..70), &run).unwrap();
-        found
-            .values()
-            .iter()
-            .zip(expected.values())
-            .for_each(|(a, b)| assert_near(Some(*a), Some(*b), 1e-8, id));
-    }
-}
+use dimloss::{Matrix, Model, Run, Scoring, Study};
 
 #[test]
 fn a_damaged_or_newer_model_and_the_wrong_columns_are_refused() {
-    let model = fit(&labelled(&stretched(30)), "isomap").0;
+    let model = Model::fit(&labelled(&stretched(30)), &"isomap".parse().unwrap(), 2, &Run::new()).unwrap().0;
     let (bytes, refusal) =
         (model.to_bytes().unwrap(), |bytes: &[u8]| Model::from_bytes(bytes).unwrap_err().to_string());
     for at in (0..bytes.len()).step_by(7) {
@@ -171,14 +112,4 @@ fn labels_that_are_noise_gain_nothing_on_held_out_rows() {
         [Some("given"), Some("lda")]
     );
     assert!(unseen.cells[1].scored().is_none());
-}
-
-#[test]
-fn every_method_is_scored_on_held_out_rows() {
-    for info in methods().iter().filter(|info| !info.supervised) {
-        let study = Study::new().methods(specs(quick(info.id))).dims([reachable(info.id, 2)]).holdout(0.2);
-        let results = study.run(&[labelled(&suited(info.id, &rolled(150, 1)))], &Run::new()).unwrap();
-        let kept = results.cells[0].score("q_nx").and_then(|score| score.value);
-        assert!(kept > Some(4.0 * results.datasets[0].chance["q_nx"]), "{}: {kept:?}", info.id);
-    }
 }

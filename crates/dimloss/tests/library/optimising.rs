@@ -1,7 +1,7 @@
 //! `rankmap`, `refine` and the search for parameters.
 
 use crate::support::*;
-use dimloss::{Dataset, Error, Matrix, Metric, Refined, Run, Scoring, Study, Tuning, methods, refine};
+use dimloss::{Dataset, Error, Matrix, Metric, Refined, Run, Scoring, Study, Tuning, refine};
 
 const OBJECTIVES: [&str; 5] = ["auc_r_nx", "q_nx", "trustworthiness", "continuity", "q_t"];
 
@@ -66,7 +66,7 @@ fn directions_copies_and_many_dimensions_are_refined_too() {
     for (dims, metric) in [(1, Metric::Euclidean), (10, Metric::Euclidean), (3, Metric::Cosine)] {
         let map = embed(&data, "pca", dims).unwrap().coordinates;
         let found = refined(&data, &map, "q_nx", Scoring::new().map_metric(metric));
-        assert!(found.after.value > found.before.value.map(|value| value + 0.05), "{dims}: {found:?}");
+        assert!(found.after.value.unwrap() > found.before.value.unwrap() + 0.05, "{dims}: {found:?}");
     }
 }
 
@@ -87,24 +87,6 @@ fn the_sampled_descent_improves_a_large_map_at_any_thread_count() {
 }
 
 #[test]
-fn every_declared_range_gives_specs_that_make_the_maps_that_were_scored() {
-    let data = labelled(&rolled(50, 1));
-    for info in methods().iter().filter(|info| !info.tunable().is_empty()) {
-        let (dims, spec) =
-            (reachable(info.id, 2), if info.id == "autoencoder" { quick(info.id) } else { info.id });
-        let tuned = Tuning::new().trials(4).run(&data, &spec.parse().unwrap(), dims, &Run::new()).unwrap();
-        assert!(
-            tuned.trials[0].method == spec
-                && tuned.trials[1..].iter().any(|trial| trial.score.value.is_some()),
-            "{spec}"
-        );
-        assert!(tuned.trials.iter().all(|trial| trial.score.value <= tuned.best.score.value), "{spec}");
-        let again = embed(&data, &tuned.best.method, dims).unwrap().coordinates;
-        assert_eq!(Some(value(&data, &again, "auc_r_nx")), tuned.best.score.value, "{spec}");
-    }
-}
-
-#[test]
 fn a_search_holds_given_parameters_still_and_follows_the_measure_downward() {
     let tuning = Tuning::new().trials(9).by("mrre".parse().unwrap());
     let tuned =
@@ -120,7 +102,7 @@ fn a_tuned_study_is_no_worse_and_marks_who_has_an_advantage() {
     let study = Study::new().methods(specs("pca,isomap,rankmap:steps=20")).dims([2]);
     let [plain, tuned] = [study.clone(), study.tune(8)]
         .map(|study| study.run(&[labelled(&stretched(80))], &Run::new()).unwrap());
-    let kept = |results: &dimloss::study::Results| results.cells[1].score("q_nx").unwrap().value;
+    let kept = |results: &dimloss::study::Results| results.cells[1].score("q_nx").unwrap().value.unwrap();
     assert!(kept(&tuned) > kept(&plain));
     let marks: Vec<_> =
         tuned.datasets[0].verdict.methods.iter().map(|reach| reach.optimises.join(" ")).collect();

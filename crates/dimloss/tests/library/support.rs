@@ -1,3 +1,5 @@
+//! Tables, shorthands and assertions that the tests share.
+
 use dimloss::{Dataset, Embedding, MapScores, Matrix, MeasureSpec, Run, Scoring};
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
@@ -73,10 +75,6 @@ pub fn assert_near(found: Option<f64>, expected: Option<f64>, tolerance: f64, wh
     }
 }
 
-pub fn ids() -> impl Iterator<Item = &'static str> {
-    dimloss::methods().iter().map(|info| info.id)
-}
-
 /// The method with settings that keep it quick.
 pub fn quick(id: &str) -> &str {
     match id {
@@ -137,4 +135,25 @@ pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
 
 pub fn column(matrix: &Matrix, at: usize) -> Vec<f64> {
     (0..matrix.rows()).map(|row| matrix[(row, at)]).collect()
+}
+
+/// Two clusters of 20 rows, too far apart for any neighbour graph to join them.
+pub fn two_far_clusters() -> Matrix {
+    changed(&normal(40, 3, 1), |i, j, value| value + f64::from(i < 20 && j == 0) * 100.0)
+}
+
+pub fn distances(points: &Matrix) -> Matrix {
+    Matrix::from_fn(points.rows(), points.rows(), |i, j| distance(points, i, j))
+}
+
+#[track_caller]
+pub fn assert_all_near(found: &[f64], expected: &[f64], tolerance: f64, what: &str) {
+    assert_eq!(found.len(), expected.len(), "{what}");
+    for (&found, &expected) in found.iter().zip(expected) {
+        assert_near(Some(found), Some(expected), tolerance, what);
+    }
+}
+
+pub fn numbers(list: &Value) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
 }

@@ -1,0 +1,1 @@
+"""Makes the expected values in crates/dimloss/tests/fixtures/, without calling dimloss."""
