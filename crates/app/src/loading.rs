@@ -59,7 +59,8 @@ impl Loaded {
         }
         let data = builder.build().map_err(|error| Failure::Run(note!("{source}: {error}")))?;
         let notes = [&context.spelling.all(&notes), data.notes()].concat();
-        let warnings = [context.spelling.all(&warnings), data.warnings()].concat();
+        let warnings =
+            [context.spelling.all(&warnings), data.warnings_naming(&|row| rows.describe(row))].concat();
         Ok(Self { data, rows, notes, warnings })
     }
 

@@ -145,6 +145,7 @@ settings! {
         Memory = "memory",
         Methods = "methods",
         Metric = "metric",
+        MissingCode = "missing_code",
         Repeats = "repeats",
         Sample = "sample",
         Scale = "scale",

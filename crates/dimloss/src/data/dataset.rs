@@ -2,7 +2,7 @@
 
 use super::metric::{Metric, SAME_DIRECTION, normalise_and_merge};
 use super::scaling::{Scale, Scaling};
-use super::{checks, inspection};
+use super::{checks, inspection, outliers};
 use crate::Error;
 use crate::Matrix;
 use crate::error::{Result, ensure};
@@ -30,7 +30,7 @@ pub struct Dataset {
     pub(crate) columns: Vec<String>,
     /// The names of the columns that never vary.
     pub(crate) constant: Vec<String>,
-    /// Warnings on columns that look like ids, counters or class codes.
+    /// Warnings on columns that look like ids, counters or class codes, or hold codes for missing cells.
     pub(crate) suspects: Vec<Note>,
     pub(crate) spelling: Spelling,
     /// The columns' means before any scaling.
@@ -102,12 +102,20 @@ impl Dataset {
     }
 
     /// Notes, each with a way out, on what would spoil a comparison: a feature that looks like a row
-    /// counter, an id or a class code, and one that swamps the distances.
+    /// counter, an id or a class code, one that swamps the distances, a value that looks like a code for
+    /// a missing cell, and rows far outside the rest, which are numbered from 1.
     pub fn warnings(&self) -> Vec<String> {
+        self.warnings_naming(&|row| format!("row {}", row + 1))
+    }
+
+    /// The [warnings](Self::warnings), with each row called as the user knows it.
+    #[doc(hidden)]
+    pub fn warnings_naming(&self, name_row: &dyn Fn(usize) -> String) -> Vec<String> {
+        let outlying = outliers::outlying_rows(&self.space, name_row);
         let keeps_units = self.metric == Metric::Euclidean && self.scale == Scale::None;
         let swamping =
             (keeps_units && self.features() > 2).then(|| inspection::swamping(self.values(), &self.columns));
-        self.spelling.all(self.suspects.iter().chain(&swamping.flatten()))
+        self.spelling.all(self.suspects.iter().chain(&outlying).chain(&swamping.flatten()))
     }
 
     /// The names of the columns that never vary.

@@ -75,7 +75,7 @@ pub(crate) fn examine(values: &Matrix, names: &[String]) -> (Vec<String>, Vec<No
                 },
             )
         });
-    (constant, suspects.take(8).collect())
+    (constant, suspects.take(8).chain(super::outliers::missing_codes(values, names, &ranges)).collect())
 }
 
 /// What a column of whole numbers may be, other than a feature.

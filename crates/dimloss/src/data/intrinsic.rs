@@ -4,6 +4,7 @@ use super::scaling::is_constant;
 use crate::Error;
 use crate::error::Result;
 use crate::note;
+use crate::numeric::stats::{mean, median};
 use crate::space::Space;
 use crate::{Dataset, Run};
 use serde::Serialize;
@@ -13,6 +14,9 @@ const SIZES: std::ops::RangeInclusive<usize> = 6..=12;
 /// Past this many distinct rows, the average is over this many, evenly spaced.
 const MAX_ROWS: usize = 20_000;
 
+/// A row's own estimate is left out if it is this many times the median one. That is what a row gives
+/// when it is about equally far from all its neighbours, as an outlier is.
+const WILD: f64 = 10.0;
 /// Rescaling takes a copy of the data, and the search for neighbours one in each precision.
 const RESCALING_BYTES_PER_VALUE: f64 = 8.0 + 8.0 + 4.0;
 
@@ -33,7 +37,8 @@ pub enum DimensionScaling {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Dimension {
-    /// Levina & Bickel's maximum likelihood estimate; it needs 13 distinct rows.
+    /// Levina & Bickel's maximum likelihood estimate; it needs 13 distinct rows. Outlying rows are left
+    /// out of it, and it never rounds to more than the number of columns.
     pub mle: Option<f64>,
     /// The principal axes that each hold over 2.5% of the variance; it needs coordinates.
     pub eigenvalue: Option<usize>,
@@ -89,7 +94,7 @@ pub(crate) fn both_estimates(data: &Dataset, scaling: DimensionScaling, run: &Ru
         }
     };
     let space = rescaled.as_ref().unwrap_or(distinct);
-    let mut notes = Vec::from_iter(sampling_note(space));
+    let mut notes = Vec::new();
     let eigenvalue = match space.principal(run) {
         Ok(principal) => {
             let total: f64 = principal.singular.iter().map(|value| value * value).sum();
@@ -104,38 +109,99 @@ pub(crate) fn both_estimates(data: &Dataset, scaling: DimensionScaling, run: &Ru
             None
         }
     };
-    let mle = likelihood(space, run);
-    if rescaled.is_some() && mle.is_some_and(|mle| mle > 2.0 * space.values().columns() as f64) {
-        notes.push("once the columns are rescaled, the likelihood estimate is far above their number and means nothing: some rows are then equally far from all their neighbours".into());
-    }
+    let mle = likelihood(space, scaling, &mut notes, run);
     Ok(Dimension { mle, eigenvalue, notes })
 }
 
-/// The rounded likelihood estimate alone, with its note.
-pub(crate) fn estimate(data: &Dataset, run: &Run) -> (Option<usize>, Option<String>) {
-    let distinct = data.space.distinct();
-    (likelihood(distinct, run).map(whole), sampling_note(distinct))
-}
-
-fn sampling_note(space: &Space) -> Option<String> {
-    (space.len() > MAX_ROWS)
-        .then(|| format!("the intrinsic dimension is averaged over {MAX_ROWS} evenly spaced rows"))
+/// The rounded likelihood estimate alone, with its notes.
+pub(crate) fn estimate(data: &Dataset, run: &Run) -> (Option<usize>, Vec<String>) {
+    let mut notes = Vec::new();
+    (likelihood(data.space.distinct(), DimensionScaling::None, &mut notes, run).map(whole), notes)
 }
 
 /// Levina & Bickel's estimate, averaged over the rows and over [`SIZES`].
-fn likelihood(space: &Space, run: &Run) -> Option<f64> {
+fn likelihood(space: &Space, scaling: DimensionScaling, notes: &mut Vec<String>, run: &Run) -> Option<f64> {
+    let rows = local_estimates(space, run)?;
+    if space.len() > MAX_ROWS {
+        notes.push(format!("the intrinsic dimension is averaged over {MAX_ROWS} evenly spaced rows"));
+    }
+    let most = space.width().unwrap_or(space.len() - 1);
+    let plain = mean(&rows.concat())?;
+    // The paper's figures come from the plain mean, so that stands wherever it is possible.
+    if scaling == DimensionScaling::Variance && whole(plain) <= most {
+        return Some(plain);
+    }
+    let limit = WILD * median(&mut rows.iter().filter_map(|row| mean(row)).collect::<Vec<_>>())?;
+    let (wild, kept): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| mean(row) > Some(limit));
+    if !wild.is_empty() {
+        notes.push(format!(
+            "rows left out of the intrinsic dimension, as each is about equally far from all its neighbours: {}",
+            wild.len()
+        ));
+    }
+    let trimmed = mean(&kept.concat())?;
+    if whole(trimmed) <= most {
+        return Some(trimmed);
+    }
+    notes.push(format!(
+        "the likelihood estimate of the dimension, {trimmed:.1}, is more than the data can have, and is given as {most}"
+    ));
+    Some(most as f64)
+}
+
+/// For each of up to [`MAX_ROWS`] rows, its estimates at those of the [`SIZES`] that give one.
+fn local_estimates(space: &Space, run: &Run) -> Option<Vec<Vec<f64>>> {
     let (n, count) = (space.len(), space.len().min(MAX_ROWS));
     if n <= *SIZES.end() {
         return None;
     }
     let rows: Vec<usize> = (0..count).map(|at| at * n / count).collect();
     let lists = space.nearest_to(&rows, *SIZES.end(), n, run).ok()?;
-    let terms = lists.chunks(*SIZES.end()).flat_map(|list| {
+    let estimates = lists.chunks(*SIZES.end()).map(|list| {
         let logs: Vec<f64> = list.iter().map(|near| near.distance.ln()).collect();
-        SIZES.filter_map(move |k| {
+        let at_size = |k: usize| {
             let sum: f64 = logs[..k - 1].iter().map(|log| logs[k - 1] - log).sum();
             (sum > 1e-12 && sum.is_finite()).then(|| (k - 2) as f64 / sum)
-        })
+        };
+        SIZES.filter_map(at_size).collect()
     });
-    crate::numeric::stats::mean(&terms.collect::<Vec<_>>())
+    Some(estimates.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Matrix;
+    use crate::testing::normal;
+
+    fn mle(values: Matrix, scaling: DimensionScaling) -> Dimension {
+        intrinsic_dimension(&Dataset::new(values).unwrap(), scaling, &Run::new()).unwrap()
+    }
+
+    #[test]
+    fn an_outlier_at_any_distance_barely_moves_the_estimate() {
+        for (seed, far) in (0..5).flat_map(|seed| [10.0, 100.0, -9999.0, 1e9].map(|far| (seed, far))) {
+            let cloud = normal(90, 4, seed);
+            let table = |far: Option<f64>| {
+                Matrix::from_fn(90, 8, |row, column| {
+                    far.filter(|_| row == 5).unwrap_or(cloud[(row, column % 4)])
+                })
+            };
+            let [clean, spoilt] =
+                [None, Some(far)].map(|far| mle(table(far), DimensionScaling::None).mle.unwrap());
+            assert!((spoilt / clean - 1.0).abs() < 0.12, "seed {seed}, at {far}: {spoilt} for {clean}");
+        }
+    }
+
+    #[test]
+    fn the_estimate_is_never_above_the_width() {
+        // The corners of a cube, slightly shaken: each row's neighbours are almost equally far.
+        let noise = normal(256, 8, 1);
+        let corners = Matrix::from_fn(256, 8, |row, bit| (row >> bit & 1) as f64 + 1e-3 * noise[(row, bit)]);
+        for scaling in [DimensionScaling::None, DimensionScaling::Variance] {
+            let found = mle(corners.clone(), scaling);
+            assert_eq!(found.estimate(), Some(8));
+            assert!(found.notes.last().unwrap().ends_with("given as 8"));
+        }
+    }
 }

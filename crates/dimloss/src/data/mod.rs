@@ -5,4 +5,5 @@ pub(crate) mod dataset;
 mod inspection;
 pub(crate) mod intrinsic;
 pub(crate) mod metric;
+mod outliers;
 pub(crate) mod scaling;

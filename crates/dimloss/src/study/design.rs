@@ -276,8 +276,7 @@ fn intrinsic_dimension(study: &Study, data: &Dataset, run: &Run) -> Result<(Opti
         let dimension = intrinsic::both_estimates(data, DimensionScaling::Variance, run)?;
         (dimension.combined(), dimension.notes)
     } else {
-        let (estimate, note) = intrinsic::estimate(data, run);
-        (estimate, Vec::from_iter(note))
+        intrinsic::estimate(data, run)
     };
     Ok((estimate, notes.into_iter().map(Note::from).collect()))
 }

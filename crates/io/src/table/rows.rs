@@ -27,6 +27,14 @@ impl Rows {
         Ok(self.id.as_ref().map_or_else(numbered, |id| id.cells.clone()))
     }
 
+    /// A row as a message calls it: by its number among the file's rows, and by its id if it has one.
+    pub fn describe(&self, row: usize) -> String {
+        let number =
+            self.dropped.iter().fold(row, |place, dropped| place + usize::from(dropped.0 <= place)) + 1;
+        let id = self.id.as_ref().map(|id| format!(" ({})", listed([&id.cells[row]])));
+        format!("row {number}{}", id.unwrap_or_default())
+    }
+
     /// For each row, its place among `count` others that carry no ids.
     pub(crate) fn join_by_order(&self, count: usize) -> Result<Vec<usize>> {
         if count != self.count && count != self.count + self.dropped.len() {
