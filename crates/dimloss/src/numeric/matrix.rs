@@ -96,21 +96,25 @@ impl Matrix {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.rows
     }
 
     /// The number of columns.
+    #[inline]
     pub fn columns(&self) -> usize {
         self.columns
     }
 
     /// One row. Panics if it is out of range.
+    #[inline]
     pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.columns..][..self.columns]
     }
 
     /// All the values, row after row.
+    #[inline]
     pub fn values(&self) -> &[f64] {
         &self.values
     }
@@ -137,10 +141,12 @@ impl Matrix {
         }
     }
 
+    #[inline]
     pub(crate) fn row_mut(&mut self, row: usize) -> &mut [f64] {
         &mut self.values[row * self.columns..][..self.columns]
     }
 
+    #[inline]
     pub(crate) fn values_mut(&mut self) -> &mut [f64] {
         &mut self.values
     }
@@ -236,12 +242,14 @@ impl Matrix {
 impl Index<(usize, usize)> for Matrix {
     type Output = f64;
 
+    #[inline]
     fn index(&self, (row, column): (usize, usize)) -> &f64 {
         &self.row(row)[column]
     }
 }
 
 impl IndexMut<(usize, usize)> for Matrix {
+    #[inline]
     fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
         &mut self.row_mut(row)[column]
     }
