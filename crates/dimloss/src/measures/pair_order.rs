@@ -40,7 +40,7 @@ pub(super) const SPEARMAN_RHO: MeasureInfo = MeasureInfo {
 pub(super) const KRUSKAL_STRESS: MeasureInfo = MeasureInfo {
     id: "kruskal_stress",
     meaning: "How far the map's distances are from any rising function of the data's.",
-    source: "KruskalParams 1964",
+    source: "Kruskal 1964",
     peers: Some(
         "ZADU's non_metric_stress and scikit-learn treat ties the secondary way. R's isoMDS reports per cent.",
     ),

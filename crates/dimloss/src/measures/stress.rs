@@ -12,7 +12,7 @@ pub(super) const NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
     id: "normalized_stress",
     meaning: "The typical error in a distance, as a share of the typical distance.",
     range: "from 0",
-    source: "KruskalParams 1964",
+    source: "Kruskal 1964",
     peers: Some("ZADU calls it stress."),
     scale_free: Some("scale_normalized_stress"),
     kind: ValueKind::Loss,

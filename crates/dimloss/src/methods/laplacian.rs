@@ -1,4 +1,4 @@
-//! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. NeighborRule preserving
+//! Laplacian eigenmaps: `L·v = λ·D·v` on the neighbour graph, with `vᵀDv = 1`. Locality preserving
 //! projections solve the same problem among the linear maps.
 
 use super::Fit;
