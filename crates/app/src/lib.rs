@@ -4,7 +4,7 @@
 //! [`FrontEnd`]. A request reads its tables, calls the library, and writes the files that it names. It
 //! prints nothing: notes go to the front end as they arise, and the result is returned.
 //!
-//! Layers, low to high: setting, failure, values, options, text, front_end, loading, reporting, comparison, requests.
+//! Layers, low to high: setting, failure, options, text, front_end, loading, reporting, comparison, requests.
 
 mod comparison;
 mod failure;
@@ -15,12 +15,11 @@ mod reporting;
 mod requests;
 mod setting;
 pub mod text;
-pub mod values;
 
 pub use comparison::Comparison;
 pub use failure::{BUG, Failure, Result, silence_panics};
 pub use front_end::{EmbedCall, FrontEnd, Severity};
-pub use options::{InputOptions, OptionValue, RunOptions, ScoringOptions};
+pub use options::{InputOptions, OptionValue, RunOptions, ScoringOptions, values};
 pub use requests::compare::{CompareOutput, CompareRequest, NamedMap};
 pub use requests::embed::{EmbedOutput, EmbedRequest};
 pub use requests::inspect::{InspectOutput, InspectRequest, IntrinsicDimensions};

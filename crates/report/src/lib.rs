@@ -2,18 +2,17 @@
 //!
 //! No score is computed here, and no file is read or written. A module imports only from lower layers.
 //!
-//! Layers, low to high: words, verdict, details, assessment, draw, summary, content, charts, page, figures, export.
+//! Layers, low to high: words, verdict, details, assessment, draw, summary, content, charts, page, figures.
 //!
 //! A front end hands over results with their `details` (or an `assessment` of given maps). `summary` gives
 //! each data set one shape, and `content` gathers them. `charts` plots them with the SVG parts in `draw`,
-//! `page` and `figures` arrange the charts, and `export` turns a figure into a file's bytes.
+//! and `page` and `figures` arrange the charts.
 
 mod assessment;
 mod charts;
 mod content;
 mod details;
 mod draw;
-mod export;
 mod figures;
 mod page;
 mod summary;
@@ -22,8 +21,8 @@ pub mod words;
 
 pub use assessment::Assessment;
 pub use details::Details;
-pub use export::{ExportError, Exporter, Format};
 pub use figures::Figure;
+pub use figures::export::{ExportError, Exporter, Format};
 
 use content::Content;
 use dimloss::study::Results;

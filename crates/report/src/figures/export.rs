@@ -1,6 +1,6 @@
 //! A figure as SVG, PNG or PDF.
 
-use crate::figures::Figure;
+use super::Figure;
 use resvg::usvg::{self, fontdb};
 use std::cell::OnceCell;
 

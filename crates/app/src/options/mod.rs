@@ -4,11 +4,13 @@
 //! [`InputOptions::changed`], a flag in the command's `InputArgs`, and a keyword in Python's `Options`
 //! and `Keywords::input`. The Python tests fail until the flags, the keywords and that list agree.
 
-use crate::values::{self, Choices, DECIMALS, METRICS, MISSING, SCALES};
+pub mod values;
+
 use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring, Value};
 use dimloss_io::{ReadOptions, Source};
 use std::num::NonZeroUsize;
 use std::path::Path;
+use values::{Choices, DECIMALS, METRICS, MISSING, SCALES};
 
 /// An option's value, for a front end to spell.
 #[derive(Clone, Debug, PartialEq)]

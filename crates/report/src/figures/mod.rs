@@ -1,5 +1,7 @@
 //! The plots as standalone SVG files, with their names.
 
+pub(crate) mod export;
+
 use crate::charts::maps::{Colouring, gallery};
 use crate::charts::{FIGURE_WIDTH, PANEL_WIDTH, curves, diagnostics, paper, rankings};
 use crate::content::Content;
