@@ -77,7 +77,8 @@ class Comparison:
 
     def save(self, folder: FilePath, *, figures: str | Iterable[str] = ()) -> None:
         """Write the folder that `dimloss compare` writes. `figures` adds "png" or "pdf" to the SVG files."""
-        self._core.save(folder, {"figures": figures})
+        if note := self._core.save(folder, {"figures": figures}):
+            warn(note)
 
     def __repr__(self) -> str:
         return self._core.summary().rstrip()

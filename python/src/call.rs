@@ -129,6 +129,10 @@ impl FrontEnd for PythonFrontEnd {
         self.notes.borrow_mut().push(message);
     }
 
+    fn prints_results(&self) -> bool {
+        false
+    }
+
     fn spell_embed(&self, call: &EmbedCall) -> String {
         let keyword = |(name, value): &(&str, _)| match *name {
             "label" if self.has_label_array => ", label=labels".into(),

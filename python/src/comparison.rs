@@ -3,6 +3,7 @@
 use crate::convert::{to_array, to_object};
 use crate::errors::raised;
 use crate::keywords::Keywords;
+use crate::spelling::KEYWORDS;
 use crate::supervisor::supervise;
 use dimloss_app::Failure;
 use pyo3::exceptions::PyValueError;
@@ -46,11 +47,13 @@ impl Comparison {
         Ok((Self(comparison.into()), warning))
     }
 
-    fn save(&self, py: Python, folder: PathBuf, keywords: &Bound<PyDict>) -> PyResult<()> {
+    /// Returns what the user should know of the folder.
+    fn save(&self, py: Python, folder: PathBuf, keywords: &Bound<PyDict>) -> PyResult<Option<String>> {
         let mut keywords = Keywords::new(keywords)?;
         let figures = keywords.figures()?;
         keywords.finish()?;
-        self.with(py, move |comparison| comparison.save(&folder, &figures))
+        let note = self.with(py, move |comparison| comparison.save(&folder, &figures))?;
+        Ok(note.map(|note| note.spelt(KEYWORDS)))
     }
 
     /// What `results.json` holds.
@@ -64,6 +67,11 @@ impl Comparison {
 
     fn summary(&self, py: Python) -> PyResult<String> {
         self.with(py, |comparison| Ok(comparison.summary()))
+    }
+
+    /// A line for each method that made no map.
+    fn failures(&self) -> Vec<String> {
+        self.0.failures()
     }
 
     /// The rows of `scores.csv`.

@@ -32,11 +32,7 @@ impl Model {
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         let model = self.0.clone();
-        supervise(py, None, move |_| {
-            dimloss_io::check_target(&path, [])
-                .and_then(|()| dimloss_io::write_model(&path, &model))
-                .map_err(raised)
-        })
+        supervise(py, None, move |_| dimloss_io::write_model(&path, &model).map_err(raised))
     }
 
     #[getter]

@@ -42,7 +42,7 @@ struct Meter(Mutex<Stage>);
 
 impl Progress for Meter {
     fn begin(&self, stage: &str, total: u64) {
-        *lock(&self.0) = Stage { name: stage.into(), done: 0, total };
+        *lock(&self.0) = Stage { name: dimloss_app::text::printable(stage), done: 0, total };
     }
 
     fn advance(&self, units: u64) {
@@ -127,7 +127,10 @@ impl Drop for EndSignal {
 
 fn await_end(events: &Receiver<Event>) {
     let deadline = Instant::now() + GRACE;
-    while let Ok(Event::Callback(_)) = events.recv_timeout(deadline.saturating_duration_since(Instant::now()))
-    {
+    // The interpreter may be about to exit, which must not happen while files are half written.
+    while Instant::now() < deadline || dimloss_io::is_batch_under_way() {
+        if let Ok(Event::Ended) | Err(RecvTimeoutError::Disconnected) = events.recv_timeout(TICK) {
+            return;
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use crate::failure::{Failure, Result};
 use crate::{reporting, text};
+use dimloss::note::Note;
 use dimloss::study::{Map, Results};
-use dimloss_io::{Folder, Rows, read_maps, read_results};
+use dimloss_io::{Batch, Folder, Rows, read_maps, read_results};
 use dimloss_report::{Details, Format, Report};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ pub struct Comparison {
     pub(crate) details: Vec<Details>,
     /// One for each data set, in order; none if the results were read from a folder.
     pub(crate) rows: Vec<Rows>,
-    /// The files that were read, which saving never removes.
+    /// The files that were read, which saving never replaces or removes.
     pub(crate) inputs: Vec<PathBuf>,
 }
 
@@ -50,21 +51,31 @@ impl Comparison {
 
     /// Writes the results and their report, and returns the page's path.
     pub(crate) fn write(&self, folder: &Folder, figures: &[Format]) -> Result<PathBuf> {
-        let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
-        folder.save(&self.results, &self.details, &self.rows, &inputs)?;
-        reporting::save(folder, &self.results, &self.details, figures)
+        let mut batch = Batch::default();
+        folder.save(&mut batch, &self.results, &self.details, &self.rows)?;
+        let page = reporting::save(&mut batch, folder, &self.results, &self.details, figures)?;
+        batch.commit()?;
+        Ok(page)
     }
 
     /// Writes the folder that `compare` writes, with the figures as SVG and in these formats.
-    pub fn save(&self, folder: &Path, figures: &[Format]) -> Result<()> {
+    /// Returns what the user should know of the folder.
+    pub fn save(&self, folder: &Path, figures: &[Format]) -> Result<Option<Note>> {
         if self.rows.is_empty() {
             return Err(Failure::Usage("these results were loaded from a folder; copy that instead".into()));
         }
-        self.write(&Folder::open(folder)?, figures).map(drop)
+        let folder = Folder::open(folder, &self.inputs)?;
+        self.write(&folder, figures)?;
+        Ok(folder.note().cloned())
     }
 
     pub fn html(&self) -> String {
         Report::of_comparison(&self.results, &self.details).html()
+    }
+
+    /// A line for each method that made no map of any data set, with the reason.
+    pub fn failures(&self) -> Vec<String> {
+        text::remarks::failures(&self.results.cells).iter().map(|line| text::printable(line)).collect()
     }
 
     /// The verdicts in plain text: sentences, tables, and the calls that make the advised maps.
@@ -79,7 +90,12 @@ impl Comparison {
             let paper = analysis.paper.as_ref().map(|paper| text::study::paper(paper, results));
             sections.splice(if results.settings.paper { 0..0 } else { 1..1 }, paper);
         }
-        sections.join("\n")
+        // The table of one data set shows them as skipped, but a study's ranking has no row for them.
+        let failures = self.failures();
+        if results.datasets.len() > 1 && !failures.is_empty() {
+            sections.push(failures.join("\n") + "\n");
+        }
+        text::printable(&sections.join("\n"))
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {

@@ -17,6 +17,9 @@ pub trait FrontEnd {
     /// Hears a message as soon as it arises. The message is spelt, and safe to print on a terminal.
     fn tell(&self, severity: Severity, message: String);
 
+    /// Whether it prints a request's result on standard output.
+    fn prints_results(&self) -> bool;
+
     /// What a user would type to make this map.
     fn spell_embed(&self, call: &EmbedCall) -> String;
 }

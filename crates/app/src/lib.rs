@@ -4,13 +4,14 @@
 //! [`FrontEnd`]. A request reads its tables, calls the library, and writes the files that it names. It
 //! prints nothing: notes go to the front end as they arise, and the result is returned.
 //!
-//! Layers, low to high: setting, failure, options, text, front_end, loading, reporting, comparison, requests.
+//! Layers, low to high: setting, failure, options, text, front_end, outputs, loading, reporting, comparison, requests.
 
 mod comparison;
 mod failure;
 mod front_end;
 mod loading;
 mod options;
+mod outputs;
 mod reporting;
 mod requests;
 mod setting;

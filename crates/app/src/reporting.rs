@@ -1,13 +1,14 @@
 //! Examines maps for the report, and writes the page and the figures.
 
 use crate::failure::{Failure, Result};
-use crate::front_end::Context;
+use crate::front_end::{Context, FrontEnd, Severity};
 use crate::loading::Loaded;
 use crate::setting::Setting;
+use crate::text::printable;
 use dimloss::diagnosis::Lead;
 use dimloss::study::Results;
 use dimloss::{Matrix, Scoring, note};
-use dimloss_io::Folder;
+use dimloss_io::{Batch, Folder};
 use dimloss_report::{Details, ExportError, Exporter, Format, Report};
 use std::path::PathBuf;
 
@@ -30,21 +31,35 @@ pub(crate) fn examine(
     Ok(details)
 }
 
-/// Writes the report of a comparison into its folder, and returns the page's path.
+/// Passes on what the user should know of a folder that has been opened.
+pub(crate) fn tell_of(folder: &Folder, front_end: &dyn FrontEnd) {
+    if let Some(note) = folder.note() {
+        front_end.tell(Severity::Note, printable(&note.spelt(front_end.spelling())));
+    }
+}
+
+/// Adds the report of a comparison to the batch of its folder, and returns the page's path.
 pub(crate) fn save(
+    batch: &mut Batch,
     folder: &Folder,
     results: &Results,
     details: &[Details],
     formats: &[Format],
 ) -> Result<PathBuf> {
     let report = Report::of_comparison(results, details);
-    let page = folder.save_page(report.html())?;
-    save_figures(folder, "figures/", &report, formats)?;
+    let page = folder.save_page(batch, report.html())?;
+    save_figures(batch, folder, "figures/", &report, formats)?;
     Ok(page)
 }
 
-/// Writes each figure as SVG and in `formats`. `within` is a subfolder with its slash, or is empty.
-pub(crate) fn save_figures(folder: &Folder, within: &str, report: &Report, formats: &[Format]) -> Result<()> {
+/// Adds each figure as SVG and in `formats`. `within` is a subfolder with its slash, or is empty.
+pub(crate) fn save_figures(
+    batch: &mut Batch,
+    folder: &Folder,
+    within: &str,
+    report: &Report,
+    formats: &[Format],
+) -> Result<()> {
     let (figures, exporter, mut files) = (report.figures(), Exporter::default(), Vec::new());
     let others = [Format::Png, Format::Pdf].into_iter().filter(|format| formats.contains(format));
     for format in [Format::Svg].into_iter().chain(others) {
@@ -62,5 +77,5 @@ pub(crate) fn save_figures(folder: &Folder, within: &str, report: &Report, forma
             files.push((name, extension, bytes));
         }
     }
-    Ok(folder.save_figures(within, files)?)
+    Ok(folder.save_figures(batch, within, files)?)
 }

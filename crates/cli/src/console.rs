@@ -6,7 +6,7 @@ use dimloss::{Progress, Run, note};
 use dimloss_app::text::printable;
 use dimloss_app::{EmbedCall, Failure, FrontEnd, Result, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,7 +34,7 @@ impl Progress for ProgressDisplay {
         self.bar.set_style(
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
         );
-        self.bar.set_message(stage.to_owned());
+        self.bar.set_message(printable(stage));
         self.bar.set_length(total);
         self.bar.reset();
     }
@@ -89,6 +89,10 @@ impl FrontEnd for Console {
         }
     }
 
+    fn prints_results(&self) -> bool {
+        true
+    }
+
     fn spell_embed(&self, call: &EmbedCall) -> String {
         spelling::embed_command(call)
     }
@@ -100,15 +104,9 @@ impl Drop for Console {
     }
 }
 
-/// Writes to standard output. A reader that has gone, such as `head`, is no failure.
 pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    match out.write_all(result.as_ref()).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::Run(note!("the output could not be written: {cause}")))
-        }
-        _ => Ok(()),
-    }
+    dimloss_io::write_stream(std::io::stdout().lock(), result.as_ref())
+        .map_err(|cause| Failure::Run(note!("the output could not be written: {cause}")))
 }
 
 pub(crate) fn print_error(error: &Note) {

@@ -3,11 +3,13 @@
 //! `args` holds what was typed. Each file of `commands` turns that into a request of `dimloss_app`, runs it
 //! with the `console` as its front end, and prints the output.
 //!
-//! Layers, low to high: spelling, args, console, commands.
+//! Layers, low to high: interrupts, spelling, args, console, commands.
 
 mod args;
 mod commands;
 mod console;
+#[cfg(unix)]
+mod interrupts;
 mod spelling;
 
 use args::{Cli, Command};
@@ -22,6 +24,8 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Err(error) => return error.print().map_or(1, |()| error.exit_code() as u8),
     };
     silence_panics();
+    #[cfg(unix)]
+    interrupts::watch();
     let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| execute(cli.command)));
     let Err(failure) = done.unwrap_or_else(|_| Err(Failure::Run(BUG.into()))) else { return 0 };
     console::print_error(failure.note());

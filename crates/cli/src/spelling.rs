@@ -10,8 +10,7 @@ pub const FLAGS: Spelling = Spelling(|hint| match hint {
         match argument {
             Argument::Unstated | Argument::On => flag,
             Argument::Words(words) => format!("{flag} {}", either(words)),
-            Argument::Text(text) if is_plain(text) => format!("{flag} {text}"),
-            Argument::Text(text) => format!("{flag} {text:?}"),
+            Argument::Text(text) => with_value(&flag, text),
             Argument::Number(number) => format!("{flag} {number}"),
         }
     }
@@ -25,6 +24,22 @@ fn flag(name: &str) -> String {
     if name == "output" { "-o".into() } else { format!("--{}", name.replace('_', "-")) }
 }
 
+/// A flag with the user's own text, in a form that a shell passes on unchanged.
+fn with_value(flag: &str, text: &str) -> String {
+    let gap = if looks_like_a_flag(text) { '=' } else { ' ' };
+    if is_plain(text) {
+        format!("{flag}{gap}{text}")
+    } else if text.contains(['$', '`', '!']) {
+        format!("{flag}{gap}{}", shell_word(text))
+    } else {
+        format!("{flag}{gap}{text:?}")
+    }
+}
+
+fn looks_like_a_flag(word: &str) -> bool {
+    word.starts_with('-') && word != "-"
+}
+
 /// Whether a message can show the user's text without quotes.
 fn is_plain(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "_.-".contains(letter))
@@ -33,20 +48,24 @@ fn is_plain(text: &str) -> bool {
 /// The command line of an `embed`, quoted for a POSIX shell.
 pub fn embed_command(call: &EmbedCall) -> String {
     let dims = call.dims.to_string();
-    let mut words = [call.source.given(), "-m", call.method, "-d", &dims].map(String::from).to_vec();
+    let given = call.source.given();
+    let data = if looks_like_a_flag(given) { format!("./{given}") } else { given.into() };
+    let mut words = [&data, "-m", call.method, "-d", &dims].map(String::from).to_vec();
     for (name, value) in &call.input {
         match value.text() {
-            // As a word of its own, this value would be read as a flag.
-            Some(text) if text.starts_with('-') => words.push(format!("{}={text}", flag(name))),
+            Some(text) if looks_like_a_flag(&text) => words.push(format!("{}={text}", flag(name))),
             text => words.extend([flag(name)].into_iter().chain(text)),
         }
     }
     words.extend(
         call.run.iter().filter_map(|(name, value)| Some(format!("{}={}", flag(name), value.text()?))),
     );
+    // The map must not take the place of the data or of the labels.
+    let is_read = words.iter().any(|word| std::path::Path::new(word).ends_with("map.csv"));
     format!(
-        "dimloss embed {} -o map.csv",
-        Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ")
+        "dimloss embed {} -o {}",
+        Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" "),
+        if is_read { "new-map.csv" } else { "map.csv" }
     )
 }
 

@@ -23,13 +23,13 @@ pub use frame::{Frame, Numbers, Text};
 pub use grid::Annotation;
 pub use maps::{Join, MapOptions, read_map};
 pub use options::{Decimal, Missing, ReadOptions, Setting};
+pub use output::batch::{Batch, between_batches, is_batch_under_way};
+pub use output::destination::{check_target, printable, would_replace, write_stream};
 pub use output::folder::Folder;
+pub use output::identity::{FileId, files_of};
 pub use output::models::{read_model, write_model};
 pub use output::stored::{read_maps, read_results};
-pub use output::write::{
-    check_replaceable, check_target, check_writable, json, map_csv, replace, results_json, score_rows,
-    write_map, write_pointwise,
-};
+pub use output::write::{json, map_csv, map_file, pointwise_csv, results_json, score_rows};
 pub use source::Source;
 pub use table::rows::Rows;
 pub use table::{Table, read_table};

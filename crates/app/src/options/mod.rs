@@ -9,7 +9,7 @@ pub mod values;
 use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring, Value};
 use dimloss_io::{ReadOptions, Source};
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::PathBuf;
 use values::{Choices, DECIMALS, METRICS, MISSING, SCALES};
 
 /// An option's value, for a front end to spell.
@@ -80,8 +80,9 @@ impl InputOptions {
     }
 
     /// The files of `sources`, and those that these options name. No output may replace one.
-    pub(crate) fn files<'a>(&'a self, sources: impl IntoIterator<Item = &'a Source>) -> Vec<&'a Path> {
-        sources.into_iter().map(Source::path).chain(self.read.label_file.iter().map(Path::new)).collect()
+    pub(crate) fn files<'a>(&self, sources: impl IntoIterator<Item = &'a Source>) -> Vec<PathBuf> {
+        let labels = self.read.label_file.iter().flat_map(|file| dimloss_io::files_of(&Source::new(file)));
+        sources.into_iter().flat_map(dimloss_io::files_of).chain(labels).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use crate::failure::{Failure, Result};
 use crate::front_end::{Context, EmbedCall, FrontEnd};
 use crate::loading::{Loaded, distinct_names};
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::outputs::check_outputs;
 use crate::reporting;
 use crate::setting::Setting;
 use crate::text::remarks;
@@ -76,6 +77,8 @@ impl CompareRequest {
         if self.data.len() > 1 && !self.maps.is_empty() {
             return Err(Failure::Usage(note!("{} needs a single data set", Setting::Map)));
         }
+        let inputs = self.input.files(self.data.iter().chain(self.maps.iter().map(|map| &map.source)));
+        check_outputs(front_end, &inputs, &[])?;
         let context = Context::new(front_end, &self.run);
         let read = |(source, name): (&Source, String)| Loaded::read(source, &name, &self.input, &context);
         let loaded: Vec<Loaded> =
@@ -91,8 +94,9 @@ impl CompareRequest {
         let datasets: Vec<Dataset> = loaded.iter().map(|loaded| loaded.data.clone()).collect();
         study.check(&datasets)?;
 
-        let folder = self.output.as_deref().map(Folder::open).transpose()?;
+        let folder = self.output.as_deref().map(|path| Folder::open(path, &inputs)).transpose()?;
         if let Some(folder) = &folder {
+            reporting::tell_of(folder, front_end);
             study = study.store(folder.store());
         }
         let mut results = study.run(&datasets, &context.run)?;
@@ -108,8 +112,7 @@ impl CompareRequest {
             details.push(self.details(&results, at, &loaded, front_end, &context)?);
             rows.push(loaded.rows);
         }
-        let sources = self.data.iter().chain(self.maps.iter().map(|map| &map.source));
-        let inputs = sources.filter_map(|source| source.path().canonicalize().ok()).collect();
+        let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
         let comparison = Comparison { results, details, rows, inputs };
         let page = folder.map(|folder| comparison.write(&folder, &self.figures)).transpose()?;
         for cells in comparison.results.cells.chunk_by(|a, b| a.dataset == b.dataset) {

@@ -4,6 +4,7 @@ use crate::failure::Result;
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::Loaded;
 use crate::options::{InputOptions, RunOptions};
+use crate::outputs::check_outputs;
 use dimloss::{DimensionScaling, intrinsic_dimension};
 use dimloss_io::{Missing, Source, read_table};
 use indexmap::IndexSet;
@@ -52,6 +53,7 @@ pub struct IntrinsicDimensions {
 
 impl InspectRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<InspectOutput> {
+        check_outputs(front_end, &self.input.files([&self.data]), &[])?;
         let (context, source) = (Context::new(front_end, &self.run), &self.data);
         let mut reading = self.input.reading(&context);
         if reading.missing == Missing::Error {

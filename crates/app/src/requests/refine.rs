@@ -4,8 +4,9 @@ use crate::failure::Result;
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::Loaded;
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::outputs::{Content, check_outputs};
 use dimloss::{MeasureSpec, Refined};
-use dimloss_io::{MapOptions, Rows, Source, check_writable, write_map};
+use dimloss_io::{Batch, MapOptions, Rows, Source, map_file};
 use std::path::PathBuf;
 
 pub struct RefineRequest {
@@ -31,9 +32,11 @@ impl RefineRequest {
     pub const DEFAULT_BY: &str = "auc_r_nx";
 
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<RefineOutput> {
-        if let Some(path) = &self.output {
-            check_writable(path, self.input.files([&self.data, &self.map]))?;
-        }
+        check_outputs(
+            front_end,
+            &self.input.files([&self.data, &self.map]),
+            &[(Content::Map, &self.output)],
+        )?;
         let context = Context::new(front_end, &self.run);
         let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
         let given = loaded.read_map(&self.map, &self.joining, &context)?;
@@ -43,7 +46,7 @@ impl RefineRequest {
             dimloss::refine(&loaded.data, &given.coordinates, &self.by, &scoring, &context.run)?;
         context.notes(&self.map.name(), &refined.notes);
         if let Some(path) = &self.output {
-            write_map(path, &refined.coordinates, &loaded.rows)?;
+            Batch::of(path, map_file(path, &refined.coordinates, &loaded.rows)?).commit()?;
         }
         refined.notes.splice(0..0, [loaded.messages(), given.notes].concat());
         Ok(RefineOutput { refined, rows: loaded.rows })

@@ -4,7 +4,7 @@ use crate::comparison::Comparison;
 use crate::failure::Result;
 use crate::front_end::{FrontEnd, Severity};
 use crate::reporting;
-use dimloss_io::Folder;
+use dimloss_io::{Batch, Folder};
 use dimloss_report::Format;
 use std::path::PathBuf;
 
@@ -22,6 +22,10 @@ impl ReportRequest {
         if let Some(warning) = warning {
             front_end.tell(Severity::Warning, warning.into());
         }
-        reporting::save(&Folder::lock(&self.folder)?, &results, &details, &self.figures)
+        let (folder, mut batch) = (Folder::lock(&self.folder)?, Batch::default());
+        reporting::tell_of(&folder, front_end);
+        let page = reporting::save(&mut batch, &folder, &results, &details, &self.figures)?;
+        batch.commit()?;
+        Ok(page)
     }
 }

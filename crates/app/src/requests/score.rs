@@ -4,11 +4,12 @@ use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::{Loaded, distinct_names};
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::outputs::{Content, check_outputs};
 use crate::reporting;
 use crate::setting::Setting;
 use crate::text::headline;
 use dimloss::{MeasureSpec, Scores, note};
-use dimloss_io::{Folder, MapOptions, Source, check_replaceable, check_writable, replace, write_pointwise};
+use dimloss_io::{Batch, Folder, MapOptions, Source, pointwise_csv};
 use dimloss_report::{Assessment, Details, Format, Report};
 use serde::Serialize;
 use serde_json::json;
@@ -47,7 +48,7 @@ pub struct ScoreOutput {
 
 impl ScoreRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
-        self.check_outputs()?;
+        self.check(front_end)?;
         let context = Context::new(front_end, &self.run);
         let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
         let maps = self.maps.iter().map(|source| loaded.read_map(source, &self.joining, &context));
@@ -67,42 +68,46 @@ impl ScoreRequest {
         let mut seen = HashSet::new();
         measures.retain(|measure| seen.insert(measure.to_string()));
         let specs: Vec<String> = measures.iter().map(ToString::to_string).collect();
+        let mut batch = Batch::default();
         if let Some(path) = &self.pointwise {
-            write_pointwise(path, &scores.maps, &specs, &loaded.rows)?;
+            batch.add(path, pointwise_csv(&scores.maps, &specs, &loaded.rows)?);
         }
+        let mut figures = None;
         if let Some(path) = &self.report {
             let mut details = reporting::examine(&scoring, &loaded, &named, &scores.leads, &context)?;
             details.topics = scores.topics(context.spelling);
-            self.write_report(path, &loaded, &scores, &specs, &details)?;
+            figures = Some(self.add_report(&mut batch, path, &loaded, &scores, &specs, &details)?);
         }
+        figures.iter().for_each(|folder| reporting::tell_of(folder, front_end));
+        batch.commit()?;
         let label = loaded.rows.label.as_ref().map(|label| label.name.as_str());
         let headline = headline(data.name(), data.rows(), data.features(), label);
         Ok(ScoreOutput { scores, notes: loaded.messages(), measures, headline })
     }
 
     /// Refuses, before any work, a file that could not or must not be written.
-    fn check_outputs(&self) -> Result<()> {
+    fn check(&self, front_end: &dyn FrontEnd) -> Result<()> {
         if self.report.is_none() && !self.figures.is_empty() {
             return Err(Failure::Usage(note!("{} needs {}", Setting::Figures, Setting::Report.word("FILE"))));
         }
-        for path in self.pointwise.iter().chain(&self.report) {
-            check_writable(path, self.input.files(self.maps.iter().chain([&self.data])))?;
-        }
-        let Some(path) = &self.pointwise else { return Ok(()) };
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
-            return Err(Failure::Usage(note!("{} writes CSV; end the name in .csv", Setting::Pointwise)));
-        }
-        Ok(check_replaceable(path, "a table of pointwise scores", "false_neighbors")?)
+        let outputs = [
+            (Content::Pointwise, &self.pointwise),
+            (Content::Page, &self.report),
+            (Content::Figures, &self.report.as_deref().map(figures_folder)),
+        ];
+        check_outputs(front_end, &self.input.files(self.maps.iter().chain([&self.data])), &outputs)
     }
 
-    fn write_report(
+    /// Adds the page and its figures to the batch, and returns the figures' folder.
+    fn add_report(
         &self,
+        batch: &mut Batch,
         path: &Path,
         loaded: &Loaded,
         scores: &Scores,
         measures: &[String],
         details: &Details,
-    ) -> Result<()> {
+    ) -> Result<Folder> {
         let settings = [
             ("version", json!(env!("CARGO_PKG_VERSION"))),
             ("data", json!(self.data.given())),
@@ -126,9 +131,15 @@ impl ScoreRequest {
             settings: settings.into_iter().chain(input).map(|(name, value)| (name.into(), value)).collect(),
         };
         let report = Report::of_assessment(&assessment, details);
-        replace(path, report.html().as_bytes())?;
-        let mut folder = path.with_extension("").into_os_string();
-        folder.push("-figures");
-        reporting::save_figures(&Folder::lock(folder.as_ref())?, "", &report, &self.figures)
+        let folder = Folder::lock(&figures_folder(path))?;
+        batch.add(path, report.html().into_bytes());
+        reporting::save_figures(batch, &folder, "", &report, &self.figures)?;
+        Ok(folder)
     }
+}
+
+fn figures_folder(page: &Path) -> PathBuf {
+    let mut folder = page.with_extension("").into_os_string();
+    folder.push("-figures");
+    folder.into()
 }

@@ -3,9 +3,10 @@
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
 use crate::options::{InputOptions, RunOptions};
+use crate::outputs::{Content, check_outputs};
 use crate::setting::Setting;
 use dimloss::{Matrix, Metric, Model, Scale, note};
-use dimloss_io::{ReadOptions, Rows, Source, check_writable, read_model, read_table, write_map};
+use dimloss_io::{Batch, ReadOptions, Rows, Source, map_file, read_model, read_table};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -34,13 +35,11 @@ pub struct TransformOutput {
 impl TransformRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<TransformOutput> {
         let (context, source) = (Context::new(front_end, &self.run), &self.data);
-        if let Some(path) = &self.output {
-            let mut inputs = self.input.files([source]);
-            if let ModelSource::File(model) = &self.model {
-                inputs.push(model);
-            }
-            check_writable(path, inputs)?;
+        let mut inputs = self.input.files([source]);
+        if let ModelSource::File(model) = &self.model {
+            inputs.push(model.clone());
         }
+        check_outputs(front_end, &inputs, &[(Content::Map, &self.output)])?;
         let model = match &self.model {
             ModelSource::File(path) => Arc::new(read_model(path, context.memory)?),
             ModelSource::Fitted(model) => model.clone(),
@@ -70,7 +69,7 @@ impl TransformRequest {
             .transform(values, &context.run)
             .map_err(|error| Failure::Run(note!("{source}: {error}")))?;
         if let Some(path) = &self.output {
-            write_map(path, &map, &table.rows)?;
+            Batch::of(path, map_file(path, &map, &table.rows)?).commit()?;
         }
         Ok(TransformOutput { map, rows: table.rows, notes: [notes, warnings].concat() })
     }

@@ -4,6 +4,7 @@ use crate::failure::Result;
 use crate::front_end::{Context, EmbedCall, FrontEnd};
 use crate::loading::Loaded;
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::outputs::check_outputs;
 use dimloss::{MeasureSpec, MethodSpec, Tuned, Tuning};
 use dimloss_io::Source;
 use std::num::NonZeroUsize;
@@ -31,6 +32,7 @@ pub struct TuneOutput {
 
 impl TuneRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<TuneOutput> {
+        check_outputs(front_end, &self.input.files([&self.data]), &[])?;
         let context = Context::new(front_end, &self.run);
         let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
         let mut tuning = Tuning::new().scoring(self.scoring.scoring());

@@ -5,4 +5,5 @@ pub(crate) mod remarks;
 pub(crate) mod study;
 pub(crate) mod verdict;
 
-pub use parts::{TextTable, estimate, first_few, headline, printable};
+pub use dimloss_io::printable;
+pub use parts::{TextTable, estimate, first_few, headline};

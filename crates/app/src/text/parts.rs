@@ -47,8 +47,3 @@ pub fn estimate(score: &Score) -> String {
     });
     if tiny { format!("{value:.1e}{margin}") } else { format!("{}{margin}", number(value, 4)) }
 }
-
-/// Text without the control characters by which a file's contents could steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
-}

@@ -9,6 +9,19 @@ pub(crate) fn skipped(cell: &Cell) -> Option<&str> {
     if let Outcome::Skipped { skipped, .. } = &cell.outcome { Some(skipped) } else { None }
 }
 
+/// One line for each method of which every cell was skipped, with its first reason.
+pub(crate) fn failures(cells: &[Cell]) -> Vec<String> {
+    let mut reasons = IndexMap::<&str, Option<&str>>::new();
+    for cell in cells {
+        let first = reasons.entry(&cell.method).or_insert(skipped(cell));
+        *first = first.filter(|_| skipped(cell).is_some());
+    }
+    reasons
+        .into_iter()
+        .filter_map(|(method, reason)| Some(format!("{method} made no map: {}", reason?)))
+        .collect()
+}
+
 fn remarks(cell: &Cell) -> Vec<String> {
     let Some(scored) = cell.scored() else {
         return Vec::from_iter(skipped(cell).map(|reason| format!("skipped: {reason}")));

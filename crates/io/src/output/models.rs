@@ -1,6 +1,7 @@
 //! Saved models as files.
 
-use super::write::replace;
+use super::batch::Batch;
+use super::destination::check_target;
 use crate::error::{Error, Result, fail};
 use crate::options::Setting;
 use bytesize::ByteSize;
@@ -8,7 +9,8 @@ use dimloss::Model;
 use std::path::Path;
 
 pub fn write_model(path: &Path, model: &Model) -> Result<()> {
-    replace(path, &model.to_bytes()?)
+    check_target(path)?;
+    Batch::of(path, model.to_bytes()?).commit()
 }
 
 pub fn read_model(path: &Path, memory: u64) -> Result<Model> {

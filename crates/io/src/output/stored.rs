@@ -1,6 +1,6 @@
 //! Reads stored results back, with the details that were kept for their report.
 
-use super::write::replace;
+use super::batch::Batch;
 use crate::error::{Error, Result, fail};
 use dimloss::note::Action;
 use dimloss::study::{Map, Results};
@@ -64,9 +64,10 @@ impl MapFile {
     }
 }
 
-pub(crate) fn list_maps(folder: &Path, files: &[MapFile]) -> Result<()> {
+pub(crate) fn list_maps(batch: &mut Batch, folder: &Path, files: &[MapFile]) -> Result<()> {
     let list = serde_json::to_string(files).map_err(std::io::Error::from)?;
-    replace(&folder.join(STATE).join("maps"), format!("{DETAILS_VERSION}{list}").as_bytes())
+    batch.add(&folder.join(STATE).join("maps"), format!("{DETAILS_VERSION}{list}").into_bytes());
+    Ok(())
 }
 
 /// The maps in a folder that are still as they were written.

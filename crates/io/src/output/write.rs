@@ -1,15 +1,13 @@
-//! Writes maps, scores and JSON. A file appears whole or not at all.
+//! Maps, scores and JSON, as the bytes of their files.
 
 use crate::cell::guarded;
-use crate::error::{Error, Result, fail};
+use crate::error::Result;
 use crate::grid::Annotation;
 use crate::maps::is_axis_name;
-use crate::options::Setting;
 use crate::table::rows::Rows;
 use dimloss::study::{Outcome, Results};
-use dimloss::{MapScores, Matrix, note};
+use dimloss::{MapScores, Matrix};
 use npyz::WriterBuilder;
-use std::io::{Read, Write};
 use std::path::Path;
 
 /// The shortest text that reads back as the same number.
@@ -64,20 +62,20 @@ pub fn map_csv(map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
     csv(std::iter::once(header.collect::<Vec<_>>()).chain((0..map.rows()).map(record)))
 }
 
-/// Writes a map as `.npy` or as CSV, by the path's extension.
-pub fn write_map(path: &Path, map: &Matrix, rows: &Rows) -> Result<()> {
+/// A map as `.npy` or as CSV, by the path's extension.
+pub fn map_file(path: &Path, map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
-        return replace(path, &map_csv(map, rows)?);
+        return map_csv(map, rows);
     }
     let (mut bytes, shape) = (Vec::new(), [map.rows() as u64, map.columns() as u64]);
     let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
     writer.extend(map.values().iter().copied())?;
     writer.finish()?;
-    replace(path, &bytes)
+    Ok(bytes)
 }
 
 /// One line for each map and scored row. Rows without ids go by their number in the file, from 1.
-pub fn write_pointwise(path: &Path, maps: &[MapScores], measures: &[String], rows: &Rows) -> Result<()> {
+pub fn pointwise_csv(maps: &[MapScores], measures: &[String], rows: &Rows) -> Result<Vec<u8>> {
     let names = rows.names()?;
     let id = |row: usize| names[row].clone();
     let ids = |those: &[usize]| {
@@ -106,7 +104,7 @@ pub fn write_pointwise(path: &Path, maps: &[MapScores], measures: &[String], row
         record.extend([ids(&row.false_neighbors), ids(&row.missing_neighbors)]);
         record
     });
-    replace(path, &csv(std::iter::once(header).chain(records))?)
+    csv(std::iter::once(header).chain(records))
 }
 
 /// The data set, method, dimension, repeat, measure, value, quality and note of a score.
@@ -152,69 +150,4 @@ pub fn score_rows(results: &Results) -> Vec<ScoreRow<'_>> {
         }
     }
     records
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Refuses, before any work, an output that could not be written or that is one of the `inputs`.
-pub fn check_target<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    if path == "-" {
-        fail!("- would be a file's name here; give another, or leave out {} to print a map", Setting::Output);
-    }
-    let target = path.canonicalize().ok();
-    if target.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == target) {
-        fail!("{} is an input, and would be overwritten; choose another name", path.display());
-    }
-    if path.is_dir() || !folder_of(path).is_dir() {
-        fail!("{} must name a file in a folder that exists", path.display());
-    }
-    Ok(())
-}
-
-/// Refuses what [`check_target`] does, and a name for a table that promises another format than CSV.
-pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    check_target(path, inputs)?;
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if ["gz", "tsv", "xlsx", "xls", "ods", "npz", "parquet", "h5ad", "json", "png", "svg", "pdf"]
-        .contains(&extension.as_str())
-    {
-        fail!("{} would hold CSV, whatever its name; end it in .csv (or .npy, for a map)", path.display());
-    }
-    Ok(())
-}
-
-/// Refuses to replace a file that is not `what` is to be written, going by a `mark` near its start. A forgotten
-/// file name makes an option take the next one, which may be a user's table.
-pub fn check_replaceable(path: &Path, what: &str, mark: &str) -> Result<()> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        std::fs::File::open(path)?.take(1 << 16).read_to_end(&mut start)?;
-    }
-    if !start.is_empty() && memchr::memmem::find(&start, mark.as_bytes()).is_none() {
-        fail!(
-            "{} is not {what}, and would be overwritten; choose another name, or remove it",
-            path.display()
-        );
-    }
-    Ok(())
-}
-
-/// Writes beside `path` and then renames, so that a failure leaves what was there.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        // A device or a pipe must be written to, not replaced.
-        if path.exists() && !path.is_file() {
-            return std::fs::write(path, bytes);
-        }
-        let target = path.canonicalize().unwrap_or(path.into());
-        let mut file = tempfile::Builder::new()
-            .prefix(".dimloss-")
-            .make_in(folder_of(&target), |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(target).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|cause| Error(note!("{} could not be written: {cause}", path.display())))
 }
