@@ -27,6 +27,7 @@ NAMES = {
 }
 ONE_DIMENSIONAL = {"principal_curve"}
 NON_NEGATIVE = {"nmf"}
+TAKES_SHARE = {"pca"}
 TYPES = {"integer": "int", "number": "float", "boolean": "bool", "string": "str"}
 
 HEAD = '''"""One estimator for each method. Generated from the registry by `scripts/develop`: do not edit."""
@@ -71,9 +72,11 @@ def definition(info: dict[str, Any], parameters: list[dict[str, Any]]) -> str:
     facts = f"`{id}` in a spec. From {info['source']}. {info['limits']} A new row: {info['new_rows']}."
     lines = [wrapped(f'"""{info["summary"]}'), "", wrapped(facts), "", "Parameters", "----------"]
     lines += ["n_components", "    The number of dimensions."]
+    lines += ["    Between 0 and 1, it is the share of the variance to keep."] * (id in TAKES_SHARE)
     lines += [f"{parameter['name']}\n{wrapped(parameter['help'], '    ')}" for parameter in parameters]
     lines += [SHARED, '"""', "", f'_id = "{id}"']
     lines += ["_supervised = True"] * info["supervised"] + ["_non_negative = True"] * (id in NON_NEGATIVE)
+    lines += ["_takes_share = True", "n_components: float = 2  # type: ignore[assignment]"] * (id in TAKES_SHARE)
     lines += ["n_components: int = 1"] * (id in ONE_DIMENSIONAL)
     lines += ["_: KW_ONLY"] * bool(parameters) + [declaration(parameter) for parameter in parameters]
     body = textwrap.indent("\n".join(lines), "    ")

@@ -8,7 +8,7 @@ from . import _core
 from ._cluster import Executor
 from ._custom import Custom
 from ._options import FilePath, StudyOptions
-from ._request import Request, literal
+from ._request import Request, literal, warn
 from ._stored import Comparison
 from ._tables import Table, are_several
 
@@ -39,7 +39,8 @@ def compare(
         An array, data frame, sparse matrix, AnnData or path. A dictionary of them makes a study.
     methods
         By default, those that suit the data's size. Each is a spec such as "isomap:n_neighbors=12",
-        "all", "paper", an estimator, or a function of (X, dims). A pair ("name", method) names your own.
+        "all", "paper", an estimator, or a function of (X, dims), which also gets a `seed` or `random_state` if
+        it takes one. A pair ("name", method) names your own.
     dims
         Just these dimensions. By default, a ladder that is narrowed where the verdict needs it.
     measures
@@ -101,6 +102,10 @@ def compare(
         paper=paper,
         output=output,
     )
+    if request.quiet:
+        # Even in silence, the result must not lack a method unannounced.
+        for failure in compared.failures():
+            warn(failure)
     return Comparison(compared)
 
 

@@ -2,18 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from . import _core
 from ._options import Metric, Options, Scale
-from ._request import Request
+from ._request import Request, warn
 from ._sklearn import Base
 from ._stored import Model
-from ._tables import Array, Table, frame_of, is_a, is_path
+from ._tables import Array, Table, column_names, frame_of, is_a, is_path
 
 _PICKLE_FORMAT = 1
+# The methods that another library gives the number of neighbours first, and that library.
+_NEIGHBOURS_FIRST = {"umap": "umap-learn"} | dict.fromkeys(
+    ["isomap", "lle", "hessian_lle", "ltsa"], "code written for scikit-learn before 1.0"
+)
+# Nobody asks for so few neighbours, and most people ask for no more dimensions.
+_SURELY_DIMENSIONS = 3
 
 
 @dataclass(eq=False, repr=False)
@@ -30,6 +37,18 @@ class Estimator(Base):
     _id: ClassVar[str]
     _supervised: ClassVar[bool] = False
     _non_negative: ClassVar[bool] = False
+    _takes_share: ClassVar[bool] = False
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        # Only here can a positional argument be told from a keyword.
+        peer = _NEIGHBOURS_FIRST.get(getattr(cls, "_id", ""))
+        first = args[0] if args and "n_neighbors" not in kwargs and Estimator in cls.__bases__ else None
+        if peer and isinstance(first, Integral) and int(first) > _SURELY_DIMENSIONS:
+            warn(
+                f"{cls.__name__}({first}) asks for {first} dimensions here, but for {first} neighbours in {peer}; "
+                f"write n_neighbors={first} or n_components={first}"
+            )
+        return object.__new__(cls)
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -41,10 +60,10 @@ class Estimator(Base):
         """Make the map of X, and the model that places new rows. Only a supervised method looks at y."""
         table, options = self._input(X, y, fitting=True)
         options |= {"scale": self.scale, "metric": self.metric, "seed": self._seed()}
-        request = Request(options, Options)
-        request.add_data(table, "X")
-        # As text, None is refused, and does not stand for the default.
-        fit = request.run(_core.embed, method=self._spec(), dims=str(self.n_components))
+        dims: object = self.n_components
+        if self._takes_share and isinstance(dims, Real) and 0 < float(dims) < 1:
+            dims = self._dims_for_share(float(dims), table, options)
+        fit = self._embed(table, dims, options)
         self.model_ = Model(fit.model)
         self.embedding_: Array = fit.map
         self.params_: dict[str, Any] = fit.params
@@ -52,6 +71,26 @@ class Estimator(Base):
         if "iterations" in fit.diagnostics:
             self.n_iter_ = int(fit.diagnostics["iterations"])
         return self
+
+    def _embed(self, table: Table, dims: object, options: Options) -> _core.Fit:
+        request = Request(options, Options)
+        request.add_data(table, "X")
+        # As text, None is refused, and does not stand for the default.
+        return request.run(_core.embed, method=self._spec(), dims=str(dims))
+
+    def _dims_for_share(self, share: float, table: Table, options: Options) -> int:
+        """The fewest axes that hold more than this share of the variance."""
+        options = options | {"quiet": True}
+        # A file's shape is known only once it has been read.
+        first = self._embed(table, 1, options)
+        every = self._embed(table, min(len(first.model.columns), len(first.map) - 1), options)
+        held = np.cumsum(every.map.var(axis=0))
+        return min(int(np.searchsorted(held / held[-1], share, side="right")) + 1, len(held))
+
+    @property
+    def n_components_(self) -> int:
+        """The number of dimensions of the fitted map."""
+        return self.model_.dims
 
     def fit_transform(self, X: Table, y: Any = None) -> Array:
         """Fit, and return the map of X."""
@@ -70,16 +109,29 @@ class Estimator(Base):
             table = X
             if fitting:
                 self.__dict__.pop("feature_names_in_", None)
+                self._by_position = False
         else:
             values, y = self._validated(X, y, fitting)
             table, options["label"], options["id"] = frame_of(values), "none", "none"
-            names = [str(name) for name in getattr(X, "columns", [])]
+            names = self._column_names(X, fitting)
             # To the reader of tables, these names mean no column, or the column of labels.
             reserved = {"none", "class", "label"} if self._supervised else {"none"}
             table.names = names if names and reserved.isdisjoint(map(str.lower, names)) else None
         if self._supervised and y is not None:
             options["label"] = np.asarray(y)
         return table, options
+
+    def _column_names(self, X: Table, fitting: bool) -> list[str]:
+        """As in scikit-learn, new columns go by their position unless the fitted ones were named by strings."""
+        given = column_names(X)
+        names = [str(name) for name in given]
+        if fitting:
+            self._by_position = not (given and all(isinstance(name, str) for name in given))
+        elif getattr(self, "_by_position", False):
+            if names != self.model_.columns and sorted(names) == sorted(self.model_.columns):
+                warn("the columns are in another order than the fitted ones, and are taken as they stand")
+            return []
+        return names
 
     def _seed(self) -> int:
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):

@@ -58,6 +58,7 @@ class PCA(Estimator):
     ----------
     n_components
         The number of dimensions.
+        Between 0 and 1, it is the share of the variance to keep.
     scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -74,6 +75,8 @@ class PCA(Estimator):
     """
 
     _id = "pca"
+    _takes_share = True
+    n_components: float = 2  # type: ignore[assignment]
 
 
 @dataclass(eq=False, repr=False)

@@ -6,8 +6,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import _core
+from . import _core, _held_out
 from ._cluster import Executor
+from ._custom import steps_of
 from ._options import FilePath, MapOptions, ScoringOptions
 from ._request import Request
 from ._tables import Frame, Table, floats, frame_of, is_sparse
@@ -155,6 +156,9 @@ def scorer(
 
     It gives the measure's value, negated if lower is better. `y` serves as the labels if the measure needs them.
     The options are those of `score`; pass `scale` here too if the estimator scales the columns.
+
+    On precomputed distances, a search gives only each held-out row's distances to the fitted rows. The row's
+    neighbours among those are then judged, by auc_r_nx, q_nx, trustworthiness or continuity.
     """
     _judged_by(measure)
     return partial(_judge, measure=measure, k=k, options=options)
@@ -171,6 +175,11 @@ def _judged_by(measure: str) -> tuple[str, float, bool]:
 # Pickled scorers name this function and its keywords.
 def _judge(estimator: Any, X: Table, y: Any = None, *, measure: str, k: int | None, options: Any) -> float:
     key, sign, needs_labels = _judged_by(measure)
+    first, *_ = steps_of(estimator) or [None]
+    if "precomputed" in (options.get("metric"), getattr(first, "metric", None)):
+        options = options | {"metric": "precomputed"}
+        if not is_sparse(X) and not _held_out.is_distance_matrix(distances := floats(X)):
+            return sign * _held_out.judge(estimator, distances, key, k, options.get("map_metric"))
     if needs_labels and y is not None:
         options = options | {"label": np.asarray(y)}
     return sign * _score_by(measure, X, estimator.transform(X), k, options)[key]

@@ -47,10 +47,18 @@ def is_a(thing: object, module: str, kind: str) -> bool:
     return isinstance(thing, getattr(sys.modules.get(module), kind, ()))
 
 
+def column_names(table: Table) -> list[Any]:
+    """The names of a data frame's columns. The `columns` of an Arrow table are its cells instead."""
+    is_arrow = is_a(table, "pyarrow", "Table") or is_a(table, "pyarrow", "RecordBatch")
+    return list(table.column_names if is_arrow else getattr(table, "columns", []))
+
+
 def column_name(table: Table, cells: Any) -> str | None:
     """The name of the data frame's own column, if `cells` is one. It must not stay among the features."""
-    is_own = is_a(table, "pandas", "DataFrame") and is_a(cells, "pandas", "Series") and cells.name in table.columns
-    return str(cells.name) if is_own and table[cells.name].equals(cells) else None
+    # An Arrow column does not know its name.
+    names = [name for name in column_names(table) if name == getattr(cells, "name", name)]
+    own = (name for name in names if type(table[name]) is type(cells) and table[name].equals(cells))
+    return next(map(str, own), None)
 
 
 def is_path(thing: object) -> bool:
@@ -93,8 +101,11 @@ def frame_of(table: Table, wanted: Collection[str] = ()) -> Frame:
     if is_a(table, "pandas", "DataFrame") or is_a(table, "pandas", "Series"):
         return _of_pandas(table if table.ndim == 2 else table.to_frame())
     if hasattr(table, "to_pandas") and hasattr(table, "columns"):
-        frame = _of_pandas(table.to_pandas())
-        frame.index = None
+        converted = table.to_pandas()
+        frame = _of_pandas(converted)
+        # An Arrow table may have kept a pandas index. Without one, its rows are only counted.
+        if converted.index.name is None and converted.index.equals(sys.modules["pandas"].RangeIndex(len(converted))):
+            frame.index = None
         return frame
     if is_sparse(table):
         cells = (table if table.ndim == 2 else table.reshape(-1, 1)).tocoo()
@@ -108,6 +119,8 @@ def _texts(cells: Iterable[Any]) -> list[str]:
     def is_missing(cell: Any) -> bool:
         return cell is None or cell is getattr(sys.modules.get("pandas"), "NA", None) or bool(cell != cell)
 
+    if hasattr(cells, "to_pylist"):
+        cells = cells.to_pylist()
     return ["" if is_missing(cell) else str(cell) for cell in cells]
 
 

@@ -10,6 +10,12 @@ pub(crate) fn keep_known(
     features: &mut Vec<usize>,
     model: &Model,
 ) -> Result<Vec<Option<f64>>> {
+    // Columns without a header go by their order, even if the model's are named "2" and "1".
+    if features.len() == model.columns().len() && features.iter().all(|&at| grid.columns[at].name.is_none()) {
+        for (&at, name) in features.iter().zip(model.columns()) {
+            grid.columns[at].name = Some(name.clone());
+        }
+    }
     let names: Vec<String> = features.iter().map(|&at| grid.name_of(at)).collect();
     let mut means = vec![None; grid.columns.len()];
     for (found, &mean) in model.find_columns(&names)?.into_iter().zip(model.means()) {
