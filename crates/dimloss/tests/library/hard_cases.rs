@@ -20,7 +20,7 @@ fn degenerate_data_is_refused_with_its_place() {
     );
     assert!(
         refusal(Dataset::new(changed(&normal(9, 4, 1), |_, _, value| value * 1e200)))
-            .contains("--scale standard")
+            .contains("`scale` set to standard")
     );
     let with_zeros = changed(&normal(9, 4, 1), |i, _, value| value * f64::from(i != 2));
     assert!(

@@ -10,7 +10,7 @@ fn a_small_budget_switches_to_landmarks_at_any_thread_count() {
             let run = Run::new().memory(20_000_000).threads(threads);
             dimloss::embed(&Dataset::new(rolled(2000, 1)).unwrap(), &id.parse().unwrap(), 2, &run).unwrap()
         });
-        assert!(noted(&one.notes, "would not fit --memory") && one.coordinates == two.coordinates, "{id}");
+        assert!(noted(&one.notes, "would not fit `memory`") && one.coordinates == two.coordinates, "{id}");
     }
 }
 

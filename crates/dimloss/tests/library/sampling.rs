@@ -29,7 +29,7 @@ fn intervals_cover_the_exact_values_as_often_as_they_claim() {
                     *covered.entry(id.clone()).or_default() +=
                         usize::from((low..=high).contains(&exact[&id].value.unwrap()))
                 }
-                None => assert!(score == exact[&id] || score.reason.unwrap().contains("--exact"), "{id}"),
+                None => assert!(score == exact[&id] || score.reason.unwrap().contains("`exact`"), "{id}"),
             }
         }
     }
