@@ -183,7 +183,7 @@ def dispatcher_for(executor: Executor, customs: dict[str, Custom], threads: int)
         return DaskDispatcher(executor, customs, threads)
     if not isinstance(executor, concurrent.futures.Executor):
         raise ValueError(f"executor must be a Dask client or a concurrent.futures executor, not {executor!r}")
-    if isinstance(executor, concurrent.futures.ProcessPoolExecutor):
+    if is_a(getattr(executor, "_mp_context", None), "multiprocessing.context", "ForkContext"):
         # The first task makes the pool fork. Forked later, its workers would hold the lock on the results folder.
         executor.submit(int)
     return PoolDispatcher(executor, customs, threads)
