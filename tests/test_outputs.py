@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import re
 import resource
 import shlex
 import signal
@@ -283,3 +284,10 @@ def test_a_printed_command_works_for_any_name(dimloss, frame, name):
         command = next(line for line in printed.splitlines() if "dimloss embed" in line)
         assert shell(dimloss, command).returncode == 0, command
         assert "dim2" in Path(shlex.split(command)[-1]).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["-n", "$n", "row number"])
+def test_an_advised_option_works_for_any_name(dimloss, frame, name):
+    frame.assign(**{name: range(40)}).to_csv("d.csv", index=False)
+    advice = re.search(r"--drop[ =].*", dimloss("inspect d.csv"))[0]
+    assert "40 rows x 4 features" in shell(dimloss, f"dimloss inspect d.csv {advice}").stdout
