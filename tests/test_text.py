@@ -80,7 +80,7 @@ def test_numbered_genes_are_no_sample(dimloss, frame, same, name):
     genes.reset_index().set_axis(list("abcd")).rename_axis("symbol").to_csv("both.csv")
     same(dimloss.pca("both.csv --transpose"), labels=False)
     genes.rename({7892501: "Total"}).set_axis(["a", "b", "c", "Total"]).to_csv("total.csv")
-    assert any('--drop "Total"' in note for note in dimloss.json("inspect total.csv --transpose")["notes"])
+    assert any("--drop Total" in note for note in dimloss.json("inspect total.csv --transpose")["notes"])
 
 
 def test_geo_and_feature_counts(dimloss, frame, same):

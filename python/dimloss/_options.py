@@ -18,8 +18,11 @@ class Options(TypedDict, total=False):
     id: str | int | None
     drop: str | Iterable[str | int]
     label_file: FilePath
+    vectors: str | int
+    booleans: Literal["numbers", "text"]
     transpose: bool
     missing: Literal["error", "drop-rows", "drop-columns", "mean"]
+    missing_code: str | float | Iterable[str | float]
     scale: Scale
     metric: Metric
     format: str
@@ -49,6 +52,13 @@ class MapOptions(ScoringOptions, total=False):
     map_columns: str | Iterable[str | int]
     by_order: bool
     by_id: bool
+    shared_rows: bool
+    map_format: str
+    map_separator: str
+    map_decimal: Literal["point", "comma"]
+    map_encoding: str
+    map_skip: int
+    map_header_rows: int
 
 
 class StudyOptions(MapOptions, total=False):

@@ -72,6 +72,8 @@ class Request:
     def add_data(self, table: Table, expression: str = "data", name: str | None = None) -> None:
         self.data.append(self._source(table, expression, name))
         if self.has_label_array:
+            if self.keywords.get("label_file"):
+                raise ValueError("with label_file=, label= names a column of that file; give the labels or the file")
             frame = self.data[0].table
             if isinstance(frame, str) or len(self.data) > 1:
                 raise ValueError("an array of labels goes with one table in memory; name a column, or use label_file")

@@ -26,6 +26,9 @@ class Frame:
     names: list[str] | None = None
     texts: list[tuple[int, list[str], bool]] = field(default_factory=list)
     """Each text column's place, its cells, and whether they are categories."""
+    booleans: list[int] = field(default_factory=list)
+    vectors: list[tuple[int, Array]] = field(default_factory=list)
+    """The place of each column whose cells are vectors, and those as the rows of an array."""
     index: tuple[str, list[str]] | None = None
     side: list[tuple[str, list[str]]] = field(default_factory=list)
 
@@ -124,24 +127,52 @@ def _texts(cells: Iterable[Any]) -> list[str]:
     return ["" if is_missing(cell) else str(cell) for cell in cells]
 
 
+def _stacked(column: Any) -> Array | None:
+    """A column's cells as the rows of an array, if each that is not missing is a vector of one length."""
+    present = column.notna().to_numpy()
+    cells = list(column[present])
+    if not cells or not all(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
+        return None
+    try:
+        vectors = np.array(cells)
+    except ValueError:
+        return None
+    if vectors.dtype.kind not in "biuf" or vectors.ndim != 2 or vectors.shape[1] < 2:
+        return None
+    stacked = np.full((len(column), vectors.shape[1]), np.nan)
+    stacked[present] = vectors
+    return stacked
+
+
 def _of_pandas(table: Any) -> Frame:
     kinds = [dtype.kind for dtype in table.dtypes]
     if "c" in kinds:
         raise ValueError(f"column {table.columns[kinds.index('c')]!r} is complex, and real numbers are needed")
-    for name, cells in table.iloc[:, [kind == "O" for kind in kinds]].items():
-        if any(isinstance(cell, np.ndarray) for cell in cells):
-            raise ValueError(f"column {name!r} holds vectors; pass numpy.stack(frame[{name!r}]), or a frame without it")
     numeric = [kind in "biuf" for kind in kinds]
     values = np.full(table.shape, np.nan)
     values[:, numeric] = table.iloc[:, numeric].to_numpy(dtype=np.float64, na_value=np.nan)
-    texts = [
-        (at, _texts(table.iloc[:, at]), dtype.name not in ("object", "str", "string"))
-        for at, dtype in enumerate(table.dtypes)
-        if not numeric[at]
-    ]
+    texts, vectors = [], []
+    for at, dtype in enumerate(table.dtypes):
+        if dtype.kind in "iu" and (abs(values[:, at]) >= 2**53).any():
+            # As text too, so that a long id keeps every digit.
+            texts.append((at, _texts(table.iloc[:, at]), False))
+        elif not numeric[at] and (stacked := _stacked(table.iloc[:, at])) is not None:
+            vectors.append((at, stacked))
+        elif not numeric[at]:
+            cells = (str(cell.tolist()) if isinstance(cell, np.ndarray) else cell for cell in table.iloc[:, at])
+            texts.append((at, _texts(cells), dtype.name not in ("object", "str", "string")))
+    booleans = [at for at, kind in enumerate(kinds) if kind == "b"]
     names = [str(name) for name in table.columns]
     title = "" if table.index.name is None or str(table.index.name) in names else str(table.index.name)
-    return Frame(table.shape, values, names=names, texts=texts, index=(title, _texts(table.index)))
+    return Frame(
+        table.shape,
+        values,
+        names=names,
+        texts=texts,
+        booleans=booleans,
+        vectors=vectors,
+        index=(title, _texts(table.index)),
+    )
 
 
 def _of_anndata(table: Any, wanted: Collection[str]) -> Frame:

@@ -2,7 +2,7 @@
 
 use crate::errors::raised;
 use dimloss::Matrix;
-use dimloss_io::{Annotation, Frame, Numbers, Text};
+use dimloss_io::{Annotation, Frame, Numbers, Text, VectorColumn};
 use pyo3::IntoPyObjectExt;
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyRuntimeError;
@@ -53,6 +53,8 @@ pub struct PyFrame {
     places: Option<PyBuffer<u64>>,
     names: Option<Vec<String>>,
     texts: Vec<(usize, Vec<String>, bool)>,
+    booleans: Vec<usize>,
+    vectors: Vec<(usize, PyBuffer<f64>)>,
     index: Option<(String, Vec<String>)>,
     side: Vec<(String, Vec<String>)>,
 }
@@ -62,6 +64,9 @@ impl PyFrame {
         let values = self.values.to_vec(py)?;
         let annotation = |(name, cells)| Annotation { name, cells };
         let text = |(column, cells, categorical)| Text { column, cells, categorical };
+        let vectors = |(column, values): (usize, PyBuffer<f64>)| {
+            Ok(VectorColumn { column, values: values.to_vec(py)? })
+        };
         Ok(Frame {
             rows: self.shape.0,
             columns: self.shape.1,
@@ -71,6 +76,8 @@ impl PyFrame {
             },
             names: self.names,
             texts: self.texts.into_iter().map(text).collect(),
+            booleans: self.booleans,
+            vectors: self.vectors.into_iter().map(vectors).collect::<PyResult<_>>()?,
             index: self.index.map(annotation),
             side: self.side.into_iter().map(annotation).collect(),
         })

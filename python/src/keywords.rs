@@ -4,7 +4,7 @@ use crate::spelling::{KEYWORDS, string};
 use bytesize::ByteSize;
 use dimloss::note::{Note, either};
 use dimloss_app::values::{
-    self, Choices, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
+    self, BOOLEANS, Choices, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
 };
 use dimloss_app::{InputOptions, RunOptions, ScoringOptions};
 use dimloss_io::{Join, MapOptions, ReadOptions};
@@ -155,7 +155,7 @@ impl Keywords {
         Ok(Some(values))
     }
 
-    /// Columns: a list of names, which may hold commas, or one string with commas between the names.
+    /// Columns or codes: a list, whose items may hold commas, or one string with commas between the items.
     fn columns(&mut self, name: &str) -> PyResult<Vec<String>> {
         match self.0.remove(name) {
             None => Ok(Vec::new()),
@@ -175,13 +175,15 @@ impl Keywords {
     }
 
     pub fn input(&mut self) -> PyResult<InputOptions> {
-        self.refuse_both("label", "label_file")?;
         let default = InputOptions::default();
         let read = ReadOptions {
             label: self.value("label", text)?,
             id: self.value("id", text)?,
             drop: self.columns("drop")?,
             label_file: self.value("label_file", text)?,
+            vectors: self.value("vectors", text)?,
+            booleans: self.value("booleans", choice(BOOLEANS))?,
+            missing_codes: self.columns("missing_code")?,
             transpose: self.switch("transpose")?,
             missing: self.value("missing", choice(MISSING))?.unwrap_or(default.read.missing),
             format: self.value("format", file_format)?,
@@ -226,7 +228,21 @@ impl Keywords {
             (_, true) => Join::Id,
             _ => Join::Auto,
         };
-        Ok(MapOptions { columns: self.columns("map_columns")?, join, ..MapOptions::default() })
+        let read = ReadOptions {
+            format: self.value("map_format", file_format)?,
+            separator: self.value("map_separator", values::separator)?,
+            decimal: self.value("map_decimal", choice(DECIMALS))?,
+            encoding: self.value("map_encoding", text)?,
+            skip: self.value("map_skip", whole)?,
+            header_rows: self.value("map_header_rows", whole)?,
+            ..ReadOptions::default()
+        };
+        Ok(MapOptions {
+            columns: self.columns("map_columns")?,
+            join,
+            shared_rows: self.switch("shared_rows")?,
+            read,
+        })
     }
 
     pub fn figures(&mut self) -> PyResult<Vec<Format>> {

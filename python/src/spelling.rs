@@ -15,6 +15,7 @@ pub const KEYWORDS: Spelling = Spelling(|hint| match hint {
                 format!("[{}]", string(text))
             }
             Argument::Text(text) => string(text),
+            Argument::List(items) => literal(&OptionValue::List(items.clone())),
             Argument::Number(number) => number.clone(),
         };
         format!("{}={value}", if name == "map" { "maps" } else { name })

@@ -119,7 +119,6 @@ def test_an_error_has_the_words_of_the_command_but_for_its_options(options, type
         (None, "not a NoneType"),
         (pd.DataFrame({"a": [1.5, 2, "oops", 4], "b": range(4)}), 'row 3, column 1 \\("a"\\) holds "oops"'),
         (scipy.sparse.coo_array((10**6, 10**6)), "raise memory="),
-        (pd.DataFrame({"vector": list(np.eye(4))}), "numpy.stack"),
         ("absent.csv", "absent.csv"),
     ],
 )

@@ -20,6 +20,9 @@ CHANGED = {
     "id": 1,
     "drop": ["f"],
     "label_file": "labels.csv",
+    "vectors": "none",
+    "booleans": "numbers",
+    "missing_code": [-999, "ND"],
     "transpose": True,
     "missing": "mean",
     "scale": "minmax",
@@ -124,7 +127,7 @@ def test_a_value_may_be_given_in_several_ways(name, values, frame, findings):
         ({"figures": ["jpg"], "output": "out"}, 'for figures: it must be "svg", "png" or "pdf"'),
         ({"exact": True, "sample": 30}, "exact= cannot be used with sample="),
         ({"by_id": True, "by_order": True}, "by_order= cannot be used with by_id="),
-        ({"label": "a", "label_file": "labels.csv"}, "label= cannot be used with label_file="),
+        ({"label": [1, 2], "label_file": "labels.csv"}, "label= names a column of that file"),
         ({"max_loss": 10}, "max_loss= must be from 0 to 1"),
     ],
 )

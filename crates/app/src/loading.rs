@@ -4,9 +4,10 @@ use crate::failure::{Failure, Result};
 use crate::front_end::Context;
 use crate::options::InputOptions;
 use crate::setting::Setting;
-use dimloss::note::Topic;
-use dimloss::{Dataset, Matrix, note};
-use dimloss_io::{MapOptions, ReadOptions, Rows, Source, Table, read_map, read_table};
+use dimloss::{Dataset, Matrix, Metric, note};
+use dimloss_io::{
+    MapOptions, PairedMap, ReadOptions, Rows, Source, Table, TableWithMaps, read_table_with_maps,
+};
 
 /// A data set, with what the library does not keep.
 pub(crate) struct Loaded {
@@ -15,6 +16,10 @@ pub(crate) struct Loaded {
     /// How it was read and prepared.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// The columns of its file that were left out for being a map's coordinates.
+    pub map_columns: Vec<String>,
+    /// Whether rows were left out because a map lacks them.
+    pub lacks_rows: bool,
 }
 
 /// A map made elsewhere, in the data's row order.
@@ -22,22 +27,66 @@ pub(crate) struct LoadedMap {
     pub coordinates: Matrix,
     /// How it was read.
     pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl LoadedMap {
+    fn new(map: PairedMap, features: usize, context: &Context) -> Self {
+        let PairedMap { coordinates, notes, mut warnings } = map;
+        let columns = coordinates.columns();
+        if columns > features {
+            warnings.push(note!(
+                "it has {columns} columns, and the data only {features}. Give the data first, and name the map's \
+                 coordinates with {}",
+                Setting::MapColumns
+            ));
+        }
+        Self { coordinates, notes: context.spelling.all(&notes), warnings: context.spelling.all(&warnings) }
+    }
+
+    pub fn tell(&self, name: &str, context: &Context) {
+        context.notes(name, &self.notes);
+        context.warnings(name, &self.warnings);
+    }
+
+    /// The notes and then the warnings, as results record them.
+    pub fn messages(&self) -> Vec<String> {
+        [&self.notes[..], &self.warnings].concat()
+    }
 }
 
 impl InputOptions {
     pub(crate) fn reading(&self, context: &Context) -> ReadOptions {
-        ReadOptions { memory: context.memory, ..self.read.clone() }
+        ReadOptions {
+            memory: context.memory,
+            distances: self.metric == Metric::Precomputed,
+            ..self.read.clone()
+        }
     }
 }
 
 impl Loaded {
     /// Reads and prepares a data set, and tells the front end how.
     pub fn read(source: &Source, name: &str, input: &InputOptions, context: &Context) -> Result<Self> {
-        let table = read_table(source, &input.reading(context))?;
-        let loaded = Self::prepare(table, source, name, input, context)?;
+        Ok(Self::read_with_maps(source, name, input, &[], &MapOptions::default(), context)?.0)
+    }
+
+    /// Reads maps along with a data set, which they may cost columns or rows.
+    pub fn read_with_maps(
+        source: &Source,
+        name: &str,
+        input: &InputOptions,
+        maps: &[Source],
+        joining: &MapOptions,
+        context: &Context,
+    ) -> Result<(Self, Vec<LoadedMap>)> {
+        let TableWithMaps { table, maps, map_columns, lacks_rows } =
+            read_table_with_maps(source, &input.reading(context), maps, joining)?;
+        let loaded = Self { map_columns, lacks_rows, ..Self::prepare(table, source, name, input, context)? };
         context.notes(name, &loaded.notes);
         context.warnings(name, &loaded.warnings);
-        Ok(loaded)
+        let maps = maps.into_iter().map(|map| LoadedMap::new(map, loaded.data.features(), context)).collect();
+        Ok((loaded, maps))
     }
 
     pub fn prepare(
@@ -61,28 +110,12 @@ impl Loaded {
         let notes = [&context.spelling.all(&notes), data.notes()].concat();
         let warnings =
             [context.spelling.all(&warnings), data.warnings_naming(&|row| rows.describe(row))].concat();
-        Ok(Self { data, rows, notes, warnings })
+        Ok(Self { data, rows, notes, warnings, map_columns: Vec::new(), lacks_rows: false })
     }
 
     /// The notes and then the warnings, as results record them.
     pub fn messages(&self) -> Vec<String> {
         [&self.notes[..], &self.warnings].concat()
-    }
-
-    /// Reads a map of this data set.
-    pub fn read_map(&self, source: &Source, options: &MapOptions, context: &Context) -> Result<LoadedMap> {
-        let options = MapOptions { memory: context.memory, ..options.clone() };
-        let (coordinates, mut notes) = read_map(source, &self.rows, &options)?;
-        notes.retain(|note| note.topic != Topic::UsualFormat);
-        let (columns, features) = (coordinates.columns(), self.data.features());
-        if columns > features {
-            notes.push(note!(
-                "it has {columns} columns, and the data only {features}. Give the data first, and name the map's \
-                 coordinates with {}",
-                Setting::MapColumns
-            ));
-        }
-        Ok(LoadedMap { coordinates, notes: context.spelling.all(&notes) })
     }
 }
 

@@ -11,6 +11,7 @@ pub const FLAGS: Spelling = Spelling(|hint| match hint {
             Argument::Unstated | Argument::On => flag,
             Argument::Words(words) => format!("{flag} {}", either(words)),
             Argument::Text(text) => with_value(&flag, text),
+            Argument::List(items) => with_value(&flag, &items.join(",")),
             Argument::Number(number) => format!("{flag} {number}"),
         }
     }
@@ -42,7 +43,7 @@ fn looks_like_a_flag(word: &str) -> bool {
 
 /// Whether a message can show the user's text without quotes.
 fn is_plain(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "_.-".contains(letter))
+    !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "_.-,".contains(letter))
 }
 
 /// The command line of an `embed`, quoted for a POSIX shell.

@@ -61,6 +61,8 @@ pub enum Argument {
     Words(Vec<String>),
     /// The user's own text, such as a column's name, which may need quotes.
     Text(String),
+    /// Several pieces of the user's own text, for an option that takes a list.
+    List(Vec<String>),
     /// A number, as it is to be shown.
     Number(String),
 }
@@ -166,6 +168,7 @@ impl Default for Spelling {
             Hint::Setting(name, Argument::Unstated | Argument::On) => format!("`{name}`"),
             Hint::Setting(name, Argument::Words(words)) => format!("`{name}` set to {}", either(words)),
             Hint::Setting(name, Argument::Text(text)) => format!("`{name}` set to {text:?}"),
+            Hint::Setting(name, Argument::List(items)) => format!("`{name}` set to {items:?}"),
             Hint::Setting(name, Argument::Number(number)) => format!("`{name}` set to {number}"),
             Hint::Action(Action::ListMethods) => "`methods()`".into(),
             Hint::Action(Action::ListMeasures) => "`measures()`".into(),
@@ -198,6 +201,18 @@ impl Note {
             Part::Hint(hint) => (spelling.0)(hint),
         };
         self.parts.iter().map(words).collect()
+    }
+
+    /// The options and jobs that it names.
+    pub fn hints(&self) -> impl Iterator<Item = &Hint> {
+        self.parts.iter().filter_map(|part| if let Part::Hint(hint) = part { Some(hint) } else { None })
+    }
+
+    /// The sentence with each hint replaced by another.
+    pub fn with_hints(&self, replace: impl Fn(&Hint) -> Hint) -> Self {
+        let part =
+            |part: &Part| if let Part::Hint(hint) = part { Part::Hint(replace(hint)) } else { part.clone() };
+        Self { topic: self.topic.clone(), parts: self.parts.iter().map(part).collect() }
     }
 
     /// Marks what it is about.

@@ -111,6 +111,12 @@ pub(crate) fn check_thousands_points<'a>(rows: impl Iterator<Item = &'a [String]
     }
 }
 
+/// The value of `true`, `false`, `yes` or `no`, in any letter case.
+pub(crate) fn boolean(word: &str) -> Option<bool> {
+    let spellings = [("true", true), ("false", false), ("yes", true), ("no", false)];
+    spellings.into_iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(word)).map(|(_, value)| value)
+}
+
 /// Whether a word is a measurement with its unit, such as `7.5 kg`.
 pub(crate) fn has_unit(word: &str) -> bool {
     let number = word.trim_end_matches(|letter: char| letter.is_alphabetic() || "°/ ".contains(letter));
@@ -130,7 +136,9 @@ pub(crate) fn resembles_number(word: &str) -> bool {
     bare.contains(|letter: char| letter.is_ascii_digit()) && numeric && !is_date || is_any_number(bare)
 }
 
+/// Apostrophes before a formula are looked past, so that guarding can be undone exactly.
 fn starts_formula(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
     text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !matches!(Style::POINT.read(text), Cell::Number(_))
 }
 

@@ -4,6 +4,7 @@ use crate::cell::{Cell, Style};
 use crate::error::{Result, fail};
 use crate::grid::{Annotation, Declared, Grid};
 use crate::options::ReadOptions;
+use crate::vector::{self, Vectors};
 
 #[derive(Debug)]
 pub struct Frame {
@@ -13,6 +14,10 @@ pub struct Frame {
     pub names: Option<Vec<String>>,
     /// The columns that hold text, whose numbers are ignored.
     pub texts: Vec<Text>,
+    /// The columns that hold booleans, as 1 and 0.
+    pub booleans: Vec<usize>,
+    /// The columns whose cells are vectors, and whose numbers are ignored.
+    pub vectors: Vec<VectorColumn>,
     /// The rows' ids; its name may be empty.
     pub index: Option<Annotation>,
     /// Columns that are never features. One without cells is only named, for messages.
@@ -35,10 +40,19 @@ pub struct Text {
     pub categorical: bool,
 }
 
+#[derive(Debug)]
+pub struct VectorColumn {
+    pub column: usize,
+    /// Row after row, with NaN for a missing vector.
+    pub values: Vec<f64>,
+}
+
 impl Frame {
     pub(crate) fn into_grid(self, options: &ReadOptions) -> Result<Grid> {
-        let Self { rows, columns, numbers, names, texts, index, side } = self;
-        options.afford(rows, columns)?;
+        let Self { rows, columns, numbers, names, texts, booleans, vectors, index, side } = self;
+        let coordinates: usize = vectors.iter().map(|column| column.values.len() / rows.max(1)).sum();
+        options.afford(rows, columns + coordinates)?;
+        let sparse = matches!(numbers, Numbers::Sparse(..));
         let values = match numbers {
             Numbers::Dense(values) => values,
             Numbers::Sparse(values, places) => {
@@ -51,11 +65,17 @@ impl Frame {
                 dense
             }
         };
-        let mut grid = Grid { in_memory: true, ..Grid::numbers(rows, columns, values) };
+        let mut grid = Grid { in_memory: true, sparse, ..Grid::numbers(rows, columns, values) };
         grid.columns
             .iter_mut()
             .zip(names.into_iter().flatten())
             .for_each(|(column, name)| column.name = Some(name));
+        booleans.into_iter().for_each(|at| grid.columns[at].boolean = true);
+        for VectorColumn { column, mut values } in vectors {
+            values.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
+            let length = values.len() / rows.max(1);
+            grid.columns[column].vectors = Some(Box::new(Vectors { length, values, ..Vectors::default() }));
+        }
         for Text { column: at, cells, categorical } in texts {
             let column = &mut grid.columns[at];
             for (row, text) in cells.iter().enumerate() {
@@ -63,6 +83,14 @@ impl Frame {
                 column.words += usize::from(cell == Cell::Word);
                 grid.values[row * columns + at] =
                     if let Cell::Number(value) = cell { value } else { f64::NAN };
+            }
+            let first = cells.iter().find(|text| Style::POINT.read(text) != Cell::Missing);
+            if let Some(length) = first.and_then(|text| vector::length(text)).filter(|_| !categorical) {
+                options.afford(rows, columns + length)?;
+                let vectors = column.vectors.insert(Box::new(Vectors::after(0, length)));
+                for (row, text) in cells.iter().enumerate() {
+                    vectors.push(row, text, Style::POINT.read(text) == Cell::Missing);
+                }
             }
             column.declared = if categorical { Declared::Text } else { Declared::Nothing };
             column.text = Some(cells.into_iter().map(String::into_boxed_str).collect());

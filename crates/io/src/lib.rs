@@ -4,7 +4,7 @@
 //! decides which of the grid's columns are the features, the label and the id, and makes a [`Table`].
 //! `maps` does so for a map and pairs its rows with the table's. Only `output` writes.
 //!
-//! Layers, low to high: error, options, cell, grid, frame, text, formats, source, table, maps, output.
+//! Layers, low to high: error, options, memory, cell, vector, grid, frame, text, formats, source, table, maps, output.
 
 mod cell;
 mod error;
@@ -12,17 +12,19 @@ mod formats;
 mod frame;
 mod grid;
 mod maps;
+mod memory;
 mod options;
 mod output;
 mod source;
 mod table;
 mod text;
+mod vector;
 
 pub use error::{Error, Result};
-pub use frame::{Frame, Numbers, Text};
+pub use frame::{Frame, Numbers, Text, VectorColumn};
 pub use grid::Annotation;
-pub use maps::{Join, MapOptions, read_map};
-pub use options::{Decimal, Missing, ReadOptions, Setting};
+pub use maps::{Join, MapOptions, PairedMap, TableWithMaps, read_table_with_maps};
+pub use options::{Booleans, Decimal, Missing, ReadOptions, Setting};
 pub use output::batch::{Batch, between_batches, is_batch_under_way};
 pub use output::destination::{check_target, printable, would_replace, write_stream};
 pub use output::folder::Folder;

@@ -1,11 +1,11 @@
 //! What a user can say about a file.
 
-use crate::error::{Result, fail};
-use bytesize::ByteSize;
+use dimloss::note::{Argument, Hint};
 
 dimloss::settings! {
     /// The options that this crate's messages name.
     Setting {
+        Booleans = "booleans",
         ById = "by_id",
         ByOrder = "by_order",
         Decimal = "decimal",
@@ -16,12 +16,22 @@ dimloss::settings! {
         Id = "id",
         Label = "label",
         MapColumns = "map_columns",
+        MapDecimal = "map_decimal",
+        MapEncoding = "map_encoding",
+        MapFormat = "map_format",
+        MapHeaderRows = "map_header_rows",
+        MapSeparator = "map_separator",
+        MapSkip = "map_skip",
         Memory = "memory",
+        Metric = "metric",
         Missing = "missing",
+        MissingCode = "missing_code",
         Output = "output",
         Separator = "separator",
+        SharedRows = "shared_rows",
         Skip = "skip",
         Transpose = "transpose",
+        Vectors = "vectors",
     }
 }
 
@@ -32,9 +42,18 @@ pub struct ReadOptions {
     pub label: Option<String>,
     pub id: Option<String>,
     pub drop: Vec<String>,
+    /// A file of labels, or a sample sheet of which `label` names a column.
     pub label_file: Option<String>,
+    /// The column whose cells each hold a row's features, or `none`.
+    pub vectors: Option<String>,
+    /// `None` follows the file: text in delimited text and sheets, numbers where the type is declared.
+    pub booleans: Option<Booleans>,
     pub transpose: bool,
     pub missing: Missing,
+    /// Numbers or words that stand for a missing cell among the features.
+    pub missing_codes: Vec<String>,
+    /// Whether the file holds the distances between items, in any of the usual shapes.
+    pub distances: bool,
     /// The extension by which to read the file, whatever its own.
     pub format: Option<String>,
     /// A space stands for any run of spaces and tabs.
@@ -52,23 +71,24 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        let (label, id, drop, label_file, format, separator, decimal, encoding, skip, header_rows) =
-            Default::default();
-        let (transpose, missing, memory) = (false, Missing::Error, 2_000_000_000);
         Self {
-            label,
-            id,
-            drop,
-            label_file,
-            transpose,
-            missing,
-            format,
-            separator,
-            decimal,
-            encoding,
-            skip,
-            header_rows,
-            memory,
+            label: None,
+            id: None,
+            drop: Vec::new(),
+            label_file: None,
+            vectors: None,
+            booleans: None,
+            transpose: false,
+            missing: Missing::Error,
+            missing_codes: Vec::new(),
+            distances: false,
+            format: None,
+            separator: None,
+            decimal: None,
+            encoding: None,
+            skip: None,
+            header_rows: None,
+            memory: 2_000_000_000,
             model: None,
         }
     }
@@ -91,21 +111,18 @@ pub enum Decimal {
     Comma,
 }
 
-/// Each column costs a name and some bookkeeping, whatever it holds.
-const BYTES_PER_COLUMN: f64 = 200.0;
+/// How a column of `True` and `False` is read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Booleans {
+    /// As 1 and 0. So are `yes` and `no`.
+    Numbers,
+    /// As categories.
+    Text,
+}
 
-impl ReadOptions {
-    /// Refuses a table of this shape if it does not fit.
-    pub(crate) fn afford(&self, rows: usize, columns: usize) -> Result<()> {
-        let bytes = (8.0 * rows as f64 + BYTES_PER_COLUMN) * columns.max(1) as f64;
-        if 2.0 * bytes > self.memory as f64 {
-            let [needed, budget] =
-                [(2.0 * bytes) as u64, self.memory].map(|bytes| ByteSize(bytes).display().si());
-            fail!(
-                "{rows} rows of {columns} columns need a budget of at least {needed}, not {budget}; raise {}, or use a part of the table",
-                Setting::Memory
-            );
-        }
-        Ok(())
+impl Setting {
+    /// The hint that gives several names or values to this option.
+    pub(crate) fn items(self, items: impl IntoIterator<Item = impl Into<String>>) -> Hint {
+        self.with(Argument::List(items.into_iter().map(Into::into).collect()))
     }
 }

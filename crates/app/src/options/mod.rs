@@ -7,10 +7,10 @@
 pub mod values;
 
 use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring, Value};
-use dimloss_io::{ReadOptions, Source};
+use dimloss_io::{MapOptions, ReadOptions, Source};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use values::{Choices, DECIMALS, METRICS, MISSING, SCALES};
+use values::{BOOLEANS, Choices, DECIMALS, METRICS, MISSING, SCALES};
 
 /// An option's value, for a front end to spell.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +59,9 @@ impl InputOptions {
             ("id", text(&read.id)),
             ("drop", list(&read.drop)),
             ("label_file", text(&read.label_file)),
+            ("vectors", text(&read.vectors)),
+            ("booleans", read.booleans.and_then(|booleans| word(BOOLEANS, booleans))),
+            ("missing_code", list(&read.missing_codes)),
             ("missing", word(MISSING, read.missing).filter(|_| read.missing != default.read.missing)),
             ("scale", word(SCALES, self.scale).filter(|_| self.scale != default.scale)),
             ("metric", word(METRICS, self.metric).filter(|_| self.metric != default.metric)),
@@ -84,6 +87,13 @@ impl InputOptions {
         let labels = self.read.label_file.iter().flat_map(|file| dimloss_io::files_of(&Source::new(file)));
         sources.into_iter().flat_map(dimloss_io::files_of).chain(labels).collect()
     }
+}
+
+/// The options of reading maps that differ from their defaults, beyond the columns and the join.
+pub(crate) fn recorded_map_reading(options: &MapOptions) -> Vec<(String, Value)> {
+    let reading = InputOptions { read: options.read.clone(), ..InputOptions::default() };
+    let of_files = reading.recorded().map(|(name, value)| (format!("map_{name}"), value));
+    of_files.chain(options.shared_rows.then(|| ("shared_rows".into(), Value::Bool(true)))).collect()
 }
 
 /// How maps are scored.

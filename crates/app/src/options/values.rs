@@ -6,7 +6,7 @@ use dimloss::note;
 use dimloss::note::Note;
 use dimloss::study::Threshold;
 use dimloss::{Fault, MeasureSpec, MethodSpec, Metric, Scale};
-use dimloss_io::{Decimal, Missing};
+use dimloss_io::{Booleans, Decimal, Missing};
 use dimloss_report::Format;
 use std::path::PathBuf;
 
@@ -34,6 +34,7 @@ pub const MISSING: Choices<Missing> = Choices(&[
     ("drop-columns", Missing::DropColumns),
     ("mean", Missing::Mean),
 ]);
+pub const BOOLEANS: Choices<Booleans> = Choices(&[("numbers", Booleans::Numbers), ("text", Booleans::Text)]);
 pub const DECIMALS: Choices<Decimal> = Choices(&[("point", Decimal::Point), ("comma", Decimal::Comma)]);
 pub const FIGURE_FORMATS: Choices<Format> =
     Choices(&[("svg", Format::Svg), ("png", Format::Png), ("pdf", Format::Pdf)]);

@@ -4,7 +4,7 @@ use crate::comparison::Comparison;
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, EmbedCall, FrontEnd};
 use crate::loading::{Loaded, distinct_names};
-use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_reading};
 use crate::outputs::check_outputs;
 use crate::reporting;
 use crate::setting::Setting;
@@ -80,16 +80,19 @@ impl CompareRequest {
         let inputs = self.input.files(self.data.iter().chain(self.maps.iter().map(|map| &map.source)));
         check_outputs(front_end, &inputs, &[])?;
         let context = Context::new(front_end, &self.run);
-        let read = |(source, name): (&Source, String)| Loaded::read(source, &name, &self.input, &context);
-        let loaded: Vec<Loaded> =
-            self.data.iter().zip(distinct_names(&self.data)).map(read).collect::<Result<_>>()?;
-        let mut reading_notes: Vec<Vec<String>> = loaded.iter().map(Loaded::messages).collect();
-        let mut study = self.study();
-        for NamedMap { name, source } in &self.maps {
-            let map = loaded[0].read_map(source, &self.joining, &context)?;
-            context.notes(&source.to_string(), &map.notes);
-            reading_notes[0].extend(map.notes.iter().map(|note| format!("{source}: {note}")));
-            study = study.map(name, map.coordinates);
+        let sources: Vec<Source> = self.maps.iter().map(|map| map.source.clone()).collect();
+        let (mut loaded, mut reading_notes, mut study) = (Vec::new(), Vec::new(), self.study());
+        for (data, name) in self.data.iter().zip(distinct_names(&self.data)) {
+            let (read, maps) =
+                Loaded::read_with_maps(data, &name, &self.input, &sources, &self.joining, &context)?;
+            let mut notes = read.messages();
+            for (NamedMap { name, source }, map) in self.maps.iter().zip(maps) {
+                map.tell(&source.to_string(), &context);
+                notes.extend(map.messages().iter().map(|note| format!("{source}: {note}")));
+                study = study.map(name, map.coordinates);
+            }
+            loaded.push(read);
+            reading_notes.push(notes);
         }
         let datasets: Vec<Dataset> = loaded.iter().map(|loaded| loaded.data.clone()).collect();
         study.check(&datasets)?;
@@ -158,6 +161,12 @@ impl CompareRequest {
         let mut details = reporting::examine(&scoring, loaded, &maps, &dataset.leads, context)?;
         details.topics = results.topics(context.spelling);
 
+        // `embed` reads no map, so no call of it leaves out the same rows.
+        if loaded.lacks_rows {
+            return Ok(details);
+        }
+        let mut input = self.input.clone();
+        input.read.drop.extend_from_slice(&loaded.map_columns);
         let kept = maps.iter().map(|&(method, map)| (method, map.columns()));
         let leads = dataset.leads.iter().filter(|lead| lead.dims == Some(verdict.dims));
         let best =
@@ -166,7 +175,7 @@ impl CompareRequest {
         let advised = best.chain(choices.map(|choice| (choice.method.as_str(), choice.dims)));
         let command = |(method, dims): (&str, usize)| {
             let spec = verdict.methods.iter().find(|reach| reach.method == method)?.spec.as_ref()?;
-            let call = EmbedCall::new(&self.data[at], spec, dims, &self.input, &self.run);
+            let call = EmbedCall::new(&self.data[at], spec, dims, &input, &self.run);
             Some((method.to_owned(), dims, front_end.spell_embed(&EmbedCall { dataset: at, ..call })))
         };
         details.commands =
@@ -191,6 +200,10 @@ impl CompareRequest {
                 ("by_id", Value::Bool(self.joining.join == Join::Id)),
             ]);
         }
-        input.into_iter().map(|(name, value)| (name.into(), value)).collect()
+        input
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .chain(recorded_map_reading(&self.joining))
+            .collect()
     }
 }

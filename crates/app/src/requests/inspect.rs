@@ -61,7 +61,7 @@ impl InspectRequest {
         }
         let table = read_table(source, &reading)?;
         let missing_cells = table.missing_cells;
-        let Loaded { data, rows, notes, warnings } =
+        let Loaded { data, rows, notes, warnings, .. } =
             Loaded::prepare(table, source, &source.name(), &self.input, &context)?;
 
         let plain = intrinsic_dimension(&data, DimensionScaling::None, &context.run)?;
@@ -77,7 +77,9 @@ impl InspectRequest {
         Ok(InspectOutput {
             rows: data.rows(),
             features: data.features(),
-            classes: rows.label.as_ref().map(|label| label.cells.iter().collect::<HashSet<_>>().len()),
+            classes: rows.label.as_ref().map(|label| {
+                label.cells.iter().filter(|class| !class.is_empty()).collect::<HashSet<_>>().len()
+            }),
             label: rows.label.map(|label| label.name),
             id: rows.id.map(|id| id.name),
             missing_cells,

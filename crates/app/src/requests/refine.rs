@@ -38,9 +38,17 @@ impl RefineRequest {
             &[(Content::Map, &self.output)],
         )?;
         let context = Context::new(front_end, &self.run);
-        let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
-        let given = loaded.read_map(&self.map, &self.joining, &context)?;
-        context.notes(&self.map.name(), &given.notes);
+        let maps = std::slice::from_ref(&self.map);
+        let (loaded, mut maps) = Loaded::read_with_maps(
+            &self.data,
+            &self.data.name(),
+            &self.input,
+            maps,
+            &self.joining,
+            &context,
+        )?;
+        let given = maps.remove(0);
+        given.tell(&self.map.name(), &context);
         let scoring = self.scoring.scoring();
         let mut refined =
             dimloss::refine(&loaded.data, &given.coordinates, &self.by, &scoring, &context.run)?;
@@ -48,7 +56,7 @@ impl RefineRequest {
         if let Some(path) = &self.output {
             Batch::of(path, map_file(path, &refined.coordinates, &loaded.rows)?).commit()?;
         }
-        refined.notes.splice(0..0, [loaded.messages(), given.notes].concat());
+        refined.notes.splice(0..0, [loaded.messages(), given.messages()].concat());
         Ok(RefineOutput { refined, rows: loaded.rows })
     }
 }

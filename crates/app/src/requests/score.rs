@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::{Loaded, distinct_names};
-use crate::options::{InputOptions, RunOptions, ScoringOptions};
+use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_reading};
 use crate::outputs::{Content, check_outputs};
 use crate::reporting;
 use crate::setting::Setting;
@@ -50,9 +50,15 @@ impl ScoreRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
         self.check(front_end)?;
         let context = Context::new(front_end, &self.run);
-        let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
-        let maps = self.maps.iter().map(|source| loaded.read_map(source, &self.joining, &context));
-        let (maps, names) = (maps.collect::<Result<Vec<_>>>()?, distinct_names(&self.maps));
+        let (loaded, maps) = Loaded::read_with_maps(
+            &self.data,
+            &self.data.name(),
+            &self.input,
+            &self.maps,
+            &self.joining,
+            &context,
+        )?;
+        let names = distinct_names(&self.maps);
         let named: Vec<_> =
             names.iter().zip(&maps).map(|(name, map)| (name.as_str(), &map.coordinates)).collect();
 
@@ -60,8 +66,9 @@ impl ScoreRequest {
         let mut scores =
             scoring.clone().pointwise(self.pointwise.is_some()).run(data, &named, &context.run)?;
         for (scored, map) in scores.maps.iter_mut().zip(&maps) {
-            scored.notes.splice(0..0, map.notes.clone());
+            map.tell(&scored.name, &context);
             context.notes(&scored.name, &scored.notes);
+            scored.notes.splice(0..0, map.messages());
         }
         let mut measures =
             self.scoring.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.has_labels()));
@@ -121,6 +128,11 @@ impl ScoreRequest {
             ("exact", json!(self.scoring.exact)),
         ];
         let input = self.input.recorded().map(|(name, value)| (name, json!(value)));
+        let columns = Some(&self.joining.columns).filter(|columns| !columns.is_empty());
+        let of_maps =
+            recorded_map_reading(&self.joining).into_iter().map(|(name, value)| (name, json!(value)));
+        let of_maps =
+            columns.map(|columns| ("map_columns".into(), json!(columns))).into_iter().chain(of_maps);
         let assessment = Assessment {
             data: &loaded.data,
             scale: self.input.scale,
@@ -128,7 +140,12 @@ impl ScoreRequest {
             notes: &loaded.messages(),
             measures,
             scores,
-            settings: settings.into_iter().chain(input).map(|(name, value)| (name.into(), value)).collect(),
+            settings: settings
+                .into_iter()
+                .chain(input)
+                .map(|(name, value)| (name.into(), value))
+                .chain(of_maps)
+                .collect(),
         };
         let report = Report::of_assessment(&assessment, details);
         let folder = Folder::lock(&figures_folder(path))?;

@@ -53,8 +53,14 @@ impl TransformRequest {
                 Setting::Metric
             )));
         }
-        let table =
-            read_table(source, &ReadOptions { model: Some(model.clone()), ..self.input.reading(&context) })?;
+        let table = read_table(
+            source,
+            &ReadOptions {
+                model: Some(model.clone()),
+                distances: model.metric() == Metric::Precomputed,
+                ..self.input.reading(&context)
+            },
+        )?;
         let [notes, warnings] = [&table.notes, &table.warnings].map(|notes| context.spelling.all(notes));
         context.notes(&source.name(), &notes);
         context.warnings(&source.name(), &warnings);

@@ -5,10 +5,10 @@ use bytesize::ByteSize;
 use clap::Args;
 use dimloss::{MeasureSpec, Metric, Scale};
 use dimloss_app::values::{
-    self, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
+    self, BOOLEANS, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
 };
 use dimloss_app::{Failure, InputOptions, Result, RunOptions, ScoringOptions};
-use dimloss_io::{Decimal, Join, MapOptions, Missing, ReadOptions};
+use dimloss_io::{Booleans, Decimal, Join, MapOptions, Missing, ReadOptions};
 use dimloss_report::Format;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -56,7 +56,7 @@ impl RankingArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reading maps")]
 pub(crate) struct JoiningArgs {
-    /// The columns of a map file that hold its coordinates [default: all its numbers]
+    /// The columns of a map file that hold its coordinates [default: those named as axes, or all its numbers]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     pub map_columns: Vec<String>,
     /// Pair a map's rows with the data's by their order, even if both have ids
@@ -65,6 +65,27 @@ pub(crate) struct JoiningArgs {
     /// Join a map's rows by id, even if its ids only count them
     #[arg(long, conflicts_with = "by_order")]
     pub by_id: bool,
+    /// Use only the rows that the data and every map have
+    #[arg(long)]
+    pub shared_rows: bool,
+    /// As --format, for the maps
+    #[arg(long, value_name = "FORMAT", hide_possible_values = true, ignore_case = true, value_parser = FILE_FORMATS)]
+    pub map_format: Option<String>,
+    /// As --separator, for the maps
+    #[arg(long, value_name = "CHAR", value_parser = parsed(values::separator))]
+    pub map_separator: Option<u8>,
+    /// As --decimal, for the maps
+    #[arg(long, value_name = "DECIMAL", ignore_case = true, value_parser = choice(DECIMALS))]
+    pub map_decimal: Option<Decimal>,
+    /// As --encoding, for the maps
+    #[arg(long, value_name = "NAME")]
+    pub map_encoding: Option<String>,
+    /// As --skip, for the maps
+    #[arg(long, value_name = "N")]
+    pub map_skip: Option<usize>,
+    /// As --header-rows, for the maps
+    #[arg(long, value_name = "N")]
+    pub map_header_rows: Option<usize>,
 }
 
 impl JoiningArgs {
@@ -74,7 +95,16 @@ impl JoiningArgs {
             (_, true) => Join::Id,
             _ => Join::Auto,
         };
-        MapOptions { columns: self.map_columns, join, ..MapOptions::default() }
+        let read = ReadOptions {
+            format: self.map_format,
+            separator: self.map_separator,
+            decimal: self.map_decimal,
+            encoding: self.map_encoding,
+            skip: self.map_skip,
+            header_rows: self.map_header_rows,
+            ..ReadOptions::default()
+        };
+        MapOptions { columns: self.map_columns, join, shared_rows: self.shared_rows, read }
     }
 }
 
@@ -90,15 +120,24 @@ pub(crate) struct InputArgs {
     /// Columns to leave out
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     pub drop: Vec<String>,
-    /// Labels in a file of their own: one for each row, or id and label
-    #[arg(long, value_name = "FILE", conflicts_with = "label")]
+    /// Labels in a file of their own: one for each row, id and label, or a sample sheet with --label
+    #[arg(long, value_name = "FILE")]
     pub label_file: Option<String>,
+    /// The column whose cells each hold a row's features, or none [default: guessed]
+    #[arg(long, value_name = "COL")]
+    pub vectors: Option<String>,
+    /// How to read True and False [default: numbers where the file declares their type, else text]
+    #[arg(long, ignore_case = true, value_parser = choice(BOOLEANS))]
+    pub booleans: Option<Booleans>,
     /// The file's columns are the items, as in many expression tables
     #[arg(long)]
     pub transpose: bool,
     /// What to do about missing cells
     #[arg(long, default_value = "error", ignore_case = true, value_parser = choice(MISSING))]
     pub missing: Missing,
+    /// Numbers or words that stand for a missing cell, such as -999
+    #[arg(long, value_name = "VALUE,...", value_delimiter = ',', allow_hyphen_values = true)]
+    pub missing_code: Vec<String>,
     /// How to rescale the columns
     #[arg(long, default_value = "none", ignore_case = true, value_parser = choice(SCALES))]
     pub scale: Scale,
@@ -133,7 +172,10 @@ impl InputArgs {
             drop: self.drop,
             label_file: self.label_file,
             transpose: self.transpose,
+            vectors: self.vectors,
+            booleans: self.booleans,
             missing: self.missing,
+            missing_codes: self.missing_code,
             format: self.format,
             separator: self.separator,
             decimal: self.decimal,

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::grid::Grid;
 use crate::options::{ReadOptions, Setting};
 use crate::text::decode::decode;
-use crate::text::delimited;
+use crate::text::{delimited, json, ordination, triangle, word_vectors};
 use dimloss::note;
 use std::io::BufRead;
 
@@ -23,8 +23,16 @@ pub(crate) fn read(bytes: Box<dyn BufRead>, extension: &str, options: &ReadOptio
     } else if first.to_lowercase().starts_with("@relation") || extension == "arff" {
         arff::read(std::io::BufReader::new(text), options)?
     } else if let Some(begin) = head.lines().position(|line| line.starts_with("!series_matrix_table_begin")) {
-        let table = ReadOptions { skip: Some(begin + 1), ..options.clone() };
+        let table = ReadOptions { skip: Some(begin + 1), transpose: true, ..options.clone() };
         Grid { items_in_columns: true, ..delimited::read(&head, text, false, &table)? }
+    } else if json::recognise(&head) {
+        json::read(&head, text, options)?
+    } else if ordination::recognise(&head) {
+        ordination::read(text, options)?
+    } else if let Some(layout) = triangle::recognise(&head, options)? {
+        triangle::read(text, layout, options)?
+    } else if let Some(shape) = word_vectors::recognise(&head, options).filter(|_| !options.distances) {
+        word_vectors::read(text, shape, options)?
     } else {
         delimited::read(
             &head,

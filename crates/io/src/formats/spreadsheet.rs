@@ -46,7 +46,7 @@ pub(crate) fn read(file: std::fs::File, part: Option<&str>, options: &ReadOption
     let mut layout = Layout::new(records, options)?;
     rest.iter().try_for_each(|row| layout.push(row.line, row.cells.iter().map(String::as_str), options))?;
     layout.grid.notes.insert(0, note!("read the sheet {}", quoted(name)));
-    layout.finish(&empty)
+    layout.finish(&empty, options)
 }
 
 /// Refuses an archive that unpacks to more than the budget.

@@ -3,7 +3,7 @@
 use crate::cell::guarded;
 use crate::error::Result;
 use crate::grid::Annotation;
-use crate::maps::is_axis_name;
+use crate::grid::is_axis_name;
 use crate::table::rows::Rows;
 use dimloss::study::{Outcome, Results};
 use dimloss::{MapScores, Matrix};

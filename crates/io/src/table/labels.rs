@@ -1,18 +1,26 @@
-//! Class labels: from a file of their own, and tidied.
+//! Class labels: from a file of their own or a sample sheet, and tidied.
 
-use super::rows::{Rows, without_point_zero};
-use crate::cell::unguarded;
+use super::ids::{loose, without_point_zero};
+use super::roles;
+use super::rows::{Rows, all_found};
+use crate::cell::{Cell, Style, unguarded};
 use crate::error::{Result, fail, listed, quoted};
 use crate::formats::numpy;
-use crate::grid::Annotation;
-use crate::options::ReadOptions;
+use crate::grid::{Annotation, Column, Grid};
+use crate::memory::Footprint;
+use crate::options::{ReadOptions, Setting};
 use crate::source::Source;
 use crate::text::decode::decode;
-use crate::text::dialect::{self, Records};
+use crate::text::dialect;
 use crate::text::record::Record;
+use crate::text::splitter::Records;
 use dimloss::note;
 use dimloss::note::Note;
-use std::collections::HashMap;
+use indexmap::IndexSet;
+use std::collections::{HashMap, HashSet};
+
+/// The spellings of "no label". `None`, `-` and `missing` are often classes of their own.
+const UNLABELLED: [&str; 11] = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL"];
 
 /// Every cell of a small file, as text.
 fn read_cells(source: &Source, options: &ReadOptions) -> Result<Vec<Record>> {
@@ -21,25 +29,141 @@ fn read_cells(source: &Source, options: &ReadOptions) -> Result<Vec<Record>> {
         let labels = numpy::read_texts(bytes, options)?.into_iter().zip(1..);
         return Ok(labels.map(|(label, line)| Record { line, cells: vec![label] }).collect());
     }
-    let (head, text) = decode(bytes, &ReadOptions::default(), &mut Vec::new())?;
+    // The data's encoding is the user's only way to name this file's, but it is no better than a guess.
+    let (head, text) = decode(bytes, &ReadOptions::default(), &mut Vec::new()).or_else(|error| {
+        options.encoding.as_ref().map_or(Err(error), |_| decode(source.open()?, options, &mut Vec::new()))
+    })?;
     // The first line may be a header that lacks the ids.
-    let lines = || head.lines().filter(|line| !line.trim().is_empty()).skip(1).take(20);
+    let lines =
+        || head.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# ")).skip(1).take(20);
     let in_every_line = |separator: &u8| lines().all(|line| line.contains(char::from(*separator)));
     let separator = b"\t;,".iter().copied().find(in_every_line);
     let spaced = || dialect::has_spaced_ids(&head).then_some(b' ');
-    let mut records = Records::new(text, separator.or_else(spaced).unwrap_or(b'\t'), 0)?;
-    let mut all = Vec::new();
+    let mut records = Records::new(text, separator.or_else(spaced).unwrap_or(b'\t'), 0, options)?;
+    let (mut all, mut held) = (Vec::new(), Footprint::default());
     while records.advance()? {
+        let (width, bytes) = records.size();
+        held = Footprint { rows: held.rows + 1, columns: width, text: held.text + bytes, scratch: 0 };
+        if !held.fits(options) {
+            all.clear();
+            continue;
+        }
         let cells = records.cells().map(|cell| unguarded(cell).into()).collect();
         all.push(Record { line: records.line(), cells });
-        options.afford(all.len(), 8)?;
     }
+    held.check(options)?;
     Ok(all)
 }
 
-/// One label for each row: alone on its line, or after the row's id.
-pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<Annotation> {
-    let read = read_cells(source, options)?;
+/// One label for each row, and notes on how they were paired.
+pub(super) fn read(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<(Annotation, Vec<Note>)> {
+    let records = read_cells(source, options);
+    let Some(wanted) = &options.label else { return of_list(records?, rows) };
+    let sheet = match records {
+        Ok(records) => sheet_of(records, wanted)?,
+        Err(error) => {
+            let id = rows.id.as_ref().map(|id| id.name.clone());
+            let typed = ReadOptions {
+                label: Some(wanted.clone()),
+                id,
+                memory: options.memory,
+                ..ReadOptions::default()
+            };
+            source.read(&typed).map_err(|_| error)?
+        }
+    };
+    of_sheet(sheet, wanted, rows)
+}
+
+/// The columns of a sample sheet. Its header is the first line that names `wanted`, or else its first.
+fn sheet_of(mut records: Vec<Record>, wanted: &str) -> Result<Grid> {
+    let is_name = wanted.parse::<usize>().is_err();
+    let names_it =
+        |record: &Record| is_name && record.cells.iter().any(|cell| cell.eq_ignore_ascii_case(wanted));
+    records.drain(..records.iter().take(20).position(names_it).unwrap_or(0));
+    if records.len() < 2 {
+        fail!("a sample sheet needs a header, and a line for each row of the data");
+    }
+    let mut names = records.remove(0).cells;
+    // QIIME 2 declares the columns' types in a line of their own.
+    records.retain(|record| !record.cells[0].starts_with("#q2:") && !record.cells[0].starts_with("# "));
+    // R leaves the ids out of its header.
+    if records.iter().all(|record| record.cells.len() == names.len() + 1) {
+        names.insert(0, String::new());
+    }
+    if let Some(record) =
+        records.iter().find(|record| record.cells.iter().skip(names.len()).any(|cell| !cell.is_empty()))
+    {
+        fail!(
+            "line {} has more cells than the header; if a cell holds the separator, put it in quotes",
+            record.line
+        );
+    }
+    let column = |(at, name)| {
+        let cells =
+            records.iter_mut().map(|record| record.cells.get_mut(at).map(std::mem::take).unwrap_or_default());
+        Column {
+            name: Some(name),
+            text: Some(cells.map(String::into_boxed_str).collect()),
+            ..Column::default()
+        }
+    };
+    let columns = names.into_iter().enumerate().map(column).collect();
+    Ok(Grid { rows: records.len(), columns, ..Grid::default() })
+}
+
+/// A column of a sample sheet, paired by whichever other column holds the data's ids, or else by order.
+fn of_sheet(mut sheet: Grid, wanted: &str, rows: &Rows) -> Result<(Annotation, Vec<Note>)> {
+    let at = roles::find(&sheet, wanted, Setting::Label)?;
+    let overlap = |ours: &Annotation, other: usize| {
+        let theirs: HashSet<String> = sheet.column(other).text.iter().flatten().map(|id| loose(id)).collect();
+        ours.cells.iter().filter(|id| theirs.contains(&loose(id))).count()
+    };
+    // An index that counts rows matches any column of small numbers, so a named id comes first.
+    let ours = rows
+        .id
+        .iter()
+        .filter(|_| !rows.unnamed_id)
+        .chain(&rows.keys)
+        .chain(rows.id.iter().filter(|_| rows.unnamed_id));
+    let mut best = None;
+    for ours in ours {
+        let are_numbers = ours.cells.iter().all(|id| id.parse::<f64>().is_ok());
+        for other in (0..sheet.all().count()).filter(|&other| other != at) {
+            let is_namesake = sheet.column(other).is_named(&[&ours.name, "id", ""]);
+            let found = if are_numbers && other > 0 && !is_namesake { 0 } else { overlap(ours, other) };
+            let is_key = 2 * found >= rows.count
+                || is_namesake && !rows.unnamed_id && sheet.column(other).is_named(&[&ours.name]);
+            if is_key && best.is_none_or(|(_, _, most)| found > most) {
+                best = Some((ours, other, found));
+            }
+        }
+    }
+    let (order, notes) = match best {
+        Some((ours, other, _)) => join(rows, &ours.cells, &sheet.take_cells(other))?,
+        None => {
+            let note = rows
+                .id
+                .is_some()
+                .then(|| "no column holds the data's ids, so rows are paired by their order".into());
+            (rows.join_by_order(sheet.rows)?, Vec::from_iter(note))
+        }
+    };
+    let (name, cells) = (sheet.name_of(at), sheet.take_cells(at));
+    Ok((Annotation { name, cells: order.into_iter().map(|row| cells[row].clone()).collect() }, notes))
+}
+
+/// For each row, its place in a file of labels. That may also list items that the data lacks.
+fn join(rows: &Rows, ours: &[String], theirs: &[String]) -> Result<(Vec<usize>, Vec<Note>)> {
+    let matches = rows.find(ours, theirs)?;
+    let (order, unknown) = (all_found(ours, theirs, &matches)?, rows.unknown(theirs, &matches));
+    let passed =
+        (!unknown.is_empty()).then(|| note!("passed over the ids that the data lacks: {}", listed(unknown)));
+    Ok((order, matches.note.into_iter().chain(passed).collect()))
+}
+
+/// Labels that stand alone on their lines, or after the rows' ids.
+fn of_list(read: Vec<Record>, rows: &Rows) -> Result<(Annotation, Vec<Note>)> {
     let gaps: Vec<u64> =
         read.windows(2).filter(|pair| pair[1].line > pair[0].line + 1).map(|pair| pair[0].line + 1).collect();
     let mut records: Vec<_> = read.into_iter().map(|record| record.cells).collect();
@@ -51,7 +175,11 @@ pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -
     }
     let width = records.first().map_or(0, Vec::len);
     if !(1..=2).contains(&width) || records.iter().any(|record| record.len() != width) {
-        fail!("a label file must have one column, or two with the ids first");
+        fail!(
+            "a label file must have one column, or two with the ids first; of a sample sheet, pick one with {}. Its first line has {}",
+            Setting::Label,
+            listed(records.first().into_iter().flatten())
+        );
     }
     let is_one_of = |cell: &String, names: &[&str]| names.contains(&cell.to_lowercase().as_str());
     if width == 2 && (is_one_of(&records[0][0], &["class", "label"]) || is_one_of(&records[0][1], &["id"])) {
@@ -63,7 +191,7 @@ pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -
             .cells
             .iter()
             .chain(rows.dropped.iter().flat_map(|dropped| &dropped.1))
-            .any(|id| *id == records[0][0]),
+            .any(|id| loose(id) == loose(&records[0][0])),
         None => {
             // A header is a line too many or a usual name, and is not among the labels. pandas may write 0.
             let first = &records[0][width - 1];
@@ -81,30 +209,43 @@ pub(crate) fn read_labels(source: &Source, rows: &Rows, options: &ReadOptions) -
         }
     };
     let name = if headed { records.remove(0).remove(width - 1) } else { "label".into() };
-    let order = match ours {
+    let (order, notes) = match ours {
         Some(ours) => {
-            rows.join_by_id(&ours.cells, &records.iter().map(|record| record[0].clone()).collect::<Vec<_>>())?
+            join(rows, &ours.cells, &records.iter().map(|record| record[0].clone()).collect::<Vec<_>>())?
         }
-        None => rows.join_by_order(records.len())?,
+        None => (rows.join_by_order(records.len())?, Vec::new()),
     };
-    Ok(Annotation { name, cells: order.into_iter().map(|row| records[row][width - 1].clone()).collect() })
+    let cells = order.into_iter().map(|row| records[row][width - 1].clone()).collect();
+    Ok((Annotation { name, cells }, notes))
 }
 
-/// Gives one spelling to labels such as `7` and `7.0`, and warns of what may split a class.
-pub(crate) fn tidy_labels(labels: &mut [String]) -> Vec<Note> {
-    let mut spellings = HashMap::new();
-    for label in labels.iter_mut().filter(|label| without_point_zero(label).parse::<i64>().is_ok()) {
-        label.clone_from(
-            spellings.entry(without_point_zero(label).to_owned()).or_insert_with(|| label.clone()),
-        );
+/// A label as classes are compared: empty if there is none, and `7` for `7.0`.
+pub(crate) fn class_of(label: &str) -> &str {
+    if UNLABELLED.contains(&label.trim()) { "" } else { without_point_zero(label) }
+}
+
+/// Gives each class one spelling, which is empty for "no label", and warns of what may not be meant.
+pub(super) fn tidy(Annotation { name, cells: labels }: &mut Annotation) -> Vec<Note> {
+    let (mut spellings, mut blanks) = (HashMap::new(), IndexSet::new());
+    for label in labels.iter_mut() {
+        if class_of(label).is_empty() {
+            blanks.insert(std::mem::take(label));
+        } else if class_of(label).parse::<i64>().is_ok() {
+            label.clone_from(spellings.entry(class_of(label).to_owned()).or_insert_with(|| label.clone()));
+        }
     }
     let mut warnings = Vec::new();
-    let blank =
-        labels.iter().filter(|label| matches!(label.as_str(), "" | "?" | "NA" | "NaN" | "nan")).count();
-    if blank > 0 {
-        warnings.push(note!("rows without a label count as a class of their own: {blank}"));
+    let unlabelled = labels.iter().filter(|label| label.is_empty()).count();
+    if unlabelled > 0 {
+        blanks.retain(|blank| !blank.trim().is_empty());
+        let spelt =
+            if blanks.is_empty() { String::new() } else { format!(" ({} counts as none)", listed(blanks)) };
+        warnings.push(note!(
+            "{unlabelled} of {} rows have no label{spelt}; they are mapped, but the measures that use labels leave them out",
+            labels.len()
+        ));
     }
-    let distinct: indexmap::IndexSet<&String> = labels.iter().collect();
+    let distinct: IndexSet<&String> = labels.iter().filter(|label| !label.is_empty()).collect();
     let mut folded = HashMap::new();
     if let Some((first, second)) =
         distinct.iter().find_map(|label| Some((folded.insert(label.to_lowercase(), label)?, label)))
@@ -114,5 +255,28 @@ pub(crate) fn tidy_labels(labels: &mut [String]) -> Vec<Note> {
             listed([first, second])
         ));
     }
+    if are_amounts(&distinct, labels.len() - unlabelled) {
+        warnings.push(note!(
+            "the label {} looks like amounts, and each of its {} values counts as a class; cut it into a few classes, or name another column with {}",
+ quoted(name), distinct.len(), Setting::Label
+        ));
+    }
     warnings
+}
+
+/// Whether the classes of so many `rows` are numbers that measure something, and not codes.
+fn are_amounts(classes: &IndexSet<&String>, rows: usize) -> bool {
+    let number = |label: &&String| match Style::POINT.read(&label.replace(',', ".")) {
+        Cell::Number(value) => Some(value),
+        _ => None,
+    };
+    let Some(values) = classes.iter().map(number).collect::<Option<Vec<f64>>>() else { return false };
+    let count = values.len();
+    let span =
+        values.iter().copied().fold(f64::MIN, f64::max) - values.iter().copied().fold(f64::MAX, f64::min);
+    let has_fractions = values.iter().any(|value| value.fract() != 0.0);
+    // Codes are whole, and each has several rows or they run without wide gaps.
+    count > 5 && 2 * count > rows
+        || count > 10 && has_fractions
+        || count > 30 && span > 2.0 * count as f64 && 10 * count > rows
 }

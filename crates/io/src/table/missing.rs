@@ -1,7 +1,8 @@
 //! What becomes of missing cells.
 
+use crate::cell::{Cell, Style};
 use crate::error::{Result, fail, listed};
-use crate::grid::Grid;
+use crate::grid::{Declared, Grid};
 use crate::options::{Missing, Setting};
 use dimloss::note;
 use dimloss::note::Note;
@@ -93,4 +94,43 @@ pub(crate) fn resolve(
         dropped_rows: if policy == Missing::DropRows { rows } else { Vec::new() },
         note: Some(note),
     })
+}
+
+/// Blanks the cells that hold one of the `codes` that are words, in columns that also hold numbers.
+/// Returns how many there were.
+pub(super) fn blank_words(grid: &mut Grid, codes: &[String]) -> usize {
+    let words: Vec<&str> =
+        codes.iter().map(|code| code.trim()).filter(|code| Style::POINT.read(code) == Cell::Word).collect();
+    let mut total = 0;
+    for at in (0..grid.columns.len()).filter(|_| !words.is_empty()) {
+        let column = &grid.columns[at];
+        let is_code = |cell: &str| words.contains(&cell);
+        let count = column.text.iter().flatten().filter(|cell| is_code(cell)).count();
+        let has_numbers = || (0..grid.rows).any(|row| !grid.value(row, at).is_nan());
+        if count > 0 && column.declared == Declared::Nothing && (count == column.words || has_numbers()) {
+            let column = &mut grid.columns[at];
+            column.text.iter_mut().flatten().filter(|cell| is_code(cell)).for_each(|cell| *cell = "".into());
+            column.words = column.words.saturating_sub(count);
+            total += count;
+        }
+    }
+    total
+}
+
+/// Blanks the features' cells that hold one of the `codes` that are numbers. Returns how many there were.
+pub(super) fn blank_numbers(grid: &mut Grid, features: &[usize], codes: &[String]) -> usize {
+    let numbers = codes.iter().filter_map(|code| code.trim().parse::<f64>().ok());
+    // A code such as -999.9 may have been stored in single precision.
+    let numbers: Vec<f64> = numbers
+        .flat_map(|code| [code, if code.fract() == 0.0 { code } else { f64::from(code as f32) }])
+        .collect();
+    let mut total = 0;
+    for row in grid.values.chunks_exact_mut(grid.columns.len()).filter(|_| !numbers.is_empty()) {
+        for &at in features {
+            if numbers.contains(&row[at]) {
+                (row[at], total) = (f64::NAN, total + 1);
+            }
+        }
+    }
+    total
 }

@@ -1,20 +1,24 @@
 //! A table of features, with its rows' ids and labels.
 
-mod labels;
+mod booleans;
+mod distances;
+pub(crate) mod ids;
+pub(crate) mod labels;
 mod missing;
 mod model_columns;
 pub(crate) mod roles;
 pub(crate) mod rows;
-mod transpose;
-mod warnings;
+pub(crate) mod transpose;
+pub(crate) mod vectors;
+pub(crate) mod warnings;
 
-use crate::error::{Error, Result, fail};
+use crate::error::{Result, fail};
 use crate::grid::{Annotation, Grid};
 use crate::options::{ReadOptions, Setting};
 use crate::source::Source;
 use dimloss::note::Note;
 use dimloss::{Matrix, note};
-use labels::{read_labels, tidy_labels};
+use roles::Roles;
 use rows::Rows;
 
 #[derive(Debug)]
@@ -31,94 +35,160 @@ pub struct Table {
 }
 
 pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
-    let read = || {
-        let grid = source.read(options)?;
-        let turn = options.transpose || grid.items_in_columns;
-        let mut options = options.clone();
-        let grid = if turn { transpose::transposed(grid, &mut options.drop)? } else { grid };
-        let mut table = Table::new(grid, &options)?;
-        let Table { values, columns, rows, warnings, .. } = &mut table;
-        warnings.extend(warnings::summary_row(values, rows));
-        if turn {
-            warnings.extend(warnings::summary_feature(columns));
-        } else if options.model.is_none() {
-            warnings.extend(warnings::features_in_rows(values, rows));
-        }
-        Ok(table)
-    };
-    let mut table = read().map_err(|error: Error| error.within(source))?;
-    if let Some(file) = &options.label_file {
-        let source = Source::new(file);
-        let labels = read_labels(&source, &table.rows, options).map_err(|error| error.within(&source))?;
-        table.notes.push(note!("the labels come from {source}"));
-        table.rows.label = Some(labels);
-    }
-    if let Some(label) = &mut table.rows.label {
-        table.warnings.extend(tidy_labels(&mut label.cells));
-    }
+    let (mut table, origin) = read_unchecked(source, options)?;
+    table.look_over(origin, options);
     Ok(table)
 }
 
+/// What the warnings need to know of how a table was read.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    is_transposed: bool,
+    /// The line of the first row and the number of header lines, where the reader chose them.
+    top: Option<(u64, usize)>,
+}
+
+/// Reads a table, but does not yet look for what would spoil a comparison.
+pub(crate) fn read_unchecked(source: &Source, options: &ReadOptions) -> Result<(Table, Origin)> {
+    // With a file of labels, `label` names a column of that file.
+    let mut own = ReadOptions {
+        label: options.label.clone().filter(|_| options.label_file.is_none()),
+        ..options.clone()
+    };
+    let mut read = || {
+        let mut grid = source.read(&own)?;
+        let is_transposed = own.transpose || grid.items_in_columns;
+        let top = grid.lines.first().copied().zip(grid.header_rows);
+        vectors::expand(&mut grid, &own)?;
+        if let Some(wanted) = own.booleans {
+            booleans::convert(&mut grid, wanted);
+        }
+        let blanked = missing::blank_words(&mut grid, &own.missing_codes);
+        if is_transposed {
+            grid = transpose::transposed(grid, &mut own)?;
+        }
+        if own.distances && own.model.is_none() {
+            grid = distances::unfold(grid, &mut own)?;
+        }
+        Ok((Table::new(grid, blanked, &own)?, Origin { is_transposed, top }))
+    };
+    let (mut table, origin) = read().map_err(|error: crate::error::Error| error.within(source))?;
+    if let Some(file) = &options.label_file {
+        let source = Source::new(file);
+        let (labels, notes) =
+            labels::read(&source, &table.rows, options).map_err(|error| error.within(&source))?;
+        table.notes.push(note!("the labels come from {source}"));
+        table.notes.extend(notes.iter().map(|note| note.prefixed(&source)));
+        table.rows.label = Some(labels);
+    }
+    Ok((table, origin))
+}
+
 impl Table {
-    pub(crate) fn new(mut grid: Grid, options: &ReadOptions) -> Result<Self> {
+    /// Tidies the labels, and warns of whatever suggests that the file was not read as it was meant.
+    pub(crate) fn look_over(&mut self, origin: Origin, options: &ReadOptions) {
+        let Self { values, columns, rows, warnings: found, .. } = self;
+        if !options.distances {
+            if origin.is_transposed {
+                found.extend(warnings::summary_feature(columns));
+                found.extend(
+                    warnings::annotations_among_items(values, rows)
+                        .or_else(|| warnings::summary_row(values, rows)),
+                );
+            } else {
+                found.extend(warnings::summary_row(values, rows));
+            }
+            found.extend(warnings::nine_as_missing(values));
+        }
+        if !options.distances && options.model.is_none() {
+            if !origin.is_transposed {
+                let top = origin.top.filter(|_| rows.dropped.first().is_none_or(|(row, _)| *row > 0));
+                let header =
+                    top.and_then(|(line, headers)| warnings::header_among_rows(values, line, headers));
+                // One such row is enough to make the rows differ in level, as features do.
+                found.extend(header.or_else(|| warnings::features_in_rows(values, rows)));
+            }
+            found.extend(warnings::results_among_features(columns));
+            found.extend(warnings::pairwise_matrix(values));
+        }
+        if let Some(label) = &mut rows.label {
+            found.extend(labels::tidy(label));
+        }
+    }
+
+    /// `blanked` counts the cells whose word was a code for a missing cell.
+    fn new(mut grid: Grid, blanked: usize, options: &ReadOptions) -> Result<Self> {
         if grid.rows == 0 || grid.columns.is_empty() {
             fail!("there are no rows of numbers");
         }
-        let roles::Roles { label, id, mut features, keys, notes: guesses } = roles::assign(&grid, options)?;
-        let means = options
-            .model
-            .as_ref()
-            .map(|model| model_columns::keep_known(&mut grid, &mut features, model))
+        let mut roles = roles::assign(&grid, options)?;
+        let of_booleans = booleans::note(&grid, &roles.features, options);
+        let blanked = blanked + missing::blank_numbers(&mut grid, &roles.features, &options.missing_codes);
+        if !options.missing_codes.is_empty() {
+            roles.notes.push(note!("cells that {} marks as missing: {blanked}", Setting::MissingCode));
+        }
+        match (options.distances, &options.model) {
+            (true, None) => distances::complete(&mut grid, &mut roles)?,
+            (true, Some(_)) => distances::check_new_rows(&grid)?,
+            (false, _) => grid.warnings.extend(warnings::long_form(&grid, &roles)),
+        }
+        let model = options.model.as_ref();
+        let means = model
+            .map(|model| model_columns::keep_known(&mut grid, &mut roles.features, model))
             .transpose()?;
-        let gaps = missing::resolve(&mut grid, &mut features, options.missing, means.as_deref())?;
-        if features.is_empty() {
-            fail!(
+        let gaps = missing::resolve(&mut grid, &mut roles.features, options.missing, means.as_deref())?;
+        match (&roles.features[..], &of_booleans) {
+            ([], Some(note)) => fail!("there is no column of numbers, and {}", note),
+            ([], None) => fail!(
                 "no column of numbers is left; if the separator or the decimal mark was misread, set {} or {}",
                 Setting::Separator,
                 Setting::Decimal
-            );
+            ),
+            _ => {}
         }
-        let kept = |row: &usize| gaps.dropped_rows.binary_search(row).is_err();
-        let annotation = |at: usize, default: &str| {
-            let name = grid.column(at).name.clone().filter(|name| !name.is_empty()).unwrap_or(default.into());
-            Annotation {
-                name,
-                cells: grid
-                    .cells(at)
-                    .into_iter()
-                    .enumerate()
-                    .filter(|cell| kept(&cell.0))
-                    .map(|cell| cell.1)
-                    .collect(),
-            }
-        };
-        let all_ids = id.filter(|_| !gaps.dropped_rows.is_empty()).map(|at| grid.cells(at));
-        let rows = Rows {
-            count: grid.rows - gaps.dropped_rows.len(),
-            id: id.map(|at| annotation(at, "id")),
-            label: label.map(|at| annotation(at, "label")),
-            unnamed_id: id.is_some_and(|at| grid.column(at).is_named(&["", "Unnamed: 0"])),
-            keys: keys
-                .into_iter()
-                .filter(|&at| grid.column(at).name.is_some())
-                .map(|at| annotation(at, "key"))
-                .collect(),
-            dropped: gaps
-                .dropped_rows
-                .iter()
-                .map(|&row| (row, all_ids.as_ref().map(|ids| ids[row].clone())))
-                .collect(),
-        };
-        let columns = features.iter().map(|&at| grid.name_of(at)).collect();
+        let rows = take_rows(&mut grid, &roles);
+        let columns = roles.features.iter().map(|&at| grid.name_of(at)).collect();
+        let Grid { rows: count, columns: all, values, notes, warnings, .. } = grid;
+        let mut values = Matrix::new(count, all.len(), values)?;
+        values.retain_columns(|at| roles.features.binary_search(&at).is_ok());
+        let notes = notes.into_iter().chain(roles.notes).chain(of_booleans).chain(gaps.note).collect();
+        let mut table = Self { values, columns, rows, missing_cells: gaps.total, notes, warnings };
+        if !gaps.dropped_rows.is_empty() {
+            table.retain_rows(|row| gaps.dropped_rows.binary_search(&row).is_err())?;
+        }
+        Ok(table)
+    }
 
-        let width = grid.columns.len();
-        for (to, from) in (0..grid.rows).filter(kept).enumerate().filter(|(to, from)| to != from) {
-            grid.values.copy_within(from * width..(from + 1) * width, to * width);
+    /// Leaves out the rows that are not `kept`, in place.
+    pub(crate) fn retain_rows(&mut self, kept: impl Fn(usize) -> bool) -> Result<()> {
+        let width = self.values.columns();
+        let mut values = std::mem::take(&mut self.values).into_values();
+        for (to, from) in (0..self.rows.count).filter(|&row| kept(row)).enumerate() {
+            values.copy_within(from * width..(from + 1) * width, to * width);
         }
-        grid.values.truncate(rows.count * width);
-        let mut values = Matrix::new(rows.count, width, grid.values)?;
-        values.retain_columns(|at| features.binary_search(&at).is_ok());
-        let notes = grid.notes.into_iter().chain(guesses).chain(gaps.note).collect();
-        Ok(Self { values, columns, rows, missing_cells: gaps.total, notes, warnings: Vec::new() })
+        self.rows.retain(kept)?;
+        values.truncate(self.rows.count * width);
+        values.shrink_to_fit();
+        self.values = Matrix::new(self.rows.count, width, values)?;
+        Ok(())
+    }
+}
+
+/// Moves the ids and the labels out of the grid.
+pub(crate) fn take_rows(grid: &mut Grid, roles: &Roles) -> Rows {
+    let unnamed_id = roles.id.is_some_and(|at| grid.column(at).is_named(&["", "Unnamed: 0"]));
+    let keys: Vec<usize> = roles.keys.iter().copied().filter(|&at| grid.column(at).name.is_some()).collect();
+    let count = grid.rows;
+    let mut take = |at: usize, default: &str| {
+        let name = grid.column(at).name.clone().filter(|name| !name.is_empty()).unwrap_or(default.into());
+        Annotation { name, cells: grid.take_cells(at) }
+    };
+    Rows {
+        count,
+        id: roles.id.map(|at| take(at, "id")),
+        label: roles.label.map(|at| take(at, "label")),
+        unnamed_id,
+        keys: keys.into_iter().map(|at| take(at, "key")).collect(),
+        dropped: Vec::new(),
     }
 }

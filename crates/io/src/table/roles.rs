@@ -2,7 +2,7 @@
 
 use crate::cell::{Cell, Style, has_unit, resembles_number};
 use crate::error::{Result, fail, listed, quoted};
-use crate::grid::{Declared, Grid};
+use crate::grid::{Declared, Grid, named};
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;
 use dimloss::note::{Note, Topic};
@@ -20,15 +20,7 @@ pub(crate) struct Roles {
 
 /// The column that an option names: by name, else in any letter case, else by position.
 pub(crate) fn find(grid: &Grid, wanted: &str, option: Setting) -> Result<usize> {
-    let named = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        grid.all()
-            .enumerate()
-            .filter(|(_, column)| column.name.as_deref().is_some_and(same))
-            .map(|(at, _)| at)
-            .collect()
-    };
-    let exact = Some(named(&|name| name == wanted)).filter(|found| !found.is_empty());
-    match exact.unwrap_or_else(|| named(&|name| name.to_lowercase() == wanted.to_lowercase()))[..] {
+    match named(grid.all(), wanted)[..] {
         [only] => return Ok(only),
         [first, second, ..] => fail!(
             "columns {} and {} are both named {}; give {} a position",
@@ -95,6 +87,8 @@ pub(crate) fn is_text(grid: &Grid, at: usize) -> Result<bool> {
     }
     let hint = if word.contains([',', '.']) && resembles_number(word) {
         note!(", say which mark is the decimal one with {}", Setting::Decimal)
+    } else if !resembles_number(word) && !has_unit(word) {
+        note!(", say that it marks a missing cell with {}", Setting::MissingCode.items([&**word]))
     } else {
         Note::default()
     };
@@ -111,7 +105,7 @@ pub(crate) fn is_text(grid: &Grid, at: usize) -> Result<bool> {
 
 pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
     let (width, count) = (grid.columns.len(), grid.all().count());
-    let mut taken = vec![false; count];
+    let mut taken: Vec<bool> = grid.all().map(|column| column.dropped).collect();
     for name in &options.drop {
         taken[find(grid, name, Setting::Drop)?] = true;
     }
@@ -136,7 +130,7 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
         (0..count).find(|&at| !taken[at] && test(at)).inspect(|&at| taken[at] = true)
     };
     let declared = |role: Declared| move |at: usize| grid.column(at).declared == role;
-    let named = |names: &'static [&'static str]| move |at: usize| grid.column(at).is_named(names);
+    let called = |names: &'static [&'static str]| move |at: usize| grid.column(at).is_named(names);
 
     // A column called "id" does not become a feature when another column is chosen as the id.
     let mut spare = Vec::new();
@@ -151,10 +145,10 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
         };
     let (no_label, no_id) = (!guess_label && label.is_none(), !guess_id && id.is_none());
     offer(&mut label, guess_label, no_label, &declared(Declared::Label));
-    offer(&mut label, guess_label, no_label, &named(&["class", "label"]));
-    offer(&mut id, guess_id, no_id, &named(&["id"]));
+    offer(&mut label, guess_label, no_label, &called(&["class", "label"]));
+    offer(&mut id, guess_id, no_id, &called(&["id"]));
     offer(&mut id, guess_id, no_id, &declared(Declared::Id));
-    offer(&mut id, guess_id, no_id, &|at| at == 0 && width > 1 && named(&["", "Unnamed: 0"])(at));
+    offer(&mut id, guess_id, no_id, &|at| at == 0 && width > 1 && called(&["", "Unnamed: 0"])(at));
 
     let (mut features, mut texts) = (Vec::new(), Vec::new());
     for at in (0..width).filter(|&at| !taken[at]) {
@@ -174,6 +168,8 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
         label = pick(&|distinct| distinct > 1 && 2 * distinct <= grid.rows)
             .or_else(|| pick(&|distinct| distinct < grid.rows));
     }
+    // A file of labels replaces the table's own.
+    spare.extend(label.take_if(|_| options.label_file.is_some()));
     let keys = texts.iter().filter(|text| text.1 == grid.rows).map(|text| text.0).collect();
     spare.extend(texts.into_iter().map(|text| text.0));
     spare.retain(|&at| at < width);
@@ -183,9 +179,13 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
         note!("{} is taken as the label; {} overrides this", grid.describe(at), Setting::Label)
             .about(Topic::Guess)
     }));
-    notes.extend(id.filter(|&at| guess_id && !(grid.in_memory && declared(Declared::Id)(at))).map(|at| {
-        note!("{} is taken as the id; {} overrides this", grid.describe(at), Setting::Id).about(Topic::Guess)
-    }));
+    notes.extend(
+        id.filter(|&at| guess_id && !((grid.in_memory || options.distances) && declared(Declared::Id)(at)))
+            .map(|at| {
+                note!("{} is taken as the id; {} overrides this", grid.describe(at), Setting::Id)
+                    .about(Topic::Guess)
+            }),
+    );
     if !spare.is_empty() {
         notes.push(note!(
             "left out as not being features: {}",

@@ -1,9 +1,10 @@
 //! What identifies the rows of a table, and how another file's rows are joined to them.
 
+use super::ids::{Matches, find_ids, loose, without_point_zero};
 use crate::error::{Result, fail, listed};
 use crate::grid::Annotation;
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// What identifies the rows of a table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,7 +16,8 @@ pub struct Rows {
     pub(crate) unnamed_id: bool,
     /// Other columns of text without repeats, by which a map may be joined.
     pub(crate) keys: Vec<Annotation>,
-    /// The file's rows that were dropped for their missing cells: each one's place, and its id.
+    /// The file's rows that were left out, for their missing cells or because a map lacks them:
+    /// each one's place, and its id.
     pub dropped: Vec<(usize, Option<String>)>,
 }
 
@@ -35,6 +37,22 @@ impl Rows {
         format!("row {number}{}", id.unwrap_or_default())
     }
 
+    /// Leaves out the rows that are not `kept`, and remembers where they were.
+    pub(crate) fn retain(&mut self, kept: impl Fn(usize) -> bool) -> Result<()> {
+        let places = self.join_by_order(self.count + self.dropped.len())?;
+        let id = |row: usize| self.id.as_ref().map(|id| id.cells[row].clone());
+        let gone: Vec<_> =
+            (0..self.count).filter(|&row| !kept(row)).map(|row| (places[row], id(row))).collect();
+        self.count -= gone.len();
+        self.dropped.extend(gone);
+        self.dropped.sort();
+        for column in self.id.iter_mut().chain(&mut self.label).chain(&mut self.keys) {
+            let mut rows = 0..;
+            column.cells.retain(|_| rows.next().is_some_and(&kept));
+        }
+        Ok(())
+    }
+
     /// For each row, its place among `count` others that carry no ids.
     pub(crate) fn join_by_order(&self, count: usize) -> Result<Vec<usize>> {
         if count != self.count && count != self.count + self.dropped.len() {
@@ -47,39 +65,52 @@ impl Rows {
             .collect())
     }
 
-    /// For each row, the place of its id among `theirs`, which must hold no others.
-    pub(crate) fn join_by_id(&self, ours: &[String], theirs: &[String]) -> Result<Vec<usize>> {
-        let [ours, theirs] =
-            [ours, theirs].map(|ids| ids.iter().map(|id| without_point_zero(id)).collect::<Vec<_>>());
-        if ours == theirs {
-            return Ok((0..ours.len()).collect());
-        }
-        let places: HashMap<&str, usize> = theirs.iter().copied().zip(0..).collect();
-        let absent: Vec<_> = ours.iter().filter(|&id| !places.contains_key(id)).collect();
-        if !absent.is_empty() {
-            fail!(
-                "it lacks these ids of the data: {}. Its own start with {}",
-                listed(absent),
-                listed(theirs.iter().take(3))
-            );
-        }
-        for (ids, whose) in [(&ours, "the data"), (&theirs, "it")] {
-            let mut seen = HashSet::new();
-            if let Some(twice) = ids.iter().find(|&id| !seen.insert(id)) {
-                fail!("{whose} has the id {} twice, so rows cannot be joined by id", listed([twice]));
+    /// For each row, the place of its id among `theirs`. Ids may repeat if both files list them alike.
+    pub(crate) fn find(&self, ours: &[String], theirs: &[String]) -> Result<Matches> {
+        let is_same = |(id, &place): (&String, &usize)| {
+            without_point_zero(id.trim()) == without_point_zero(theirs[place].trim())
+        };
+        let by_order = self.join_by_order(theirs.len()).ok();
+        match by_order.filter(|order| ours.iter().zip(order).all(is_same)) {
+            Some(order) if !is_shuffle(ours, theirs, &order) => {
+                Ok(Matches { places: order.into_iter().map(Some).collect(), note: None })
             }
+            _ => find_ids(ours, theirs),
         }
-        let dropped = self.dropped.iter().flat_map(|dropped| &dropped.1).map(|id| without_point_zero(id));
-        let known: HashSet<&str> = ours.iter().copied().chain(dropped).collect();
-        let extra: Vec<_> = theirs.iter().filter(|&id| !known.contains(id)).collect();
-        if !extra.is_empty() {
-            fail!("it has ids that the data lacks: {}", listed(extra));
-        }
-        Ok(ours.iter().map(|id| places[id]).collect())
+    }
+
+    /// The ids among `theirs` that are neither matched nor those of rows that were left out.
+    pub(crate) fn unknown<'a>(&self, theirs: &'a [String], matches: &Matches) -> Vec<&'a String> {
+        let mut is_matched = vec![false; theirs.len()];
+        matches.places.iter().flatten().for_each(|&place| is_matched[place] = true);
+        let dropped: HashSet<String> =
+            self.dropped.iter().flat_map(|dropped| &dropped.1).map(|id| loose(id)).collect();
+        let others = theirs
+            .iter()
+            .zip(is_matched)
+            .filter(|(id, is_matched)| !is_matched && !dropped.contains(&loose(id)));
+        others.map(|(id, _)| id).collect()
     }
 }
 
-/// `7` for `7.0`: a column of whole numbers often passes through floating point.
-pub(crate) fn without_point_zero(text: &str) -> &str {
-    text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text)
+/// Whether ids that agree in this `order` but for a `.0` are each spelt exactly somewhere else.
+fn is_shuffle(ours: &[String], theirs: &[String], order: &[usize]) -> bool {
+    ours.iter()
+        .zip(order)
+        .find(|&(id, &place)| *id != theirs[place])
+        .is_some_and(|(id, _)| theirs.contains(id))
+}
+
+/// Each row's place in the other file, which must have them all.
+pub(crate) fn all_found(ours: &[String], theirs: &[String], matches: &Matches) -> Result<Vec<usize>> {
+    let absent: Vec<&String> =
+        ours.iter().zip(&matches.places).filter(|(_, place)| place.is_none()).map(|(id, _)| id).collect();
+    if !absent.is_empty() {
+        fail!(
+            "it lacks these ids of the data: {}. Its own start with {}",
+            listed(absent),
+            listed(theirs.iter().take(3))
+        );
+    }
+    Ok(matches.places.iter().flatten().copied().collect())
 }

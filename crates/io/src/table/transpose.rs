@@ -3,34 +3,49 @@
 use super::roles::is_text;
 use crate::error::{Result, listed};
 use crate::grid::{Column, Declared, Grid};
+use crate::options::ReadOptions;
 use dimloss::note;
 use std::collections::HashSet;
 
 /// The columns that give a gene's locus, as in featureCounts' tables. Only the first four are unambiguous.
 const LOCUS: [&str; 8] = ["chr", "chrom", "chromosome", "strand", "start", "end", "length", "width"];
 
+const BAND: usize = 64;
+
 /// Turns the columns of numbers into rows. The header gives their ids, and the first column of text
-/// names the features. Names in `drop` that are the file's own columns are dropped here, and used up.
-pub(crate) fn transposed(mut grid: Grid, drop: &mut Vec<String>) -> Result<Grid> {
+/// names the features. Names to drop that are the file's own columns are dropped here, and used up.
+pub(crate) fn transposed(mut grid: Grid, options: &mut ReadOptions) -> Result<Grid> {
     let has_loci = grid.columns.iter().any(|column| column.is_named(&LOCUS[..4]));
     let (mut items, mut texts) = (Vec::new(), Vec::new());
-    let dropped: Vec<String> =
-        drop.extract_if(.., |name| grid.columns.iter().any(|column| column.is_named(&[name]))).collect();
+    let dropped: Vec<String> = options
+        .drop
+        .extract_if(.., |name| grid.columns.iter().any(|column| column.is_named(&[name])))
+        .collect();
     for at in
         (0..grid.columns.len()).filter(|&at| !dropped.iter().any(|name| grid.columns[at].is_named(&[name])))
     {
         let column = &grid.columns[at];
+        if column.dropped {
+            continue;
+        }
         let naming = items.is_empty() && names_features(&grid, at) || has_loci && column.is_named(&LOCUS);
         if naming || is_text(&grid, at)? { &mut texts } else { &mut items }.push(at);
     }
     let side_ids =
         grid.side.iter().position(|column| column.declared == Declared::Id).map(|at| at + grid.columns.len());
-    let names = texts.first().copied().or(side_ids).map(|at| grid.cells(at));
-    let values = items
-        .iter()
-        .flat_map(|&at| (0..grid.rows).map(move |row| (row, at)))
-        .map(|(row, at)| grid.value(row, at));
-    let mut turned = Grid::numbers(items.len(), grid.rows, values.collect());
+    ReadOptions { transpose: true, ..options.clone() }.afford(grid.rows, grid.columns.len())?;
+    let names = texts.first().copied().or(side_ids).map(|at| grid.take_cells(at));
+    let mut values = vec![0.0; items.len() * grid.rows];
+    // A band of rows at a time keeps both the reading and the writing within the cache.
+    for first in (0..grid.rows).step_by(BAND) {
+        for (item, &at) in items.iter().enumerate() {
+            for row in first..grid.rows.min(first + BAND) {
+                values[item * grid.rows + row] = grid.value(row, at);
+            }
+        }
+    }
+    grid.values = Vec::new();
+    let mut turned = Grid::numbers(items.len(), grid.rows, values);
     for (column, name) in turned.columns.iter_mut().zip(names.into_iter().flatten()) {
         *column = Column { name: Some(name).filter(|name| !name.is_empty()), ..Column::default() };
     }
@@ -42,7 +57,8 @@ pub(crate) fn transposed(mut grid: Grid, drop: &mut Vec<String>) -> Result<Grid>
         let declared = if grid.more_headers.len() == 1 { Declared::Label } else { Declared::Text };
         turned.add_side(name, declared, items.iter().map(|&at| header[at].clone()).collect());
     }
-    turned.notes = std::mem::take(&mut grid.notes);
+    (turned.notes, turned.warnings) = (std::mem::take(&mut grid.notes), std::mem::take(&mut grid.warnings));
+    turned.sparse = grid.sparse;
     turned.notes.push(note!("transposed: the file's {} columns of numbers are the rows", items.len()));
     if texts.len() > 1 {
         turned.notes.push(note!(

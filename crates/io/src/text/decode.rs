@@ -9,7 +9,7 @@ use std::io::{BufRead, Cursor, Read};
 
 /// How much of a file is looked at to guess its encoding and its dialect.
 const HEAD_BYTES: u64 = 4 << 20;
-const LONGEST_LINE: usize = 64 << 20;
+pub(super) const LONGEST_LINE: usize = 64 << 20;
 
 /// The file as UTF-8: its first lines, and a reader of all of it.
 pub(crate) fn decode(
@@ -39,7 +39,7 @@ pub(crate) fn decode(
     notes.extend((used != encoding_rs::UTF_8).then(|| {
         note!("decoded as {}; {} overrides this", used.name(), Setting::Encoding).about(Topic::Guess)
     }));
-    let head = head.replace("\r\n", "\n").replace('\r', "\n");
+    let head = if head.contains('\r') { head.replace("\r\n", "\n").replace('\r', "\n") } else { head.into() };
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     let text = decoder
         .encoding(Some(encoding))

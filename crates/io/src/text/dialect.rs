@@ -1,129 +1,103 @@
-//! Splits delimited text into cells, and guesses its separator.
+//! Guesses the separator of delimited text.
 
-use super::record::{HEAD_RECORDS, Record, usual_width};
+use super::record::{HEAD_RECORDS, commonest_width, starts_comment};
+use super::splitter::Records;
 use crate::cell::is_any_number;
-use crate::error::{Result, fail};
-use std::io::{BufRead, BufReader, Read};
+use crate::options::ReadOptions;
+use crate::vector;
 
-/// The records that hold anything, with their cells trimmed.
-pub(crate) struct Records<R> {
-    reader: csv::Reader<BufReader<R>>,
-    record: csv::StringRecord,
-    separator: u8,
-    skipped: u64,
-    /// The lines that held separators and nothing else.
-    pub empty: Vec<u64>,
+/// Of a longer line, only this many bytes are looked at.
+const LINE_SAMPLE: usize = 1 << 18;
+
+/// How well a separator makes a table of a text.
+#[derive(Clone, Copy, Default)]
+struct Fit {
+    /// The share of cells that are numbers; 0 if rows are one cell wide.
+    numbers: f64,
+    /// Whether every line but the comments has the same number of cells, and more than one.
+    even: bool,
 }
 
-impl<R: Read> Records<R> {
-    pub fn new(text: R, separator: u8, skip: usize) -> Result<Self> {
-        let mut text = BufReader::new(text);
-        for _ in 0..skip {
-            if text.skip_until(b'\n')? == 0 {
-                break;
-            }
+/// What one record holds.
+#[derive(Default)]
+struct Census {
+    width: usize,
+    filled: usize,
+    numbers: usize,
+    /// The numbers in vectors, beyond one for each such cell.
+    more_numbers: usize,
+    is_comment: bool,
+}
+
+fn census<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Census {
+    let (mut census, mut ends_in_number) = (Census::default(), false);
+    for cell in cells {
+        census.is_comment |= census.width == 0 && starts_comment(cell);
+        census.width += 1;
+        census.filled += usize::from(!cell.is_empty());
+        ends_in_number = is_any_number(cell);
+        // Numbers with spaces between them, after a tab, are columns of their own.
+        let is_spaced = separator == b'\t' && !cell.contains([',', ';', '[', '(', '{']);
+        if ends_in_number || vector::is_abridged(cell) {
+            census.numbers += 1;
+        } else if let Some(length) = vector::length(cell).filter(|_| !is_spaced) {
+            census.numbers += 1;
+            census.more_numbers += length - 1;
         }
-        let reader = csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(1 << 16)
-            .from_reader(text);
-        Ok(Self {
-            reader,
-            record: csv::StringRecord::new(),
-            separator,
-            skipped: skip as u64,
-            empty: Vec::new(),
-        })
     }
-
-    pub fn advance(&mut self) -> Result<bool> {
-        while self.reader.read_record(&mut self.record)? {
-            let all = self.record.as_slice().as_bytes();
-            if memchr::memchr(b'\n', all).is_some() {
-                let swallowed = |cell: &str| {
-                    cell.lines().skip(1).any(|line| {
-                        line.split(char::from(self.separator))
-                            .filter(|cell| is_any_number(cell.trim()))
-                            .count()
-                            > 1
-                    })
-                };
-                if self.record.iter().any(swallowed) {
-                    fail!(
-                        "a quote that opens on line {} runs on through the rows below it; close it",
-                        self.line()
-                    );
-                }
-            }
-            if self.cells().any(|cell| !cell.is_empty()) {
-                return Ok(true);
-            }
-            if self.record.len() > 1 && self.separator != b' ' && self.empty.len() < 1 << 20 {
-                self.empty.push(self.line());
-            }
-        }
-        Ok(false)
-    }
-
-    /// The line on which the record starts. The reader's own position for it lies before any empty
-    /// lines, so this counts back from its end.
-    pub fn line(&self) -> u64 {
-        let inside = memchr::memchr_iter(b'\n', self.record.as_slice().as_bytes()).count() as u64;
-        let earliest = self.record.position().map_or(1, csv::Position::line);
-        self.skipped + self.reader.position().line().saturating_sub(inside + 1).max(earliest)
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = &str> {
-        let spaced = self.separator == b' ';
-        let pieces =
-            self.record.iter().flat_map(move |cell| cell.splitn(if spaced { usize::MAX } else { 1 }, '\t'));
-        pieces.map(unquoted).filter(move |cell| !spaced || !cell.is_empty())
-    }
-
-    pub fn owned(&self) -> Record {
-        Record { line: self.line(), cells: self.cells().map(String::from).collect() }
-    }
+    Census { is_comment: census.is_comment && !ends_in_number, ..census }
 }
 
-/// A cell without the space around it, or the quotes that such space hid from the reader.
-#[inline]
-fn unquoted(cell: &str) -> &str {
-    let trimmed = cell.trim();
-    if trimmed.len() == cell.len() {
-        cell
-    } else {
-        trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(trimmed)
-    }
-}
-
-/// The share of cells that are numbers, if `separator` gives rows of one width above 1.
-fn fit(head: &str, separator: u8, skip: usize) -> Option<f64> {
-    let (mut reader, mut records, mut cells) =
-        (Records::new(head.as_bytes(), separator, skip).ok()?, Vec::new(), 0);
+fn fit(sample: &str, separator: u8) -> Fit {
+    let options = ReadOptions::default();
+    let Ok(mut reader) = Records::new(sample.as_bytes(), separator, 0, &options) else {
+        return Fit::default();
+    };
+    let (mut records, mut cells) = (Vec::new(), 0);
     while records.len() < HEAD_RECORDS
         && (cells < 20_000 || records.len() < 8)
         && reader.advance().unwrap_or(false)
     {
-        records.push(reader.owned());
-        cells += reader.record.len();
+        let record = census(reader.cells(), separator);
+        cells += record.width + record.more_numbers;
+        records.push(record);
     }
-    let width = Some(usual_width(&records)).filter(|&width| width > 1)?;
-    let cells: Vec<&String> = records
-        .iter()
-        .filter(|record| record.filled() > 1 || record.cells.len() == width)
-        .flat_map(|record| &record.cells)
-        .collect();
-    Some(cells.iter().filter(|cell| is_any_number(cell)).count() as f64 / cells.len() as f64)
-        .filter(|&share| share > 0.0)
+    let widths: Vec<usize> =
+        records.iter().filter(|record| !record.is_comment).map(|record| record.width).collect();
+    let width = commonest_width(&widths);
+    if width < 2 {
+        return Fit::default();
+    }
+    let rows = records.iter().filter(|record| record.filled > 1 || record.width == width);
+    let numbers: usize = rows.clone().map(|row| row.numbers + row.more_numbers).sum();
+    let cells: usize = rows.map(|row| row.width + row.more_numbers).sum();
+    // The sample may end in the middle of a line.
+    let even = widths[..widths.len() - 1].iter().all(|&other| other == width);
+    Fit { numbers: numbers as f64 / cells as f64, even }
 }
 
 /// The separator that makes a table of numbers of the text. Tabs and semicolons come before commas,
-/// which may be decimal ones.
+/// which may be decimal ones, unless they lie inside the cells of a CSV file, as in `gi|123|ref`.
 pub(super) fn separator(head: &str, skip: usize) -> u8 {
-    let plain = b"\t;|".iter().copied().find(|&separator| fit(head, separator, skip).is_some());
-    plain.unwrap_or_else(|| if fit(head, b' ', skip) > fit(head, b',', skip) { b' ' } else { b',' })
+    let lines =
+        head.lines().skip(skip).flat_map(|line| [&line[..line.floor_char_boundary(LINE_SAMPLE)], "\n"]);
+    let sample: String = lines.collect();
+    let comma = fit(&sample, b',');
+    let mut plain = b"\t;|".iter().map(|&separator| (separator, fit(&sample, separator)));
+    let is_inside_cells = |separator: u8, fit: Fit| {
+        comma.even && comma.numbers > 0.0 && (!fit.even || separator == b'|' && comma.numbers > fit.numbers)
+    };
+    if let Some((separator, _)) =
+        plain.clone().find(|&(separator, fit)| fit.numbers > 0.0 && !is_inside_cells(separator, fit))
+    {
+        return separator;
+    }
+    match fit(&sample, b' ') {
+        space if space.numbers > comma.numbers && (space.even || !comma.even || comma.numbers == 0.0) => b' ',
+        // A table of yes and no has no numbers to go by.
+        _ if comma.numbers == 0.0 => plain.find(|(_, fit)| fit.even).map_or(b',', |(separator, _)| separator),
+        _ => b',',
+    }
 }
 
 /// Whether the lines below the first hold an id, a space and more. Labels such as `T cell` repeat instead.

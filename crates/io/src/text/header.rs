@@ -4,6 +4,7 @@ use super::record::{Record, usual_width};
 use crate::cell::{Cell, Style, is_any_number, resembles_number};
 use crate::error::{Result, fail};
 use crate::options::{ReadOptions, Setting};
+use crate::vector;
 use std::collections::HashSet;
 
 /// What the rows of the table look like.
@@ -16,7 +17,16 @@ pub(super) struct Body<'a> {
 }
 
 fn is_word(cell: &str) -> bool {
-    Style::POINT.read(cell) == Cell::Word && !is_any_number(cell)
+    Style::POINT.read(cell) == Cell::Word && !is_any_number(cell) && !is_vector(cell)
+}
+
+fn is_vector(cell: &str) -> bool {
+    !is_any_number(cell) && (vector::length(cell).is_some() || vector::is_abridged(cell))
+}
+
+/// Whether a cell holds a number, in any dress, or a list of them.
+fn is_numeric(cell: &str) -> bool {
+    is_any_number(cell) || resembles_number(cell) || is_vector(cell)
 }
 
 impl<'a> Body<'a> {
@@ -30,12 +40,8 @@ impl<'a> Body<'a> {
             records.iter().filter(|record| record.cells.len() == full).map(Record::extent).max().unwrap_or(0);
         let count =
             |at: usize, test: fn(&str) -> bool| rows.iter().filter(|row| test(&row.cells[at])).count();
-        let numeric = (0..width)
-            .map(|at| {
-                count(at, |cell| is_any_number(cell) || resembles_number(cell)) > rows.len() / 2
-                    || count(at, is_word) == 0
-            })
-            .collect();
+        let numeric =
+            (0..width).map(|at| count(at, is_numeric) > rows.len() / 2 || count(at, is_word) == 0).collect();
         Self { rows, width, numeric }
     }
 
@@ -47,7 +53,7 @@ impl<'a> Body<'a> {
     /// Whether a record is a row, or a header made of numbers.
     pub(super) fn is_numbers(&self, record: &Record) -> bool {
         let cells = self.over_numbers(record).filter(|cell| !cell.is_empty());
-        let numbers = cells.clone().filter(|cell| resembles_number(cell)).count();
+        let numbers = cells.clone().filter(|cell| is_numeric(cell)).count();
         let words = cells.clone().filter(|cell| is_word(cell) && !resembles_number(cell)).count();
         // A row may have an id such as #12.
         let could_be_id =
@@ -64,6 +70,15 @@ impl<'a> Body<'a> {
         let names: HashSet<&String> = self.rows.iter().map(|row| &row.cells[0]).collect();
         names.len() == self.rows.len()
             && names.iter().all(|name| !name.is_empty() && (name.parse::<u64>().is_ok() || !self.numeric[0]))
+    }
+
+    /// Whether a record lists the rows' names after a corner cell, as above a matrix of distances.
+    fn is_list_of_ids(&self, record: &Record) -> bool {
+        let [corner, ids @ ..] = &record.cells[..] else { return false };
+        let ids: HashSet<&String> = ids.iter().collect();
+        (corner.is_empty() || is_word(corner))
+            && self.has_row_names()
+            && self.rows.iter().all(|row| ids.contains(&row.cells[0]))
     }
 
     /// The header in a comment, as NumPy and QIIME write it.
@@ -193,6 +208,7 @@ pub(super) fn split_top<'a>(
     let count = match options.header_rows {
         Some(0) if options.skip.is_none() => return Ok((&records[..first], Vec::new())),
         Some(count) => count.min(records.len() - top),
+        None if found == 0 && options.distances && body.is_list_of_ids(&records[first]) => 1,
         None if found == 0 => usize::from(body.is_numeric_header(&records[first])?),
         None if found > 1 && !options.transpose => fail!(
             "lines {} to {} all look like headers. If the first names the columns, use {}; if the last does, {}",

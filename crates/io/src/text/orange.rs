@@ -1,8 +1,9 @@
-//! Orange's `.tab`: a row of names, a row of types and a row of flags.
+//! Orange's `.tab`: a row of names, a row of types and a row of flags, or all three in one row.
 
 use super::record::Record;
 use crate::cell::is_any_number;
 use crate::grid::{Column, Declared};
+use dimloss::note::Note;
 
 const NUMBERS: [&str; 2] = ["c", "continuous"];
 const TEXTS: [&str; 7] = ["d", "discrete", "s", "string", "text", "t", "time"];
@@ -44,4 +45,29 @@ pub(crate) fn columns(records: &[Record]) -> Option<Vec<Column>> {
         Column { name: Some(name.clone()), declared, ..Column::default() }
     };
     Some(names.cells.iter().enumerate().map(column).collect())
+}
+
+/// Reads the one-line header, in which a name such as `mC#depth` carries a role and a type before its `#`.
+pub(crate) fn read_prefixes(columns: &mut [Column]) -> Option<Note> {
+    let flagged = |column: &Column| {
+        let (flags, name) = column.name.as_deref()?.split_once('#')?;
+        let (roles, kind) = flags.split_at(flags.find(char::is_uppercase).unwrap_or(flags.len()));
+        let declared = match (roles, kind) {
+            (_, kind) if !["", "C", "D", "S", "T"].contains(&kind) => return None,
+            ("c", _) => Declared::Label,
+            ("m" | "", "D" | "S" | "T") => Declared::Text,
+            ("m" | "i" | "w", _) => Declared::Ignored,
+            ("", "C") => Declared::Nothing,
+            _ => return None,
+        };
+        // `S#1`, `S#2` and so on are numbered samples.
+        name.contains(char::is_alphabetic).then(|| (name.to_owned(), declared))
+    };
+    let mut found = false;
+    for column in columns {
+        if let Some((name, declared)) = flagged(column) {
+            (column.name, column.declared, found) = (Some(name), declared, true);
+        }
+    }
+    found.then(|| "the letters before # in the header were read as Orange's roles and types".into())
 }

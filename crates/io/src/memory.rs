@@ -1,0 +1,77 @@
+//! How much memory a table needs, and the refusal when the budget has less.
+
+use crate::error::{Error, Result};
+use crate::options::{ReadOptions, Setting};
+use dimloss::note;
+
+/// Each column costs a name and some bookkeeping, whatever it holds.
+const BYTES_PER_COLUMN: f64 = 200.0;
+/// What a cell that is kept as text costs beyond its letters: a pointer, a length and the allocator's share.
+pub(crate) const BYTES_PER_TEXT: u64 = 48;
+/// Text and buffers up to this size count as part of the program, so that small budgets stay usable.
+const UNCOUNTED: f64 = 16e6;
+
+/// What reading a table holds in memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Footprint {
+    pub rows: usize,
+    pub columns: usize,
+    /// The bytes of the cells that are kept as text.
+    pub text: u64,
+    /// The bytes that the reader itself holds.
+    pub scratch: u64,
+}
+
+impl Footprint {
+    /// The smallest budget that admits it. A table may take half, which leaves room for one copy.
+    fn need(self, options: &ReadOptions) -> f64 {
+        let (rows, columns) = (self.rows as f64, self.columns.max(1) as f64);
+        let numbers = (8.0 * rows + BYTES_PER_COLUMN) * columns;
+        // Transposing makes that copy at once, and a column of every row.
+        let transposing = if options.transpose && self.columns > 1 {
+            2.0 * BYTES_PER_COLUMN * rows + (numbers / 2.0).min(3.0 * UNCOUNTED)
+        } else {
+            0.0
+        };
+        2.0 * numbers + (2.0 * self.text as f64 + self.scratch as f64 + transposing - UNCOUNTED).max(0.0)
+    }
+
+    pub fn fits(self, options: &ReadOptions) -> bool {
+        self.need(options) <= options.memory as f64
+    }
+
+    pub fn check(self, options: &ReadOptions) -> Result<()> {
+        if self.fits(options) { Ok(()) } else { Err(self.refusal(options)) }
+    }
+
+    /// Whether it is so far past the budget that counting the rest of a stream is not worth the wait.
+    pub fn is_hopeless(self, options: &ReadOptions) -> bool {
+        self.need(options) > (4.0 * options.memory as f64).max(16e9)
+    }
+
+    pub fn refusal(self, options: &ReadOptions) -> Error {
+        Error(note!(
+            "{} rows of {} columns need a budget of at least {}, not {}; raise {}, or use a part of the table",
+            self.rows,
+            self.columns,
+            size(self.need(options), f64::ceil),
+            size(options.memory as f64, f64::floor),
+            Setting::Memory
+        ))
+    }
+}
+
+/// Bytes in decimal units, to a tenth. A need is rounded up, so that the budget it names is enough.
+fn size(bytes: f64, round: fn(f64) -> f64) -> String {
+    let units = [(1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB")];
+    let (unit, name) = units.into_iter().find(|&(unit, _)| bytes >= unit).unwrap_or((1e3, "kB"));
+    // Reading "1.1 GB" back can give a byte less, so a need never lies on the tenth itself.
+    format!("{:.1} {name}", round((bytes + 0.5) / (unit / 10.0)) / 10.0)
+}
+
+impl ReadOptions {
+    /// Refuses a table of numbers of this shape if it does not fit.
+    pub(crate) fn afford(&self, rows: usize, columns: usize) -> Result<()> {
+        Footprint { rows, columns, ..Footprint::default() }.check(self)
+    }
+}
