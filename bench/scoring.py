@@ -1,10 +1,11 @@
-"""Scoring beside ZADU, scikit-learn and NumPy, and reading beside pandas."""
+"""Scoring beside ZADU, scikit-learn and NumPy, and reading beside pandas and pyarrow."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 from harness import WORK, Array, Ours, Row, clusters, dimloss, saved, timed
 from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
@@ -99,4 +100,17 @@ def reading() -> Iterator[Row]:
     ours = dimloss("score", path, saved("y", x[:, :1]), *cheap)
     seconds, _ = timed(lambda: pd.read_csv(path))
     work = f"reading {path.stat().st_size / 1e6:.0f} MB of CSV"
-    yield Row(work, ours, "pandas", seconds, "1×", f"its numbers take {x.nbytes / 1e6:.0f} MB")
+    size = f"its numbers take {x.nbytes / 1e6:.0f} MB"
+    yield Row(work, ours, "pandas", seconds, "1×", size)
+
+    path = WORK / "large.parquet"
+    layouts = {
+        "columns": (pd.DataFrame(x).add_prefix("c"), lambda table: np.column_stack(table.columns)),
+        "vectors": (pd.DataFrame({"v": list(x)}), lambda table: table["v"].combine_chunks().flatten().to_numpy()),
+    }
+    for layout, (frame, as_rows) in layouts.items():
+        frame.to_parquet(path)
+        ours = dimloss("score", path, WORK / "y.npy", *cheap)
+        seconds, _ = timed(lambda as_rows=as_rows: as_rows(pq.read_table(path)))
+        work = f"reading {path.stat().st_size / 1e6:.0f} MB of Parquet, in {layout}, into rows"
+        yield Row(work, ours, "pyarrow", seconds, check=size)

@@ -76,6 +76,10 @@ pub(crate) struct Grid {
     pub in_memory: bool,
     /// Whether the source was sparse, so that an entry which it left out is 0 here.
     pub sparse: bool,
+    /// Whether the rows have pandas' default index, 0, 1, 2, ..., which is too plain to be their id.
+    pub has_default_index: bool,
+    /// The column of vectors that holds the features, if the reader knows it.
+    pub picked_vectors: Option<String>,
     /// How many lines were taken as the header, where that was the reader's choice.
     pub header_rows: Option<usize>,
     pub notes: Vec<Note>,

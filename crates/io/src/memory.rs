@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;
+use dimloss::note::Note;
 
 /// Each column costs a name and some bookkeeping, whatever it holds.
 const BYTES_PER_COLUMN: f64 = 200.0;
@@ -50,14 +51,17 @@ impl Footprint {
     }
 
     pub fn refusal(self, options: &ReadOptions) -> Error {
-        Error(note!(
-            "{} rows of {} columns need a budget of at least {}, not {}; raise {}, or use a part of the table",
-            self.rows,
-            self.columns,
+        Error(note!("{} rows of {} columns need {}", self.rows, self.columns, self.shortfall(options)))
+    }
+
+    /// The end of a refusal: what is needed, and the ways out.
+    pub fn shortfall(self, options: &ReadOptions) -> Note {
+        note!(
+            "a budget of at least {}, not {}; raise {}, or use a part of the table",
             size(self.need(options), f64::ceil),
             size(options.memory as f64, f64::floor),
             Setting::Memory
-        ))
+        )
     }
 }
 

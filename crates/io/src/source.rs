@@ -1,11 +1,12 @@
 //! Where a table comes from: a file, a part of one, standard input, a built-in example or memory.
 
 use crate::error::{Error, Result, fail};
-use crate::formats::{self, examples};
+use crate::formats::detect::{self, Bytes};
+use crate::formats::examples;
 use crate::frame::Frame;
 use crate::grid::Grid;
 use crate::options::ReadOptions;
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -25,7 +26,7 @@ pub struct Source {
 impl Source {
     pub fn new(given: &str) -> Self {
         let splits = given.match_indices(':').map(|(at, _)| (&given[..at], &given[at + 1..]));
-        let split = splits.rev().find(|(file, _)| *file == "example" || Path::new(file).is_file());
+        let split = splits.rev().find(|(file, _)| *file == "example" || Path::new(file).exists());
         let (path, part) = split
             .filter(|_| !Path::new(given).exists())
             .map_or((given, None), |(file, part)| (file, Some(part.into())));
@@ -79,23 +80,17 @@ impl Source {
 
     /// The file's bytes, unpacked if they are gzipped.
     pub(crate) fn open(&self) -> Result<Box<dyn BufRead>> {
-        let raw: Box<dyn Read> =
-            if self.given == "-" { Box::new(std::io::stdin()) } else { Box::new(self.file()?) };
-        let mut reader = BufReader::with_capacity(1 << 16, raw);
-        if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-            return Ok(Box::new(BufReader::with_capacity(
-                1 << 16,
-                flate2::bufread::MultiGzDecoder::new(reader),
-            )));
-        }
-        Ok(Box::new(reader))
+        Ok(self.bytes()?.reader)
     }
 
-    fn file(&self) -> Result<std::fs::File> {
+    fn bytes(&self) -> Result<Bytes> {
+        if self.given == "-" {
+            return Bytes::new(std::io::stdin());
+        }
         if self.path.is_dir() {
             fail!("this is a folder; name the files in it");
         }
-        Ok(std::fs::File::open(&self.path)?)
+        Bytes::new(std::fs::File::open(&self.path)?)
     }
 
     pub(crate) fn read(&self, options: &ReadOptions) -> Result<Grid> {
@@ -119,25 +114,10 @@ impl Source {
             .as_ref()
             .map_or_else(|| self.stem_and_extension().1, |format| format.to_lowercase());
         let part = self.part.as_deref();
-        match format.as_str() {
-            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => {
-                formats::spreadsheet::read(self.file()?, part, options)
-            }
-            "npz" => formats::numpy::read_archive(self.file()?, part, options),
-            "h5ad" => self.file().and_then(|_| formats::anndata::read(&self.path, part, options)),
-            #[cfg(feature = "parquet")]
-            "parquet" | "pq" => formats::parquet::read(self.file()?, part, options),
-            _ if part.is_some() => {
-                fail!("only spreadsheets, .npz, .parquet and .h5ad files have parts to pick after a colon")
-            }
-            _ => {
-                let mut bytes = self.open()?;
-                if format == "npy" || bytes.fill_buf()?.starts_with(b"\x93NUMPY") {
-                    return formats::numpy::read(bytes, options);
-                }
-                formats::plain_text::read(bytes, &format, options)
-            }
+        if self.given != "-" && self.path.is_dir() {
+            return detect::read_folder(&self.path, part, options);
         }
+        detect::read_file(self.bytes()?, &self.path, &format, part, options)
     }
 }
 

@@ -1,204 +1,257 @@
 //! AnnData's `.h5ad`: one matrix, with the ids and labels of `obs`.
 
+use super::common::budget::{Budget, LONGEST_NAME, is_dropped, is_wanted};
+use super::common::hdf5::Hdf5;
+use super::foreign;
 use crate::error::{Error, Result, fail, listed, quoted};
-use crate::grid::{Declared, Grid, spelt};
+use crate::grid::{Column, Declared, Grid};
 use crate::options::ReadOptions;
 use dimloss::note;
-use hdf5_pure::{AttrValue, DType, Dataset, File};
-use std::path::Path;
+use hdf5_pure::AttrValue;
 
-impl From<hdf5_pure::Error> for Error {
-    fn from(cause: hdf5_pure::Error) -> Self {
-        Self::damaged(cause)
+/// What the index of `obs` is called when one of its columns is called `id`.
+const INDEX_NAME: &str = "obs_names";
+
+/// How a matrix is stored.
+#[derive(Clone, Copy, PartialEq)]
+enum Storage {
+    Dense,
+    Csr,
+    Csc,
+    DataFrame,
+}
+
+pub(super) fn read(file: &Hdf5, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
+    if file.has_array("obs") {
+        return Err(foreign::OLD_ANNDATA.refusal(file.path));
     }
-}
-
-struct Store<'a> {
-    file: File,
-    options: &'a ReadOptions,
-}
-
-pub(crate) fn read(path: &Path, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
-    let store = Store { file: File::open_streaming(path)?, options };
     let (picked, part) = (part.is_some(), part.unwrap_or("X").trim_matches('/'));
-    if store.file.superblock().eof_address > std::fs::metadata(path)?.len() {
-        return Err(Error::damaged("it ends before its stated size"));
-    }
-    let mut grid = store.matrix(part)?;
-    grid.notes.extend(store.other_parts().filter(|_| !picked).map(|parts| note!("X was read; {parts}")));
-    let variables = if part == "X" || part.starts_with("layers/") {
-        Some("var")
-    } else {
-        (part == "raw/X").then_some("raw/var")
+    let other_parts = other_parts(file);
+    let suggesting = |error: Error| match &other_parts {
+        Some(parts) => Error(note!("{}. {parts}", error.0)),
+        None => error,
     };
-    if let Some(frame) = variables {
-        grid.columns.iter_mut().zip(store.index(frame)?).for_each(|(column, name)| column.name = Some(name));
-    }
-    if !part.starts_with("var") && !part.starts_with("uns") {
-        grid.add_side("id", Declared::Id, store.index("obs")?);
-        let wanted: Vec<&str> =
-            options.label.iter().chain(&options.id).map(String::as_str).chain(["class", "label"]).collect();
-        for name in store
-            .attribute("obs", "column-order")
-            .as_ref()
-            .and_then(AttrValue::as_strings)
-            .unwrap_or_default()
-        {
-            if name.eq_ignore_ascii_case("id") {
-                continue;
-            }
-            // The others are only named, for the message about a misspelt option.
-            let is_wanted = wanted.iter().any(|wanted| wanted.to_lowercase() == name.to_lowercase());
-            grid.add_side(
-                name,
-                Declared::Text,
-                if is_wanted { store.column(&format!("obs/{name}"))? } else { Vec::new() },
-            );
+    let Some((storage, [rows, columns])) = shape_of(file, part)? else {
+        return Err(suggesting(Error(note!("there is no matrix {}", quoted(part)))));
+    };
+    let mut budget = Budget::new(rows, columns, options);
+    let (row_frame, column_frame) = axes(part);
+    let mut side = match row_frame {
+        Some(frame) => annotations(file, frame, frame != part, &mut budget)?,
+        None => Vec::new(),
+    };
+    let names = column_frame.map(|frame| texts(file, &index_path(file, frame)?, &mut budget)).transpose()?;
+    let mut grid = match storage {
+        Storage::DataFrame => data_frame(file, part, &mut budget)?,
+        Storage::Dense => {
+            let array = file.array(part)?;
+            budget.borrow(array.buffer_bytes()).and_then(|()| budget.check()).map_err(suggesting)?;
+            Grid::numbers(rows, columns, array.numbers()?.into_values()?)
         }
-        grid.side.iter_mut().for_each(|column| drop(column.text.take_if(|cells| cells.is_empty())));
-        if grid.side.iter().flat_map(|column| &column.text).any(|cells| cells.len() != grid.rows) {
-            fail!("{} does not have one row for each entry of obs", quoted(part));
+        Storage::Csr | Storage::Csc => {
+            let matrix = file.compressed(part, &mut budget)?;
+            budget.check().map_err(suggesting)?;
+            matrix.into_grid(rows, columns, storage == Storage::Csr)?
         }
+    };
+    if side.iter().flat_map(|column| &column.text).any(|cells| cells.len() != rows) {
+        fail!("{} does not have one row for each entry of {}", quoted(part), row_frame.unwrap_or_default());
     }
+    if let Some(names) = names.filter(|names| names.len() == columns) {
+        grid.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = Some(name));
+    }
+    // A data frame in `obsm` may repeat a column of `obs`.
+    let is_own = |name: &Option<String>| grid.columns.iter().any(|own| own.name == *name);
+    side.retain(|column| {
+        storage != Storage::DataFrame || column.declared == Declared::Id || !is_own(&column.name)
+    });
+    grid.side = side;
+    grid.notes.extend(other_parts.filter(|_| !picked).map(|parts| note!("X was read; {parts}")));
     Ok(grid)
 }
 
-impl Store<'_> {
-    fn attribute(&self, group: &str, name: &str) -> Option<AttrValue> {
-        self.file.group(group).ok()?.attrs().ok()?.remove(name)
+/// The data frames that describe a part's rows and its columns.
+fn axes(part: &str) -> (Option<&'static str>, Option<&'static str>) {
+    match part.split('/').collect::<Vec<_>>()[..] {
+        ["X"] | ["layers", _] => (Some("obs"), Some("var")),
+        ["raw", "X"] => (Some("obs"), Some("raw/var")),
+        ["obs" | "obsm" | "obsp", ..] => (Some("obs"), None),
+        ["var" | "varm" | "varp", ..] => (Some("var"), None),
+        _ => (None, None),
     }
+}
 
-    /// Opens a data set, unless it is too long for the memory budget.
-    fn list(&self, path: &str) -> Result<Dataset> {
-        let dataset = self.file.dataset(path)?;
-        self.options.afford(
-            dataset.shape()?.iter().fold(1, |count: usize, &side| count.saturating_mul(side as usize)),
-            1,
-        )?;
-        Ok(dataset)
+/// How to pick the matrices other than `X`, if there are any.
+fn other_parts(file: &Hdf5) -> Option<String> {
+    let inside =
+        |group: &'static str| file.members(group).into_iter().map(move |name| format!("{group}/{name}"));
+    let raw = inside("raw").filter(|part| part == "raw/X");
+    let parts: Vec<String> = inside("obsm").chain(inside("layers")).chain(raw).collect();
+    (!parts.is_empty()).then(|| format!("FILE:NAME picks one of {}", listed(parts)))
+}
+
+fn shape_of(file: &Hdf5, part: &str) -> Result<Option<(Storage, [usize; 2])>> {
+    if file.has_array(part) {
+        return Ok(file.array(part)?.shape.try_into().ok().map(|shape| (Storage::Dense, shape)));
     }
-
-    fn index(&self, frame: &str) -> Result<Vec<String>> {
-        let Some(name) = self.attribute(frame, "_index") else {
-            fail!("it has no {frame} as anndata 0.7 and later write it; save it again with a recent anndata")
-        };
-        self.column(&format!("{frame}/{}", name.as_str().unwrap_or_default()))
+    let storage = match file.attribute(part, "encoding-type").as_ref().and_then(AttrValue::as_str) {
+        Some("csr_matrix") => Storage::Csr,
+        Some("csc_matrix") => Storage::Csc,
+        Some("dataframe") => {
+            let rows = StoredColumn::at(file, &index_path(file, part)?).rows(file)?;
+            return Ok(Some((Storage::DataFrame, [rows, column_names(file, part).len()])));
+        }
+        _ => return Ok(None),
+    };
+    match file.attribute(part, "shape").and_then(|shape| shape.to_u64s()).as_deref() {
+        Some(&[rows, columns]) => Ok(Some((storage, [rows as usize, columns as usize]))),
+        _ => Err(Error::damaged("its sparse matrix has no shape")),
     }
+}
 
-    /// A column of a data frame as text: plain, categorical or nullable.
-    fn column(&self, path: &str) -> Result<Vec<String>> {
-        let part = |name: &str| format!("{path}/{name}");
+fn index_name(file: &Hdf5, frame: &str) -> Result<String> {
+    let name = file.attribute(frame, "_index").and_then(|name| name.as_str().map(String::from));
+    name.ok_or_else(|| Error::damaged(format!("{frame} has no index")))
+}
+
+fn index_path(file: &Hdf5, frame: &str) -> Result<String> {
+    Ok(format!("{frame}/{}", index_name(file, frame)?))
+}
+
+fn column_names(file: &Hdf5, frame: &str) -> Vec<String> {
+    file.attribute(frame, "column-order").as_ref().and_then(AttrValue::as_strings).unwrap_or_default().into()
+}
+
+fn text_column(name: &str, declared: Declared, cells: Option<Vec<String>>) -> Column {
+    let text = cells.map(|cells| cells.into_iter().map(String::into_boxed_str).collect());
+    Column { name: Some(name.into()), declared, text, ..Column::default() }
+}
+
+/// The index of `obs` or `var`, and its columns if `with_columns`. A column that no option asks for is
+/// only named, for the message about a misspelt option.
+fn annotations(file: &Hdf5, frame: &str, with_columns: bool, budget: &mut Budget) -> Result<Vec<Column>> {
+    let (options, own_name) = (budget.options, index_name(file, frame)?);
+    let mut names = column_names(file, frame);
+    names.retain(|name| *name != own_name);
+    let is_id = |name: &String| name.eq_ignore_ascii_case("id");
+    let label_is_id = options.label.as_ref().is_some_and(is_id);
+    let name = if options.id.as_ref() == Some(&own_name) {
+        own_name.as_str()
+    } else if names.iter().any(|name| name == "id" || is_id(name) && label_is_id) {
+        INDEX_NAME
+    } else {
+        "id"
+    };
+    let mut side =
+        vec![text_column(name, Declared::Id, Some(texts(file, &index_path(file, frame)?, budget)?))];
+    for name in names.iter().filter(|_| with_columns) {
+        // A column called "id" is often a donor's or a batch's, and must not be guessed to name the rows.
+        if is_id(name) && !label_is_id && options.id.as_ref() != Some(name) {
+            continue;
+        }
+        let cells = is_wanted(name, None, options).then(|| texts(file, &format!("{frame}/{name}"), budget));
+        side.push(text_column(name, Declared::Text, cells.transpose()?));
+    }
+    Ok(side)
+}
+
+/// The arrays that hold one column of a data frame.
+struct StoredColumn {
+    /// The values, or the codes of a categorical.
+    values: String,
+    categories: Option<String>,
+    /// True where a nullable column has no value.
+    mask: Option<String>,
+}
+
+impl StoredColumn {
+    fn at(file: &Hdf5, path: &str) -> Self {
+        let inside = |name: &str| format!("{path}/{name}");
+        if file.has_array(&inside("codes")) {
+            return Self { values: inside("codes"), categories: Some(inside("categories")), mask: None };
+        }
+        if file.has_array(&inside("mask")) {
+            return Self { values: inside("values"), categories: None, mask: Some(inside("mask")) };
+        }
         // anndata 0.7 kept the categories in a group of their own.
-        let apart =
-            path.rsplit_once('/').map(|(frame, name)| (path.into(), format!("{frame}/__categories/{name}")));
-        let mut layouts = [(part("codes"), part("categories"))].into_iter().chain(apart);
-        let is_coded = |codes: &str, categories: &str| {
-            self.file.dataset(codes).is_ok() && (codes != path || self.file.dataset(categories).is_ok())
-        };
-        if let Some((codes, categories)) = layouts.find(|(codes, categories)| is_coded(codes, categories)) {
-            let categories = self.column(&categories)?;
-            let category = |code: i64| {
-                usize::try_from(code).ok().and_then(|code| categories.get(code)).cloned().unwrap_or_default()
-            };
-            return Ok(self.list(&codes)?.read_i64()?.into_iter().map(category).collect());
-        }
-        if self.file.dataset(&part("mask")).is_ok() {
-            let masked = self.column(&part("values"))?.into_iter().zip(self.list(&part("mask"))?.read_raw()?);
-            return Ok(masked.map(|(cell, absent)| if absent == 0 { cell } else { String::new() }).collect());
-        }
-        let list = self.list(path)?;
-        Ok(match list.dtype()? {
-            DType::String | DType::VariableLengthString => list.read_string()?,
-            DType::Enum(_) => list.read_raw()?.into_iter().map(|flag| (flag != 0).to_string()).collect(),
-            DType::I64 => list.read_i64()?.iter().map(ToString::to_string).collect(),
-            _ => list.read_f64()?.into_iter().map(spelt).collect(),
-        })
+        let apart = path.rsplit_once('/').map(|(frame, name)| format!("{frame}/__categories/{name}"));
+        Self { values: path.into(), categories: apart.filter(|apart| file.has_array(apart)), mask: None }
     }
 
-    fn numbers(dataset: &Dataset) -> Result<Vec<f64>> {
-        Ok(if let DType::Enum(_) = dataset.dtype()? {
-            dataset.read_raw()?.into_iter().map(f64::from).collect()
+    fn rows(&self, file: &Hdf5) -> Result<usize> {
+        Ok(file.array(&self.values)?.rows())
+    }
+
+    fn holds_numbers(&self, file: &Hdf5) -> Result<bool> {
+        Ok(self.categories.is_none() && file.array(&self.values)?.holds_numbers())
+    }
+
+    /// Says for one row after another whether it has no value.
+    fn absences(&self, file: &Hdf5) -> Result<impl FnMut() -> Result<bool> + use<>> {
+        let mut mask = self.mask.as_ref().map(|mask| file.array(mask)?.numbers()).transpose()?;
+        Ok(move || mask.as_mut().map_or(Ok(false), |mask| Ok(mask.take()?.value() != 0.0)))
+    }
+
+    /// The cells as text, or `None` if one is longer than `longest`.
+    fn texts(&self, file: &Hdf5, longest: usize, budget: &mut Budget) -> Result<Option<Vec<String>>> {
+        let categories = self.categories.as_ref().map(|path| texts(file, path, budget)).transpose()?;
+        let (array, mut is_absent) = (file.array(&self.values)?, self.absences(file)?);
+        budget.borrow(array.buffer_bytes().saturating_mul(2))?;
+        let (mut cells, length, mut too_long) = (budget.texts(), array.rows(), false);
+        array.for_each_text(&mut |mut cell| {
+            if let Some(categories) = &categories {
+                cell = cell
+                    .parse()
+                    .ok()
+                    .and_then(|code: usize| categories.get(code))
+                    .cloned()
+                    .unwrap_or_default();
+            }
+            too_long = cell.len() > longest;
+            Ok(!too_long && cells.push(if is_absent()? { String::new() } else { cell }))
+        })?;
+        Ok((!too_long).then(|| budget.keep(cells, length)))
+    }
+}
+
+fn texts(file: &Hdf5, path: &str, budget: &mut Budget) -> Result<Vec<String>> {
+    Ok(StoredColumn::at(file, path).texts(file, usize::MAX, budget)?.unwrap_or_default())
+}
+
+/// A data frame as the table: its numbers are features, and its categories and strings are text.
+fn data_frame(file: &Hdf5, part: &str, budget: &mut Budget) -> Result<Grid> {
+    let (options, rows, width) = (budget.options, budget.rows, budget.columns);
+    let (mut columns, mut numeric) = (Vec::new(), Vec::new());
+    for (at, name) in column_names(file, part).iter().enumerate() {
+        let stored = StoredColumn::at(file, &format!("{part}/{name}"));
+        if stored.rows(file)? != rows {
+            return Err(Error::damaged("the columns of its data frame differ in length"));
+        }
+        let (wanted, is_number) = (is_wanted(name, Some(at), options), stored.holds_numbers(file)?);
+        let cells = if wanted || !is_number && !is_dropped(name, Some(at), options) {
+            stored.texts(file, if wanted { usize::MAX } else { LONGEST_NAME }, budget)?
         } else {
-            dataset.read_f64()?
-        })
-    }
-
-    fn matrix(&self, part: &str) -> Result<Grid> {
-        if let Ok(dense) = self.file.dataset(part)
-            && let [rows, columns] = dense.shape()?[..]
-        {
-            self.options.afford(rows as usize, columns as usize).map_err(|error| self.suggesting(error))?;
-            return Ok(Grid::numbers(rows as usize, columns as usize, Self::numbers(&dense)?));
-        }
-        match self.attribute(part, "encoding-type").as_ref().and_then(AttrValue::as_str) {
-            Some(layout @ ("csr_matrix" | "csc_matrix")) => self.sparse(part, layout == "csr_matrix"),
-            Some("dataframe") => self.frame(part),
-            _ => Err(self.suggesting(Error(note!("there is no matrix {}", quoted(part))))),
-        }
-    }
-
-    fn suggesting(&self, error: Error) -> Error {
-        self.other_parts().map(|parts| Error(note!("{}. {parts}", error.0))).unwrap_or(error)
-    }
-
-    /// How to pick the other matrices, if there are any.
-    fn other_parts(&self) -> Option<String> {
-        let inside = |group: &'static str| {
-            let members = self
-                .file
-                .group(group)
-                .into_iter()
-                .flat_map(|members| members.datasets().into_iter().chain(members.groups()).flatten());
-            members.map(move |name| format!("{group}/{name}"))
+            None
         };
-        let parts: Vec<String> = ["obsm", "layers"].into_iter().flat_map(inside).collect();
-        (!parts.is_empty()).then(|| format!("FILE:NAME picks one of {}", listed(parts)))
-    }
-
-    fn sparse(&self, part: &str, by_rows: bool) -> Result<Grid> {
-        let shape = match self.attribute(part, "shape") {
-            Some(AttrValue::I64Array(shape)) => shape,
-            Some(AttrValue::I32Array(shape)) => shape.into_iter().map(i64::from).collect(),
-            _ => Vec::new(),
+        let column = match (is_number, &cells) {
+            (true, _) => text_column(name, Declared::Nothing, cells),
+            (false, Some(_)) => Column { words: rows, ..text_column(name, Declared::Text, cells) },
+            (false, None) => Column { words: rows, ..text_column(name, Declared::Ignored, None) },
         };
-        let broken = || Error::damaged("its sparse matrix does not fit its shape");
-        let [rows, columns] = <[i64; 2]>::try_from(shape).map_err(|_| broken())?.map(|side| side as usize);
-        self.options.afford(rows, columns).map_err(|error| self.suggesting(error))?;
-        let [starts, places, data] =
-            ["indptr", "indices", "data"].map(|name| self.list(&format!("{part}/{name}")));
-        let (starts, places, data) = (starts?.read_i64()?, places?.read_i32()?, Self::numbers(&data?)?);
-        if starts.len() != 1 + if by_rows { rows } else { columns } || places.len() != data.len() {
-            return Err(broken());
+        columns.push(column);
+        if is_number {
+            budget.borrow(file.array(&stored.values)?.buffer_bytes().saturating_mul(2))?;
+            numeric.push((at, stored));
         }
-        let mut values = vec![0.0; rows * columns];
-        for (major, span) in starts.windows(2).enumerate() {
-            let span = span[0] as usize..span[1] as usize;
-            for (&minor, value) in places.get(span.clone()).ok_or_else(broken)?.iter().zip(&data[span]) {
-                let (row, column) = if by_rows { (major, minor as usize) } else { (minor as usize, major) };
-                values[(row < rows && column < columns)
-                    .then(|| row * columns + column)
-                    .ok_or_else(broken)?] += value;
-            }
-        }
-        Ok(Grid::numbers(rows, columns, values))
     }
-
-    fn frame(&self, part: &str) -> Result<Grid> {
-        let order = self.attribute(part, "column-order");
-        let names = order.as_ref().and_then(AttrValue::as_strings).unwrap_or_default();
-        let rows = self.index(part)?.len();
-        self.options.afford(4 * rows, names.len())?;
-        let cells =
-            names.iter().map(|name| self.column(&format!("{part}/{name}"))).collect::<Result<Vec<_>>>()?;
-        let columns =
-            names.iter().map(|name| crate::grid::Column { name: Some(name.clone()), ..Default::default() });
-        let mut grid = Grid::with_columns(columns.collect(), self.options);
+    budget.check()?;
+    let mut values = vec![f64::NAN; rows * width];
+    for (at, stored) in numeric {
+        let (mut numbers, mut is_absent) = (file.array(&stored.values)?.numbers()?, stored.absences(file)?);
         for row in 0..rows {
-            for (at, column) in cells.iter().enumerate() {
-                grid.push_text(at, column.get(row).map_or("", String::as_str), crate::cell::Style::POINT);
-            }
-            grid.end_row(None, self.options)?;
+            let value = numbers.take()?.value();
+            values[row * width + at] = if is_absent()? { f64::NAN } else { value };
         }
-        Ok(grid)
     }
+    Ok(Grid { columns, ..Grid::numbers(rows, width, values) })
 }

@@ -1,7 +1,7 @@
 //! Weka's ARFF, dense or sparse, and KEEL's dialect of it.
 
 use crate::cell::Style;
-use crate::error::{Result, fail};
+use crate::error::{Result, fail, quoted};
 use crate::grid::{Column, Declared, Grid};
 use crate::options::ReadOptions;
 use std::io::BufRead;
@@ -20,15 +20,31 @@ fn value<'a>(text: &'a str, ends: &[char]) -> (String, &'a str) {
     (inside, letters.as_str().trim_start())
 }
 
+/// The cells of a dense row, if it has `width` of them.
+fn dense_cells(row: &str, separators: &[char], width: usize) -> Option<Vec<String>> {
+    let ends = [separators, &['%']].concat();
+    let (mut cells, mut rest) = (Vec::with_capacity(width), row);
+    while cells.len() < width {
+        let (cell, after) = value(rest, &ends);
+        cells.push(cell);
+        let after = after.trim_start_matches(' ');
+        let is_last = after.is_empty() || after.starts_with('%');
+        rest = after.strip_prefix(separators).unwrap_or(after);
+        if is_last || cells.len() == width {
+            // An instance's weight, as in `{2}`, may follow its values.
+            let is_whole = cells.len() == width && (is_last || rest.trim_start().starts_with('{'));
+            return is_whole.then_some(cells);
+        }
+    }
+    None
+}
+
 /// A row's cells. `zeros` are what a sparse row leaves out.
 fn cells(row: &str, zeros: &[String]) -> Option<Vec<String>> {
     let Some(sparse) = row.strip_prefix('{') else {
-        let (mut cells, mut rest) = (Vec::new(), Some(row));
-        while let Some((cell, after)) = rest.map(|rest| value(rest, &[',', '\t', '%'])) {
-            cells.push(cell);
-            rest = after.strip_prefix([',', '\t']);
-        }
-        return Some(cells);
+        // Weka also parts values at spaces, but other writers leave a value with spaces unquoted.
+        let parted = |separators: &[char]| dense_cells(row, separators, zeros.len());
+        return parted(&[',', '\t']).or_else(|| parted(&[',', '\t', ' ']));
     };
     let (mut cells, mut rest) = (zeros.to_vec(), sparse.trim_start());
     while !rest.starts_with('}') {
@@ -52,6 +68,12 @@ pub(crate) fn read(text: impl BufRead, options: &ReadOptions) -> Result<Grid> {
         match keyword.to_lowercase().as_str() {
             "@attribute" => {
                 let (name, kind) = value(rest, &[' ', '\t', '{']);
+                if kind.trim().eq_ignore_ascii_case("relational") {
+                    fail!(
+                        "the attribute {} is relational, so each row holds a table; flatten it with Weka's MultiInstanceToPropositional filter",
+                        quoted(&name)
+                    );
+                }
                 let is_number = ["numeric", "real", "integer"]
                     .iter()
                     .any(|word| kind.trim().to_lowercase().starts_with(word));
@@ -79,14 +101,17 @@ pub(crate) fn read(text: impl BufRead, options: &ReadOptions) -> Result<Grid> {
     }
     let mut grid = Grid::with_columns(columns, options);
     for (line, number) in lines {
-        let Some(cells) = cells(line?.trim(), &zeros).filter(|cells| cells.len() == zeros.len()) else {
+        let line = line?;
+        grid.sparse |= line.trim().starts_with('{');
+        let Some(cells) = cells(line.trim(), &zeros) else {
             fail!("line {number} does not hold one value for each of the {} attributes", zeros.len());
         };
         for (at, cell) in cells.iter().enumerate() {
             grid.push_text(at, if cell == "<null>" { "?" } else { cell }, Style::POINT);
         }
-        grid.end_row(Some(number), options)?;
+        grid.end_streamed_row(Some(number), options)?;
     }
+    grid.end_stream(options)?;
     grid.notes.push("read as ARFF".into());
     Ok(grid)
 }

@@ -1,11 +1,19 @@
 //! One reader for each format other than delimited text. Each yields a grid.
+//!
+//! `detect` picks the reader, and `foreign` names the formats that have none. `common` holds what
+//! several readers use.
 
-pub(crate) mod anndata;
-pub(crate) mod arff;
+mod anndata;
+mod arff;
+mod common;
+pub(crate) mod detect;
 pub(crate) mod examples;
-pub(crate) mod matrix_market;
+mod foreign;
+mod matrix_market;
 pub(crate) mod numpy;
 #[cfg(feature = "parquet")]
-pub(crate) mod parquet;
+mod parquet;
 pub(crate) mod plain_text;
-pub(crate) mod spreadsheet;
+mod scipy;
+mod spreadsheet;
+mod tenx;

@@ -1,134 +1,254 @@
 //! NumPy's `.npy` and `.npz`.
 
+use super::common::budget::Budget;
+use super::common::dates::{self, NANOS_PER_DAY, NANOS_PER_SECOND};
+use super::common::number::{Encoding, Number, NumberKind, NumberStream, bytes_as_text};
 use crate::error::{Error, Result, fail, listed, quoted};
-use crate::grid::{Declared, Grid, spelt};
+use crate::grid::{Declared, Grid};
 use crate::options::{ReadOptions, Setting};
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
-use std::io::{BufReader, Read};
+use npyz::{DType, Endianness, NpyHeader, Order, TimeUnits, TypeChar, TypeStr};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
+pub(super) const SIGNATURE: &[u8] = b"\x93NUMPY";
 /// The header's length is read before the header, and a damaged one can claim gigabytes.
 const LONGEST_HEADER: u32 = 1 << 20;
+const NUMBERS_PER_BLOCK: usize = 1 << 14;
 
-fn open(mut bytes: impl Read, options: &ReadOptions) -> Result<(NpyFile<impl Read>, usize, usize)> {
-    let mut start = [0; 12];
-    bytes.read_exact(&mut start)?;
-    if start[6] > 1 && u32::from_le_bytes(start.as_chunks::<4>().0[2]) > LONGEST_HEADER {
-        return Err(Error::damaged("it does not start as a NumPy array does"));
-    }
-    let file = NpyFile::new(BufReader::new(std::io::Cursor::new(start).chain(bytes)))?;
-    let (rows, columns) = match *file.shape() {
-        [rows] => (rows as usize, 1),
-        [rows, columns] => (rows as usize, columns as usize),
-        ref shape => fail!("the array has the shape {shape:?}; reshape it to one row for each item"),
-    };
-    options.afford(rows, columns)?;
-    Ok((file, rows, columns))
+/// An array whose header has been read.
+pub(super) struct Array<'a> {
+    header: NpyHeader,
+    bytes: Box<dyn Read + 'a>,
 }
 
-/// The values, row after row.
-fn values<T: Deserialize>(
-    file: NpyFile<impl Read>,
-    rows: usize,
-    columns: usize,
-    convert: impl Fn(T) -> f64,
-) -> Result<Vec<f64>> {
-    let (by_columns, mut values) = (file.order() == Order::Fortran, vec![0.0; rows * columns]);
-    for (at, value) in file.data::<T>().map_err(Error::damaged)?.enumerate() {
-        values[if by_columns { at % rows * columns + at / rows } else { at }] = convert(value?);
+impl<'a> Array<'a> {
+    fn open(mut bytes: impl Read + 'a) -> Result<Self> {
+        let mut start = [0; 12];
+        bytes.read_exact(&mut start)?;
+        if start[6] > 1 && u32::from_le_bytes(start.as_chunks::<4>().0[2]) > LONGEST_HEADER {
+            return Err(Error::damaged("it does not start as a NumPy array does"));
+        }
+        let mut bytes = std::io::Cursor::new(start).chain(bytes);
+        Ok(Self { header: NpyHeader::from_reader(&mut bytes)?, bytes: Box::new(bytes) })
     }
-    Ok(values)
+
+    fn rows_and_columns(&self) -> Result<(usize, usize)> {
+        match *self.header.shape() {
+            [rows] => Ok((rows as usize, 1)),
+            [rows, columns] => Ok((rows as usize, columns as usize)),
+            ref shape => fail!("the array has the shape {shape:?}; reshape it to one row for each item"),
+        }
+    }
+
+    fn element(&self) -> Result<TypeStr> {
+        match self.header.dtype() {
+            DType::Plain(element) => Ok(element),
+            _ => fail!("this is an array of records; save pandas.DataFrame(array) as Parquet or CSV"),
+        }
+    }
+
+    /// The numbers, in the order in which they are stored.
+    pub fn numbers(self) -> Result<NumberStream<'a>> {
+        let element = self.element()?;
+        let kind = match element.type_char() {
+            TypeChar::Float => Some(NumberKind::Float),
+            TypeChar::Int => Some(NumberKind::Signed),
+            TypeChar::Uint | TypeChar::Bool => Some(NumberKind::Unsigned),
+            _ => None,
+        };
+        self.numbers_of(kind)
+    }
+
+    fn numbers_of(mut self, kind: Option<NumberKind>) -> Result<NumberStream<'a>> {
+        let element = self.element()?;
+        let big_endian = element.endianness() == Endianness::Big;
+        let Some(encoding) =
+            kind.and_then(|kind| Encoding::new(kind, element.size_field() as usize, big_endian))
+        else {
+            fail!("the array's type is '{element}'; save it with .astype(float), or labels with .astype(str)")
+        };
+        let count = self.header.len() as usize;
+        let mut left = count;
+        Ok(NumberStream::new(encoding, count, move || {
+            let mut block = vec![0; left.min(NUMBERS_PER_BLOCK) * encoding.size()];
+            self.bytes.read_exact(&mut block)?;
+            left = left.saturating_sub(NUMBERS_PER_BLOCK);
+            if left == 0 {
+                // An archive tests an entry's checksum only at its end.
+                std::io::copy(&mut self.bytes.by_ref().take(1), &mut std::io::sink())?;
+            }
+            Ok(block)
+        }))
+    }
+
+    fn into_grid(self) -> Result<Grid> {
+        let (rows, columns) = self.rows_and_columns()?;
+        if self.header.order() != Order::Fortran {
+            return Ok(Grid::numbers(rows, columns, self.numbers()?.into_values()?));
+        }
+        let (mut numbers, mut values) = (self.numbers()?, vec![0.0; rows * columns]);
+        for column in 0..columns {
+            for row in 0..rows {
+                values[row * columns + column] = numbers.take()?.value();
+            }
+        }
+        Ok(Grid::numbers(rows, columns, values))
+    }
+
+    /// Every element as text, whatever its type; none if they do not fit `budget`.
+    pub fn texts(mut self, budget: &mut Budget) -> Result<Vec<String>> {
+        let (element, length, mut texts) = (self.element()?, self.header.len() as usize, budget.texts());
+        if matches!(element.type_char(), TypeChar::ByteStr | TypeChar::UnicodeStr) {
+            let size = element.num_bytes().unwrap_or(usize::MAX);
+            budget.borrow(size.saturating_mul(3))?;
+            let mut cell = vec![0; size];
+            for _ in 0..length {
+                self.bytes.read_exact(&mut cell)?;
+                if !texts.push(string(&cell, &element)) {
+                    break;
+                }
+            }
+            return Ok(budget.keep(texts, length));
+        }
+        let is_time = matches!(element.type_char(), TypeChar::DateTime | TypeChar::TimeDelta);
+        let unit = element.time_units().filter(|_| element.type_char() == TypeChar::DateTime);
+        let mut numbers = if is_time { self.numbers_of(Some(NumberKind::Signed))? } else { self.numbers()? };
+        while numbers.left() > 0 {
+            let text = match (numbers.take()?, unit) {
+                (Number::Signed(i64::MIN), _) if is_time => String::new(),
+                (Number::Signed(count), Some(unit)) => datetime(count, unit),
+                (number, _) => number.text(),
+            };
+            if !texts.push(text) {
+                break;
+            }
+        }
+        let mut cells = budget.keep(texts, length);
+        dates::trim_midnights(&mut cells);
+        Ok(cells)
+    }
+
+    /// Ids or labels: one for each row.
+    fn column_of_texts(self, budget: &mut Budget) -> Result<Vec<String>> {
+        match self.rows_and_columns()? {
+            (_, 1) => self.texts(budget),
+            (_, columns) => fail!("labels must be one column, and this array has {columns}"),
+        }
+    }
 }
 
-fn numbers(file: NpyFile<impl Read>, rows: usize, columns: usize) -> Result<Vec<f64>> {
-    let kind = if let DType::Plain(kind) = file.dtype() {
-        Some((kind.type_char(), kind.size_field()))
-    } else {
-        None
-    };
-    match kind {
-        Some((TypeChar::Float, 8)) => values::<f64>(file, rows, columns, |value| value),
-        Some((TypeChar::Float, 4)) => values::<f32>(file, rows, columns, f64::from),
-        Some((TypeChar::Float, 2)) => values::<half::f16>(file, rows, columns, f64::from),
-        Some((TypeChar::Int, 8)) => values::<i64>(file, rows, columns, |value| value as f64),
-        Some((TypeChar::Int, 4)) => values::<i32>(file, rows, columns, f64::from),
-        Some((TypeChar::Int, 2)) => values::<i16>(file, rows, columns, f64::from),
-        Some((TypeChar::Int, 1)) => values::<i8>(file, rows, columns, f64::from),
-        Some((TypeChar::Uint, 8)) => values::<u64>(file, rows, columns, |value| value as f64),
-        Some((TypeChar::Uint, 4)) => values::<u32>(file, rows, columns, f64::from),
-        Some((TypeChar::Uint, 2)) => values::<u16>(file, rows, columns, f64::from),
-        Some((TypeChar::Uint, 1)) => values::<u8>(file, rows, columns, f64::from),
-        Some((TypeChar::Bool, _)) => values::<bool>(file, rows, columns, f64::from),
-        _ => fail!(
-            "the array's type is {}; save it with .astype(float), or labels with .astype(str)",
-            file.dtype().descr()
-        ),
+/// A string of bytes or of UTF-32, without the zeros that pad it.
+fn string(cell: &[u8], element: &TypeStr) -> String {
+    if element.type_char() == TypeChar::ByteStr {
+        return bytes_as_text(&cell[..cell.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]);
     }
+    let code = if element.endianness() == Endianness::Big { u32::from_be_bytes } else { u32::from_le_bytes };
+    let letter = |bytes: &[u8; 4]| char::from_u32(code(*bytes)).unwrap_or(char::REPLACEMENT_CHARACTER);
+    cell.as_chunks::<4>().0.iter().map(letter).collect::<String>().trim_end_matches('\0').into()
+}
+
+/// A `datetime64`, which counts units from the start of 1970.
+fn datetime(count: i64, unit: TimeUnits) -> String {
+    let count = i128::from(count);
+    let nanos = match unit {
+        TimeUnits::Year => return (1970 + count).to_string(),
+        TimeUnits::Month => {
+            return format!("{}-{:02}", 1970 + count.div_euclid(12), 1 + count.rem_euclid(12));
+        }
+        TimeUnits::Week => 7 * NANOS_PER_DAY,
+        TimeUnits::Day => NANOS_PER_DAY,
+        TimeUnits::Hour => 3600 * NANOS_PER_SECOND,
+        TimeUnits::Minute => 60 * NANOS_PER_SECOND,
+        TimeUnits::Second => NANOS_PER_SECOND,
+        TimeUnits::Millisecond => 1_000_000,
+        TimeUnits::Microsecond => 1_000,
+        TimeUnits::Nanosecond => 1,
+        _ => return count.to_string(),
+    };
+    dates::timestamp(count * nanos)
 }
 
 pub(crate) fn read(bytes: impl Read, options: &ReadOptions) -> Result<Grid> {
-    let (file, rows, columns) = open(bytes, options)?;
-    Ok(Grid::numbers(rows, columns, numbers(file, rows, columns)?))
+    let array = Array::open(bytes)?;
+    let (rows, columns) = array.rows_and_columns()?;
+    options.afford(rows, columns)?;
+    array.into_grid()
 }
 
 /// A list of labels, whether they are stored as text or as numbers.
 pub(crate) fn read_texts(bytes: impl Read, options: &ReadOptions) -> Result<Vec<String>> {
-    let (file, rows, columns) = open(bytes, options)?;
-    if columns != 1 {
-        fail!("labels must be one column, and this array has {columns}");
-    }
-    if let DType::Plain(kind) = file.dtype() {
-        options.afford(rows.max(1).saturating_mul(kind.size_field() as usize) / 8, 1)?;
-    }
-    match file.try_data::<String>() {
-        Ok(texts) => Ok(texts.collect::<Result<_, _>>()?),
-        Err(file) => Ok(numbers(file, rows, 1)?.into_iter().map(spelt).collect()),
-    }
+    let array = Array::open(bytes)?;
+    let mut budget = Budget::new(array.rows_and_columns()?.0, 1, options);
+    let texts = array.column_of_texts(&mut budget)?;
+    budget.check().map(|()| texts)
 }
 
-/// The array `part`, else `X`, else the only one. `y`, or the array that the `label` option names, labels it.
-pub(crate) fn read_archive(file: std::fs::File, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
-    let mut archive = zip::ZipArchive::new(file).map_err(Error::damaged)?;
-    let entries = (0..archive.len())
-        .map(|at| Ok(archive.by_index_raw(at)?.name()?.trim_end_matches(".npy").to_owned()));
-    let names: Vec<String> = entries.collect::<zip::result::ZipResult<_>>().map_err(Error::damaged)?;
-    let find = |wanted: &str| {
-        names
-            .iter()
-            .position(|name| name == wanted)
-            .or(names.iter().position(|name| name.eq_ignore_ascii_case(wanted)))
-    };
-    if part.is_none() && find("indptr").or(find("row")).is_some() && find("format").is_some() {
-        fail!("this is a SciPy sparse matrix; save it with scipy.io.mmwrite, or as a dense array");
+/// An `.npz`, from which one array can be read at a time.
+pub(super) struct Archive {
+    zip: zip::ZipArchive<File>,
+    pub names: Vec<String>,
+}
+
+impl Archive {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut zip = zip::ZipArchive::new(File::open(path)?).map_err(Error::damaged)?;
+        let names =
+            (0..zip.len()).map(|at| Ok(zip.by_index_raw(at)?.name()?.trim_end_matches(".npy").to_owned()));
+        let names = names.collect::<zip::result::ZipResult<_>>().map_err(Error::damaged)?;
+        Ok(Self { zip, names })
     }
-    let Some(chosen) = find(part.unwrap_or("X")).or((part.is_none() && names.len() == 1).then_some(0)) else {
-        fail!(
-            "there is no array {}; pick one of {} with FILE:NAME",
-            quoted(part.unwrap_or("X")),
-            listed(&names)
-        );
-    };
-    let mut entry = BufReader::new(archive.by_index(chosen).map_err(Error::damaged)?);
-    let mut grid = read(&mut entry, options)?;
-    // The checksum is tested only at the end.
-    std::io::copy(&mut entry.take(1), &mut std::io::sink())?;
-    let usual = (options.label.is_none() && names[chosen].eq_ignore_ascii_case("X"))
-        .then_some(("y", Declared::Label));
-    for (name, declared) in
-        options.label.iter().chain(&options.id).map(|name| (name.as_str(), Declared::Text)).chain(usual)
-    {
-        let Some(at) = find(name).filter(|&at| at != chosen) else { continue };
-        let cells = read_texts(BufReader::new(archive.by_index(at).map_err(Error::damaged)?), options)
-            .map_err(|error| error.within(quoted(name)))?;
-        if cells.len() != grid.rows {
+
+    /// An array's place: by its name, else by its name in any letter case.
+    pub fn find(&self, wanted: &str) -> Option<usize> {
+        let exact = self.names.iter().position(|name| name == wanted);
+        exact.or_else(|| self.names.iter().position(|name| name.eq_ignore_ascii_case(wanted)))
+    }
+
+    pub fn array(&mut self, name: &str) -> Result<Array<'_>> {
+        let at = self.find(name).ok_or_else(|| Error::damaged(format!("the array {name} is missing")))?;
+        Array::open(std::io::BufReader::new(self.zip.by_index(at).map_err(Error::damaged)?))
+    }
+
+    /// The array `part`, else `X`, else the only one. `y`, or the array that the `label` option names, labels it.
+    pub fn read(mut self, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
+        let only = (part.is_none() && self.names.len() == 1).then_some(0);
+        let Some(chosen) = self.find(part.unwrap_or("X")).or(only).map(|at| self.names[at].clone()) else {
             fail!(
-                "the array {} has {} entries for {} rows; {} leaves it out",
-                quoted(name),
-                cells.len(),
-                grid.rows,
-                Setting::Label.word("none")
+                "there is no array {}; pick one of {} with FILE:NAME",
+                quoted(part.unwrap_or("X")),
+                listed(&self.names)
             );
+        };
+        let (rows, columns) = self.array(&chosen)?.rows_and_columns()?;
+        let mut budget = Budget::new(rows, columns, options);
+        let usual =
+            (options.label.is_none() && chosen.eq_ignore_ascii_case("X")).then_some(("y", Declared::Label));
+        let asked = options.label.iter().chain(&options.id).map(|name| (name.as_str(), Declared::Text));
+        let mut side: Vec<(String, Declared, Vec<String>)> = Vec::new();
+        for (name, declared) in asked.chain(usual) {
+            let Some(name) = self.find(name).map(|at| self.names[at].clone()) else { continue };
+            if name != chosen && side.iter().all(|(other, ..)| *other != name) {
+                let cells = self
+                    .array(&name)?
+                    .column_of_texts(&mut budget)
+                    .map_err(|error| error.within(quoted(&name)))?;
+                side.push((name, declared, cells));
+            }
         }
-        grid.add_side(&names[at], declared, cells);
+        budget.check()?;
+        let mut grid = self.array(&chosen)?.into_grid()?;
+        for (name, declared, cells) in side {
+            if cells.len() != rows {
+                fail!(
+                    "the array {} has {} entries for {rows} rows; {} leaves it out",
+                    quoted(&name),
+                    cells.len(),
+                    Setting::Label.word("none")
+                );
+            }
+            grid.add_side(&name, declared, cells);
+        }
+        Ok(grid)
     }
-    Ok(grid)
 }

@@ -45,6 +45,16 @@ pub(super) fn pair(
     // A column that both files name says more than an index that was written along with it.
     let namesakes =
         named(data).find_map(|ours| Some((ours, named(map).find(|theirs| theirs.name == ours.name)?)));
+    let is_reordered_index = |id: &Annotation| {
+        map.unnamed_id && !has_fresh_index(map) && id.cells.iter().all(|id| id.parse::<usize>().is_ok())
+    };
+    if data.has_default_index
+        && namesakes.is_none()
+        && map.id.as_ref().is_some_and(is_reordered_index)
+        && data.id.is_none()
+    {
+        return pair(&data.with_default_index()?, map, join, shared_rows, notes);
+    }
     let Some((ours, theirs)) =
         namesakes.or(data.id.as_ref().zip(map.id.as_ref())).filter(|_| join != Join::Order)
     else {

@@ -178,7 +178,7 @@ impl Table {
 pub(crate) fn take_rows(grid: &mut Grid, roles: &Roles) -> Rows {
     let unnamed_id = roles.id.is_some_and(|at| grid.column(at).is_named(&["", "Unnamed: 0"]));
     let keys: Vec<usize> = roles.keys.iter().copied().filter(|&at| grid.column(at).name.is_some()).collect();
-    let count = grid.rows;
+    let (count, has_default_index) = (grid.rows, grid.has_default_index);
     let mut take = |at: usize, default: &str| {
         let name = grid.column(at).name.clone().filter(|name| !name.is_empty()).unwrap_or(default.into());
         Annotation { name, cells: grid.take_cells(at) }
@@ -188,6 +188,7 @@ pub(crate) fn take_rows(grid: &mut Grid, roles: &Roles) -> Rows {
         id: roles.id.map(|at| take(at, "id")),
         label: roles.label.map(|at| take(at, "label")),
         unnamed_id,
+        has_default_index,
         keys: keys.into_iter().map(|at| take(at, "key")).collect(),
         dropped: Vec::new(),
     }

@@ -14,6 +14,9 @@ pub struct Rows {
     pub label: Option<Annotation>,
     /// Whether the id is only an index with no name, as pandas and R write one.
     pub(crate) unnamed_id: bool,
+    /// Whether they have pandas' default index, which a map that was sorted or filtered still bears.
+    #[serde(skip)]
+    pub(crate) has_default_index: bool,
     /// Other columns of text without repeats, by which a map may be joined.
     pub(crate) keys: Vec<Annotation>,
     /// The file's rows that were left out, for their missing cells or because a map lacks them:
@@ -35,6 +38,14 @@ impl Rows {
             self.dropped.iter().fold(row, |place, dropped| place + usize::from(dropped.0 <= place)) + 1;
         let id = self.id.as_ref().map(|id| format!(" ({})", listed([&id.cells[row]])));
         format!("row {number}{}", id.unwrap_or_default())
+    }
+
+    /// The rows, with their default index for an id.
+    pub(crate) fn with_default_index(&self) -> Result<Self> {
+        let places = self.join_by_order(self.count + self.dropped.len())?;
+        let id = Annotation { name: "id".into(), cells: places.iter().map(usize::to_string).collect() };
+        let dropped = self.dropped.iter().map(|&(place, _)| (place, Some(place.to_string()))).collect();
+        Ok(Self { count: self.count, id: Some(id), unnamed_id: true, dropped, ..Self::default() })
     }
 
     /// Leaves out the rows that are not `kept`, and remembers where they were.

@@ -28,7 +28,7 @@ pub(crate) fn expand(grid: &mut Grid, options: &ReadOptions) -> Result<()> {
         grid.columns[at].vectors.as_ref().is_some_and(|vectors| 2 * vectors.misfits < grid.rows)
     };
     let mut found: Vec<usize> = free().filter(is_even).collect();
-    let chosen = match options.vectors.as_deref() {
+    let chosen = match options.vectors.as_deref().or(grid.picked_vectors.as_deref()) {
         Some("none") => None,
         Some(name) => match find(grid, name, Setting::Vectors)? {
             at if at < width && length(at) > 0 => Some(at),
@@ -65,7 +65,7 @@ pub(crate) fn expand(grid: &mut Grid, options: &ReadOptions) -> Result<()> {
     let (name, length) = (grid.name_of(at), vectors.length);
     if let Some(row) = vectors.first_misfit {
         fail!(
-            "{} is not a vector of {length} numbers, as the first is. Correct it, or leave the vectors out with {}",
+            "{} is not a vector of {length} numbers, as others are. Correct it, or leave the vectors out with {}",
             grid.place(row, at),
             Setting::Vectors.word("none")
         );

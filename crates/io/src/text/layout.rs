@@ -15,7 +15,7 @@ pub(crate) struct Layout {
     pub grid: Grid,
     style: Style,
     /// Empty columns to the left of the table.
-    margin: usize,
+    pub margin: usize,
     comments: usize,
     /// The number of rows that the file announces.
     pub promised: Option<usize>,

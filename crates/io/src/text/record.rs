@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub(crate) const HEAD_RECORDS: usize = 1000;
 
 /// What a cell of a [`Record`] costs beyond its letters, with the copies that the guesses make.
-pub(super) const BYTES_PER_CELL: u64 = 72;
+pub(crate) const BYTES_PER_CELL: u64 = 72;
 
 /// A line with at least one cell that is not empty.
 #[derive(Clone)]
@@ -59,7 +59,7 @@ pub(super) fn commonest_width(widths: &[usize]) -> usize {
 /// The size of a file's first records, which are held whole while its layout is guessed. Of a wide
 /// table, fewer are held.
 #[derive(Default)]
-pub(super) struct HeadSize {
+pub(crate) struct HeadSize {
     pub records: usize,
     /// How many of the records are very wide.
     wide: usize,
