@@ -118,7 +118,11 @@ impl Tuning {
             let value = |(&&(name, range), &at): (&&(&str, SearchRange), &f64)| {
                 Some((
                     name.into(),
-                    range.at(at, defaults.get(name).and_then(Value::as_f64), space.distinct().len())?,
+                    range.at(
+                        at,
+                        defaults.get(name).and_then(Value::as_f64),
+                        space.duplicates().distinct.len(),
+                    )?,
                 ))
             };
             method.with(free.iter().zip(point).filter_map(value).collect())

@@ -23,7 +23,9 @@ impl Worker {
             decode(parcel).map_err(|fault| fault.spelt(Default::default()))?;
         let mut builder = Dataset::builder(values).metric(metric);
         if let Some(labels) = labels {
-            builder = builder.labels(labels.iter().map(ToString::to_string).collect());
+            builder = builder.labels(
+                labels.iter().map(|class| class.map(|class| class.to_string()).unwrap_or_default()).collect(),
+            );
         }
         Ok(Self { data: builder.build()?, maps: maps.into_iter().map(Space::euclidean).collect() })
     }

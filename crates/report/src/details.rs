@@ -29,7 +29,8 @@ pub struct Details {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LabelColumn {
     pub column: String,
-    /// The classes in order of first appearance, as the diagnosis has them.
+    /// The classes in order of first appearance, as the diagnosis has them. If some rows are unlabelled,
+    /// an empty name for those follows.
     pub classes: Vec<String>,
     /// Each point's class, as an index into `classes`.
     #[serde(rename = "of")]
@@ -45,7 +46,8 @@ impl Details {
         label: Option<(&str, &[String])>,
     ) -> Self {
         let label = label.map(|(column, cells)| {
-            let classes: IndexSet<&String> = cells.iter().collect();
+            let (unlabelled, labelled): (Vec<_>, Vec<_>) = cells.iter().partition(|cell| cell.is_empty());
+            let classes: IndexSet<&String> = labelled.into_iter().chain(unlabelled).collect();
             LabelColumn {
                 column: column.into(),
                 class_of: diagnosis
@@ -89,11 +91,23 @@ impl Details {
 }
 
 impl LabelColumn {
-    /// The classes' indices in display order: numeric names by value, and then the others as text.
+    /// Whether the entry `class` of `classes` stands for the unlabelled rows.
+    pub fn is_unlabelled(&self, class: usize) -> bool {
+        self.classes[class].is_empty()
+    }
+
+    /// A class's name, as it is shown.
+    pub fn name(&self, class: usize) -> &str {
+        if self.is_unlabelled(class) { "no label" } else { &self.classes[class] }
+    }
+
+    /// The classes' indices in display order: numeric names by value, the others as text, and then the
+    /// unlabelled rows.
     pub fn order(&self) -> Vec<usize> {
         let size = |class: usize| self.classes[class].parse().unwrap_or(f64::INFINITY);
         let mut order: Vec<usize> = (0..self.classes.len()).collect();
         order.sort_by(|&a, &b| size(a).total_cmp(&size(b)).then(self.classes[a].cmp(&self.classes[b])));
+        order.sort_by_key(|&class| self.is_unlabelled(class));
         order
     }
 }

@@ -91,6 +91,11 @@ pub fn smallest(verdict: &Verdict) -> Option<Claim<'_>> {
     })
 }
 
+/// What could make the verdict mislead, each as a clause.
+pub fn findings(verdict: &Verdict) -> impl Iterator<Item = &str> {
+    verdict.findings.iter().map(|finding| finding.text.as_str())
+}
+
 /// What a map is best at, as in "for neighbours" or "by mrre".
 pub(crate) fn criterion(measure: &str) -> String {
     match purpose_of(measure) {

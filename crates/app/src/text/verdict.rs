@@ -65,6 +65,7 @@ fn advice(verdict: &Verdict, for_distances: Option<&Lead>, details: &Details) ->
         (Ok(best), Some(other)) => format!("{best} {other}\n{}{}", command(&best), command(&other)),
     };
     text.extend(verdict::smallest(verdict).map(|claim| format!("{claim}\n{}", command(&claim))));
+    text.extend(verdict::findings(verdict).map(|finding| format!("Take care: {finding}.\n")));
     text
 }
 

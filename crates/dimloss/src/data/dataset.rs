@@ -135,7 +135,8 @@ impl DatasetBuilder {
         Self { columns: Some(names), ..self }
     }
 
-    /// Gives each row a class.
+    /// Gives each row a class. A row whose label is empty has none: it is mapped, but left out of whatever
+    /// uses the classes.
     pub fn labels(self, labels: Vec<String>) -> Self {
         Self { labels: Some(labels), ..self }
     }
@@ -202,7 +203,11 @@ impl DatasetBuilder {
         );
         checks::check_magnitude(&values, &note!("; try {}", Setting::Scale.word("standard")))?;
 
-        let space = Space::new(values, metric.geometry(), labels.as_deref().map(Labels::from_names));
+        let mut labels = labels.as_deref().map(Labels::from_names);
+        if labels.take_if(|labels| labels.labelled() == 0).is_some() {
+            notes.push("every label is empty, so the data counts as unlabelled".into());
+        }
+        let space = Space::new(values, metric.geometry(), labels);
         Ok(Dataset {
             name,
             notes,

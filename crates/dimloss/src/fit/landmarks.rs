@@ -3,14 +3,14 @@
 
 use crate::error::{Result, ensure};
 use crate::exec::random::Stream;
-use crate::space::Space;
 use crate::space::cache::CacheKey;
 use crate::space::size::{F64_BYTES, FitSize};
+use crate::space::{SelectedRows, Space};
 use crate::{MethodSpec, Run};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-const LANDMARKS: CacheKey<Landmarks> = CacheKey::new();
+const LANDMARKS: CacheKey<SelectedRows> = CacheKey::new();
 
 /// Landmarks are picked from a seeded pool of at most this many rows, or of as many as are wanted.
 const MAX_POOL: usize = 6000;
@@ -22,12 +22,6 @@ const NESTED_DIMS: usize = 100;
 const POOL_BYTES_PER_PAIR: f64 = 4.0 * F64_BYTES;
 /// Landmarks that are chosen unasked leave this factor of room in the budget.
 const HEADROOM: f64 = 2.0;
-
-/// Some rows of a space, in order, as a space of their own.
-pub(crate) struct Landmarks {
-    pub rows: Vec<usize>,
-    pub space: Space,
-}
 
 /// How many landmarks `method` is fitted on, unless it is fitted on all of `space`.
 pub(crate) fn count(space: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Option<usize>> {
@@ -69,7 +63,7 @@ fn bytes(space: &Space, method: &MethodSpec, dims: usize, rows: usize) -> f64 {
 
 /// Farthest-point sampling: each landmark in turn is the row of a seeded pool that is farthest from those
 /// before it.
-pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landmarks>> {
+pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<SelectedRows>> {
     let affordable = (run.memory as f64 / POOL_BYTES_PER_PAIR).sqrt() as usize;
     let size = MAX_POOL.min(affordable).max(count).min(space.len());
     let bytes = size_of::<f64>() * count * space.width().unwrap_or(count);
@@ -90,6 +84,6 @@ pub(crate) fn choose(space: &Space, count: usize, run: &Run) -> Result<Arc<Landm
             rows = chosen;
         }
         rows.sort_unstable();
-        Ok(Landmarks { space: space.subset(&rows), rows })
+        Ok(space.select(rows))
     })
 }

@@ -1,26 +1,45 @@
 //! The rows that a method is fitted on, and how their map is extended to the rest of the data.
 
-use super::landmarks::{self, Landmarks};
+use super::landmarks;
 use crate::error::{Result, ensure};
 use crate::methods::Fit;
 use crate::note;
 use crate::note::{Note, Setting};
-use crate::space::Space;
+use crate::space::ties::CHANCE_TIE_SHARE;
+use crate::space::{SelectedRows, Space};
 use crate::transform::nonparametric::{Reference, ReferenceRows};
 use crate::transform::{OutOfSample, Transform};
 use crate::{Matrix, MethodSpec, Run};
 use std::sync::Arc;
 
+/// With more ties than this, a table's eigenvalues may be equal too. A solver then picks among the
+/// eigenvectors by the order of the rows.
+const DEGENERATE_TIE_SHARE: f64 = 0.9;
+
+/// The rows that `method` may be fitted on, in a new order, if ties could teach it their present one.
+fn reordered<'a>(data: &'a Space, method: &MethodSpec) -> Option<&'a SelectedRows> {
+    // The methods that fit copies rank no neighbours.
+    if method.info().fits_copies {
+        (data.tie_share() > DEGENERATE_TIE_SHARE).then(|| data.in_content_order())
+    } else {
+        (data.tie_share() > CHANCE_TIE_SHARE).then(|| data.distinct_in_content_order())
+    }
+}
+
 /// The rows that `method` may be fitted on: all of them, or only the distinct ones.
 pub(super) fn eligible_rows<'a>(data: &'a Space, method: &MethodSpec) -> &'a Space {
-    if method.info().fits_copies { data } else { data.distinct() }
+    match reordered(data, method) {
+        Some(reordered) => &reordered.space,
+        None if method.info().fits_copies => data,
+        None => data.distinct(),
+    }
 }
 
 /// The [`eligible_rows`] of the data, or landmarks among them.
 pub(super) struct TrainingRows<'a> {
     data: &'a Space,
     method: &'a MethodSpec,
-    landmarks: Option<Arc<Landmarks>>,
+    landmarks: Option<Arc<SelectedRows>>,
 }
 
 impl<'a> TrainingRows<'a> {
@@ -38,7 +57,11 @@ impl<'a> TrainingRows<'a> {
     /// Where the training row `at` is in the data.
     fn row_in_data(&self, at: usize) -> usize {
         let eligible = self.landmarks.as_ref().map_or(at, |chosen| chosen.rows[at]);
-        if self.method.info().fits_copies { eligible } else { self.data.duplicates().distinct[eligible] }
+        match reordered(self.data, self.method) {
+            Some(reordered) => reordered.rows[eligible],
+            None if self.method.info().fits_copies => eligible,
+            None => self.data.duplicates().distinct[eligible],
+        }
     }
 
     /// The method's map of the training rows alone.
@@ -73,9 +96,11 @@ impl<'a> TrainingRows<'a> {
         if count.is_some() {
             fit.coordinates = transform.apply(self.data.values(), run)?;
             check_finite(&fit.coordinates, info.id)?;
-        } else if repeated > 0 {
-            let first_copy = |&kind: &usize| if info.fits_copies { copies.distinct[kind] } else { kind };
-            fit.coordinates = fit.coordinates.select_rows(&Vec::from_iter(copies.of.iter().map(first_copy)));
+        } else if repeated > 0 || reordered(self.data, self.method).is_some() {
+            let mut first_fitted = vec![0; copies.distinct.len()];
+            (0..self.space().len()).rev().for_each(|at| first_fitted[copies.of[self.row_in_data(at)]] = at);
+            let places: Vec<usize> = copies.of.iter().map(|&kind| first_fitted[kind]).collect();
+            fit.coordinates = fit.coordinates.select_rows(&places);
         }
         fit.resolved.extend(count.or(self.method.landmarks).map(|count| ("landmarks".into(), count.into())));
         let shared = note!("repeated rows share the coordinates of their first copy: {repeated}");

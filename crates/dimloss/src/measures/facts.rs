@@ -32,6 +32,8 @@ pub struct Facts {
     pub ceiling: Ceiling,
     /// Whether an iteration finds its value, which is then only as accurate as that one's tolerance.
     pub(crate) iterative: bool,
+    /// Whether it counts any of some tied rows as right, so that their order hardly matters.
+    pub(crate) forgives_ties: bool,
     pub(crate) vote: Vote,
     pub(crate) surrogate: Option<Surrogate>,
 }
@@ -44,6 +46,7 @@ impl Facts {
         headline: false,
         ceiling: Ceiling::One,
         iterative: false,
+        forgives_ties: false,
         vote: Vote::Own,
         surrogate: None,
     };
@@ -80,7 +83,7 @@ pub(crate) enum Vote {
     Own,
     /// As the measure of this id.
     As(&'static str),
-    /// As itself, unless one of the measures that it blends is there too.
+    /// As itself, unless one of the measures that it blends or repeats is there too.
     UnlessWith(&'static [&'static str]),
 }
 
@@ -108,10 +111,11 @@ mod tests {
         };
         assert_eq!(
             those(|facts| facts.plain_name.is_some()),
-            "trustworthiness continuity q_nx auc_r_nx scale_normalized_stress sammon_stress kruskal_stress \
-             spearman_rho knn_accuracy"
+            "trustworthiness continuity q_nx knn_recall auc_r_nx scale_normalized_stress sammon_stress \
+             kruskal_stress spearman_rho knn_accuracy"
         );
         assert_eq!(those(|facts| facts.purpose.is_some()), "q_nx spearman_rho");
+        assert_eq!(those(|facts| facts.forgives_ties), "knn_recall");
         assert_eq!(those(|facts| facts.headline), "q_nx auc_r_nx spearman_rho");
         assert_eq!(those(|facts| facts.ceiling != Ceiling::One), "lcmc q_y");
         assert_eq!(
@@ -120,7 +124,7 @@ mod tests {
         );
         assert_eq!(
             those(|facts| facts.vote != Vote::Own),
-            "q_t q_nx lcmc r_nx mrre q_y nieqa reconstruction_error"
+            "q_t q_nx knn_recall lcmc r_nx mrre q_y nieqa reconstruction_error"
         );
         assert_eq!(
             those(|facts| facts.surrogate.is_some()),

@@ -192,7 +192,7 @@ fn q_gb(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
     let branches = input.data.cached((BRANCHES, k), 0, input.run, || Ok(Branches::of(&graph, input.run)))?;
     ensure!(branches.tips.len() >= 2, "the neighbour graph has fewer than two long branches");
     let straight: Vec<f64> =
-        branches.tips.iter().map(|&tip| input.map.distance(branches.root, tip)).collect();
+        branches.tips.iter().map(|&tip| input.map_for_ranks().distance(branches.root, tip)).collect();
     let order = spearman(&branches.lengths, &straight)
         .because("the branches are all equally long, in the data or in the map")?;
     Ok(MeasureOutput::of(1f64.midpoint(order)).noting(graph.note.clone()))

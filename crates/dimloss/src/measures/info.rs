@@ -2,9 +2,8 @@
 
 use super::engine::needs::Needs;
 use super::facts::{Direction, Facts, Surrogate};
-use super::input::{MeasureInput, MeasureOutput};
+use super::input::{MeasureInput, MeasureOutput, ScoredRows};
 use crate::error::Result;
-use crate::space::Space;
 use crate::spec::params::{self, Parameter, Params};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -23,7 +22,7 @@ pub struct MeasureInfo {
     pub meaning: &'static str,
     /// The values it can take.
     pub range: &'static str,
-    /// The value for a map whose rows are shuffled, in words.
+    /// The value for a map that knows nothing of the data, in words.
     pub chance: Option<&'static str>,
     /// How its time grows with the number of rows n.
     pub cost: &'static str,
@@ -46,9 +45,9 @@ pub struct MeasureInfo {
     pub facts: Facts,
     #[serde(skip)]
     pub(crate) kind: ValueKind,
-    /// The chance level, given the data and k.
+    /// The chance level, given the scored rows and k.
     #[serde(skip)]
-    pub(crate) chance_level: fn(&Space, f64) -> Option<f64>,
+    pub(crate) chance_level: fn(&ScoredRows, f64) -> Option<f64>,
     #[serde(skip)]
     pub(crate) needs: Needs,
     #[serde(skip)]
@@ -80,7 +79,7 @@ pub(crate) trait Measure: Send + Sync {
     }
 
     /// The chance level, where that depends on the parameters.
-    fn chance(&self, _data: &Space, _k: f64) -> Option<f64> {
+    fn chance(&self, _scored: &ScoredRows, _k: f64) -> Option<f64> {
         None
     }
 

@@ -7,7 +7,8 @@ use crate::error::{Because, Result, ensure};
 use crate::note;
 use crate::note::{Note, Setting};
 use crate::numeric::stats::{bonett_price_interval, margin, wilson_interval};
-use crate::space::Space;
+use crate::space::ties::TieAtK;
+use crate::space::{Labels, Space};
 use crate::transform::parametric::ParametricMap;
 
 /// A data set beside one of its maps.
@@ -24,6 +25,32 @@ pub(crate) struct MeasureInput<'a> {
     /// The proven accuracy of the patch measures that iterate.
     pub patch_tolerance: f64,
     pub run: &'a Run,
+}
+
+/// The rows of a data set that are scored, whatever the map. Chance levels depend on this alone.
+pub(crate) struct ScoredRows<'a> {
+    pub data: &'a Space,
+    pub rows: &'a [usize],
+    /// If the rows are held out: each is ranked among this many first rows alone.
+    pub training: Option<usize>,
+    pub run: &'a Run,
+}
+
+impl ScoredRows<'_> {
+    /// How many points a row is ranked among, itself included.
+    pub fn ranked_among(&self) -> usize {
+        self.training.map_or(self.data.len(), |training| training + 1)
+    }
+
+    /// The labels of the points that the first row is ranked among; `None` unless two of them have one.
+    pub fn labels(&self) -> Option<Labels> {
+        Some(self.data.labels().ok()?.subset(0..self.ranked_among())).filter(|labels| labels.labelled() > 1)
+    }
+
+    /// Each row's tie for its k-th place in the data, if it has one.
+    pub fn ties_at(&self, k: usize) -> Result<Vec<Option<TieAtK>>> {
+        self.data.ties_at(k, self.rows, self.training.unwrap_or(self.data.len()), self.run)
+    }
 }
 
 /// One measure's result for one map.
@@ -61,6 +88,11 @@ impl MeasureInput<'_> {
     /// How many points a row is ranked among, itself included.
     pub fn ranked_among(&self) -> usize {
         self.stats.training.map_or(self.data.len(), |training| training + 1)
+    }
+
+    /// The space whose distances put the map's pairs in order: the data itself, if the map is isometric.
+    pub fn map_for_ranks(&self) -> &Space {
+        if self.stats.isometric { self.data } else { self.map }
     }
 
     pub fn sampled(&self) -> bool {

@@ -1,5 +1,6 @@
-//! Measures of how the map treats the classes.
+//! Measures of how the map treats the classes. They are given the labelled rows alone.
 
+use super::engine::needs::Needs;
 use super::engine::rank_stats::{RankedNeighbor, RowStats};
 use super::facts::Facts;
 use super::info::Definition::Plain;
@@ -10,6 +11,9 @@ use crate::error::Result;
 use crate::numeric::stats::argmax;
 use crate::space::Labels;
 
+/// The start of an entry for a measure of the classes of each point's k nearest neighbours.
+const LABELLED: MeasureInfo = MeasureInfo { needs_labels: true, needs: Needs::MEMBERS, ..LOCAL };
+
 pub(super) const KNN_ACCURACY: MeasureInfo = MeasureInfo {
     id: "knn_accuracy",
     meaning: "The share of points whose class wins the vote of their neighbours in the map.",
@@ -17,13 +21,17 @@ pub(super) const KNN_ACCURACY: MeasureInfo = MeasureInfo {
     peers: Some(
         "A tied vote goes to the class with the nearest member; scikit-learn gives it to the smallest label.",
     ),
-    needs_labels: true,
+    chance: Some("the share of the largest class, which always guessing it would score"),
+    chance_level: |scored, _| {
+        let labels = scored.labels()?;
+        Some(*labels.sizes.iter().max()? as f64 / labels.labelled() as f64)
+    },
     facts: Facts::named("classes kept"),
     definition: Plain(|input, k| {
         let labels = input.data.labels()?;
         input.share(|index, row| vote(labels, &row.in_map[..k]) == labels.of[index])
     }),
-    ..LOCAL
+    ..LABELLED
 };
 
 pub(super) const CLASSIFICATION_ERROR: MeasureInfo = MeasureInfo {
@@ -32,16 +40,14 @@ pub(super) const CLASSIFICATION_ERROR: MeasureInfo = MeasureInfo {
     range: "−1 to 1",
     source: "Gracia et al. 2014",
     our_reading: true,
-    peers: None,
     kind: ValueKind::Excess,
-    facts: Facts::NONE,
     definition: Plain(|input, k| {
         let labels = input.data.labels()?;
         input.difference_of_shares(|index, row| {
             [&row.in_data, &row.in_map].map(|near| vote(labels, &near[..k]) == labels.of[index])
         })
     }),
-    ..KNN_ACCURACY
+    ..LABELLED
 };
 
 pub(super) const NEIGHBORHOOD_HIT: MeasureInfo = MeasureInfo {
@@ -50,18 +56,17 @@ pub(super) const NEIGHBORHOOD_HIT: MeasureInfo = MeasureInfo {
     chance: Some("the share of pairs in one class"),
     source: "Paulovich et al. 2008",
     peers: Some("ZADU agrees."),
-    chance_level: |data, _| {
-        let pairs = |count: usize| (count * (count - 1)) as f64;
-        Some(data.labels().ok()?.sizes.iter().map(|&size| pairs(size)).sum::<f64>() / pairs(data.len()))
+    chance_level: |scored, _| {
+        let (labels, pairs) = (scored.labels()?, |count: usize| (count * (count - 1)) as f64);
+        Some(labels.sizes.iter().map(|&size| pairs(size)).sum::<f64>() / pairs(labels.labelled()))
     },
-    facts: Facts::NONE,
     definition: Plain(|input, k| {
         by_class(input, |labels, class, row| {
             row.in_map[..k].iter().filter(|neighbor| class_of(labels, neighbor) == class).count() as f64
                 / k as f64
         })
     }),
-    ..KNN_ACCURACY
+    ..LABELLED
 };
 
 pub(super) const DISTANCE_CONSISTENCY: MeasureInfo = MeasureInfo {
@@ -72,9 +77,8 @@ pub(super) const DISTANCE_CONSISTENCY: MeasureInfo = MeasureInfo {
     peers: Some("ZADU agrees."),
     uses_k: false,
     on_ranks: false,
-    facts: Facts::NONE,
     definition: Plain(distance_consistency),
-    ..KNN_ACCURACY
+    ..LABELLED
 };
 
 pub(super) const CA_TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
@@ -82,7 +86,7 @@ pub(super) const CA_TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
     meaning: "Trustworthiness that minds only the strangers of another class.",
     source: "Colange et al. 2020",
     peers: Some("ZADU agrees."),
-    facts: Facts::NONE,
+    needs: Needs::NOTHING,
     definition: Plain(|input, k| {
         check_non_neighbors(input, k)?;
         by_class(input, |labels, class, row| {
@@ -93,7 +97,7 @@ pub(super) const CA_TRUSTWORTHINESS: MeasureInfo = MeasureInfo {
             )
         })
     }),
-    ..KNN_ACCURACY
+    ..LABELLED
 };
 
 pub(super) const CA_CONTINUITY: MeasureInfo = MeasureInfo {
@@ -112,20 +116,26 @@ pub(super) const CA_CONTINUITY: MeasureInfo = MeasureInfo {
     ..CA_TRUSTWORTHINESS
 };
 
-fn by_class(input: &MeasureInput, term: impl Fn(&Labels, usize, &RowStats) -> f64) -> Result<MeasureOutput> {
+fn by_class(
+    input: &MeasureInput,
+    term: impl Fn(&Labels, Option<usize>, &RowStats) -> f64,
+) -> Result<MeasureOutput> {
     let labels = input.data.labels()?;
     input.mean(|index, row| term(labels, labels.of[index], row))
 }
 
-fn class_of(labels: &Labels, neighbor: &RankedNeighbor) -> usize {
+fn class_of(labels: &Labels, neighbor: &RankedNeighbor) -> Option<usize> {
     labels.of[neighbor.index as usize]
 }
 
 /// The most frequent class; of equals, the one met first.
-fn vote(labels: &Labels, voters: &[RankedNeighbor]) -> usize {
+fn vote(labels: &Labels, voters: &[RankedNeighbor]) -> Option<usize> {
     let mut votes = indexmap::IndexMap::<usize, f64>::new();
-    voters.iter().for_each(|neighbor| *votes.entry(class_of(labels, neighbor)).or_default() += 1.0);
-    argmax(votes.values().copied()).and_then(|winner| votes.get_index(winner)).map_or(0, |(&class, _)| class)
+    voters
+        .iter()
+        .filter_map(|voter| class_of(labels, voter))
+        .for_each(|class| *votes.entry(class).or_default() += 1.0);
+    argmax(votes.values().copied()).and_then(|winner| votes.get_index(winner)).map(|(&class, _)| class)
 }
 
 fn distance_consistency(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
@@ -135,7 +145,6 @@ fn distance_consistency(input: &MeasureInput, _: usize) -> Result<MeasureOutput>
         let to = |class: usize| {
             centroids.row(class).iter().zip(map.row(index)).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
         };
-        let own = to(labels.of[index]);
-        (0..centroids.rows()).all(|class| to(class) >= own)
+        labels.of[index].map(to).is_some_and(|own| (0..centroids.rows()).all(|class| to(class) >= own))
     })
 }

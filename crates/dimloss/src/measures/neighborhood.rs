@@ -5,9 +5,8 @@ use super::engine::rank_stats::{RankedNeighbor, RowStats};
 use super::facts::{Ceiling, Facts, Purpose, Surrogate, Vote};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
-use super::input::{MeasureInput, MeasureOutput};
+use super::input::{MeasureInput, MeasureOutput, ScoredRows};
 use crate::error::{Result, ensure};
-use crate::space::Space;
 use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,7 +59,7 @@ pub(super) const Q_NX: MeasureInfo = MeasureInfo {
     chance: Some("k/(n−1)"),
     source: "Lee & Verleysen 2009; Akkucuk & Carroll 2006",
     peers: Some("coRanking agrees unless distances tie, where its sort is unstable."),
-    chance_level: |data, k| Some(k / (data.len() - 1) as f64),
+    chance_level: |scored, k| Some(k / (scored.ranked_among() - 1) as f64),
     needs: Needs::MEMBERS,
     // q_nx, lcmc and r_nx are linear in one another, so they share one vote.
     facts: Facts {
@@ -71,6 +70,25 @@ pub(super) const Q_NX: MeasureInfo = MeasureInfo {
         ..Facts::named("neighbours kept")
     },
     definition: Plain(|input, k| input.mean(|_, row| kept(row, k) / k as f64)),
+    ..LOCAL
+};
+
+pub(super) const KNN_RECALL: MeasureInfo = MeasureInfo {
+    id: "knn_recall",
+    meaning: "The share of neighbours kept, where any row tied with the k-th nearest counts as a true one.",
+    chance: Some("k/(n−1), and more where distances tie"),
+    source: "Aumüller, Bernhardsson & Faithfull 2020",
+    peers: Some(
+        "It is q_nx where no distances tie. The recall of ANN-Benchmarks allows for ties in this way too.",
+    ),
+    chance_level: chance_knn_recall,
+    needs: Needs::MEMBERS,
+    facts: Facts {
+        forgives_ties: true,
+        vote: Vote::UnlessWith(&["q_nx", "lcmc", "r_nx"]),
+        ..Facts::named("neighbours or ties")
+    },
+    definition: Plain(knn_recall),
     ..LOCAL
 };
 
@@ -153,6 +171,23 @@ fn kept(row: &RowStats, k: usize) -> f64 {
     row.in_data[..k].iter().filter(|neighbor| neighbor.other_rank as usize <= k).count() as f64
 }
 
+fn knn_recall(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+    input.mean(|index, row| {
+        let reach = *input.data.tied_with(index, row.in_data[k - 1].distance).end();
+        let is_right = |near: &&RankedNeighbor| {
+            near.other_rank as usize <= k || input.data.distance(index, near.index as usize) <= reach
+        };
+        row.in_map[..k].iter().filter(is_right).count() as f64 / k as f64
+    })
+}
+
+/// The share of all the other rows that would count as right.
+fn chance_knn_recall(scored: &ScoredRows, k: f64) -> Option<f64> {
+    let ties = scored.ties_at(k as usize).ok()?;
+    let right: usize = ties.iter().map(|tie| tie.map_or(k as usize, |tie| tie.nearer + tie.tied)).sum();
+    Some(right as f64 / (ties.len() * (scored.ranked_among() - 1)) as f64)
+}
+
 /// `r_nx` from `q_nx`.
 pub(super) fn r_nx(share: f64, k: usize, n: usize) -> f64 {
     ((n - 1) as f64 * share - k as f64) / (n - 1 - k) as f64
@@ -188,7 +223,7 @@ pub(super) fn q_t(input: &MeasureInput, k: usize, alpha: f64) -> Result<MeasureO
         .mean(|_, row| alpha * trust(&row.in_map[..k], k, n) + (1.0 - alpha) * trust(&row.in_data[..k], k, n))
 }
 
-fn chance_trustworthiness(data: &Space, k: f64) -> Option<f64> {
-    let n = data.len() as f64;
+fn chance_trustworthiness(scored: &ScoredRows, k: f64) -> Option<f64> {
+    let n = scored.ranked_among() as f64;
     Some(1.0 - k * (n - 1.0 - k) * (n - k) / (2.0 * (n - 1.0)) / worst_excess(n, k))
 }

@@ -97,7 +97,7 @@ fn spearman_rho(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
                 .of_data(input, PAIR_RANKS, size_of::<i32>(), |distances| CentredRanks::of(distances, run))?,
             Vec::new(),
         )),
-        false => pairs.distances(input.map, false, run).map(|map| {
+        false => pairs.distances(input.map_for_ranks(), false, run).map(|map| {
             (Arc::new(CentredRanks::of(&map, run)), if pairs.is_sample() { map } else { Vec::new() })
         }),
     };

@@ -4,7 +4,7 @@ use super::engine::rank_stats::RankedNeighbor;
 use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, Measure, MeasureInfo, RANKED, ValueKind, parameterized};
-use super::input::{MeasureInput, MeasureOutput};
+use super::input::{MeasureInput, MeasureOutput, ScoredRows};
 use crate::error::{Result, ensure};
 use crate::space::Space;
 use crate::spec::params::Share;
@@ -111,8 +111,8 @@ pub(super) fn mrre(input: &MeasureInput, k: usize, beta: f64) -> Result<MeasureO
     input.mean(|_, row| (beta * error(&row.in_map[..k]) + (1.0 - beta) * error(&row.in_data[..k])) / worst)
 }
 
-fn chance_mrre(data: &Space, k: f64) -> Option<f64> {
-    let (n, k) = (data.len(), k as usize);
+fn chance_mrre(scored: &ScoredRows, k: f64) -> Option<f64> {
+    let (n, k) = (scored.ranked_among(), k as usize);
     let moved =
         |own: usize| (own * (own - 1) + (n - 1 - own) * (n - own)) as f64 / (2 * (n - 1) * own) as f64;
     Some((1..=k).map(moved).sum::<f64>() / worst_rank_error(n, k))
@@ -154,8 +154,9 @@ impl Measure for KonigParams {
         self.k1
     }
 
-    fn chance(&self, data: &Space, _: f64) -> Option<f64> {
-        (self.k2 < data.len()).then(|| (1 + self.k1 + self.k2) as f64 / (3 * (data.len() - 1)) as f64)
+    fn chance(&self, scored: &ScoredRows, _: f64) -> Option<f64> {
+        (self.k2 < scored.ranked_among())
+            .then(|| (1 + self.k1 + self.k2) as f64 / (3 * (scored.ranked_among() - 1)) as f64)
     }
 
     fn fault(&self) -> Option<&'static str> {
@@ -194,8 +195,8 @@ impl Measure for QndParams {
         input.mean(|index, row| (kept(&row.in_data).len() + kept_by[index]) as f64 / (2 * k) as f64)
     }
 
-    fn chance(&self, data: &Space, k: f64) -> Option<f64> {
-        let (last, tolerance) = (data.len() - 1, self.t.map_or(k as usize, usize::from));
+    fn chance(&self, scored: &ScoredRows, k: f64) -> Option<f64> {
+        let (last, tolerance) = (scored.ranked_among() - 1, self.t.map_or(k as usize, usize::from));
         let places =
             |own: usize| own.saturating_add(tolerance).min(last) + 1 - own.saturating_sub(tolerance).max(1);
         Some((1..=k as usize).map(places).sum::<usize>() as f64 / (k * last as f64))

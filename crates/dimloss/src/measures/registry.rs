@@ -13,6 +13,7 @@ pub fn measures() -> &'static [MeasureInfo] {
         neighborhood::CONTINUITY,
         neighborhood::Q_T,
         neighborhood::Q_NX,
+        neighborhood::KNN_RECALL,
         neighborhood::LCMC,
         neighborhood::R_NX,
         curves::AUC_R_NX,

@@ -97,6 +97,7 @@ fn by_rank(input: &MeasureInput, k: usize, divergence: Divergence) -> Result<Mea
         k as f64,
     );
     let terms = input.each_row("soft neighbourhoods", |row, data, map| {
+        let map = if input.stats.isometric { data } else { map };
         let [data, map] = [data, map].map(|distances| {
             let mut ranking = Ranking::default();
             ranking.set(row, distances, &mut ArgSort::default());

@@ -3,12 +3,12 @@
 use super::engine::needs::Needs;
 use super::facts::{Purpose, Surrogate};
 use super::info::{Definition, Measure, MeasureInfo};
+use super::input::ScoredRows;
 use super::registry::measures;
 use crate::Error;
 use crate::error::{Fault, Result};
 use crate::note;
 use crate::note::{Action, Spelling};
-use crate::space::Space;
 use crate::spec::params::{self, Params};
 use std::sync::Arc;
 
@@ -141,11 +141,11 @@ impl MeasureSpec {
         Needs { depth: own.unwrap_or(0).max(self.measure.depth().min(n - 1)), ..self.info.needs }
     }
 
-    pub(crate) fn chance(&self, data: &Space, k: usize) -> Option<f64> {
-        let k = Some(self.k.unwrap_or(k)).filter(|&k| k < data.len() || !self.info.uses_k)? as f64;
+    pub(crate) fn chance(&self, scored: &ScoredRows, k: usize) -> Option<f64> {
+        let k = Some(self.k.unwrap_or(k)).filter(|&k| k < scored.ranked_among() || !self.info.uses_k)? as f64;
         self.measure
-            .chance(data, k)
-            .or_else(|| (self.info.chance_level)(data, k))
+            .chance(scored, k)
+            .or_else(|| (self.info.chance_level)(scored, k))
             .filter(|chance| chance.is_finite())
     }
 }

@@ -44,9 +44,11 @@ impl Default for Lda {
 
 impl Method for Lda {
     fn check(&self, space: &Space, dims: usize) -> Result<()> {
-        let classes = space.labels()?.sizes.len();
-        ensure!(classes > 1, "all rows have the same label");
-        ensure!(classes < space.len(), "every row has a label of its own");
+        let (classes, labelled) = (space.labels()?.sizes.len(), space.labels()?.labelled());
+        let which = if labelled < space.len() { "labelled " } else { "" };
+        ensure!(labelled >= 3, "it needs 3 labelled rows, and there are {labelled}");
+        ensure!(classes > 1, "all {which}rows have the same label");
+        ensure!(classes < labelled, "every {which}row has a label of its own");
         ensure!(
             self.complete || dims < classes,
             "{classes} classes give at most {} discriminants; complete=true adds more axes",
@@ -60,14 +62,16 @@ impl Method for Lda {
         size.principal() + 2.0 * F64_BYTES * size.rows * size.columns.min(size.rows)
     }
 
-    fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+    fn fit(&self, all: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        let space = all.labelled_part().map_or(all, |part| &part.space);
+        ensure!(space.values().spread() > 0.0, "the labelled rows are all identical");
         let (labels, principal) = (space.labels()?, space.principal(run)?);
         let (lengths, rank, classes) = (&principal.singular, principal.singular.len(), labels.sizes.len());
         // In whitened coordinates the total scatter is the identity, whatever the columns' units.
         let white = principal.whitened(space.values(), rank, run);
         let centroids = labels.centroids(&white);
         let residuals = Matrix::from_fn(space.len(), rank, |row, axis| {
-            white[(row, axis)] - centroids[(labels.of[row], axis)]
+            white[(row, axis)] - labels.of[row].map_or(0.0, |class| centroids[(class, axis)])
         });
         let mut within = outer(view(&residuals).transpose(), run);
         let singular = eigen(within.as_ref())?.0[rank - 1] < 1e-10;
@@ -101,7 +105,10 @@ impl Method for Lda {
         let projection =
             Projection::new(principal.centering.clone(), axes.subcols(0, dims.min(axes.ncols())));
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
-        Ok(Fit::linear(projection, Inverse::None, space, run)
+        let partial =
+            format!("lda was fitted on the {} labelled rows, and the others were projected", space.len());
+        Ok(Fit::linear(projection, Inverse::None, all, run)
+            .with_note((space.len() < all.len()).then_some(partial))
             .with_note(singular.then_some(regularised))
             .with_note(Some(discrimination(&separations[..found])))
             .with_note_from(

@@ -11,8 +11,8 @@ use crate::measures::facts::Surrogate;
 use crate::note;
 use crate::numeric::linalg::{product, svd, view};
 use crate::scoring::plan::Plan;
-use crate::space::Space;
 use crate::space::size::FitSize;
+use crate::space::{SelectedRows, Space};
 use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
 use descent::{RankDescent, default_steps};
 use serde::Serialize;
@@ -58,7 +58,7 @@ pub fn refine(
 
 fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, run: &Run) -> Result<Refined> {
     let (space, n) = (&*data.space, data.rows());
-    let (plan, checks) = (scoring.plan(space, run)?.only(by), scoring.study_plan(space, None, run)?.only(by));
+    let plan = scoring.plan(space, run)?.only(by);
     let loss = rank_loss(by, by.k().unwrap_or(plan.k), n)?;
     let size = FitSize::of(space, map.columns());
     run.afford("refining this map", size.table() + RankDescent::memory(loss, size))?;
@@ -71,7 +71,18 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
         Metric::Euclidean | Metric::Correlation | Metric::Manhattan | Metric::Precomputed => false,
     };
     let descent = RankDescent { loss, steps: default_steps(n, map.columns()), on_sphere };
-    let moved = descent.descend(space, map, |map| objective_value(&checks, space, map, run), run)?;
+    let descend = |space: &Space, start: &Matrix| {
+        let checks = scoring.study_plan(space, None, run)?.only(by);
+        descent.descend(space, start, |map| objective_value(&checks, space, map, run), run)
+    };
+    let moved = if space.has_ties() {
+        let SelectedRows { rows, space } = space.in_content_order();
+        let mut places = vec![0; n];
+        rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
+        descend(space, &map.select_rows(rows))?.select_rows(&places)
+    } else {
+        descend(space, map)?
+    };
     let moved = aligned(&moved, map, descent.on_sphere, run)?;
     let after = plan.score_by_first(space, &moved, run)?.0;
     notes.extend(RankDescent::note(n));

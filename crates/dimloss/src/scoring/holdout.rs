@@ -67,9 +67,4 @@ impl Holdout {
     pub fn sort(&self, map: &Space) -> Space {
         map.subset(&self.order)
     }
-
-    /// The training rows and one held-out row: as many points as each held-out row is ranked among.
-    pub fn training_and_one(&self) -> Space {
-        self.sorted.subset(&(0..=self.training.len()).collect::<Vec<_>>())
-    }
 }

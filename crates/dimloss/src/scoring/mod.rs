@@ -2,6 +2,8 @@
 
 pub mod diagnosis;
 pub(crate) mod holdout;
+mod isometry;
+mod labelled;
 pub(crate) mod options;
 pub(crate) mod plan;
 pub(crate) mod remote;

@@ -120,7 +120,7 @@ impl Scoring {
             .collect();
         let leads =
             plan.measures.iter().filter_map(|measure| ties::lead(measure, None, &candidates)).collect();
-        Ok(Scores { k: plan.k, chance: plan.chance(&data.space), maps: scored, leads })
+        Ok(Scores { k: plan.k, chance: plan.chance(&data.space, run), maps: scored, leads })
     }
 
     /// The plan for scoring a few maps.

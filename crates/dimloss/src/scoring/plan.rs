@@ -1,8 +1,9 @@
 //! Applies the measures to the maps of one data set.
 
 use super::holdout::Holdout;
+use super::isometry::is_isometric;
 use super::scores::{MapScores, RowScores, Score};
-use super::{remote, ties};
+use super::{labelled, remote, ties};
 use crate::data::checks;
 use crate::error::{Because, Result, ensure};
 use crate::exec::executor::AsText;
@@ -10,9 +11,9 @@ use crate::exec::random::Stream;
 use crate::measures::engine::needs::Needs;
 use crate::measures::engine::pass;
 use crate::measures::engine::rank_stats::{RankStats, RankedNeighbor};
-use crate::measures::input::{MeasureInput, MeasureOutput};
+use crate::measures::input::{MeasureInput, MeasureOutput, ScoredRows};
 use crate::note;
-use crate::note::{Note, Setting, Topic};
+use crate::note::{Note, Setting, Spelling, Topic};
 use crate::space::Space;
 use crate::transform::parametric::ParametricMap;
 use crate::{Matrix, MeasureSpec, Metric, Run, Value};
@@ -126,18 +127,28 @@ impl Plan {
         self.holdout.as_ref().map_or(self.n, |holdout| holdout.training.len() + 1)
     }
 
-    fn can_apply(&self, measure: &MeasureSpec) -> bool {
+    pub(super) fn can_apply(&self, measure: &MeasureSpec) -> bool {
         self.holdout.is_none() || measure.info().on_ranks
     }
 
-    /// What a map with shuffled rows would score, by measure.
-    pub fn chance(&self, data: &Space) -> BTreeMap<String, f64> {
-        let ranked = self.holdout.as_ref().map(|holdout| holdout.training_and_one());
-        let data = ranked.as_ref().unwrap_or(data);
+    /// The scored rows of `data`, and the rows that they are ranked among.
+    pub fn scored_rows<'a>(&'a self, data: &'a Space, run: &'a Run) -> ScoredRows<'a> {
+        let holdout = self.holdout.as_deref();
+        ScoredRows {
+            data: holdout.map_or(data, |holdout| &holdout.sorted),
+            rows: &self.rows,
+            training: holdout.map(|holdout| holdout.training.len()),
+            run,
+        }
+    }
+
+    /// What a map that knows nothing of the data would score, by measure.
+    pub fn chance(&self, data: &Space, run: &Run) -> BTreeMap<String, f64> {
+        let scored = self.scored_rows(data, run);
         self.measures
             .iter()
             .filter(|measure| self.can_apply(measure))
-            .filter_map(|measure| Some((measure.to_string(), measure.chance(data, self.k)?)))
+            .filter_map(|measure| Some((measure.to_string(), measure.chance(&scored, self.k)?)))
             .collect()
     }
 
@@ -196,11 +207,18 @@ impl Plan {
                 rows: self.row_scores(&input),
                 ..MapScores::default()
             };
-            measures.iter().for_each(|measure| self.apply(measure, &input, &mut scores));
+            let mut of_labelled = labelled::outputs(self, &input)?;
+            for measure in &measures {
+                let started = Instant::now();
+                let output =
+                    of_labelled.remove(measure.as_str()).unwrap_or_else(|| self.evaluate(measure, &input));
+                record(measure, output, &mut scores, run.spelling);
+                scores.seconds.insert(measure.to_string(), started.elapsed().as_secs_f64());
+            }
             scores.rows.iter_mut().for_each(|row| row.terms.truncate(self.measures.len()));
-            MapScores { notes: run.spelling.all(&scores.typed_notes), ..scores }
+            Ok(MapScores { notes: run.spelling.all(&scores.typed_notes), ..scores })
         });
-        Ok(scored.collect())
+        scored.collect()
     }
 
     /// Scores one map, and also gives its score by the first measure.
@@ -236,47 +254,13 @@ impl Plan {
         })
     }
 
-    fn evaluate(&self, measure: &MeasureSpec, input: &MeasureInput) -> Result<MeasureOutput> {
+    pub(super) fn evaluate(&self, measure: &MeasureSpec, input: &MeasureInput) -> Result<MeasureOutput> {
         let k = measure.k().unwrap_or(self.k);
         ensure!(self.can_apply(measure), "it is not built on ranks, so it cannot judge held-out rows");
         ensure!(k < self.ranked_among(), "k must be from 1 to {}, not {k}", self.ranked_among() - 1);
         let output = measure.measure.score(input, k)?;
         ensure!(output.value.is_none_or(f64::is_finite), "its value is past the range of a number");
         Ok(output)
-    }
-
-    /// Adds one measure's results to `scores`. A measure that is undefined here gives its reason.
-    fn apply(&self, measure: &MeasureSpec, input: &MeasureInput, scores: &mut MapScores) {
-        let started = Instant::now();
-        let output = self.evaluate(measure, input).unwrap_or_else(|fault| {
-            let reason = Some(fault.note().spelt(input.run.spelling));
-            scores.scores.insert(measure.to_string(), Score { reason, ..Score::default() });
-            scores.reasons.insert(measure.to_string(), fault.note().clone());
-            MeasureOutput::default()
-        });
-        let MeasureOutput { value, margin, interval, terms, tables, notes } = output;
-        if let Some(value) = value {
-            let symmetric = margin.map(|margin| [value - margin, value + margin]);
-            let clipped = interval.or(symmetric).map(|ends| measure.info().clip(ends));
-            let interval = clipped.map(|[low, high]| [low.min(value), high.max(value)]);
-            let score =
-                Score { value: Some(value), quality: measure.info().quality(value), interval, reason: None };
-            scores.scores.insert(measure.to_string(), score);
-        }
-        scores.group_means.extend(ties::group_means(&terms, value).map(|means| (measure.to_string(), means)));
-        for (id, table) in tables {
-            let key = if id == measure.info().id { measure.as_str() } else { id };
-            scores.curves.insert(key.into(), Value::of(table));
-        }
-        for (at, row) in scores.rows.iter_mut().enumerate() {
-            row.terms.push(terms.get(at).copied().flatten());
-        }
-        for note in notes {
-            if !scores.typed_notes.contains(&note) {
-                scores.typed_notes.push(note);
-            }
-        }
-        scores.seconds.insert(measure.to_string(), started.elapsed().as_secs_f64());
     }
 
     /// Each scored row's false and missing neighbours, if they were asked for.
@@ -319,13 +303,23 @@ impl Plan {
         if input.map.values().spread() == 0.0 {
             notes.push("the map is a single point, so its ranks are only the order of the rows".into());
         }
-        for (side, space) in ["data", "map"].into_iter().enumerate().filter(|_| needs.depth >= k) {
+        if input.stats.isometric && input.data.has_ties() {
+            notes.push(
+                "the map keeps every distance to rounding, so its ties are ranked as the data's are".into(),
+            );
+        }
+        let spaces = if input.stats.isometric { &["data"][..] } else { &["data", "map"] };
+        for (side, space) in spaces.iter().enumerate().filter(|_| needs.depth >= k) {
             let tied = input.stats.rows.iter().filter(|row| {
                 let neighbors = [&row.in_data, &row.in_map][side];
                 let next = neighbors.get(k).map(|next| next.distance).or(row.next_distance[side]);
                 next == Some(neighbors[k - 1].distance)
             });
-            let (count, rule) = (tied.count(), "the earlier row counts as nearer");
+            let rule = [
+                "the earlier row counts as nearer, though knn_recall takes either",
+                "the earlier row counts as nearer",
+            ];
+            let (count, rule) = (tied.count(), rule[side]);
             if count > 0 {
                 notes.push(note!(
                     "in the {space}, tied distances cross place k = {k} for {count} of the rows; {rule}"
@@ -333,6 +327,38 @@ impl Plan {
             }
         }
         notes
+    }
+}
+
+/// Adds one measure's results to `scores`. A measure that is undefined here gives its reason.
+fn record(measure: &MeasureSpec, output: Result<MeasureOutput>, scores: &mut MapScores, spelling: Spelling) {
+    let output = output.unwrap_or_else(|fault| {
+        let reason = Some(fault.note().spelt(spelling));
+        scores.scores.insert(measure.to_string(), Score { reason, ..Score::default() });
+        scores.reasons.insert(measure.to_string(), fault.note().clone());
+        MeasureOutput::default()
+    });
+    let MeasureOutput { value, margin, interval, terms, tables, notes } = output;
+    if let Some(value) = value {
+        let symmetric = margin.map(|margin| [value - margin, value + margin]);
+        let clipped = interval.or(symmetric).map(|ends| measure.info().clip(ends));
+        let interval = clipped.map(|[low, high]| [low.min(value), high.max(value)]);
+        let score =
+            Score { value: Some(value), quality: measure.info().quality(value), interval, reason: None };
+        scores.scores.insert(measure.to_string(), score);
+    }
+    scores.group_means.extend(ties::group_means(&terms, value).map(|means| (measure.to_string(), means)));
+    for (id, table) in tables {
+        let key = if id == measure.info().id { measure.as_str() } else { id };
+        scores.curves.insert(key.into(), Value::of(table));
+    }
+    for (at, row) in scores.rows.iter_mut().enumerate() {
+        row.terms.push(terms.get(at).copied().flatten());
+    }
+    for note in notes {
+        if !scores.typed_notes.contains(&note) {
+            scores.typed_notes.push(note);
+        }
     }
 }
 
@@ -344,8 +370,13 @@ pub(super) fn rank_stats(
     needs: Needs,
     run: &Run,
 ) -> Result<Vec<RankStats>> {
+    // A pass that cannot fit is refused before any work.
+    pass::spare_memory(data, maps, rows.len(), needs, run)?;
+    let among = needs.training.unwrap_or(data.len());
+    let isometric =
+        maps.iter().map(|map| is_isometric(data, map, rows, among, run)).collect::<Result<Vec<_>>>()?;
     match &run.row_executor {
-        Some(executor) => remote::rank_stats(&**executor, data, maps, rows, needs, run),
-        None => pass::rank_stats(data, maps, rows, rows.len() < data.len(), needs, run),
+        Some(executor) => remote::rank_stats(&**executor, data, maps, &isometric, rows, needs, run),
+        None => pass::rank_stats(data, maps, &isometric, rows, rows.len() < data.len(), needs, run),
     }
 }

@@ -22,7 +22,7 @@ const MAX_PARTS: usize = 512;
 pub(crate) struct SharedData<M> {
     pub values: M,
     pub metric: Metric,
-    pub labels: Option<Vec<usize>>,
+    pub labels: Option<Vec<Option<usize>>>,
     pub maps: Vec<M>,
 }
 
@@ -45,11 +45,21 @@ pub(crate) struct RowsRequest {
     /// Whether the scored rows, taken all together, are a sample.
     sampled: bool,
     needs: Needs,
+    /// By map: whether it is given the data's ranks.
+    isometric: Vec<bool>,
 }
 
 impl RowsRequest {
     pub fn serve(&self, data: &Space, maps: &[Space], run: &Run) -> Result<Vec<RankStats>> {
-        pass::rank_stats(data, &maps.iter().collect::<Vec<_>>(), &self.rows, self.sampled, self.needs, run)
+        pass::rank_stats(
+            data,
+            &maps.iter().collect::<Vec<_>>(),
+            &self.isometric,
+            &self.rows,
+            self.sampled,
+            self.needs,
+            run,
+        )
     }
 }
 
@@ -58,11 +68,11 @@ pub(super) fn rank_stats(
     executor: &dyn Executor,
     data: &Space,
     maps: &[&Space],
+    isometric: &[bool],
     rows: &[usize],
     needs: Needs,
     run: &Run,
 ) -> Result<Vec<RankStats>> {
-    pass::spare_memory(data, maps, rows.len(), needs, run)?;
     let shared = pack(data, maps)?;
     let id = blake3::hash(&shared).to_string();
     executor.share(&id, shared)?;
@@ -70,7 +80,11 @@ pub(super) fn rank_stats(
     let parts: Vec<&[usize]> = rows.chunks(rows.len().div_ceil(count)).collect();
     let sampled = rows.len() < data.len();
     let order = |rows: &&[usize]| {
-        run.order(id.clone(), Job::Rows, &RowsRequest { rows: rows.to_vec(), sampled, needs })
+        run.order(
+            id.clone(),
+            Job::Rows,
+            &RowsRequest { rows: rows.to_vec(), sampled, needs, isometric: isometric.into() },
+        )
     };
     executor.submit(parts.iter().map(order).collect::<Result<_>>()?)?;
 

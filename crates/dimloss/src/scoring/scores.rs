@@ -63,7 +63,7 @@ impl MeanScore {
 pub struct Scores {
     /// The neighbourhood size.
     pub k: usize,
-    /// What a map with shuffled rows would score, for the measures where that is known.
+    /// What a map that knows nothing of the data would score, for the measures where that is known.
     pub chance: BTreeMap<String, f64>,
     /// The maps, in the order given.
     pub maps: Vec<MapScores>,

@@ -2,19 +2,22 @@
 
 mod approximate;
 pub(crate) mod cache;
+mod content_order;
 pub(crate) mod distances;
 pub(crate) mod exact_search;
 mod f32_distances;
 pub(crate) mod graph;
+mod labels;
 pub(crate) mod neighbors;
 mod paths;
 pub(crate) mod principal;
 pub(crate) mod projection;
 pub(crate) mod size;
+pub(crate) mod ties;
 
-use crate::error::{Fault, Result, ensure};
-use crate::note;
-use crate::note::Setting;
+pub(crate) use labels::Labels;
+
+use crate::error::{Result, ensure};
 use crate::{Matrix, Run};
 use cache::{Cache, CacheKey};
 use std::collections::HashMap;
@@ -27,33 +30,6 @@ pub(crate) enum Geometry {
     Euclidean,
     Manhattan,
     Precomputed,
-}
-
-/// Each row's class, numbered in order of first appearance.
-#[derive(Clone)]
-pub(crate) struct Labels {
-    pub of: Vec<usize>,
-    pub sizes: Vec<usize>,
-}
-
-impl Labels {
-    pub fn from_names(names: &[String]) -> Self {
-        let Duplicates { distinct, of } = Duplicates::by_key(names.iter());
-        let mut sizes = vec![0; distinct.len()];
-        of.iter().for_each(|&class| sizes[class] += 1);
-        Self { of, sizes }
-    }
-
-    /// The mean row of each class.
-    pub fn centroids(&self, points: &Matrix) -> Matrix {
-        let mut sums = Matrix::zeros(self.sizes.len(), points.columns());
-        for (row, &class) in self.of.iter().enumerate() {
-            sums.row_mut(class).iter_mut().zip(points.row(row)).for_each(|(sum, value)| *sum += value);
-        }
-        Matrix::from_fn(sums.rows(), sums.columns(), |class, at| {
-            sums[(class, at)] / self.sizes[class].max(1) as f64
-        })
-    }
 }
 
 /// Which rows repeat one another.
@@ -104,14 +80,35 @@ pub(crate) struct Space {
     geometry: Geometry,
     labels: Option<Labels>,
     duplicates: OnceLock<Duplicates>,
+    tie_share: OnceLock<f64>,
     distinct: OnceLock<Box<Space>>,
+    labelled: OnceLock<Box<SelectedRows>>,
+    content_order: OnceLock<Box<SelectedRows>>,
+    distinct_content_order: OnceLock<Box<SelectedRows>>,
     cache: Cache,
+}
+
+/// Some rows of a space, as a space of their own.
+pub(crate) struct SelectedRows {
+    /// Where each of them is in the whole.
+    pub rows: Vec<usize>,
+    pub space: Space,
 }
 
 impl Space {
     pub fn new(values: Matrix, geometry: Geometry, labels: Option<Labels>) -> Self {
-        let (duplicates, distinct, cache) = Default::default();
-        Self { values: Arc::new(values), geometry, labels, duplicates, distinct, cache }
+        Self {
+            values: Arc::new(values),
+            geometry,
+            labels,
+            duplicates: OnceLock::new(),
+            tie_share: OnceLock::new(),
+            distinct: OnceLock::new(),
+            labelled: OnceLock::new(),
+            content_order: OnceLock::new(),
+            distinct_content_order: OnceLock::new(),
+            cache: Cache::default(),
+        }
     }
 
     pub fn shared(values: Arc<Matrix>, geometry: Geometry) -> Self {
@@ -154,12 +151,6 @@ impl Space {
         }
     }
 
-    pub fn labels(&self) -> Result<&Labels> {
-        self.labels.as_ref().ok_or_else(|| {
-            Fault::Data(note!("it needs class labels; name their column with {}", Setting::Label))
-        })
-    }
-
     pub fn duplicates(&self) -> &Duplicates {
         self.duplicates
             .get_or_init(|| Duplicates::by_key((0..self.len()).map(|row| RowKey(self.values.row(row)))))
@@ -173,6 +164,10 @@ impl Space {
         }
     }
 
+    pub fn select(&self, rows: Vec<usize>) -> SelectedRows {
+        SelectedRows { space: self.subset(&rows), rows }
+    }
+
     pub fn subset(&self, rows: &[usize]) -> Space {
         let values = match self.geometry {
             Geometry::Precomputed => {
@@ -180,8 +175,7 @@ impl Space {
             }
             Geometry::Euclidean | Geometry::Manhattan => self.values.select_rows(rows),
         };
-        let names = |labels: &Labels| rows.iter().map(|&row| labels.of[row].to_string()).collect::<Vec<_>>();
-        let labels = self.labels.as_ref().map(|labels| Labels::from_names(&names(labels)));
+        let labels = self.labels.as_ref().map(|labels| labels.subset(rows.iter().copied()));
         Self { cache: self.cache.sibling(), ..Self::new(values, self.geometry, labels) }
     }
 

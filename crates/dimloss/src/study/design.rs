@@ -327,7 +327,10 @@ fn fingerprint(data: &Dataset) -> Result<Fingerprint> {
     let mut hasher = blake3::Hasher::new();
     hasher.update(super::store::to_text(&(data.metric, data.rows(), data.features()))?.as_bytes());
     hasher.update(bytemuck::cast_slice(data.values().values()));
-    hasher.update(bytemuck::cast_slice(data.space.labels().map_or(&[][..], |labels| &labels.of)));
+    let labels = data.space.labels().map_or(&[][..], |labels| &labels.of);
+    hasher.update(bytemuck::cast_slice(&Vec::from_iter(
+        labels.iter().map(|class| class.unwrap_or(usize::MAX)),
+    )));
     Ok(hasher.finalize().into())
 }
 

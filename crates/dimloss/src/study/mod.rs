@@ -16,6 +16,7 @@ mod store;
 mod task;
 
 pub use analysis::correlation::Correlation;
+pub use analysis::findings::{Finding, FindingKind};
 pub use analysis::guarded::{GuardedAnalysis, GuardedTest, Standing};
 #[doc(hidden)]
 pub use analysis::paper::SIGNIFICANCE;
@@ -53,7 +54,7 @@ impl Study {
             let verdict = verdict::decide(design, records, &run.for_cell(0));
             maps.extend(maps::collect(design, records, &verdict, store, &run)?);
             let leads = verdict::leads(design, records, &verdict);
-            by_dataset.push(DatasetResult::new(design, verdict, leads, run.spelling));
+            by_dataset.push(DatasetResult::new(design, verdict, leads, &run.for_cell(0)));
         }
         let cells: Vec<Cell> = records.into_iter().flatten().map(|record| record.cell).collect();
         let curves = Curves::new(&designs, &cells);

@@ -139,7 +139,7 @@ pub struct DatasetResult {
     pub intrinsic_dimension: Option<usize>,
     /// 2, 3, the intrinsic dimension and the top, each moved to the nearest dimension that was run.
     pub key_dims: [usize; 4],
-    /// What a map with shuffled rows would score, by measure.
+    /// What a map that knows nothing of the data would score, by measure.
     pub chance: BTreeMap<String, f64>,
     /// Which method to use, and in how many dimensions.
     pub verdict: Verdict,
@@ -154,8 +154,8 @@ pub struct DatasetResult {
 }
 
 impl DatasetResult {
-    pub(super) fn new(design: &Design, verdict: Verdict, leads: Vec<Lead>, spelling: Spelling) -> Self {
-        let (data, mut chance) = (design.data, design.plan.chance(&design.data.space));
+    pub(super) fn new(design: &Design, verdict: Verdict, leads: Vec<Lead>, run: &Run) -> Self {
+        let (data, mut chance) = (design.data, design.plan.chance(&design.data.space, run));
         chance.retain(|id, _| design.asked().iter().any(|measure| measure.as_str() == id));
         Self {
             name: data.name().into(),
@@ -168,7 +168,7 @@ impl DatasetResult {
             key_dims: design.key_dims(),
             chance,
             verdict,
-            notes: spelling.all(&design.notes),
+            notes: run.spelling.all(&design.notes),
             typed_notes: design.notes.clone(),
             leads,
         }

@@ -12,3 +12,5 @@ mod sampling;
 mod study;
 #[allow(dead_code, reason = "shared with the registry's tests")]
 mod support;
+mod ties;
+mod unlabelled;

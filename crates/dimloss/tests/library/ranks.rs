@@ -5,18 +5,6 @@ use dimloss::{Dataset, Matrix, Metric, Run, Scoring};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// `[i][j]` is the rank of j among the neighbours of i.
-fn plain_ranks(n: usize, distance: impl Fn(usize, usize) -> f64) -> Vec<Vec<usize>> {
-    let of = |i: usize| {
-        let mut order: Vec<(f64, usize)> = (0..n).filter(|&j| j != i).map(|j| (distance(i, j), j)).collect();
-        order.sort_by(|a, b| a.partial_cmp(b).unwrap());
-        let mut ranks = vec![0; n];
-        order.iter().enumerate().for_each(|(place, &(_, j))| ranks[j] = place + 1);
-        ranks
-    };
-    (0..n).map(of).collect()
-}
-
 fn plain_rank_error(near: &[Vec<usize>], other: &[Vec<usize>], k: usize) -> f64 {
     let n = near.len();
     let pairs = near.iter().flatten().zip(other.iter().flatten()).filter(|pair| (1..=k).contains(pair.0));

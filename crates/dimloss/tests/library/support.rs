@@ -30,6 +30,18 @@ pub fn distance(points: &Matrix, i: usize, j: usize) -> f64 {
     points.row(i).iter().zip(points.row(j)).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
 }
 
+/// `[i][j]` is the rank of j among the neighbours of i.
+pub fn plain_ranks(n: usize, distance: impl Fn(usize, usize) -> f64) -> Vec<Vec<usize>> {
+    let of = |i: usize| {
+        let mut order: Vec<(f64, usize)> = (0..n).filter(|&j| j != i).map(|j| (distance(i, j), j)).collect();
+        order.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        let mut ranks = vec![0; n];
+        order.iter().enumerate().for_each(|(place, &(_, j))| ranks[j] = place + 1);
+        ranks
+    };
+    (0..n).map(of).collect()
+}
+
 pub fn specs<T: std::str::FromStr<Err: std::fmt::Debug>>(list: &str) -> Vec<T> {
     list.split(',').map(|spec| spec.parse().unwrap()).collect()
 }

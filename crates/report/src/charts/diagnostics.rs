@@ -91,7 +91,7 @@ pub(crate) fn classes(
         let quality = map.classes.get(class)?;
         let (kept, colour) = (quality.kept?, styles.of(&map.name).colour().blend(WHITE, 0.25));
         let text = format!("{} ({})", percent(kept), counted(quality.rows, "row"));
-        Some(Bar { margin: quality.margin, ..Bar::new(&label.classes[class], kept, text, colour) })
+        Some(Bar { margin: quality.margin, ..Bar::new(label.name(class), kept, text, colour) })
     };
     let mut all: Vec<Bar> = label.order().into_iter().filter_map(bar).collect();
     let mut note = format!("The share of each row's {} nearest neighbours that the map keeps. ", summary.k);

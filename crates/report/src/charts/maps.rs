@@ -27,6 +27,7 @@ const CLASS_PALETTE: [u32; 12] = [
     0x0072b2, 0xe69f00, 0x009e73, 0xcc3311, 0x56b4e9, 0xaa4499, 0x222222, 0xee99aa, 0x999933, 0x5533cc,
     0x8c510a, 0x8fd6b4,
 ];
+const UNLABELLED_COLOUR: Colour = Colour(0xc9cdd3);
 const MAX_LEGEND_CLASSES: usize = 36;
 /// The colour gradient for a row's kept neighbours, from none to all.
 const KEPT_GRADIENT: [u32; 5] = [0xa50f26, 0xec7a35, 0xd8c47a, 0x62a5cf, 0x17478a];
@@ -73,10 +74,10 @@ impl Colouring {
     pub fn palette(self, summary: &DatasetSummary) -> Vec<Colour> {
         match self {
             Self::Label => {
-                let order = summary.details.label.as_ref().map(|label| label.order()).unwrap_or_default();
-                let mut colours = vec![WHITE; order.len()];
-                order
-                    .into_iter()
+                let Some(label) = &summary.details.label else { return Vec::new() };
+                let mut colours = vec![UNLABELLED_COLOUR; label.classes.len()];
+                let classes = label.order().into_iter().filter(|&class| !label.is_unlabelled(class));
+                classes
                     .enumerate()
                     .for_each(|(place, class)| colours[class] = Colour::nth(&CLASS_PALETTE, place));
                 colours
@@ -114,9 +115,12 @@ impl Colouring {
         let (palette, k) = (self.palette(summary), summary.k);
         match (self, &summary.details.label) {
             (Self::Label, Some(label)) => {
-                let named = label.order().into_iter().take(MAX_LEGEND_CLASSES);
+                let is_named = |&(place, class): &(usize, usize)| {
+                    place < MAX_LEGEND_CLASSES || label.is_unlabelled(class)
+                };
+                let named = label.order().into_iter().enumerate().filter(is_named);
                 let (names, colours): (Vec<&str>, Vec<Colour>) =
-                    named.map(|class| (label.classes[class].as_str(), palette[class])).unzip();
+                    named.map(|(_, class)| (label.name(class), palette[class])).unzip();
                 let more = (palette.len() > names.len()).then(|| {
                     format!("And {} more classes; colours may repeat.", palette.len() - names.len())
                 });

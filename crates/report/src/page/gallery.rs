@@ -18,7 +18,7 @@ pub(super) struct GalleryData<'a> {
     drawn: usize,
     examined: usize,
     ids: &'a [String],
-    classes: &'a [String],
+    classes: Vec<&'a str>,
     class_of: &'a [usize],
     neighbors: &'a [u32],
     radius: f64,
@@ -76,7 +76,9 @@ impl<'a> GalleryData<'a> {
             drawn: diagnosis.drawn,
             examined: diagnosis.examined,
             ids: &summary.details.ids,
-            classes: label.map_or(&[], |label| &label.classes),
+            classes: label.map_or(Vec::new(), |label| {
+                (0..label.classes.len()).map(|class| label.name(class)).collect()
+            }),
             class_of: label.map_or(&[], |label| &label.class_of),
             neighbors: &diagnosis.neighbors,
             radius: dot_radius(diagnosis.drawn),

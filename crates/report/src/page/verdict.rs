@@ -192,7 +192,15 @@ fn cautions(summary: &DatasetSummary) -> Vec<String> {
             "these maps differ in dimension, and a map with more dimensions has an easier task".into()
         }),
     ];
-    summary.details.warnings.iter().cloned().chain(others.into_iter().flatten()).collect()
+    let findings = summary.result.into_iter().flat_map(|result| verdict::findings(&result.verdict));
+    summary
+        .details
+        .warnings
+        .iter()
+        .cloned()
+        .chain(findings.map(Into::into))
+        .chain(others.into_iter().flatten())
+        .collect()
 }
 
 fn of_study(results: &Results) -> Markup {

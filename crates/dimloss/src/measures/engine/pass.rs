@@ -32,17 +32,18 @@ const THREAD_BYTES_PER_POINT: usize = SCRATCH_BYTES_PER_POINT + 3 * size_of::<u3
 const MAX_NARROW_COLUMNS: usize = 8;
 
 /// The statistics of `rows` for each of `maps`. `sampled` tells whether the scored rows, of which `rows`
-/// may be only a part, are a sample.
+/// may be only a part, are a sample. The maps that are `isometric` are given the data's ranks.
 pub(crate) fn rank_stats(
     data: &Space,
     maps: &[&Space],
+    isometric: &[bool],
     rows: &[usize],
     sampled: bool,
     needs: Needs,
     run: &Run,
 ) -> Result<Vec<RankStats>> {
     let (n, spare) = (data.len(), spare_memory(data, maps, rows.len(), needs, run)?);
-    let pass = Pass::new(data, maps, rows, sampled, needs, run)?;
+    let pass = Pass::new(data, maps, isometric, rows, sampled, needs, run)?;
     // One block may take an eighth of the spare memory, and all threads half. Neither changes a result.
     let longest = if matches!(pass.data, DataRoute::Computed(_)) { data.block() } else { BLOCK };
     let block = (spare / 8 / (BYTES_PER_BLOCK_ENTRY * n)).clamp(1, block_rows(longest, n));
@@ -54,12 +55,13 @@ pub(crate) fn rank_stats(
         run.advance(rows.len());
         stats
     });
-    let empty = |totals: &Mutex<RankTotals>| RankStats {
+    let empty = |(totals, &isometric): (&Mutex<RankTotals>, &bool)| RankStats {
         rows: Vec::with_capacity(rows.len()),
         totals: std::mem::take(&mut *lock(totals)),
         training: needs.training,
+        isometric,
     };
-    let mut stats: Vec<RankStats> = pass.totals.iter().map(empty).collect();
+    let mut stats: Vec<RankStats> = pass.totals.iter().zip(isometric).map(empty).collect();
     for block in blocks {
         stats.iter_mut().zip(block).for_each(|(stats, rows)| stats.rows.extend(rows));
     }
@@ -190,6 +192,11 @@ impl SortScratch {
         self.map_ranks.clear();
         self.map_ranks.extend(data.order.iter().map(|&point| self.map_ranking.ranks[point as usize]));
     }
+
+    fn take_data_ranks(&mut self, data: &Ranking) {
+        self.map_ranks.clear();
+        self.map_ranks.extend(0..data.order.len() as u32);
+    }
 }
 
 struct Pass<'a> {
@@ -201,6 +208,8 @@ struct Pass<'a> {
     ranks: RankRoute,
     data: DataRoute<'a>,
     maps: Vec<DistanceSource<'a>>,
+    /// By map: its points, if it is given the data's ranks.
+    isometric: Vec<Option<&'a Space>>,
     /// How many nearest neighbours are found: one more than are needed, to see ties.
     neighbors: usize,
     /// How many of a map's rows are taken at once. Few of them stay in the processor's cache.
@@ -214,6 +223,7 @@ impl<'a> Pass<'a> {
     fn new(
         data: &'a Space,
         maps: &[&'a Space],
+        isometric: &[bool],
         rows: &[usize],
         sampled: bool,
         needs: Needs,
@@ -236,9 +246,9 @@ impl<'a> Pass<'a> {
                 filter: counted.then(|| NeighborScanner::new(data, run)),
             })
         };
-        let source = |map: &&'a Space| DistanceSource {
+        let source = |(map, &isometric): (&&'a Space, &bool)| DistanceSource {
             exact: exact.then(|| map.distance_rows(run)),
-            filter: counted.then(|| NeighborScanner::new(map, run)),
+            filter: (counted && !isometric).then(|| NeighborScanner::new(map, run)),
         };
         let narrow = maps.iter().all(|map| map.values().columns() <= MAX_NARROW_COLUMNS);
         Ok(Self {
@@ -248,7 +258,8 @@ impl<'a> Pass<'a> {
             sampled,
             ranks,
             data,
-            maps: maps.iter().map(source).collect(),
+            maps: maps.iter().zip(isometric).map(source).collect(),
+            isometric: maps.iter().zip(isometric).map(|(&map, isometric)| isometric.then_some(map)).collect(),
             neighbors,
             strip: if narrow { STRIP } else { usize::MAX },
             auc_weights: if needs.all_ranks { auc_weights(ranked_among) } else { Vec::new() },
@@ -291,7 +302,9 @@ impl<'a> Pass<'a> {
 
         let mut by_map: Vec<Vec<RowStats>> =
             self.maps.iter().map(|_| Vec::with_capacity(rows.len())).collect();
-        for ((source, totals), done) in self.maps.iter().zip(&self.totals).zip(&mut by_map) {
+        for (map_index, done) in by_map.iter_mut().enumerate() {
+            let (source, isometric, totals) =
+                (&self.maps[map_index], self.isometric[map_index], &self.totals[map_index]);
             sort.tally.clear();
             sort.tally.resize(if needs.curves { self.ranked_among } else { 0 }, [0; 4]);
             for strip in rows.chunks(self.strip) {
@@ -304,22 +317,30 @@ impl<'a> Pass<'a> {
                             DistanceSums::over(&data.exact[at][start..], &map.exact[in_strip][start..]);
                     }
                     if sorts {
-                        sort.sort_map_row(
-                            &data_rankings[at],
-                            needs.training.unwrap_or(index),
-                            map.exact[in_strip],
-                        );
+                        match isometric {
+                            Some(_) => sort.take_data_ranks(&data_rankings[at]),
+                            None => sort.sort_map_row(
+                                &data_rankings[at],
+                                needs.training.unwrap_or(index),
+                                map.exact[in_strip],
+                            ),
+                        }
                         self.compare_whole_rows(sort, &mut row, totals);
                     }
                     if needs.depth > 0 {
-                        let map_view = match map.filtered.get(in_strip) {
-                            Some(view) => RowView::Counted(view),
-                            None => {
-                                RowView::Sorted { ranking: &sort.map_ranking, distances: map.exact[in_strip] }
-                            }
-                        };
                         let in_data = nearest_in_data[at].get_or_init(|| find_nearest(at));
-                        self.compare_neighbors(&mut row, in_data, || data_view(at), &map_view);
+                        if let Some(map) = isometric {
+                            self.take_data_neighbors(&mut row, index, in_data, map);
+                        } else {
+                            let map_view = match map.filtered.get(in_strip) {
+                                Some(view) => RowView::Counted(view),
+                                None => RowView::Sorted {
+                                    ranking: &sort.map_ranking,
+                                    distances: map.exact[in_strip],
+                                },
+                            };
+                            self.compare_neighbors(&mut row, in_data, || data_view(at), &map_view);
+                        }
                     }
                     done.push(row);
                 }
@@ -350,6 +371,22 @@ impl<'a> Pass<'a> {
             row.in_data = map.rank(&in_data[..depth], &in_map);
         }
         row.next_distance = [in_data, &in_map].map(|nearest| nearest.get(depth).map(|next| next.distance));
+    }
+
+    /// Gives the row `index` of an isometric `map` its nearest neighbours in the data.
+    fn take_data_neighbors(&self, row: &mut RowStats, index: usize, in_data: &[Neighbor], map: &Space) {
+        let (depth, in_map) = (self.needs.depth, map.distances_of(in_data, |near| (index, near.index)));
+        for ((near, &map_distance), other_rank) in in_data[..depth].iter().zip(&in_map).zip(1..) {
+            let ranked = |distance, other_distance| RankedNeighbor {
+                index: near.index as u32,
+                other_rank,
+                distance,
+                other_distance,
+            };
+            row.in_data.push(ranked(near.distance, map_distance));
+            row.in_map.push(ranked(map_distance, near.distance));
+        }
+        row.next_distance = [in_data.get(depth).map(|next| next.distance), in_map.get(depth).copied()];
     }
 
     /// Reads what is needed from the ranks of all of a row's points, once the map's row is sorted.

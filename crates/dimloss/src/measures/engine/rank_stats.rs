@@ -13,6 +13,8 @@ pub(crate) struct RankStats {
     pub totals: RankTotals,
     /// The number of training rows, if the scored rows are held out.
     pub training: Option<usize>,
+    /// Whether the map keeps every distance to rounding, and so was given the data's ranks.
+    pub isometric: bool,
 }
 
 /// What the pass found for one row of one map.

@@ -70,7 +70,7 @@ impl NeighborParams {
 
 /// The setting of Gracia et al. (2014) for every graph method.
 pub fn paper_neighbors(space: &Space) -> String {
-    format!(":n_neighbors={}", 7.min(space.distinct().len() - 1))
+    format!(":n_neighbors={}", 7.min(space.duplicates().distinct.len() - 1))
 }
 
 /// Each point's distance to its `k`-th neighbour, or to its last if it has fewer.

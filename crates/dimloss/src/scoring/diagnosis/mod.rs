@@ -81,7 +81,7 @@ pub struct MapDiagnosis {
     pub coranking: Density,
     /// Distance in the map against distance in the data.
     pub shepard: Shepard,
-    /// By class, in order of first appearance.
+    /// By class, in order of first appearance. Unlabelled rows are in none.
     pub classes: Vec<ClassQuality>,
 }
 
@@ -242,7 +242,8 @@ fn shades(indices: &[Vec<[f64; 2]>], stats: &RankStats, k: usize) -> Vec<Vec<[u8
 fn classes(data: &Space, rows: &[usize], kept: &[usize], k: usize) -> Vec<ClassQuality> {
     let Ok(labels) = data.labels() else { return Vec::new() };
     let mut shares = vec![Vec::new(); labels.sizes.len()];
-    rows.iter().zip(kept).for_each(|(&row, &kept)| shares[labels.of[row]].push(kept as f64 / k as f64));
+    let labelled = rows.iter().zip(kept).filter_map(|(&row, &kept)| Some((labels.of[row]?, kept)));
+    labelled.for_each(|(class, kept)| shares[class].push(kept as f64 / k as f64));
     let quality = |(shares, &size): (&Vec<f64>, &usize)| {
         let unseen = 1.0 - shares.len() as f64 / size as f64;
         let margin = (unseen > 0.0).then(|| Some(margin(shares)? * unseen.sqrt())).flatten();

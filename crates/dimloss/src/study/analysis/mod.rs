@@ -2,6 +2,7 @@
 
 pub(super) mod correlation;
 pub(super) mod curves;
+pub(super) mod findings;
 pub(super) mod guarded;
 pub(super) mod paper;
 mod ties;

@@ -1,5 +1,6 @@
 //! Which method loses the least, and how few dimensions are enough.
 
+use super::findings::{self, Finding};
 use super::ties;
 use crate::numeric::stats::{argmax, mean};
 use crate::scoring::scores::Lead;
@@ -29,6 +30,9 @@ pub struct Verdict {
     pub closest: Option<Choice>,
     /// How far each method gets.
     pub methods: Vec<Reach>,
+    /// What could make this advice mislead.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
 }
 
 /// A method in a dimension.
@@ -119,7 +123,7 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
             lowest.iter().map(|choice| &*choice.method).filter(|&rival| rival != best).collect();
         ties::tied_with(best, &rivals, design, records, run)
     });
-    Verdict {
+    let mut verdict = Verdict {
         by: design.by.to_string(),
         max_loss,
         dims: design.lowest(),
@@ -128,7 +132,10 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
         smallest,
         closest,
         methods,
-    }
+        findings: Vec::new(),
+    };
+    verdict.findings.extend(findings::on_ties(design, &verdict, &choices, run));
+    verdict
 }
 
 /// The best and its ties by every measure in every dimension. The verdict's own test pairs single rows
