@@ -1,6 +1,9 @@
 """Tied distances and unlabelled rows, as the command tells of them."""
 
+import base64
+import gzip
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +16,8 @@ def test_a_rotation_of_bits_loses_nothing_and_the_verdict_tells_of_the_ties(diml
     verdict = json.loads(Path("out/results.json").read_text())["datasets"][0]["verdict"]
     assert verdict["smallest"] == {"method": "pca", "dims": 12, "quality": 1}
     [finding] = verdict["findings"]
-    assert finding["kind"] == "ties" and "--by knn_recall" in finding["text"]
+    assert finding["kind"] == "ties"
+    assert "--by knn_recall" in finding["text"]
     assert finding["text"] in printed
     assert finding["text"] in Path("out/report.html").read_text(encoding="utf-8")
     advised = dimloss.json("compare bits.npy --methods pca --by knn_recall -o advised")
@@ -30,4 +34,6 @@ def test_unlabelled_rows_are_no_class(dimloss):
     scores = dimloss.json("score partial.csv map.csv --report page.html")
     assert scores["maps"][0]["scores"]["knn_accuracy"]["value"] == 1
     assert scores["chance"]["knn_accuracy"] == 1 / 3
-    assert '"classes":["k1","k0","k2","no label"]' in Path("page.html").read_text(encoding="utf-8")
+    # The page's data is gzipped, which in Base64 starts with H4sI.
+    packed = re.search(r"H4sI[\w+/=]+", Path("page.html").read_text(encoding="utf-8"))[0]
+    assert json.loads(gzip.decompress(base64.b64decode(packed)))["gallery"]["classes"] == ["k1", "k0", "k2", "no label"]

@@ -16,7 +16,7 @@ from .cross_checks import cross_check
 
 # Each case's neighbourhood sizes. The curves and the terms for each row use the first.
 CASES = {"smooth": [7, 35], "ties": [4, 25], "wide": [5]}
-POINTWISE = ["trustworthiness", "continuity", "q_nx", "q_nd", "procrustes", "nieqa_local"]
+POINTWISE = ["trustworthiness", "continuity", "q_nx", "knn_recall", "q_nd", "procrustes", "nieqa_local"]
 POINTWISE += ["checkviz_false", "checkviz_tear"]
 
 
@@ -69,6 +69,7 @@ def rank_measures(case: Case, k: int) -> dict[str, Any]:
         "continuity": continuity,
         "q_t": (trust + continuity) / 2,
         "q_nx": case.kept(k) / k,
+        "knn_recall": ((r > 0) & (r <= k) & (case.delta <= case.delta[rho == k][:, None])).sum(1) / k,
         "lcmc": q_nx[k - 1] - k / (n - 1),
         "r_nx": case.r_nx_curve()[k - 1],
         "b_nx": (((rho < r) & (r <= k)).sum() - ((r < rho) & (rho <= k)).sum()) / (k * n),

@@ -169,3 +169,11 @@ pub fn assert_all_near(found: &[f64], expected: &[f64], tolerance: f64, what: &s
 pub fn numbers(list: &Value) -> Vec<f64> {
     list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
 }
+
+/// Each row has `count` of `vocabulary` tags, so most pairs of rows are equally far apart.
+pub fn tags(rows: usize, vocabulary: usize, count: usize) -> Matrix {
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let chosen: Vec<_> =
+        (0..rows).map(|_| rand::seq::index::sample(&mut rng, vocabulary, count).into_vec()).collect();
+    Matrix::from_fn(rows, vocabulary, |i, j| f64::from(chosen[i].contains(&j)))
+}

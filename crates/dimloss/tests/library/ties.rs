@@ -3,8 +3,6 @@
 use crate::support::*;
 use dimloss::study::{FindingKind, Verdict};
 use dimloss::{Dataset, Matrix, Metric, Run, Sampling, Scoring, Study};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
 
 fn bits(rows: usize, columns: usize) -> Matrix {
     changed(&normal(rows, columns, 1), |_, _, value| f64::from(value > 0.0))
@@ -12,14 +10,6 @@ fn bits(rows: usize, columns: usize) -> Matrix {
 
 fn lattice(side: usize, step: f64) -> Matrix {
     Matrix::from_fn(side * side, 2, |i, j| step * [i / side, i % side][j] as f64)
-}
-
-/// Each row has `count` of `vocabulary` tags, so most pairs of rows are equally far apart.
-fn tags(rows: usize, vocabulary: usize, count: usize) -> Matrix {
-    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-    let chosen: Vec<_> =
-        (0..rows).map(|_| rand::seq::index::sample(&mut rng, vocabulary, count).into_vec()).collect();
-    Matrix::from_fn(rows, vocabulary, |i, j| f64::from(chosen[i].contains(&j)))
 }
 
 /// The points mirrored in a plane that lies along no axis.
@@ -195,33 +185,6 @@ fn knn_recall_counts_any_row_that_is_tied_with_the_kth() {
 fn sorted_by_class(values: &Matrix, metric: Metric) -> Dataset {
     let classes = (0..values.rows()).map(|row| (3 * row / values.rows()).to_string()).collect();
     Dataset::builder(values.clone()).labels(classes).metric(metric).build().unwrap()
-}
-
-fn shuffled(count: usize) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..count).collect();
-    rows.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(2));
-    rows
-}
-
-/// Whether two maps are equal but for the signs of their axes, which the first of equally far rows decides.
-fn are_mirror_images(a: &Matrix, b: &Matrix) -> bool {
-    changed(a, |_, _, value| value.abs()) == changed(b, |_, _, value| value.abs())
-}
-
-#[test]
-fn every_method_gives_a_tied_table_the_same_map_in_any_order() {
-    let (values, order) = (tags(90, 150, 3), shuffled(90));
-    let [sorted, mixed] = [values.clone(), values.select_rows(&order)]
-        .map(|values| sorted_by_class(&values, Metric::Euclidean));
-    for info in dimloss::methods().iter().filter(|info| !info.supervised) {
-        let takes_landmarks = info.parameters().iter().any(|parameter| parameter.name == "landmarks");
-        let on_landmarks = takes_landmarks.then(|| format!("{}:landmarks=50", quick(info.id)));
-        for spec in on_landmarks.into_iter().chain([quick(info.id).into()]) {
-            let [first, second] =
-                [&sorted, &mixed].map(|data| embed(data, &spec, reachable(info.id, 2)).unwrap().coordinates);
-            assert!(are_mirror_images(&first.select_rows(&order), &second), "{spec}");
-        }
-    }
 }
 
 #[test]

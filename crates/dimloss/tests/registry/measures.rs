@@ -8,8 +8,8 @@ use rand::seq::SliceRandom;
 use std::sync::LazyLock;
 
 /// The measures that are 1 for a perfect map with no rounding, since they only count.
-const EXACT_WHEN_PERFECT: &str =
-    "trustworthiness continuity q_t q_nx r_nx auc_r_nx mrre konig triplet_accuracy spearman_rho q_local";
+const EXACT_WHEN_PERFECT: &str = "trustworthiness continuity q_t q_nx knn_recall r_nx auc_r_nx mrre konig \
+                                  triplet_accuracy spearman_rho q_local";
 /// The measures by which the data itself is not a perfect map: they allow for chance, follow paths through
 /// the graph, or judge the classes.
 const NEVER_PERFECT: &str = "lcmc q_gb q_y residual_variance relative_error nieqa_global nieqa \
@@ -157,5 +157,10 @@ fn chance_is_the_mean_score_of_shuffled_maps(info: &MeasureInfo) {
     let named: Vec<_> = maps.iter().map(|map| ("", map)).collect();
     let found = Scoring::new().measures(specs(info.id)).run(&labelled(&values), &named, &Run::new()).unwrap();
     let mean = found.maps.iter().map(|map| map.scores[info.id].value.unwrap()).sum::<f64>() / 400.0;
-    assert_near(Some(mean), Some(found.chance[info.id]), 0.008, "the mean");
+    if info.id == "knn_accuracy" {
+        // Always guessing the largest class does a little better than a vote of strangers.
+        assert!(found.chance[info.id] == 14.0 / 40.0 && mean < 14.0 / 40.0, "{mean}");
+    } else {
+        assert_near(Some(mean), Some(found.chance[info.id]), 0.008, "the mean");
+    }
 }

@@ -26,6 +26,7 @@ pub fn all() -> Vec<Trial> {
         ),
         tests!(methods().iter().filter(|info| info.nested) =>
             a_nested_map_is_the_start_of_a_wider_one_and_follows_the_sign_rule),
+        tests!(methods().iter().filter(|info| !info.supervised) => tied_rows_get_the_same_map_in_any_order),
         tests!(with_parameter("radius") => a_graph_in_pieces_is_bridged_and_no_piece_collapses),
         tests!(with_parameter("landmarks") => landmarks_give_nearly_the_map_of_all_the_rows),
         tests!(methods().iter().filter(|info| !info.tunable().is_empty()) =>
@@ -225,4 +226,20 @@ fn beats_the_principal_plane_on_a_curved_sheet(info: &MethodInfo) {
     let [kept, flat] =
         [info.id, "pca"].map(|id| value(&data, &embed(&data, id, 2).unwrap().coordinates, "q_nx"));
     assert!(kept > flat + 0.1, "q_nx is {kept}, and {flat} for pca");
+}
+
+fn tied_rows_get_the_same_map_in_any_order(info: &MethodInfo) {
+    let (values, order) = (tags(90, 150, 3), Vec::from_iter((0..90).map(|row| 37 * row % 90)));
+    let tables = [values.clone(), values.select_rows(&order)].map(|values| Dataset::new(values).unwrap());
+    let takes_landmarks = info.parameters().iter().any(|parameter| parameter.name == "landmarks");
+    let on_landmarks = takes_landmarks.then(|| format!("{}:landmarks=50", quick(info.id)));
+    for spec in on_landmarks.into_iter().chain([quick(info.id).into()]) {
+        // An axis takes its sign from the first of the rows that lie equally far out.
+        let [first, second] = tables.each_ref().map(|data| {
+            changed(&embed(data, &spec, reachable(info.id, 2)).unwrap().coordinates, |_, _, value| {
+                value.abs()
+            })
+        });
+        assert!(first.select_rows(&order) == second, "{spec}");
+    }
 }
