@@ -36,6 +36,7 @@ def written(dimloss, arguments):
         [["x"] * (row % 3) for row in ROWS],
         [list(range(row % 5)) for row in ROWS],
         [[1, 2, 3, 4, 5, 6, 7][: 6 + (row % 4 == 0)] for row in ROWS],
+        [[1, 2, 3, 4, 5, 6, 7][: 6 + (row > 0)] for row in ROWS],
         [[row, row + 1] for row in ROWS],
         [f"{row} " + "word " * 200 for row in ROWS],
         [None] * 40,

@@ -139,6 +139,7 @@ impl Table {
         let gaps = missing::resolve(&mut grid, &mut roles.features, options.missing, means.as_deref())?;
         match (&roles.features[..], &of_booleans) {
             ([], Some(note)) => fail!("there is no column of numbers, and {}", note),
+            ([], None) if grid.lines.is_empty() => fail!("no column of numbers is left"),
             ([], None) => fail!(
                 "no column of numbers is left; if the separator or the decimal mark was misread, set {} or {}",
                 Setting::Separator,

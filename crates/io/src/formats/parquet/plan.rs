@@ -14,6 +14,8 @@ use std::collections::BTreeMap;
 
 /// How many of a column's first rows that are not null show what it holds.
 const SAMPLE_ROWS: usize = 50;
+/// Integer lists that are longer than this, and nearly all as long, are vectors of which some are faulty.
+const MOST_TAGS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
@@ -92,13 +94,14 @@ impl Plan {
             let Some(leaf) = field.leaf else { continue };
             let has_role = field.is_index || field.is_wanted || pandas.dtypes.contains_key(&field.name);
             if is_candidate(at, field) {
-                let least_share = match field.kind {
-                    _ if asked.is_some() => 0.0,
-                    Kind::Float => 0.5,
+                let are_vectors = |usual: &UsualLength| match field.kind {
+                    _ if asked.is_some() => true,
+                    Kind::Float => usual.share > 0.5,
                     // Lists of integers are as often tags or tokens, of which some length is the commonest.
-                    _ => 0.9,
+                    _ => usual.share == 1.0 || usual.length > MOST_TAGS && usual.share > 0.9,
                 };
-                let length = usual_length(reader, leaf, budget.rows, least_share)?;
+                let length =
+                    usual_length(reader, leaf, budget.rows)?.filter(are_vectors).map(|usual| usual.length);
                 field.content = length.map_or(Content::Other, |length| Content::Vectors { length });
                 notes.extend(length.is_none().then(|| {
                     note!("the lists in {} differ in length, so they are not vectors", quoted(&field.name))
@@ -184,8 +187,13 @@ fn fields(reader: &Reader, pandas: &Pandas, budget: &Budget) -> Vec<Field> {
     (0..roots.len()).map(field).collect()
 }
 
-/// The commonest length of the first lists, if more than `least_share` of them have it.
-fn usual_length(reader: &Reader, leaf: usize, rows: usize, least_share: f64) -> Result<Option<usize>> {
+/// The commonest length of a column's first lists, and the share of them that have it.
+struct UsualLength {
+    length: usize,
+    share: f64,
+}
+
+fn usual_length(reader: &Reader, leaf: usize, rows: usize) -> Result<Option<UsualLength>> {
     let mut lengths = BTreeMap::<usize, usize>::new();
     values::visit(reader, leaf, rows, &mut |row, value| {
         let goes_on = lengths.len() < SAMPLE_ROWS || lengths.contains_key(&row);
@@ -196,7 +204,7 @@ fn usual_length(reader: &Reader, leaf: usize, rows: usize, least_share: f64) -> 
     })?;
     let count = |length: usize| lengths.values().filter(|&&other| other == length).count();
     let usual = lengths.values().copied().max_by_key(|&length| count(length));
-    Ok(usual.filter(|&length| count(length) as f64 > least_share * lengths.len() as f64))
+    Ok(usual.map(|length| UsualLength { length, share: count(length) as f64 / lengths.len() as f64 }))
 }
 
 fn content_of_strings(reader: &Reader, leaf: usize, rows: usize, may_be_vectors: bool) -> Result<Content> {
