@@ -75,6 +75,8 @@ def test_a_vector_that_is_missing_short_or_abridged(dimloss, frame, vectors, sam
     frame.assign(embedding=list(np.tile(vectors, 40))).to_csv("abridged.csv", index=False)
     assert "--drop embedding" in dimloss.error("inspect abridged.csv")
     same(dimloss.pca("abridged.csv --drop embedding"))
+    Path("unquoted.csv").write_text("".join(f"r{row},{cell}\n" for row, cell in enumerate(cells)))
+    assert "put each list in quotes" in dimloss.error("inspect unquoted.csv")
 
 
 def test_intervals_stay_classes(dimloss, frame):
@@ -89,7 +91,7 @@ def test_json(dimloss, frame, numbers, vectors, same):
     same(dimloss.pca("array.json"))
     rows = zip(frame["sample"], frame["kind"], vectors.tolist(), strict=True)
     nested = [{"id": id, "text": 'a "[{\\', "about": {"kind": kind}, "vector": row} for id, kind, row in rows]
-    Path("nested.txt").write_text("\n".join(map(json.dumps, nested)))
+    Path("nested.txt").write_text("# exported\n" + "\n".join(map(json.dumps, nested)))
     same(dimloss.pca("nested.txt"), values=vectors)
     Path("lists.jsonl").write_text("\n".join(map(json.dumps, numbers.tolist())))
     Path("lists.json").write_text(json.dumps(numbers.tolist()))

@@ -14,6 +14,7 @@ fn pieces(list: &str) -> impl Iterator<Item = &str> {
 }
 
 fn element(piece: &str) -> Option<f64> {
+    let piece = piece.trim_matches('"');
     // NumPy 2 prints the elements of a list as `np.float32(0.1)`.
     let typed = || piece.strip_prefix("np.")?.split_once('(')?.1.strip_suffix(')');
     match fast_float2::parse::<f64, _>(typed().unwrap_or(piece)) {
@@ -39,6 +40,11 @@ pub(crate) fn is_abridged(cell: &str) -> bool {
             && pieces(list).count() > 2
             && pieces(list).all(|piece| piece == "..." || element(piece).is_some())
     })
+}
+
+/// Whether a cell is the start of a list, such as `[0.1`, that was cut at a separator.
+pub(crate) fn is_opening(cell: &str) -> bool {
+    cell.rsplit_once('[').is_some_and(|(_, first)| first.contains('.') && element(first.trim()).is_some())
 }
 
 /// The vectors of one column.

@@ -4,7 +4,7 @@ use super::roles::find;
 use crate::error::{Result, fail, listed};
 use crate::grid::{Column, Declared, Grid};
 use crate::options::{ReadOptions, Setting};
-use crate::vector::is_abridged;
+use crate::vector::{is_abridged, is_opening};
 use dimloss::note;
 
 /// Appends a column for each coordinate, and leaves the table's other numbers out. Short vectors among
@@ -20,6 +20,18 @@ pub(crate) fn expand(grid: &mut Grid, options: &ReadOptions) -> Result<()> {
             "{} holds arrays that were printed with \"...\" for most of their numbers. Save them with .tolist(), or as Parquet or .npy; or use {}",
             grid.describe(at),
             Setting::Drop.items([grid.name_of(at)])
+        );
+    }
+    let is_split = |&at: &usize| {
+        grid.columns[at]
+            .text
+            .as_ref()
+            .is_some_and(|cells| cells.len() > 1 && cells.iter().take(10).all(|cell| is_opening(cell)))
+    };
+    if let Some(at) = free().find(is_split) {
+        fail!(
+            "{} opens a list that was split at the separators in it; put each list in quotes",
+            grid.place(0, at)
         );
     }
     let length = |at: usize| grid.columns[at].vectors.as_ref().map_or(0, |vectors| vectors.length);

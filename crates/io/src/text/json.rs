@@ -28,8 +28,18 @@ enum Cell {
     Boolean(bool),
 }
 
+/// The text from its first line that is neither blank nor a comment.
+fn past_comments(head: &str) -> &str {
+    let mut rest = head.trim_start();
+    while rest.starts_with(['#', '/']) {
+        rest = rest.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+    }
+    rest
+}
+
 /// Whether the text starts as JSON does, and not as a table whose first cell is in brackets.
 pub(crate) fn recognise(head: &str) -> bool {
+    let head = past_comments(head);
     let mut marks = head.chars().filter(|letter| !letter.is_whitespace());
     let first_line = head.trim_start().lines().next().unwrap_or_default().trim_end();
     match (marks.next(), marks.next()) {
@@ -56,6 +66,7 @@ impl<R: Read> Splitter<'_, R> {
         let (mut in_string, mut escaped, mut in_word, mut length) = (false, false, false, 0);
         let parsed =
             |bytes: usize| Footprint { rows: 1, columns: 1, text: 0, scratch: BYTES_PER_BYTE * bytes as u64 };
+        let mut in_comment = false;
         row.clear();
         loop {
             let chunk = self.text.fill_buf()?;
@@ -70,6 +81,8 @@ impl<R: Read> Splitter<'_, R> {
                 used += 1;
                 self.line += u64::from(byte == b'\n');
                 match byte {
+                    _ if in_comment => in_comment = byte != b'\n',
+                    b'#' | b'/' if !was_inside => in_comment = true,
                     _ if in_string => {
                         (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\')
                     }
@@ -145,6 +158,7 @@ fn cells(row: &[u8], line: u64) -> Result<Cells> {
 }
 
 pub(crate) fn read(head: &str, text: impl Read, options: &ReadOptions) -> Result<Grid> {
+    let head = past_comments(head);
     let is_enclosed =
         head.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']));
     let mut splitter = Splitter { text: BufReader::new(text), options, is_enclosed, depth: 0, line: 1 };
