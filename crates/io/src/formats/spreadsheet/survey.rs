@@ -3,6 +3,7 @@
 use super::workbook::{SheetCell, Workbook};
 use crate::cell::{Cell, Style, is_any_number};
 use crate::error::{Error, Result};
+use crate::vector;
 use calamine::Data;
 use std::collections::BTreeMap;
 
@@ -60,7 +61,7 @@ impl Survey {
             match &value {
                 Data::Float(_) | Data::Int(_) => (last.number, survey.has_numbers) = (line, true),
                 Data::String(text) if Style::POINT.read(text.trim()) != Cell::Missing => {
-                    survey.has_numbers |= is_any_number(text.trim());
+                    survey.has_numbers |= is_any_number(text.trim()) || vector::length(text.trim()).is_some();
                     let is_digits = text.trim().bytes().all(|byte| byte.is_ascii_digit());
                     *(if is_digits { &mut last.digits } else { &mut last.word }) = line;
                 }
