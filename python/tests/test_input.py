@@ -101,7 +101,10 @@ def test_an_error_has_the_words_of_the_command_but_for_its_options(options, type
         dimloss.embed("x.csv", **options)
     as_typed = re.sub(r"\b(label|memory)=", r"--\1", str(raised.value)).replace("for method", "for '--method <SPEC>'")
     assert "--" not in str(raised.value)
-    assert as_typed.replace("python -m ", "") in " ".join(binary(f"embed x.csv {typed}", fails=True).split())
+    printed = " ".join(binary(f"embed x.csv {typed}", fails=True).split())
+    # The budget that the command names also covers the program.
+    needed = re.compile(r"(at least|needs about) [\d.]+ \w+")
+    assert needed.sub("", as_typed.replace("python -m ", "")) in needed.sub("", printed)
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 use crate::options::{InputOptions, OptionValue, RunOptions};
 use crate::text::printable;
-use dimloss::Run;
 use dimloss::note::Spelling;
+use dimloss::{Run, Work};
 use dimloss_io::Source;
 
 /// The program that a user talks to.
@@ -60,12 +60,15 @@ impl<'a> EmbedCall<'a> {
 }
 
 /// One request's line to its front end, and the library's [`Run`] for it.
+#[derive(Clone)]
 pub(crate) struct Context<'a> {
     front_end: &'a dyn FrontEnd,
     pub spelling: Spelling,
     pub run: Run,
     /// The memory budget, in bytes.
     pub memory: u64,
+    /// What will be done with the data.
+    pub work: Option<Work>,
 }
 
 impl<'a> Context<'a> {
@@ -75,7 +78,16 @@ impl<'a> Context<'a> {
         if let Some(threads) = options.threads {
             run = run.threads(threads.into());
         }
-        Self { front_end, spelling, run: front_end.equip(run), memory: options.memory }
+        Self { front_end, spelling, run: front_end.equip(run), memory: options.memory, work: None }
+    }
+
+    pub fn for_work(&self, work: Work) -> Self {
+        Self { work: Some(work), ..self.clone() }
+    }
+
+    /// The context in which `bytes` more of the memory budget are in use.
+    pub fn holding(&self, bytes: f64) -> Self {
+        Self { run: self.run.holding(bytes), ..self.clone() }
     }
 
     pub fn notes(&self, subject: &str, notes: &[String]) {

@@ -4,10 +4,14 @@ use crate::failure::{Failure, Result};
 use crate::front_end::Context;
 use crate::options::InputOptions;
 use crate::setting::Setting;
-use dimloss::{Dataset, Matrix, Metric, note};
+use dimloss::{Dataset, Foresight, Matrix, Metric, note};
 use dimloss_io::{
     MapOptions, PairedMap, ReadOptions, Rows, Source, Table, TableWithMaps, read_table_with_maps,
 };
+use std::sync::Arc;
+
+/// What a cell of text costs beyond its letters: a pointer, two lengths and the allocator's share.
+const BYTES_PER_TEXT: usize = 56;
 
 /// A data set, with what the library does not keep.
 pub(crate) struct Loaded {
@@ -57,8 +61,10 @@ impl LoadedMap {
 
 impl InputOptions {
     pub(crate) fn reading(&self, context: &Context) -> ReadOptions {
+        let foresee = |work| Arc::new(Foresight { work, metric: self.metric, run: context.run.clone() });
         ReadOptions {
             memory: context.memory,
+            foresight: context.work.clone().map(foresee),
             distances: self.metric == Metric::Precomputed,
             ..self.read.clone()
         }
@@ -117,6 +123,12 @@ impl Loaded {
     pub fn messages(&self) -> Vec<String> {
         [&self.notes[..], &self.warnings].concat()
     }
+}
+
+/// The bytes of the rows' ids and labels, and of their text in a file that is written.
+pub(crate) fn annotation_bytes(rows: &Rows) -> f64 {
+    let cells = rows.id.iter().chain(&rows.label).flat_map(|annotation| &annotation.cells);
+    cells.map(|cell| BYTES_PER_TEXT + 2 * cell.len()).sum::<usize>() as f64
 }
 
 /// Each source's short name, or its whole path where two would share a name.

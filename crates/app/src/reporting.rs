@@ -12,6 +12,8 @@ use dimloss_io::{Batch, Folder};
 use dimloss_report::{Details, ExportError, Exporter, Format, Report};
 use std::path::PathBuf;
 
+const EXPORT_BYTES: f64 = 35e6;
+
 /// What the report shows of `maps` beyond their scores. If they cannot be examined, the scores still
 /// stand, and the report says why it has no maps.
 pub(crate) fn examine(
@@ -29,6 +31,11 @@ pub(crate) fn examine(
     context.warnings(loaded.data.name(), &failure);
     details.warnings = [&loaded.warnings[..], &failure].concat();
     Ok(details)
+}
+
+/// The bytes that writing the figures in these `formats` takes beyond SVG: the fonts, and a raster.
+pub(crate) fn export_bytes(formats: &[Format]) -> f64 {
+    if formats.iter().any(|&format| format != Format::Svg) { EXPORT_BYTES } else { 0.0 }
 }
 
 /// Passes on what the user should know of a folder that has been opened.

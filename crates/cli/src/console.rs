@@ -76,7 +76,7 @@ impl FrontEnd for Console {
     }
 
     fn equip(&self, run: Run) -> Run {
-        run.progress(self.progress.clone())
+        run.progress(self.progress.clone()).counting_the_program()
     }
 
     fn tell(&self, severity: Severity, message: String) {

@@ -3,8 +3,9 @@
 //! `args` holds what was typed. Each file of `commands` turns that into a request of `dimloss_app`, runs it
 //! with the `console` as its front end, and prints the output.
 //!
-//! Layers, low to high: interrupts, spelling, args, console, commands.
+//! Layers, low to high: interrupts, spelling, args, allocator, console, commands.
 
+mod allocator;
 mod args;
 mod commands;
 mod console;
@@ -12,6 +13,7 @@ mod console;
 mod interrupts;
 mod spelling;
 
+pub use allocator::restart_for_a_small_budget;
 use args::{Cli, Command};
 use clap::Parser;
 use dimloss_app::{BUG, Failure, silence_panics};

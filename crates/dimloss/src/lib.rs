@@ -23,12 +23,13 @@
 #![warn(missing_docs)]
 
 // Layers, low to high: note, error, spec, exec, numeric, space, data, layout, transform, measures, scoring,
-// refine, methods, fit, tuning, study, worker.
+// refine, methods, fit, tuning, study, foresight, worker.
 
 mod data;
 mod error;
 mod exec;
 mod fit;
+mod foresight;
 mod layout;
 mod measures;
 mod methods;
@@ -56,6 +57,8 @@ pub use error::Fault;
 pub use exec::run::{Progress, Run};
 pub use fit::embedding::{Embedding, embed};
 pub use fit::model::Model;
+#[doc(hidden)]
+pub use foresight::{Foresight, Work};
 #[doc(hidden)]
 pub use measures::facts::{Ceiling, Direction, Facts, Purpose};
 pub use measures::{MeasureInfo, MeasureSpec, measures};

@@ -31,6 +31,8 @@ pub enum Topic {
     MethodsLeftOut,
     /// A file was read in the way that anyone would assume.
     UsualFormat,
+    /// Work was refused because the memory budget is too small.
+    Memory,
     /// A reader made a guess that an option overrides.
     Guess,
 }

@@ -2,11 +2,16 @@
 
 use crate::Error;
 use crate::error::{Fault, Result};
+use crate::exec::executor::AsText;
 use crate::exec::random::Stream;
-use crate::fit::embedding::Fitted;
+use crate::fit::embedding::{Fitted, check_possible};
+use crate::fit::memory::FitMemory;
 use crate::methods::SearchRange;
 use crate::note;
+use crate::scoring::memory::ScoringMemory;
+use crate::scoring::options::FOR_MANY_MAPS;
 use crate::scoring::plan::Plan;
+use crate::scoring::spec::PlanSpec;
 use crate::space::Space;
 use crate::{Dataset, MeasureSpec, MethodSpec, Run, Score, Scoring, Value};
 use rand::RngExt;
@@ -92,11 +97,28 @@ impl Tuning {
 
     /// Searches the parameters that `method` leaves unset. The first trial is `method` itself.
     pub fn run(&self, data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned, Error> {
-        run.spelt(|| self.search(&data.space, method, dims, run))
+        run.spelt(|| {
+            let fit = FitMemory::new(&data.space, method, dims, run);
+            let run = fit.hold_tables(run, |budget| self.bytes(fit.under(budget)))?;
+            self.search(&data.space, method, dims, &run)
+        })
+    }
+
+    /// The bytes that the first trial needs, beside the tables.
+    pub(crate) fn bytes(&self, fit: FitMemory) -> f64 {
+        let plan =
+            self.scoring.resolve(fit.table.rows, true, FOR_MANY_MAPS, None).ok().zip(self.measure().ok());
+        let Some((plan, by)) = plan else { return fit.demand().total() };
+        let measures = self.scoring.measures.iter().flatten().cloned().chain([by]).map(AsText).collect();
+        trial_bytes(fit, &PlanSpec { measures, ..plan })
+    }
+
+    fn measure(&self) -> Result<MeasureSpec> {
+        self.by.clone().map_or_else(|| MeasureSpec::parse("auc_r_nx"), Ok)
     }
 
     pub(crate) fn search(&self, space: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Tuned> {
-        let by = self.by.clone().map_or_else(|| MeasureSpec::parse("auc_r_nx"), Ok)?;
+        let by = self.measure()?;
         let sign = match by.info().direction() {
             _ if !(1..=MAX_TRIALS).contains(&self.trials) => {
                 Err(note!("the trials must be from 1 to {MAX_TRIALS}"))
@@ -135,7 +157,7 @@ impl Tuning {
             let drawn = (0..REDRAWS)
                 .map(|redraw| sampler.draw(trials.len(), redraw))
                 .map(|point| (spec_at(&point), point));
-            let is_allowed = |spec: &MethodSpec| crate::fit::embedding::check(space, spec, dims, run).is_ok();
+            let is_allowed = |spec: &MethodSpec| runner.check(spec).is_ok();
             let mut fresh = drawn.filter_map(|(spec, point)| Some((spec.ok().filter(is_allowed)?, point)));
             let Some((spec, point)) =
                 fresh.find(|(spec, _)| trials.iter().all(|tried| tried.method != spec.as_str()))
@@ -189,12 +211,26 @@ struct TrialOutput {
     notes: Vec<String>,
 }
 
+/// The bytes that a fit and then its scoring need, beside the tables.
+fn trial_bytes(fit: FitMemory, plan: &PlanSpec) -> f64 {
+    fit.demand_then(ScoringMemory::new(plan, fit.table, &[fit.dims], fit.budget).full()).total()
+}
+
 impl TrialRunner<'_> {
+    /// Refuses a spec that cannot be fitted and scored.
+    fn check(&self, spec: &MethodSpec) -> Result<()> {
+        check_possible(self.space, spec, self.dims)?;
+        let (fit, plan) = (FitMemory::new(self.space, spec, self.dims, &self.run), self.plan.spec());
+        self.run.admit(&fit.name(), |budget| trial_bytes(fit.under(budget), &plan))
+    }
+
     fn run(&self, spec: &MethodSpec) -> Result<TrialOutput> {
+        self.check(spec)?;
+        let beside_fit = self.run.holding(FitMemory::new(self.space, spec, self.dims, &self.run).kept());
         let fitted = Fitted::new(self.space, spec, self.dims, &self.run)?;
         let map = fitted.cut(self.dims, self.run.spelling);
         let (mut found, score) =
-            self.plan.score_one(self.space, map.coordinates, fitted.transform.parametric(), &self.run)?;
+            self.plan.score_one(self.space, map.coordinates, fitted.transform.parametric(), &beside_fit)?;
         found.scores.remove(self.plan.measures[0].as_str());
         Ok(TrialOutput {
             trial: Trial { method: spec.to_string(), score, scores: found.scores },

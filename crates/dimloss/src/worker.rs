@@ -44,6 +44,7 @@ impl Worker {
         let (Header { job, seed, memory, cache }, IgnoredAny) = decode(message)?;
         let mut run = run.seed(seed).memory(memory);
         run.cache = cache;
+        let run = run.holding(self.data.space.bytes() + self.maps.iter().map(Space::bytes).sum::<f64>());
         match job {
             Job::Cells => {
                 let (IgnoredAny, request): (_, CellsRequest) = decode(message)?;

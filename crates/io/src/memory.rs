@@ -37,6 +37,14 @@ impl Footprint {
         2.0 * numbers + (2.0 * self.text as f64 + self.scratch as f64 + transposing - UNCOUNTED).max(0.0)
     }
 
+    /// A budget that admits the table, and then the work that will be done with it.
+    fn need_with_later_work(self, options: &ReadOptions) -> f64 {
+        let (rows, columns) =
+            if options.transpose { (self.columns, self.rows) } else { (self.rows, self.columns) };
+        let reading = self.need(options);
+        options.foresight.as_ref().map_or(reading, |later| later.budget(rows, columns, self.text, reading))
+    }
+
     pub fn fits(self, options: &ReadOptions) -> bool {
         self.need(options) <= options.memory as f64
     }
@@ -58,7 +66,7 @@ impl Footprint {
     pub fn shortfall(self, options: &ReadOptions) -> Note {
         note!(
             "a budget of at least {}, not {}; raise {}, or use a part of the table",
-            size(self.need(options), f64::ceil),
+            size(self.need_with_later_work(options), f64::ceil),
             size(options.memory as f64, f64::floor),
             Setting::Memory
         )

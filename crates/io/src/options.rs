@@ -65,6 +65,8 @@ pub struct ReadOptions {
     pub header_rows: Option<usize>,
     /// The memory budget, of which a table's numbers may take half.
     pub memory: u64,
+    /// The work that will follow, so that a refusal can name a budget for that too.
+    pub foresight: Option<std::sync::Arc<dimloss::Foresight>>,
     /// The model to which the rows are new. It picks the columns, and has the means for missing cells.
     pub model: Option<std::sync::Arc<dimloss::Model>>,
 }
@@ -89,6 +91,7 @@ impl Default for ReadOptions {
             skip: None,
             header_rows: None,
             memory: 2_000_000_000,
+            foresight: None,
             model: None,
         }
     }

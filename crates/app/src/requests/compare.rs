@@ -3,7 +3,7 @@
 use crate::comparison::Comparison;
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, EmbedCall, FrontEnd};
-use crate::loading::{Loaded, distinct_names};
+use crate::loading::{Loaded, annotation_bytes, distinct_names};
 use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_reading};
 use crate::outputs::check_outputs;
 use crate::reporting;
@@ -11,7 +11,7 @@ use crate::setting::Setting;
 use crate::text::remarks;
 use dimloss::hosting::CustomMethod;
 use dimloss::study::{Results, Threshold};
-use dimloss::{Dataset, MeasureSpec, MethodSpec, Study, Value, note};
+use dimloss::{Dataset, MeasureSpec, MethodSpec, Study, Value, Work, note};
 use dimloss_io::{Folder, Join, MapOptions, Source};
 use dimloss_report::{Details, Format};
 use indexmap::IndexSet;
@@ -79,7 +79,9 @@ impl CompareRequest {
         }
         let inputs = self.input.files(self.data.iter().chain(self.maps.iter().map(|map| &map.source)));
         check_outputs(front_end, &inputs, &[])?;
-        let context = Context::new(front_end, &self.run);
+        let work = Work::Compare(self.study().into());
+        let context =
+            Context::new(front_end, &self.run).for_work(work).holding(reporting::export_bytes(&self.figures));
         let sources: Vec<Source> = self.maps.iter().map(|map| map.source.clone()).collect();
         let (mut loaded, mut reading_notes, mut study) = (Vec::new(), Vec::new(), self.study());
         for (data, name) in self.data.iter().zip(distinct_names(&self.data)) {
@@ -94,6 +96,7 @@ impl CompareRequest {
             loaded.push(read);
             reading_notes.push(notes);
         }
+        let context = context.holding(loaded.iter().map(|loaded| annotation_bytes(&loaded.rows)).sum());
         let datasets: Vec<Dataset> = loaded.iter().map(|loaded| loaded.data.clone()).collect();
         study.check(&datasets)?;
 
@@ -103,7 +106,8 @@ impl CompareRequest {
             study = study.store(folder.store());
         }
         let mut results = study.run(&datasets, &context.run)?;
-        drop(datasets);
+        let tables: f64 = datasets.iter().map(Dataset::bytes).sum();
+        drop((datasets, study));
         for (dataset, notes) in results.datasets.iter_mut().zip(reading_notes) {
             context.notes(&dataset.name, &dataset.notes);
             dataset.notes.splice(0..0, notes);
@@ -112,6 +116,9 @@ impl CompareRequest {
 
         let (mut details, mut rows) = (Vec::new(), Vec::new());
         for (at, loaded) in loaded.into_iter().enumerate() {
+            let others = results.maps.iter().filter(|map| map.dataset != loaded.data.name());
+            let others: usize = others.map(|map| size_of_val(map.coordinates.values())).sum();
+            let context = context.holding(tables - loaded.data.bytes() + others as f64);
             details.push(self.details(&results, at, &loaded, front_end, &context)?);
             rows.push(loaded.rows);
         }

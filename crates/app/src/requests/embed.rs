@@ -2,10 +2,10 @@
 
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::Loaded;
+use crate::loading::{Loaded, annotation_bytes};
 use crate::options::{InputOptions, RunOptions};
 use crate::outputs::{Content, check_outputs};
-use dimloss::{Embedding, MethodSpec, Model, note};
+use dimloss::{Embedding, MethodSpec, Model, Work, note};
 use dimloss_io::{Batch, Rows, Source, map_file};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -35,12 +35,17 @@ impl EmbedRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<EmbedOutput> {
         let outputs = [(Content::Map, &self.output), (Content::Model, &self.save)];
         check_outputs(front_end, &self.input.files([&self.data]), &outputs)?;
-        let (context, source) = (Context::new(front_end, &self.run), &self.data);
+        let work = Work::Embed { method: self.method.clone(), dims: self.dims.into() };
+        let (context, source) = (Context::new(front_end, &self.run).for_work(work), &self.data);
         let loaded = Loaded::read(source, &source.name(), &self.input, &context)?;
+        let context = context.holding(annotation_bytes(&loaded.rows));
         let (model, mut embedding) =
             Model::fit(&loaded.data, &self.method, self.dims.into(), &context.run)
                 .map_err(|error| Failure::Run(note!("{} cannot map {source}: {error}", self.method)))?;
         context.notes(&embedding.method, &embedding.notes);
+        embedding.notes.splice(0..0, loaded.messages());
+        // The data set's caches make way for the files' bytes.
+        drop(loaded.data);
         let mut batch = Batch::default();
         if let Some(path) = &self.save {
             batch.add(path, model.to_bytes()?);
@@ -49,7 +54,6 @@ impl EmbedRequest {
             batch.add(path, map_file(path, &embedding.coordinates, &loaded.rows)?);
         }
         batch.commit()?;
-        embedding.notes.splice(0..0, loaded.messages());
         Ok(EmbedOutput { embedding, model, rows: loaded.rows })
     }
 }

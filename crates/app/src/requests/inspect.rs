@@ -2,10 +2,10 @@
 
 use crate::failure::Result;
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::Loaded;
+use crate::loading::{Loaded, annotation_bytes};
 use crate::options::{InputOptions, RunOptions};
 use crate::outputs::check_outputs;
-use dimloss::{DimensionScaling, intrinsic_dimension};
+use dimloss::{DimensionScaling, Work, intrinsic_dimension};
 use dimloss_io::{Missing, Source, read_table};
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -54,7 +54,7 @@ pub struct IntrinsicDimensions {
 impl InspectRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<InspectOutput> {
         check_outputs(front_end, &self.input.files([&self.data]), &[])?;
-        let (context, source) = (Context::new(front_end, &self.run), &self.data);
+        let (context, source) = (Context::new(front_end, &self.run).for_work(Work::Inspect), &self.data);
         let mut reading = self.input.reading(&context);
         if reading.missing == Missing::Error {
             reading.missing = Missing::Count;
@@ -64,6 +64,7 @@ impl InspectRequest {
         let Loaded { data, rows, notes, warnings, .. } =
             Loaded::prepare(table, source, &source.name(), &self.input, &context)?;
 
+        let context = context.holding(annotation_bytes(&rows));
         let plain = intrinsic_dimension(&data, DimensionScaling::None, &context.run)?;
         let paper = intrinsic_dimension(&data, DimensionScaling::Variance, &context.run);
         let intrinsic_dimension = IntrinsicDimensions {

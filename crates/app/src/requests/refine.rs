@@ -2,10 +2,10 @@
 
 use crate::failure::Result;
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::Loaded;
+use crate::loading::{Loaded, annotation_bytes};
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
 use crate::outputs::{Content, check_outputs};
-use dimloss::{MeasureSpec, Refined};
+use dimloss::{MeasureSpec, Refined, Work};
 use dimloss_io::{Batch, MapOptions, Rows, Source, map_file};
 use std::path::PathBuf;
 
@@ -37,7 +37,8 @@ impl RefineRequest {
             &self.input.files([&self.data, &self.map]),
             &[(Content::Map, &self.output)],
         )?;
-        let context = Context::new(front_end, &self.run);
+        let work = Work::Refine { scoring: self.scoring.scoring(), by: self.by.clone() };
+        let context = Context::new(front_end, &self.run).for_work(work);
         let maps = std::slice::from_ref(&self.map);
         let (loaded, mut maps) = Loaded::read_with_maps(
             &self.data,
@@ -49,6 +50,7 @@ impl RefineRequest {
         )?;
         let given = maps.remove(0);
         given.tell(&self.map.name(), &context);
+        let context = context.holding(annotation_bytes(&loaded.rows));
         let scoring = self.scoring.scoring();
         let mut refined =
             dimloss::refine(&loaded.data, &given.coordinates, &self.by, &scoring, &context.run)?;

@@ -2,13 +2,13 @@
 
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::{Loaded, distinct_names};
+use crate::loading::{Loaded, annotation_bytes, distinct_names};
 use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_reading};
 use crate::outputs::{Content, check_outputs};
 use crate::reporting;
 use crate::setting::Setting;
 use crate::text::headline;
-use dimloss::{MeasureSpec, Scores, note};
+use dimloss::{MeasureSpec, Scores, Work, note};
 use dimloss_io::{Batch, Folder, MapOptions, Source, pointwise_csv};
 use dimloss_report::{Assessment, Details, Format, Report};
 use serde::Serialize;
@@ -49,7 +49,10 @@ pub struct ScoreOutput {
 impl ScoreRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
         self.check(front_end)?;
-        let context = Context::new(front_end, &self.run);
+        let scoring = self.scoring.scoring().pointwise(self.pointwise.is_some());
+        let work = Work::Score { scoring, maps: self.maps.len() };
+        let context =
+            Context::new(front_end, &self.run).for_work(work).holding(reporting::export_bytes(&self.figures));
         let (loaded, maps) = Loaded::read_with_maps(
             &self.data,
             &self.data.name(),
@@ -59,6 +62,7 @@ impl ScoreRequest {
             &context,
         )?;
         let names = distinct_names(&self.maps);
+        let context = context.holding(annotation_bytes(&loaded.rows));
         let named: Vec<_> =
             names.iter().zip(&maps).map(|(name, map)| (name.as_str(), &map.coordinates)).collect();
 

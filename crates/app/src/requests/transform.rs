@@ -2,10 +2,11 @@
 
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
+use crate::loading::annotation_bytes;
 use crate::options::{InputOptions, RunOptions};
 use crate::outputs::{Content, check_outputs};
 use crate::setting::Setting;
-use dimloss::{Matrix, Metric, Model, Scale, note};
+use dimloss::{Matrix, Metric, Model, Scale, Work, note};
 use dimloss_io::{Batch, ReadOptions, Rows, Source, map_file, read_model, read_table};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -53,6 +54,7 @@ impl TransformRequest {
                 Setting::Metric
             )));
         }
+        let context = context.for_work(Work::Transform(model.clone()));
         let table = read_table(
             source,
             &ReadOptions {
@@ -66,11 +68,8 @@ impl TransformRequest {
         context.warnings(&source.name(), &warnings);
 
         let (values, columns) = (table.values, model.find_columns(&table.columns)?);
-        let values = if columns.is_sorted() {
-            values
-        } else {
-            Matrix::from_fn(values.rows(), columns.len(), |row, at| values[(row, columns[at])])
-        };
+        let context = context.holding(annotation_bytes(&table.rows));
+        let values = if columns.is_sorted() { values } else { with_columns(values, &columns) };
         let map = model
             .transform(values, &context.run)
             .map_err(|error| Failure::Run(note!("{source}: {error}")))?;
@@ -79,4 +78,9 @@ impl TransformRequest {
         }
         Ok(TransformOutput { map, rows: table.rows, notes: [notes, warnings].concat() })
     }
+}
+
+/// The `columns` of a table, in that order. The table is given up, so that it is not held while rows are placed.
+fn with_columns(values: Matrix, columns: &[usize]) -> Matrix {
+    Matrix::from_fn(values.rows(), columns.len(), |row, at| values[(row, columns[at])])
 }

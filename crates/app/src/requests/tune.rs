@@ -2,10 +2,10 @@
 
 use crate::failure::Result;
 use crate::front_end::{Context, EmbedCall, FrontEnd};
-use crate::loading::Loaded;
+use crate::loading::{Loaded, annotation_bytes};
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
 use crate::outputs::check_outputs;
-use dimloss::{MeasureSpec, MethodSpec, Tuned, Tuning};
+use dimloss::{MeasureSpec, MethodSpec, Tuned, Tuning, Work};
 use dimloss_io::Source;
 use std::num::NonZeroUsize;
 
@@ -33,8 +33,6 @@ pub struct TuneOutput {
 impl TuneRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<TuneOutput> {
         check_outputs(front_end, &self.input.files([&self.data]), &[])?;
-        let context = Context::new(front_end, &self.run);
-        let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
         let mut tuning = Tuning::new().scoring(self.scoring.scoring());
         if let Some(trials) = self.trials {
             tuning = tuning.trials(trials);
@@ -42,6 +40,10 @@ impl TuneRequest {
         if let Some(by) = &self.by {
             tuning = tuning.by(by.clone());
         }
+        let work = Work::Tune { tuning: tuning.clone(), method: self.method.clone(), dims: self.dims.into() };
+        let context = Context::new(front_end, &self.run).for_work(work);
+        let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
+        let context = context.holding(annotation_bytes(&loaded.rows));
         let mut tuned = tuning.run(&loaded.data, &self.method, self.dims.into(), &context.run)?;
         context.notes(&tuned.best.method, &tuned.notes);
         tuned.notes.splice(0..0, loaded.messages());

@@ -86,6 +86,12 @@ impl Dataset {
         self.space.values()
     }
 
+    /// The bytes that it holds, without its caches.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> f64 {
+        self.space.bytes()
+    }
+
     /// Whether the rows have class labels.
     pub fn has_labels(&self) -> bool {
         self.space.labels().is_ok()

@@ -3,9 +3,11 @@
 use super::scaling::is_constant;
 use crate::Error;
 use crate::error::Result;
+use crate::exec::memory::Demand;
 use crate::note;
 use crate::numeric::stats::{mean, median};
 use crate::space::Space;
+use crate::space::size::TableSize;
 use crate::{Dataset, Run};
 use serde::Serialize;
 
@@ -17,8 +19,8 @@ const MAX_ROWS: usize = 20_000;
 /// A row's own estimate is left out if it is this many times the median one. That is what a row gives
 /// when it is about equally far from all its neighbours, as an outlier is.
 const WILD: f64 = 10.0;
-/// Rescaling takes a copy of the data, and the search for neighbours one in each precision.
-const RESCALING_BYTES_PER_VALUE: f64 = 8.0 + 8.0 + 4.0;
+/// For each row that is averaged over: its neighbours, twice, and its terms.
+const BYTES_PER_ROW: f64 = 500.0;
 
 /// What is done to the columns before the dimension is estimated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,16 +75,44 @@ fn whole(dimension: f64) -> usize {
 /// # Ok::<(), dimloss::Error>(())
 /// ```
 pub fn intrinsic_dimension(data: &Dataset, scaling: DimensionScaling, run: &Run) -> Result<Dimension, Error> {
-    run.spelt(|| both_estimates(data, scaling, run))
+    run.spelt(|| {
+        let table = TableSize::counting_distinct(&data.space);
+        both_estimates(data, scaling, &run.holding(table.bytes() + table.distinct_bytes()))
+    })
+}
+
+/// The demand of the likelihood estimate, beside the table and its distinct rows.
+pub(crate) fn likelihood_demand(table: TableSize) -> Demand {
+    let distinct = table.subset(table.distinct);
+    distinct.demand(distinct.panels() + BYTES_PER_ROW * distinct.rows.min(MAX_ROWS) as f64)
+}
+
+/// The demand of both estimates on rescaled columns, beside the table and its distinct rows.
+pub(crate) fn full_demand(table: TableSize) -> Demand {
+    likelihood_demand(table).or(eigenvalue_demand(table)).plus(table.subset(table.distinct).bytes())
+}
+
+fn eigenvalue_demand(table: TableSize) -> Demand {
+    let size = table.subset(table.distinct).fit(1);
+    table.demand(if size.euclidean { size.principal() } else { 0.0 })
 }
 
 pub(crate) fn both_estimates(data: &Dataset, scaling: DimensionScaling, run: &Run) -> Result<Dimension> {
+    let table = TableSize::counting_distinct(&data.space);
+    let is_rescaled = scaling != DimensionScaling::None && data.space.is_euclidean();
+    let copy = if is_rescaled { table.subset(table.distinct).bytes() } else { 0.0 };
+    // Any refusal names the budget for every estimate, so that the budget is raised only once.
+    let step = |what: &str, demand: Demand| match demand.plus(copy) {
+        demand if demand.total() <= run.free() => Ok(data.space.make_room(demand, run)),
+        _ => Err(run.refusal(what, |_| full_demand(table).total())),
+    };
+    let search = || step("the intrinsic dimension", likelihood_demand(table));
+    search()?;
     let distinct = data.space.distinct();
     let rescaled = match (scaling, distinct.coordinates()) {
         (DimensionScaling::None, _) => None,
         (_, Err(_)) => return Ok(Dimension { mle: None, eigenvalue: None, notes: Vec::new() }),
         (_, Ok(points)) => {
-            run.afford("the intrinsic dimension", RESCALING_BYTES_PER_VALUE * points.values().len() as f64)?;
             let mut centred = points.centred();
             let (variances, ranges) = (centred.mean_squares(), points.ranges());
             centred.update(|column, value| match scaling {
@@ -90,31 +120,33 @@ pub(crate) fn both_estimates(data: &Dataset, scaling: DimensionScaling, run: &Ru
                 _ if is_constant(ranges[column]) => 0.0,
                 _ => value / variances[column].sqrt(),
             });
-            Some(Space::euclidean(centred))
+            Some(data.space.sibling(centred))
         }
     };
     let space = rescaled.as_ref().unwrap_or(distinct);
     let mut notes = Vec::new();
-    let eigenvalue = match space.principal(run) {
-        Ok(principal) => {
-            let total: f64 = principal.singular.iter().map(|value| value * value).sum();
-            let large = principal.singular.iter().filter(|&value| value * value > 0.025 * total).count();
-            Some(large.min(space.values().columns() - 1))
-        }
-        Err(error) => {
-            notes.push(
-                note!("there is no eigenvalue estimate of the dimension: {}", error.note())
-                    .spelt(run.spelling),
-            );
-            None
-        }
-    };
-    let mle = likelihood(space, scaling, &mut notes, run);
+    let eigenvalue =
+        match step("the decomposition", eigenvalue_demand(table)).and_then(|run| space.principal(&run)) {
+            Ok(principal) => {
+                let total: f64 = principal.singular.iter().map(|value| value * value).sum();
+                let large = principal.singular.iter().filter(|&value| value * value > 0.025 * total).count();
+                Some(large.min(space.values().columns() - 1))
+            }
+            Err(error) => {
+                notes.push(
+                    note!("there is no eigenvalue estimate of the dimension: {}", error.note())
+                        .spelt(run.spelling),
+                );
+                None
+            }
+        };
+    let mle = likelihood(space, scaling, &mut notes, &search()?);
     Ok(Dimension { mle, eigenvalue, notes })
 }
 
 /// The rounded likelihood estimate alone, with its notes.
 pub(crate) fn estimate(data: &Dataset, run: &Run) -> (Option<usize>, Vec<String>) {
+    let run = &data.space.make_room(likelihood_demand(TableSize::counting_distinct(&data.space)), run);
     let mut notes = Vec::new();
     (likelihood(data.space.distinct(), DimensionScaling::None, &mut notes, run).map(whole), notes)
 }

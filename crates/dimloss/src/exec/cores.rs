@@ -6,15 +6,18 @@
 
 use super::stop::Stop;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+#[derive(Clone)]
 pub(crate) struct Cores {
     pub threads: usize,
     pub stop: Stop,
+    /// The most threads that one loop takes, which memory may keep below `threads`.
+    limit: usize,
     /// The cores that nothing is using. It is negative while a waiting task takes back one that it lent.
-    spare: AtomicIsize,
-    helpers: OnceLock<Option<rayon::ThreadPool>>,
+    spare: Arc<AtomicIsize>,
+    helpers: Arc<OnceLock<Option<rayon::ThreadPool>>>,
 }
 
 const MAX_THREADS: usize = 1024;
@@ -29,12 +32,18 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Cores {
     pub fn new(threads: usize, stop: Stop) -> Self {
         let threads = threads.clamp(1, MAX_THREADS);
-        Self { threads, stop, spare: AtomicIsize::new(threads as isize - 1), helpers: OnceLock::new() }
+        let spare = Arc::new(AtomicIsize::new(threads as isize - 1));
+        Self { threads, stop, limit: threads, spare, helpers: Arc::default() }
+    }
+
+    /// The same cores, of which no loop takes more than `limit`.
+    pub fn at_most(&self, limit: usize) -> Self {
+        Self { limit: limit.clamp(1, self.limit), ..self.clone() }
     }
 
     /// Takes up to `wanted` spare cores, and tells how many.
     fn borrow(&self, wanted: usize) -> usize {
-        let share = |spare: isize| spare.clamp(0, wanted.min(self.threads) as isize);
+        let share = |spare: isize| spare.clamp(0, wanted.min(self.limit - 1) as isize);
         self.spare.fetch_update(Relaxed, Relaxed, |spare| Some(spare - share(spare))).map_or(0, share)
             as usize
     }

@@ -1,8 +1,14 @@
 //! Lets tasks run side by side only while their memory fits the budget.
 
 use super::cores::lock;
-use super::run::{CACHE_DIVISOR, Run};
+use super::memory::Demand;
+use super::run::Run;
 use std::sync::{Condvar, Mutex, PoisonError};
+
+/// A thread is quickest with buffers of about this many times the least.
+const LONG_BLOCK_FACTOR: f64 = 8.0;
+/// One task's further threads may take the room for all tasks divided by this.
+const FURTHER_THREADS_DIVISOR: f64 = 8.0;
 
 #[derive(Default)]
 pub(crate) struct MemoryGate {
@@ -11,10 +17,17 @@ pub(crate) struct MemoryGate {
 }
 
 impl MemoryGate {
-    /// Waits until `bytes` are free, or nothing else is running, and then does `work`.
-    pub fn with<T>(&self, bytes: f64, run: &Run, work: impl FnOnce() -> T) -> T {
-        let beside_caches = run.memory / CACHE_DIVISOR * (CACHE_DIVISOR - 1);
-        let bytes = (bytes as u64).min(run.memory);
+    /// Waits until there is room for `demand` beside the caches, or nothing else is running. Then it does
+    /// `work`, in a run whose threads keep to the task's share.
+    pub fn with<T>(&self, demand: Demand, run: &Run, work: impl FnOnce(&Run) -> T) -> T {
+        let beside_caches = (run.room() - run.caches()).max(0.0);
+        let per_thread = LONG_BLOCK_FACTOR * demand.per_thread + run.thread_overhead();
+        let further = (run.cores.threads as f64 * per_thread).min(beside_caches / FURTHER_THREADS_DIVISOR);
+        let mut run = run.clone();
+        if demand.total() + further <= beside_caches {
+            run.scratch = demand.per_thread + further;
+        }
+        let (bytes, beside_caches) = ((demand.total() + further) as u64, beside_caches as u64);
         let is_full = |used: &mut u64| *used > 0 && used.saturating_add(bytes) > beside_caches;
         let mut used = lock(&self.used);
         if is_full(&mut used) {
@@ -25,7 +38,7 @@ impl MemoryGate {
         *used += bytes;
         drop(used);
         let _reservation = Reservation { gate: self, bytes };
-        work()
+        work(&run)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod cores;
 pub(crate) mod executor;
+pub(crate) mod memory;
 pub(crate) mod memory_gate;
 pub(crate) mod random;
 pub(crate) mod run;

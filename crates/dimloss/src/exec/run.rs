@@ -4,10 +4,8 @@ use super::cores::Cores;
 use super::executor::{Executor, Header, Job, Order, encode};
 use super::random::{Stream, seeded_rng};
 use super::stop::Stop;
-use crate::error::{Fault, Result};
-use crate::note;
-use crate::note::{Setting, Spelling};
-use bytesize::ByteSize;
+use crate::error::Result;
+use crate::note::Spelling;
 use rand_chacha::ChaCha8Rng;
 use std::sync::Arc;
 
@@ -28,16 +26,24 @@ pub struct Run {
     pub(crate) memory: u64,
     /// The bytes that one data set may keep in its caches.
     pub(crate) cache: u64,
+    /// The bytes of the budget that are in use throughout.
+    pub(super) held: f64,
+    /// The bytes that the buffers of all the threads may take together.
+    pub(crate) scratch: f64,
+    /// Whether the process itself counts against the budget.
+    pub(super) counts_program: bool,
+    /// How many data sets keep caches at once.
+    pub(crate) cached_datasets: usize,
     pub(crate) cores: Arc<Cores>,
     pub(crate) cell_executor: Option<Arc<dyn Executor>>,
     pub(crate) row_executor: Option<Arc<dyn Executor>>,
     pub(crate) spelling: Spelling,
-    progress: Option<Arc<dyn Progress>>,
+    pub(super) progress: Option<Arc<dyn Progress>>,
 }
 
 const DEFAULT_MEMORY: u64 = 2_000_000_000;
 /// The caches may take the memory budget divided by this.
-pub(super) const CACHE_DIVISOR: u64 = 4;
+const CACHE_DIVISOR: u64 = 4;
 
 impl Default for Run {
     fn default() -> Self {
@@ -48,6 +54,10 @@ impl Default for Run {
             repeat: 0,
             memory: 0,
             cache: 0,
+            held: 0.0,
+            scratch: f64::INFINITY,
+            counts_program: false,
+            cached_datasets: 1,
             cores,
             cell_executor: None,
             row_executor: None,
@@ -74,7 +84,8 @@ impl Run {
         Self { cores: Arc::new(Cores::new(threads, self.cores.stop.clone())), ..self }
     }
 
-    /// Sets the memory budget. Work that needs more is refused before it starts.
+    /// Sets the memory budget, which covers the data and all that the library allocates. Work that needs
+    /// more is refused before it starts.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: bytes, cache: bytes / CACHE_DIVISOR, ..self }
     }
@@ -135,19 +146,6 @@ impl Run {
         if let Some(listener) = &self.progress {
             listener.advance(units as u64);
         }
-    }
-
-    /// Refuses `what` if it needs more than the budget.
-    pub(crate) fn afford(&self, what: &str, bytes: f64) -> Result<()> {
-        if bytes <= self.memory as f64 {
-            return Ok(());
-        }
-        Err(Fault::Memory(note!(
-            "{what} needs about {}, more than the budget of {}; raise {}",
-            ByteSize(bytes as u64).display().si(),
-            ByteSize(self.memory).display().si(),
-            Setting::Memory
-        )))
     }
 
     /// A generator at the start of one of the seed's streams.

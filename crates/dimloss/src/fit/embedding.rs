@@ -1,6 +1,6 @@
 //! Makes a map, by the rules that hold for every method.
 
-use super::landmarks;
+use super::memory::FitMemory;
 use super::training::{TrainingRows, eligible_rows};
 use crate::Error;
 use crate::error::{Result, ensure};
@@ -49,43 +49,39 @@ pub struct Embedding {
 /// # Ok::<(), dimloss::Error>(())
 /// ```
 pub fn embed(data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Result<Embedding, Error> {
-    run.spelt(|| Ok(Fitted::new(&data.space, method, dims, run)?.cut(dims, run.spelling)))
+    run.spelt(|| Ok(Fitted::alone(&data.space, method, dims, run)?.cut(dims, run.spelling)))
 }
 
-/// Refuses, before any work, a fit that cannot be made.
+/// Refuses, before any work, a fit that cannot be made within the budget.
 pub(crate) fn check(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<()> {
+    check_possible(data, method, dims)?;
+    let memory = FitMemory::new(data, method, dims, run);
+    run.admit(&memory.name(), |budget| memory.under(budget).demand().total())
+}
+
+/// Refuses a fit that no budget would allow.
+pub(crate) fn check_possible(data: &Space, method: &MethodSpec, dims: usize) -> Result<()> {
     let (n, space) = (data.len(), eligible_rows(data, method));
     ensure!(dims > 0, "a map needs at least one dimension");
     ensure!(dims < n, "{n} rows span at most {} dimensions, not {dims}", n - 1);
     ensure!(space.len() >= 3, "{} needs at least 3 distinct rows", method.info().id);
     method.check(space, dims)?;
-    landmarks::count(space, method, dims, run)?;
-    let bytes = FitSize::of(data, dims).table() + memory(data, method, dims, run);
-    // A refusal names the least budget that would do.
-    let on_landmarks =
-        landmarks::least_budget(space, method, dims).filter(|&least| least > run.memory as f64);
-    run.afford(
-        &format!("{} on {n} rows", method.info().id),
-        on_landmarks.map_or(bytes, |least| least.min(bytes)),
-    )
-}
-
-/// The size of what is fitted: the landmarks, if there will be any.
-fn fitted_size(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> FitSize {
-    let space = eligible_rows(data, method);
-    let rows = landmarks::count(space, method, dims, run).ok().flatten().unwrap_or(space.len());
-    FitSize { rows: rows as f64, ..FitSize::of(space, dims) }
-}
-
-/// About the most bytes that a fit holds at once, beside the table and the map.
-pub(crate) fn memory(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> f64 {
-    method.method.memory(fitted_size(data, method, dims, run))
+    if let Some(given) = method.landmarks {
+        let (least, most) = (3.max(dims + 1), space.len());
+        ensure!(
+            (least..=most).contains(&given),
+            "landmarks must be from {least} to {most} here, not {given}"
+        );
+    }
+    Ok(())
 }
 
 /// Rough nanoseconds of one core for a fit.
 pub(crate) fn cost(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> f64 {
-    let (info, size) = (method.info(), fitted_size(data, method, dims, run));
-    let others = eligible_rows(data, method).len() as f64 - size.rows;
+    let (info, memory) = (method.info(), FitMemory::new(data, method, dims, run));
+    let eligible = memory.eligible().fit(dims);
+    let size = FitSize { rows: memory.landmarks().map_or(eligible.rows, |count| count as f64), ..eligible };
+    let others = eligible.rows - size.rows;
     let passes = if info.nested { 1.0 } else { 20.0 };
     (info.time)(size.rows, size.dims)
         + others * size.rows * (size.columns / 4.0 + passes * (10.0 + size.dims) / 4.0)
@@ -101,8 +97,20 @@ pub(crate) struct Fitted {
 }
 
 impl Fitted {
+    /// A fit in a run that does not yet count the table against its budget.
+    pub fn alone(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
+        let memory = FitMemory::new(data, method, dims, run);
+        Self::new(
+            data,
+            method,
+            dims,
+            &memory.hold_tables(run, |budget| memory.under(budget).demand().total())?,
+        )
+    }
+
     pub fn new(data: &Space, method: &MethodSpec, dims: usize, run: &Run) -> Result<Self> {
         check(data, method, dims, run)?;
+        let run = &data.make_room(FitMemory::new(data, method, dims, run).demand(), run);
         let started = Instant::now();
         let training = TrainingRows::choose(data, method, dims, run)?;
         let mut fit = training.fit(dims, run)?;

@@ -2,5 +2,6 @@
 
 pub(crate) mod embedding;
 mod landmarks;
+pub(crate) mod memory;
 pub(crate) mod model;
 mod training;

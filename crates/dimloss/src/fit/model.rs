@@ -5,8 +5,10 @@ use crate::Error;
 use crate::data::checks;
 use crate::data::scaling::{Scaling, first_few};
 use crate::error::{Because, Fault, Result, ensure};
+use crate::exec::memory::Demand;
 use crate::note;
 use crate::note::{Action, Note, Spelling};
+use crate::space::size::TableSize;
 use crate::transform::Transform;
 use crate::{Dataset, Embedding, Matrix, MethodSpec, Metric, Run, Scale};
 use serde::{Deserialize, Serialize};
@@ -74,7 +76,7 @@ impl Model {
         dims: usize,
         run: &Run,
     ) -> Result<(Self, Embedding), Error> {
-        let fitted = run.spelt(|| Fitted::new(&data.space, method, dims, run))?;
+        let fitted = run.spelt(|| Fitted::alone(&data.space, method, dims, run))?;
         let map = fitted.cut(dims, run.spelling);
         let stored = StoredModel {
             method: method.to_string(),
@@ -181,8 +183,20 @@ impl Model {
         run.spelt(|| self.place(rows, run))
     }
 
+    /// The bytes of the model and of this many new `rows`, and the demand of placing them.
+    pub(crate) fn memory(&self, rows: usize) -> (f64, Demand) {
+        let (columns, geometry) = (self.stored.columns.len(), self.stored.metric.geometry());
+        let table = TableSize::new(rows, columns, geometry);
+        let (own, demand) = self.stored.transform.memory(table, self.stored.dims);
+        (own + table.bytes(), demand)
+    }
+
     fn place(&self, mut rows: Matrix, run: &Run) -> Result<Matrix> {
         self.check_width(rows.columns())?;
+        let (held, demand) = self.memory(rows.rows());
+        let run = run.holding(held);
+        run.afford("placing the rows", demand.total())?;
+        let run = &run.leaving(demand);
         checks::check_finite(&rows)?;
         if self.takes_distances() {
             ensure!(
@@ -210,9 +224,13 @@ impl Model {
 
     /// The model's stored form, which every later version can read.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        let mut body = Vec::new();
-        ciborium::into_writer(&self.stored, &mut body).map_err(|error| Error::Storage(error.to_string()))?;
-        Ok([MAGIC, &FORMAT.to_le_bytes(), blake3::hash(&body).as_bytes(), &body].concat())
+        // The hash is filled in afterwards, so that the body is never held twice.
+        let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &[0; blake3::OUT_LEN]].concat();
+        let start = bytes.len();
+        ciborium::into_writer(&self.stored, &mut bytes).map_err(|error| Error::Storage(error.to_string()))?;
+        let hash = blake3::hash(&bytes[start..]);
+        bytes[start - blake3::OUT_LEN..start].copy_from_slice(hash.as_bytes());
+        Ok(bytes)
     }
 
     /// Reads the stored form. It holds only numbers and names, so no code runs.

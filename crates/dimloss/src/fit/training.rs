@@ -1,20 +1,17 @@
 //! The rows that a method is fitted on, and how their map is extended to the rest of the data.
 
 use super::landmarks;
+use super::memory::FitMemory;
 use crate::error::{Result, ensure};
 use crate::methods::Fit;
 use crate::note;
 use crate::note::{Note, Setting};
-use crate::space::ties::CHANCE_TIE_SHARE;
+use crate::space::ties::{CHANCE_TIE_SHARE, DEGENERATE_TIE_SHARE};
 use crate::space::{SelectedRows, Space};
 use crate::transform::nonparametric::{Reference, ReferenceRows};
 use crate::transform::{OutOfSample, Transform};
 use crate::{Matrix, MethodSpec, Run};
 use std::sync::Arc;
-
-/// With more ties than this, a table's eigenvalues may be equal too. A solver then picks among the
-/// eigenvectors by the order of the rows.
-const DEGENERATE_TIE_SHARE: f64 = 0.9;
 
 /// The rows that `method` may be fitted on, in a new order, if ties could teach it their present one.
 fn reordered<'a>(data: &'a Space, method: &MethodSpec) -> Option<&'a SelectedRows> {
@@ -45,8 +42,9 @@ pub(super) struct TrainingRows<'a> {
 impl<'a> TrainingRows<'a> {
     pub fn choose(data: &'a Space, method: &'a MethodSpec, dims: usize, run: &Run) -> Result<Self> {
         let eligible = eligible_rows(data, method);
-        let count = landmarks::count(eligible, method, dims, run)?;
-        let landmarks = count.map(|count| landmarks::choose(eligible, count, run)).transpose()?;
+        let memory = FitMemory::new(data, method, dims, run);
+        let choose = |count| landmarks::choose(eligible, count, memory.pool(count), run);
+        let landmarks = memory.landmarks().map(choose).transpose()?;
         Ok(Self { data, method, landmarks })
     }
 

@@ -5,6 +5,7 @@ use super::engine::needs::Needs;
 use super::info::Definition::Plain;
 use super::info::{MeasureInfo, RANKED, ValueKind};
 use super::input::MeasureOutput;
+use super::memory::Workspace;
 use serde_json::json;
 
 pub(super) const CORANKING: MeasureInfo = MeasureInfo {
@@ -15,6 +16,7 @@ pub(super) const CORANKING: MeasureInfo = MeasureInfo {
     peers: Some("coRanking agrees unless distances tie."),
     kind: ValueKind::Table,
     needs: Needs { coranking: true, ..Needs::NOTHING },
+    workspace: Workspace::Coranking,
     definition: Plain(|input, _| {
         let Coranking { last_ranks, counts, .. } = &input.stats.totals.coranking;
         let table =

@@ -6,6 +6,7 @@ use super::facts::{Facts, Surrogate};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, RANKED, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
+use super::memory::Workspace;
 use super::neighborhood::r_nx;
 use crate::error::Result;
 use serde_json::json;
@@ -77,6 +78,7 @@ pub(super) const RANK_CURVES: MeasureInfo = MeasureInfo {
     source: "Lee & Verleysen 2009",
     peers: AUC_R_NX.peers,
     kind: ValueKind::Table,
+    workspace: Workspace::Curves,
     definition: Plain(|input, _| Ok(rank_curves(input))),
     ..Q_LOCAL
 };

@@ -5,6 +5,7 @@ use super::facts::{Ceiling, Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
 use super::input::{MeasureInput, MeasureOutput};
+use super::memory::Workspace;
 use super::neighborhood::{lcmc, q_t};
 use super::rank_errors::mrre;
 use crate::Run;
@@ -12,8 +13,7 @@ use crate::error::{Because, Result, ensure};
 use crate::numeric::stats::{argmax, correlation, spearman};
 use crate::space::cache::CacheKey;
 use crate::space::graph::{Graph, ShortestPathTree};
-use crate::space::neighbors::EXACT_UP_TO;
-use crate::space::neighbors::NeighborRule;
+use crate::space::neighbors::{EXACT_UP_TO, NeighborRule};
 use crate::spec::params::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,7 @@ pub(super) const RESIDUAL_VARIANCE: MeasureInfo = MeasureInfo {
     peers: Some("scikit-learn's Isomap has the same path lengths on a connected graph."),
     kind: ValueKind::Loss,
     needs: Needs::DATA_ONLY,
+    workspace: Workspace::Graph,
     definition: Plain(residual_variance),
     on_ranks: false,
     ..LOCAL
@@ -51,6 +52,7 @@ pub(super) const Q_GB: MeasureInfo = MeasureInfo {
     cost: "n² k log n at worst",
     source: "Meng, Leung & Xu 2011",
     peers: Some("gbquality agrees on a connected graph."),
+    workspace: Workspace::Graph,
     definition: Plain(q_gb),
     on_ranks: false,
     ..LOCAL
@@ -80,7 +82,7 @@ fn over_paths<const N: usize>(
     // The table of path lengths is cached only if it leaves half of the cache free.
     let small = n <= EXACT_UP_TO && (2 * size_of::<f64>() * n * n) as u64 <= run.cache;
     let kept = if small {
-        Some(input.data.geodesics(&input.data.neighbor_graph(NeighborRule::Nearest(k), run)?, run)?)
+        input.data.geodesics_if_room(&input.data.neighbor_graph(NeighborRule::Nearest(k), run)?, run)?
     } else {
         None
     };

@@ -3,6 +3,7 @@
 use super::engine::needs::Needs;
 use super::facts::{Direction, Facts, Surrogate};
 use super::input::{MeasureInput, MeasureOutput, ScoredRows};
+use super::memory::Workspace;
 use crate::error::Result;
 use crate::spec::params::{self, Parameter, Params};
 use schemars::JsonSchema;
@@ -50,6 +51,8 @@ pub struct MeasureInfo {
     pub(crate) chance_level: fn(&ScoredRows, f64) -> Option<f64>,
     #[serde(skip)]
     pub(crate) needs: Needs,
+    #[serde(skip)]
+    pub(crate) workspace: Workspace,
     #[serde(skip)]
     pub(crate) definition: Definition,
 }
@@ -141,6 +144,7 @@ pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
     kind: ValueKind::Quality,
     chance_level: |_, _| None,
     needs: Needs::NOTHING,
+    workspace: Workspace::Rows,
     definition: Definition::Plain(|_, _| Ok(MeasureOutput::default())),
 };
 

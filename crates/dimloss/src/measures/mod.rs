@@ -12,6 +12,7 @@ mod graph;
 mod info;
 pub(crate) mod input;
 mod labels;
+pub(crate) mod memory;
 mod neighborhood;
 mod nieqa;
 mod pair_order;

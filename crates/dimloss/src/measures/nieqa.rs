@@ -5,6 +5,7 @@ use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
 use super::input::{MeasureInput, MeasureOutput};
+use super::memory::Workspace;
 use super::patches::{PatchBatch, PatchFit, PatchProducts, mean_error, transposed};
 use crate::error::{Because, Result};
 use crate::measures::asim::asim;
@@ -33,6 +34,7 @@ pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     kind: ValueKind::Loss,
     needs: Needs::DATA_ONLY,
     facts: Facts { iterative: true, ..Facts::NONE },
+    workspace: Workspace::Patches,
     definition: Plain(local),
     on_ranks: false,
     ..LOCAL
@@ -42,6 +44,7 @@ pub(super) const NIEQA_GLOBAL: MeasureInfo = MeasureInfo {
     id: "nieqa_global",
     meaning: "The same error for the skeleton of the tenth of the points that most paths pass through.",
     cost: "n³",
+    workspace: Workspace::Skeleton,
     definition: Plain(global),
     ..NIEQA_LOCAL
 };

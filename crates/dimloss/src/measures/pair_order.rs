@@ -4,7 +4,8 @@ use super::facts::{Facts, Purpose};
 use super::info::Definition::Plain;
 use super::info::{GLOBAL, Measure, MeasureInfo, ValueKind, parameterized};
 use super::input::{MeasureInput, MeasureOutput};
-use super::pairs::{BATCH, PairSet};
+use super::memory::Workspace;
+use super::pairs::PairSet;
 use crate::Run;
 use crate::error::{Because, Result};
 use crate::numeric::sort::{ArgSort, index_of};
@@ -22,6 +23,8 @@ const BATCH_ORDERS: CacheKey<Vec<PairOrder>> = CacheKey::new();
 
 /// A Shepard table with more pairs than this is binned to this many rows.
 const SHEPARD_ROWS: usize = 2000;
+/// The pairs that a thread gathers at once.
+const CHUNK: usize = 50_000;
 
 pub(super) const SPEARMAN_RHO: MeasureInfo = MeasureInfo {
     id: "spearman_rho",
@@ -33,6 +36,7 @@ pub(super) const SPEARMAN_RHO: MeasureInfo = MeasureInfo {
     kind: ValueKind::Correlation,
     chance_level: |_, _| Some(0.0),
     facts: Facts { purpose: Some(Purpose::Distances), headline: true, ..Facts::named("distances") },
+    workspace: Workspace::Pairs,
     definition: Plain(spearman_rho),
     ..GLOBAL
 };
@@ -46,6 +50,7 @@ pub(super) const KRUSKAL_STRESS: MeasureInfo = MeasureInfo {
     ),
     kind: ValueKind::Loss,
     facts: Facts::named("distance error"),
+    workspace: Workspace::Pairs,
     definition: parameterized::<KruskalParams>(),
     ..GLOBAL
 };
@@ -56,6 +61,7 @@ pub(super) const SHEPARD: MeasureInfo = MeasureInfo {
     range: "a table",
     source: "Shepard 1962",
     kind: ValueKind::Table,
+    workspace: Workspace::Pairs,
     definition: Plain(shepard),
     ..GLOBAL
 };
@@ -153,10 +159,10 @@ impl PairOrder {
     /// The map's distances in this order, and their isotonic regression. Primary ties are sorted first.
     fn fit(&self, map: &[f64], ties: Ties, run: &Run) -> (Vec<f64>, Isotonic) {
         let mut values = vec![0.0; map.len()];
-        run.cores.map(values.chunks_mut(BATCH).zip(self.pairs.chunks(BATCH)), |(values, pairs)| {
+        run.cores.map(values.chunks_mut(CHUNK).zip(self.pairs.chunks(CHUNK)), |(values, pairs)| {
             values.iter_mut().zip(pairs).for_each(|(value, &at)| *value = map[at as usize]);
         });
-        let (mut fit, mut done) = (Isotonic::default(), 0);
+        let (mut fit, mut done) = (Isotonic::with_capacity(map.len()), 0);
         for tied in self.ties.iter().map(|tied| tied.start as usize..tied.end as usize) {
             if ties == Ties::Primary {
                 values[tied].sort_unstable_by_key(|value| value.to_bits());

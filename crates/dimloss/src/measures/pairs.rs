@@ -1,6 +1,7 @@
 //! The pairs of rows that a measure of their order looks at, with their distances.
 
 use super::input::{MeasureInput, MeasureOutput};
+use super::memory::{BYTES_PER_PAIR, PAIR_BATCHES, ScoreSize};
 use crate::Run;
 use crate::error::{Because, Result, ensure};
 use crate::exec::random::Stream;
@@ -9,22 +10,16 @@ use crate::note::{Note, Setting, Topic};
 use crate::numeric::stats::margin;
 use crate::space::Space;
 use crate::space::cache::CacheKey;
+use crate::space::size::TableSize;
 use rand::RngExt;
 use std::sync::Arc;
 
 const PAIR_SAMPLE: CacheKey<Vec<[u32; 2]>> = CacheKey::new();
 const SAMPLED_DISTANCES: CacheKey<Vec<f64>> = CacheKey::new();
 
-/// The working memory of an exact score, for each pair.
-const BYTES_PER_PAIR: usize = 36;
-/// The ranks of the pairs of more rows would overflow 32 bits.
-const MAX_ROWS: usize = 65_536;
-const SAMPLED_PAIRS: usize = 2_000_000;
-/// A sample's interval comes from the spread over parts of this many pairs.
-pub(super) const BATCH: usize = SAMPLED_PAIRS / 40;
-
 /// Which pairs are looked at: all, or a seeded sample.
 pub(super) struct PairSet {
+    count: usize,
     /// `None` for all the pairs.
     sample: Option<Arc<Vec<[u32; 2]>>>,
 }
@@ -34,30 +29,34 @@ impl PairSet {
         let (n, run) = (input.ranked_among(), input.run);
         let all = n * (n - 1) / 2;
         if input.exact {
-            run.afford("putting all the pairs in order", (BYTES_PER_PAIR * all) as f64)?;
             ensure!(
                 all < u32::MAX as usize / 2,
                 "the pairs of more than 65,536 rows cannot be put in order; leave out {}",
                 Setting::Exact.on()
             );
         }
-        let fits = (2 * BYTES_PER_PAIR * all) as u64 <= run.memory && !input.sampled() && n <= MAX_ROWS;
-        if input.exact || fits || all <= SAMPLED_PAIRS {
-            return Ok(Self { sample: None });
-        }
+        let size = ScoreSize {
+            table: TableSize::of(input.data),
+            dims: input.map.values().columns(),
+            scored: input.rows.len(),
+            k: 0,
+            exact: input.exact,
+            budget: run.budget(),
+        };
+        let Some(count) = size.sampled_pairs() else { return Ok(Self { count: all, sample: None }) };
         let sample =
-            input.data.cached((PAIR_SAMPLE, run.seed), size_of::<[u32; 2]>() * SAMPLED_PAIRS, run, || {
+            input.data.cached((PAIR_SAMPLE, (run.seed, count)), size_of::<[u32; 2]>() * count, run, || {
                 let mut rng = run.rng(Stream::Sample);
                 let draw = |_| {
                     let first = rng.random_range(0..n);
                     [first as u32, ((first + rng.random_range(1..n)) % n) as u32]
                 };
-                let mut sample: Vec<_> = (0..SAMPLED_PAIRS).map(draw).collect();
+                let mut sample: Vec<_> = (0..count).map(draw).collect();
                 // Once sorted, a pair's first row is mostly in the processor's cache.
-                sample.chunks_mut(BATCH).for_each(<[_]>::sort_unstable);
+                sample.chunks_mut(count / PAIR_BATCHES).for_each(<[_]>::sort_unstable);
                 Ok(sample)
             });
-        sample.map(|sample| Self { sample: Some(sample) })
+        sample.map(|sample| Self { count, sample: Some(sample) })
     }
 
     /// The distances of the pairs in `space`, whose rows of distances are cached if `keep`.
@@ -68,8 +67,11 @@ impl PairSet {
                 run,
             ));
         };
-        let measure = |pairs| space.distances_of(pairs, |&[i, j]: &[u32; 2]| (i as usize, j as usize));
-        Ok(run.cores.map(sample.chunks(BATCH), measure).concat())
+        let mut distances = vec![0.0; self.count];
+        run.cores.map(distances.chunks_mut(self.batch()).zip(sample.chunks(self.batch())), |(out, pairs)| {
+            out.copy_from_slice(&space.distances_of(pairs, |&[i, j]| (i as usize, j as usize)));
+        });
+        Ok(distances)
     }
 
     /// What `make` derives from the data's distances, cached for the next map. It has `bytes` for each pair.
@@ -83,13 +85,12 @@ impl PairSet {
         let (data, run) = (input.data, input.run);
         let measure = || self.distances(data, true, run);
         if self.sample.is_none() {
-            let count = input.ranked_among() * (input.ranked_among() - 1) / 2;
-            return data.cached((key, ()), bytes * count, run, || Ok(make(&measure()?)));
+            return data.cached((key, ()), bytes * self.count, run, || Ok(make(&measure()?)));
         }
-        data.cached((key, run.seed), bytes * SAMPLED_PAIRS, run, || {
+        data.cached((key, (run.seed, self.count)), bytes * self.count, run, || {
             Ok(make(&data.cached(
-                (SAMPLED_DISTANCES, run.seed),
-                size_of::<f64>() * SAMPLED_PAIRS,
+                (SAMPLED_DISTANCES, (run.seed, self.count)),
+                size_of::<f64>() * self.count,
                 run,
                 measure,
             )?))
@@ -98,8 +99,12 @@ impl PairSet {
 
     /// Whether both spaces' pairs can be put in order at once.
     pub fn have_room_twice(&self, input: &MeasureInput) -> bool {
-        self.is_sample()
-            || (BYTES_PER_PAIR * input.ranked_among() * (input.ranked_among() - 1)) as u64 <= input.run.memory
+        BYTES_PER_PAIR * self.count as f64 <= input.run.scratch
+    }
+
+    /// The number of pairs in one batch of a sample.
+    fn batch(&self) -> usize {
+        self.count / PAIR_BATCHES
     }
 
     pub fn is_sample(&self) -> bool {
@@ -127,10 +132,10 @@ impl PairSet {
         }
         let cores = &input.run.cores;
         let data = self.of_data(input, key, size_of::<f64>(), |all| {
-            cores.map(all.chunks(BATCH), |batch| make(batch, input.run))
+            cores.map(all.chunks(self.batch()), |batch| make(batch, input.run))
         })?;
         let values: Option<Vec<f64>> = cores
-            .map(data.iter().zip(map.chunks(BATCH)), |(data, map)| score(data, map))
+            .map(data.iter().zip(map.chunks(self.batch())), |(data, map)| score(data, map))
             .into_iter()
             .collect();
         let margin = values.as_deref().and_then(margin).because("too few sampled pairs define it")?;

@@ -17,7 +17,7 @@ const PATCHES: CacheKey<Vec<PatchBatch>> = CacheKey::new();
 const NOISE: f64 = 1e-12;
 
 /// The factor of ASIM's Hessian has about rank²/2 × dims entries, each a vector of up to 64 bytes.
-const HESSIAN_BYTES: usize = 64 / 2;
+pub(super) const HESSIAN_BYTES: usize = 64 / 2;
 
 /// How B is fitted to A.
 pub(super) trait PatchFit: Sync {
@@ -205,12 +205,7 @@ pub(super) fn mean_error(
         }
     }
     let rank = k.min(points.columns());
-    let (bytes, reduced) = (size_of::<f64>() * input.rows.len() * size * rank, rank.min(map.columns()));
-    run.afford(
-        "fitting patches this large",
-        (bytes + HESSIAN_BYTES * reduced * reduced * map.columns()) as f64,
-    )?;
-
+    let bytes = size_of::<f64>() * input.rows.len() * size * rank;
     let batches = input.data.cached((PATCHES, (k, input.rows)), bytes, run, || {
         Ok(run.cores.map(patches.chunks(GROUP * size), |patches| PatchBatch::new(points, patches, size)))
     })?;

@@ -4,6 +4,7 @@ use super::engine::needs::Needs;
 use super::facts::Facts;
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, ValueKind};
+use super::memory::Workspace;
 use super::patches::{PatchFit, PatchProducts, mean_error, transposed};
 use crate::numeric::jacobi::{orthogonalise, triangular_factor};
 use crate::numeric::simd::F64;
@@ -23,6 +24,7 @@ pub(super) const PROCRUSTES: MeasureInfo = MeasureInfo {
     kind: ValueKind::Loss,
     needs: Needs::DATA_ONLY,
     facts: Facts { iterative: true, ..Facts::NONE },
+    workspace: Workspace::Patches,
     definition: Plain(|input, k| Ok(mean_error(input, k, &ProcrustesFit { rescaled: false })?.0)),
     on_ranks: false,
     ..LOCAL

@@ -4,6 +4,7 @@ use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{GLOBAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
+use super::memory::Workspace;
 use crate::error::{Because, Result};
 use crate::numeric::linalg::{product, squared_distance, svd, view};
 
@@ -16,6 +17,7 @@ pub(super) const RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     peers: Some("dimRed reports a root mean square error for each cell."),
     kind: ValueKind::Loss,
     facts: Facts { vote: Vote::As("linear_reconstruction_error"), ..Facts::NONE },
+    workspace: Workspace::Copies(3),
     definition: Plain(|input, _| {
         let inverted = input.parametric.and_then(|parametric| {
             Some((parametric, parametric.inverse_transform(input.map.values(), input.run)?))
@@ -36,13 +38,13 @@ pub(super) const LINEAR_RECONSTRUCTION_ERROR: MeasureInfo = MeasureInfo {
     range: "0 to 1",
     peers: Some("It is 1 − R² of scikit-learn's linear regression, weighted by variance."),
     facts: Facts::NONE,
+    workspace: Workspace::Copies(1),
     definition: Plain(linear),
     ..RECONSTRUCTION_ERROR
 };
 
 fn linear(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
     let (data, run) = (input.data.coordinates()?, input.run);
-    run.afford("the linear reconstruction", (2 * size_of_val(data.values())) as f64)?;
     let (data, mut map) = (data.centred(), input.map.values().centred());
     let floor = 1e-12 * input.map.values().max_abs();
     let lengths: Vec<f64> =

@@ -73,8 +73,8 @@ impl Method for Isotop {
         let exponents = run.cores.map(0..n, |row| {
             let near = linked.neighbors.of(row);
             let edge = (near.iter().map(|near| near.distance).sum::<f64>() / near.len() as f64).max(1e-200);
-            let mut own: Vec<f32> =
-                paths.row(row).iter().map(|path| (0.5 * (path / edge).powi(2)).min(1e30) as f32).collect();
+            let mut own = Vec::with_capacity(padded_len(n));
+            own.extend(paths.row(row).iter().map(|path| (0.5 * (path / edge).powi(2)).min(1e30) as f32));
             own.resize(padded_len(n), 1e30);
             own
         });

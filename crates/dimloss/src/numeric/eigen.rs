@@ -11,7 +11,7 @@ use faer::{ColRef, Mat, MatRef, Side};
 /// Up to this size a full decomposition is about as quick as a partial one.
 pub const DENSE_UP_TO: usize = 400;
 /// A full decomposition's working space, in bytes for each matrix entry.
-const DENSE_BYTES: f64 = 48.0;
+pub const DENSE_BYTES: f64 = 48.0;
 
 /// Eigenvalues, from the end of the spectrum that was asked for, and unit eigenvectors as columns.
 pub struct Spectrum {
@@ -68,7 +68,9 @@ pub fn largest(matrix: &Matrix, count: usize, run: &Run) -> Result<Spectrum> {
     if found.values.len() >= count || found.exhausted {
         return Ok(Spectrum::new(n, count, found, None));
     }
-    run.afford("this spectrum's full decomposition", DENSE_BYTES * (n * n) as f64)?;
+    // The matrix is held throughout, and as a rule so are the distances that it came from.
+    let beside = 2.0 * size_of::<f64>() as f64;
+    run.afford("this spectrum's full decomposition", (DENSE_BYTES + beside) * (n * n) as f64)?;
     let all = linalg::eigen(view(matrix))?;
     let floor = 1e-12 * all.0[0].max(-all.0[n - 1]);
     append_dense(&mut found, &all, all.0.iter().take(count).take_while(|&&value| value > floor).count());

@@ -101,6 +101,11 @@ pub struct Isotonic {
 }
 
 impl Isotonic {
+    /// A fit with room for `count` pools, which a rising sequence needs. Growing to that would take more.
+    pub fn with_capacity(count: usize) -> Self {
+        Self { pools: Vec::with_capacity(count), error: 0.0 }
+    }
+
     /// Appends `count` values with the given `sum`, which must share one fitted value.
     pub fn push(&mut self, mut sum: f64, mut count: f64) {
         while let Some(&(last_sum, last_count)) = self.pools.last() {

@@ -10,6 +10,7 @@ use crate::layout::soft_ranks::{Bandwidth, RankLoss};
 use crate::numeric::adam::Adam;
 use crate::numeric::geometric_decay;
 use crate::numeric::stats::median;
+use crate::scoring::options::FOR_MANY_MAPS;
 use crate::space::Space;
 use crate::space::size::{F32_BYTES, F64_BYTES, FitSize, SEARCH_BYTES_PER_VALUE};
 use crate::{Matrix, Run};
@@ -31,6 +32,8 @@ const ADAM_BETAS: [f64; 2] = [0.95, 0.99];
 const EXACT_BYTES_PER_PAIR: f64 = F64_BYTES + F32_BYTES;
 /// For each coordinate of the map: the layout, its partial gradients and Adam's moments.
 const BYTES_PER_COORDINATE: f64 = 160.0;
+/// For each neighbour of a row that a checkpoint scores. The row's other statistics count as six more.
+const CHECKPOINT_BYTES_PER_NEIGHBOR: f64 = 80.0;
 
 /// What is descended, and for how long.
 #[derive(Clone, Copy)]
@@ -62,7 +65,13 @@ impl RankDescent {
         } else {
             bytes_per_row(size.rows, loss)
         };
-        size.rows * (pairs + SEARCH_BYTES_PER_VALUE * size.columns + BYTES_PER_COORDINATE * size.dims)
+        let k = match loss {
+            RankLoss::AucRNx { .. } => 0.0,
+            RankLoss::QNx { k } | RankLoss::TrustContinuity { k, .. } => f64::from(k),
+        };
+        let scored = size.rows.min(FOR_MANY_MAPS.all_up_to as f64);
+        scored * CHECKPOINT_BYTES_PER_NEIGHBOR * (k + 6.0)
+            + size.rows * (pairs + SEARCH_BYTES_PER_VALUE * size.columns + BYTES_PER_COORDINATE * size.dims)
     }
 
     /// What to tell the user, if the gradient is an estimate.

@@ -6,12 +6,15 @@ mod sampled;
 
 use crate::Error;
 use crate::error::{Because, Fault, Result, ensure};
+use crate::exec::memory::Demand;
 use crate::layout::soft_ranks::RankLoss;
 use crate::measures::facts::Surrogate;
 use crate::note;
 use crate::numeric::linalg::{product, svd, view};
+use crate::scoring::memory::ScoringMemory;
 use crate::scoring::plan::Plan;
-use crate::space::size::FitSize;
+use crate::scoring::spec::PlanSpec;
+use crate::space::size::TableSize;
 use crate::space::{SelectedRows, Space};
 use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
 use descent::{RankDescent, default_steps};
@@ -60,8 +63,13 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     let (space, n) = (&*data.space, data.rows());
     let plan = scoring.plan(space, run)?.only(by);
     let loss = rank_loss(by, by.k().unwrap_or(plan.k), n)?;
-    let size = FitSize::of(space, map.columns());
-    run.afford("refining this map", size.table() + RankDescent::memory(loss, size))?;
+    let (spec, table) = (plan.spec(), TableSize::of(space));
+    // Rows with ties are descended in a copy, in another order.
+    let reordered = if space.has_ties() { table.bytes() } else { 0.0 };
+    let run = &run.holding(space.bytes() + reordered + size_of_val(map.values()) as f64);
+    let demand = demand(loss, &spec, table, map.columns(), run.budget());
+    run.afford("refining this map", demand.total())?;
+    let run = &space.make_room(demand, run);
     let (before, mut notes) = plan.score_by_first(space, map, run).map_err(|error| error.about("the map"))?;
     before.value.because(before.reason.as_deref().unwrap_or_default())?;
     ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
@@ -90,6 +98,12 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     notes.extend((!improved).then(|| "no better map was found, so the map is unchanged".into()));
     let (coordinates, after) = if improved { (moved, after) } else { (map.clone(), before.clone()) };
     Ok(Refined { coordinates, by: by.to_string(), before, after, notes })
+}
+
+/// The demand of refining a map of `dims` dimensions, beside the table and that map.
+pub(crate) fn demand(loss: RankLoss, plan: &PlanSpec, table: TableSize, dims: usize, budget: f64) -> Demand {
+    let (size, scoring) = (table.fit(dims), ScoringMemory::new(plan, table, &[dims], budget).full());
+    table.demand(RankDescent::memory(loss, size)).or(scoring).plus(size.maps())
 }
 
 /// The smooth loss that is descended in order to improve a measure.

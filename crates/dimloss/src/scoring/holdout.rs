@@ -18,9 +18,8 @@ pub(crate) struct Holdout {
 }
 
 impl Holdout {
-    /// How many rows are left to fit. It refuses a split that is too uneven, or too large for the budget.
-    pub fn training_rows(data: &Space, share: f64, run: &Run) -> Result<usize> {
-        let n = data.len();
+    /// How many rows are left to fit. It refuses a split that is too uneven.
+    pub fn training_rows(n: usize, share: f64) -> Result<usize> {
         let kept = n - (share * n as f64).round() as usize;
         ensure!(
             kept >= 3 && n - kept >= 2,
@@ -28,13 +27,11 @@ impl Holdout {
             Setting::Holdout.number(share),
             n - kept
         );
-        // The table, its training rows and its sorted rows.
-        run.afford("the split of the rows", (3 * size_of_val(data.values().values())) as f64)?;
         Ok(kept)
     }
 
     pub fn new(data: &Space, share: f64, run: &Run) -> Result<Self> {
-        let kept = Self::training_rows(data, share, run)?;
+        let kept = Self::training_rows(data.len(), share)?;
         let mut order: Vec<usize> = (0..data.len()).collect();
         order.shuffle(&mut run.rng(Stream::Holdout));
         order[..kept].sort_unstable();

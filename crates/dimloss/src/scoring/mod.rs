@@ -4,10 +4,12 @@ pub mod diagnosis;
 pub(crate) mod holdout;
 mod isometry;
 mod labelled;
+pub(crate) mod memory;
 pub(crate) mod options;
 pub(crate) mod plan;
 pub(crate) mod remote;
 pub(crate) mod scores;
+pub(crate) mod spec;
 pub(crate) mod ties;
 pub(crate) mod topics;
 

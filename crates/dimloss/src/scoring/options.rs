@@ -1,8 +1,9 @@
 //! How maps are to be scored, as the caller asks for it.
 
 use super::holdout::Holdout;
-use super::plan::{Plan, PlanSpec};
+use super::plan::Plan;
 use super::scores::{MapScores, Scores};
+use super::spec::PlanSpec;
 use super::ties::{self, Candidate, RepeatScores};
 use crate::error::{Fault, Result, ensure};
 use crate::exec::executor::AsText;
@@ -19,7 +20,7 @@ const MIN_SAMPLE: usize = 30;
 const PATCH_TOLERANCE: f64 = 1e-10;
 
 /// What [`Sampling::Auto`] does.
-pub(super) struct AutoSample {
+pub(crate) struct AutoSample {
     /// Up to this many rows, all are scored.
     pub all_up_to: usize,
     /// How many rows of a larger table are scored.
@@ -27,8 +28,8 @@ pub(super) struct AutoSample {
 }
 
 /// With 5,000 rows, a share between 0 and 1 always has an interval under 0.03 wide.
-pub(super) const FOR_FEW_MAPS: AutoSample = AutoSample { all_up_to: 20_000, size: 5_000 };
-const FOR_MANY_MAPS: AutoSample = AutoSample { all_up_to: 5_000, size: 2_000 };
+pub(crate) const FOR_FEW_MAPS: AutoSample = AutoSample { all_up_to: 20_000, size: 5_000 };
+pub(crate) const FOR_MANY_MAPS: AutoSample = AutoSample { all_up_to: 5_000, size: 2_000 };
 
 /// Which rows are scored. Each is always ranked against all the rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +69,17 @@ pub struct Scoring {
     pub(crate) pointwise: bool,
 }
 
+/// The run in which a table and the caller's maps of it count against the budget.
+pub(super) fn holding_inputs(data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Run {
+    run.holding(
+        data.space.bytes() + maps.iter().map(|(_, map)| size_of_val(map.values()) as f64).sum::<f64>(),
+    )
+}
+
+pub(super) fn dims_of(maps: &[(&str, &Matrix)]) -> Vec<usize> {
+    maps.iter().map(|(_, map)| map.columns()).collect()
+}
+
 impl Scoring {
     /// The default measures, at k = 7.
     pub fn new() -> Self {
@@ -101,11 +113,12 @@ impl Scoring {
 
     /// Scores named maps, which share all the work on the data. Row i of a map is row i of the data.
     pub fn run(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Scores, Error> {
-        run.spelt(|| self.score(data, maps, run))
+        run.spelt(|| self.score(data, maps, &holding_inputs(data, maps, run)))
     }
 
     fn score(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Scores> {
         let plan = Plan { curves: true, ..self.plan(&data.space, run)? };
+        plan.make_room(&data.space, &dims_of(maps), run)?;
         let spaces =
             maps.iter().map(|&(name, map)| plan.space_of(map.clone()).map_err(|error| error.about(name)));
         let spaces = spaces.collect::<Result<Vec<_>>>()?;
@@ -125,21 +138,30 @@ impl Scoring {
 
     /// The plan for scoring a few maps.
     pub(crate) fn plan(&self, data: &Space, run: &Run) -> Result<Plan> {
-        let spec = self.resolve(data, FOR_FEW_MAPS, None, run)?;
+        let spec = self.resolve(data.len(), data.labels().is_ok(), FOR_FEW_MAPS, None)?;
         Ok(Plan { pointwise: self.pointwise, ..Plan::new(&spec, data, run)? })
     }
 
     /// The plan for scoring many maps in turn, which may hold out a share of the rows.
     pub(crate) fn study_plan(&self, data: &Space, holdout: Option<f64>, run: &Run) -> Result<Plan> {
-        let spec = PlanSpec { repeated: true, ..self.resolve(data, FOR_MANY_MAPS, holdout, run)? };
+        let spec = PlanSpec {
+            repeated: true,
+            ..self.resolve(data.len(), data.labels().is_ok(), FOR_MANY_MAPS, holdout)?
+        };
         Ok(Plan { pointwise: self.pointwise, ..Plan::new(&spec, data, run)? })
     }
 
-    /// Checks the settings against `data`, and fills in their defaults.
-    fn resolve(&self, data: &Space, auto: AutoSample, holdout: Option<f64>, run: &Run) -> Result<PlanSpec> {
-        let training = holdout.map(|share| Holdout::training_rows(data, share, run)).transpose()?;
-        let eligible = data.len() - training.unwrap_or(0);
-        let n = training.map_or(data.len(), |training| training + 1);
+    /// Checks the settings against a table of this many `rows`, and fills in their defaults.
+    pub(crate) fn resolve(
+        &self,
+        rows: usize,
+        has_labels: bool,
+        auto: AutoSample,
+        holdout: Option<f64>,
+    ) -> Result<PlanSpec> {
+        let training = holdout.map(|share| Holdout::training_rows(rows, share)).transpose()?;
+        let eligible = rows - training.unwrap_or(0);
+        let n = training.map_or(rows, |training| training + 1);
         let k = self.k.unwrap_or(DEFAULT_K.min(n - 2));
         ensure!((1..n).contains(&k), "k must be from 1 to {} here, not {k}", n - 1);
         match self.map_metric {
@@ -149,7 +171,7 @@ impl Scoring {
             }
         }
         let sample_size = match self.sampling {
-            Sampling::Auto if data.len() > auto.all_up_to => auto.size,
+            Sampling::Auto if rows > auto.all_up_to => auto.size,
             Sampling::Rows(count) if count < MIN_SAMPLE.min(eligible) => {
                 return Err(Fault::Usage(note!(
                     "{} needs at least {MIN_SAMPLE} rows to give an interval",
@@ -159,7 +181,7 @@ impl Scoring {
             Sampling::Rows(count) => count,
             Sampling::Auto | Sampling::Exact => eligible,
         };
-        let measures = self.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.labels().is_ok()));
+        let measures = self.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(has_labels));
         Ok(PlanSpec {
             measures: measures.into_iter().map(AsText).collect(),
             k,

@@ -2,10 +2,12 @@
 
 use super::holdout::Holdout;
 use super::isometry::is_isometric;
+use super::memory::ScoringMemory;
 use super::scores::{MapScores, RowScores, Score};
+use super::spec::PlanSpec;
 use super::{labelled, remote, ties};
 use crate::data::checks;
-use crate::error::{Because, Result, ensure};
+use crate::error::{Because, Fault, Result, ensure};
 use crate::exec::executor::AsText;
 use crate::exec::random::Stream;
 use crate::measures::engine::needs::Needs;
@@ -15,33 +17,12 @@ use crate::measures::input::{MeasureInput, MeasureOutput, ScoredRows};
 use crate::note;
 use crate::note::{Note, Setting, Spelling, Topic};
 use crate::space::Space;
+use crate::space::size::TableSize;
 use crate::transform::parametric::ParametricMap;
 use crate::{Matrix, MeasureSpec, Metric, Run, Value};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
-
-/// A [`Scoring`](crate::Scoring) with every default resolved. With the data and the seed, it determines
-/// a [`Plan`].
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct PlanSpec {
-    pub measures: Vec<AsText<MeasureSpec>>,
-    pub k: usize,
-    /// Whether k is under its default only because the table is tiny.
-    pub shrunk_k: bool,
-    /// How many rows are scored.
-    pub sample_size: usize,
-    /// The share of the rows that is held out.
-    pub holdout: Option<f64>,
-    pub map_metric: Metric,
-    /// Whether an estimate is refused where the exact value needs too much memory.
-    pub exact: bool,
-    /// The proven accuracy of the patch measures that iterate.
-    pub patch_tolerance: f64,
-    /// Whether many maps will be scored one after another, so that the data's ranks are worth caching.
-    pub repeated: bool,
-}
 
 /// What is needed to score maps of one data set. Fields that a [`PlanSpec`] has too mean the same.
 #[derive(Clone)]
@@ -113,6 +94,13 @@ impl Plan {
         self
     }
 
+    /// The bytes of the copies that the plan keeps of the table.
+    pub fn bytes(&self) -> f64 {
+        let split =
+            self.holdout.as_ref().map_or(0.0, |holdout| holdout.training.bytes() + holdout.sorted.bytes());
+        split + size_of_val(&self.rows[..]) as f64
+    }
+
     pub fn only(&self, measure: &MeasureSpec) -> Self {
         Self { measures: vec![measure.clone()], ..self.clone() }
     }
@@ -170,6 +158,8 @@ impl Plan {
         parametric: Option<&ParametricMap>,
         run: &Run,
     ) -> Result<Vec<MapScores>> {
+        let dims: Vec<usize> = maps.iter().map(|map| map.values().columns()).collect();
+        let (run, refusals) = &self.make_room(data, &dims, run)?;
         let sorted: Vec<Space> =
             self.holdout.iter().flat_map(|holdout| maps.iter().map(|map| holdout.sort(map))).collect();
         let (data, maps) = match &self.holdout {
@@ -210,8 +200,11 @@ impl Plan {
             let mut of_labelled = labelled::outputs(self, &input)?;
             for measure in &measures {
                 let started = Instant::now();
-                let output =
-                    of_labelled.remove(measure.as_str()).unwrap_or_else(|| self.evaluate(measure, &input));
+                let refusal = || refusals.get(measure.as_str()).cloned().map(Err);
+                let output = of_labelled
+                    .remove(measure.as_str())
+                    .or_else(refusal)
+                    .unwrap_or_else(|| self.evaluate(measure, &input));
                 record(measure, output, &mut scores, run.spelling);
                 scores.seconds.insert(measure.to_string(), started.elapsed().as_secs_f64());
             }
@@ -219,6 +212,27 @@ impl Plan {
             Ok(MapScores { notes: run.spelling.all(&scores.typed_notes), ..scores })
         });
         scored.collect()
+    }
+
+    /// The run in which maps of these `dims` are scored, and the refusal of each measure that does not fit.
+    /// Any refusal names the budget for all the measures, so that the budget is raised only once.
+    pub fn make_room(
+        &self,
+        data: &Space,
+        dims: &[usize],
+        run: &Run,
+    ) -> Result<(Run, BTreeMap<String, Fault>)> {
+        let spec = self.spec();
+        let plain = ScoringMemory::new(&spec, TableSize::of(data), dims, run.budget());
+        let memory = ScoringMemory { pointwise: self.pointwise, curves: self.curves, ..plain };
+        let refusal = |what: &str| run.refusal(what, |budget| memory.under(budget).full().total());
+        if memory.least().total() > run.free() {
+            return Err(refusal("scoring"));
+        }
+        let too_large = memory.by_measure().filter(|(_, demand)| demand.total() > run.free());
+        let refusals =
+            too_large.map(|(measure, _)| (measure.to_string(), refusal("scoring by every measure")));
+        Ok((data.make_room(memory.within(run.free()), run), refusals.collect()))
     }
 
     /// Scores one map, and also gives its score by the first measure.
@@ -371,7 +385,7 @@ pub(super) fn rank_stats(
     run: &Run,
 ) -> Result<Vec<RankStats>> {
     // A pass that cannot fit is refused before any work.
-    pass::spare_memory(data, maps, rows.len(), needs, run)?;
+    run.afford("scoring", pass::demand_of(data, maps, rows.len(), needs).total())?;
     let among = needs.training.unwrap_or(data.len());
     let isometric =
         maps.iter().map(|map| is_isometric(data, map, rows, among, run)).collect::<Result<Vec<_>>>()?;

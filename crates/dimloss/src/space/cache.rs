@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::marker::PhantomData;
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 /// One kind of cached value, of type `T`. Declare each as a constant: its place in the source tells it
 /// from every other.
@@ -26,11 +26,17 @@ impl<T> CacheKey<T> {
 type SlotId = (&'static Location<'static>, u64);
 type AnySlot = Arc<dyn Any + Send + Sync>;
 
-#[derive(Default)]
 pub(super) struct Cache {
-    contents: Mutex<Contents>,
-    /// The bytes reserved by this cache and by those that share its budget.
-    shared_bytes: Arc<AtomicU64>,
+    contents: Arc<Mutex<Contents>>,
+    family: Arc<Family>,
+}
+
+/// The caches that share one budget.
+#[derive(Default)]
+struct Family {
+    members: Mutex<Vec<Weak<Mutex<Contents>>>>,
+    /// What they have reserved.
+    bytes: AtomicU64,
 }
 
 #[derive(Default)]
@@ -39,10 +45,38 @@ struct Contents {
     bytes: u64,
 }
 
+impl Default for Cache {
+    fn default() -> Self {
+        Self::within(Arc::default())
+    }
+}
+
 impl Cache {
+    fn within(family: Arc<Family>) -> Self {
+        let contents = Arc::default();
+        let mut members = lock(&family.members);
+        members.retain(|member| member.strong_count() > 0);
+        members.push(Arc::downgrade(&contents));
+        drop(members);
+        Self { contents, family }
+    }
+
     /// An empty cache within the same budget.
     pub fn sibling(&self) -> Self {
-        Self { contents: Mutex::default(), shared_bytes: self.shared_bytes.clone() }
+        Self::within(self.family.clone())
+    }
+
+    /// Empties this cache and its siblings if together they hold more than `limit`.
+    pub fn trim(&self, limit: u64) {
+        if self.family.bytes.load(Relaxed) > limit {
+            let members = lock(&self.family.members).clone();
+            members.iter().filter_map(Weak::upgrade).for_each(|contents| self.empty(&contents));
+        }
+    }
+
+    fn empty(&self, contents: &Mutex<Contents>) {
+        let contents = std::mem::take(&mut *lock(contents));
+        self.family.bytes.fetch_sub(contents.bytes, Relaxed);
     }
 
     /// The slot of a value, unless it is new and its `bytes` do not fit.
@@ -60,7 +94,7 @@ impl Cache {
         let mut contents = lock(&self.contents);
         let grown = |held: u64| (bytes == 0 || held + bytes <= run.cache).then_some(held + bytes);
         if !contents.slots.contains_key(&id)
-            && self.shared_bytes.fetch_update(Relaxed, Relaxed, grown).is_ok()
+            && self.family.bytes.fetch_update(Relaxed, Relaxed, grown).is_ok()
         {
             contents.bytes += bytes;
             contents.slots.insert(id, empty());
@@ -71,7 +105,7 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.shared_bytes.fetch_sub(lock(&self.contents).bytes, Relaxed);
+        self.empty(&self.contents);
     }
 }
 
@@ -117,6 +151,17 @@ mod tests {
         let second = first.sibling();
         assert!(second.slot((FIRST, ()), 60, &run).is_some() && first.slot((FIRST, ()), 60, &run).is_none());
         drop(second);
+        assert!(first.slot((FIRST, ()), 60, &run).is_some());
+    }
+
+    #[test]
+    fn trimming_empties_the_siblings_too_and_only_past_the_limit() {
+        let (first, run) = (Cache::default(), Run::new().memory(400));
+        let second = first.sibling();
+        second.slot((FIRST, ()), 60, &run);
+        first.trim(60);
+        assert!(first.slot((FIRST, ()), 60, &run).is_none());
+        first.trim(59);
         assert!(first.slot((FIRST, ()), 60, &run).is_some());
     }
 }

@@ -46,6 +46,13 @@ pub(super) fn panels<T: Copy + Default + Send>(
     panels
 }
 
+/// How a pass over the rows is cut up.
+pub(crate) struct Blocking {
+    /// The rows that a thread takes at once.
+    pub block: usize,
+    pub threads: usize,
+}
+
 /// A source of exact distances.
 pub(crate) enum DistanceRows<'a> {
     Stored(Arc<Matrix>),
@@ -79,14 +86,16 @@ impl DistanceRows<'_> {
         run: &Run,
         change: impl Fn(f64) -> f64 + Sync,
     ) -> Matrix {
-        let (stride, block) = match self {
-            Self::Stored(matrix) => (padded(matrix.rows()), BLOCK),
-            Self::Computed(space, _) => (padded(space.len()), space.block()),
+        let (stride, Blocking { block, threads }) = match self {
+            Self::Stored(matrix) => (padded(matrix.rows()), Blocking { block: BLOCK, threads: usize::MAX }),
+            Self::Computed(space, _) => {
+                (padded(space.len()), space.blocking(space.block(), size_of::<f64>(), 0, run))
+            }
         };
         let mut table = Matrix::zeros(rows.len(), first);
         let blocks = table.values_mut().chunks_mut(block * first).zip(rows.chunks(block));
         let buffer = || Aligned::zeros(block.min(rows.len()) * stride);
-        run.cores.map_with(blocks, usize::MAX, buffer, |buffer, (out, rows)| {
+        run.cores.map_with(blocks, threads, buffer, |buffer, (out, rows)| {
             self.fill(rows, 0, buffer);
             for (out, distances) in out.chunks_mut(first).zip(buffer.chunks(stride)) {
                 vectorised(
@@ -149,6 +158,20 @@ impl Space {
         if self.width().is_some_and(|width| width >= WIDE) { 4 * BLOCK } else { BLOCK }
     }
 
+    /// Blocks of at most `longest` rows, whose buffers keep to the run's share. For each point, a thread
+    /// holds `per_entry` bytes for each row of its block, and `per_point` more. No result depends on this.
+    pub fn blocking(&self, longest: usize, per_entry: usize, per_point: usize, run: &Run) -> Blocking {
+        let (n, width) = (padded(self.len()), self.width().unwrap_or(0));
+        let bytes =
+            |block: usize| ((per_entry * block + per_point) * n + size_of::<f64>() * block * width) as f64;
+        let mut block = longest;
+        // Blocks shrink until two threads fit.
+        while block > STRIP && 2.0 * bytes(block) > run.scratch {
+            block /= 2;
+        }
+        Blocking { block, threads: ((run.scratch / bytes(block)) as usize).max(1) }
+    }
+
     /// Distances computed as they are needed.
     pub fn distance_rows(&self, run: &Run) -> DistanceRows<'_> {
         match self.geometry {
@@ -161,11 +184,15 @@ impl Space {
 
     /// Distances read from the whole matrix if that is small enough to keep, else computed.
     pub fn cached_distance_rows(&self, run: &Run) -> Result<DistanceRows<'_>> {
-        Ok(if self.is_small(run) {
-            DistanceRows::Stored(self.distances(run)?)
-        } else {
-            self.distance_rows(run)
-        })
+        let (n, worth_keeping) = (self.len(), self.is_small(run) && self.width().is_some());
+        let kept = worth_keeping
+            .then(|| self.cached_if_room((DISTANCES, ()), 8 * n * n, run, || Ok(self.all_distances(run))));
+        Ok(kept.transpose()?.flatten().map_or_else(|| self.distance_rows(run), DistanceRows::Stored))
+    }
+
+    fn all_distances(&self, run: &Run) -> Matrix {
+        let n = self.len();
+        self.distance_rows(run).table(&(0..n).collect::<Vec<_>>(), n, run, |distance| distance)
     }
 
     /// Whether n × n tables of the space are worth keeping. This changes speed, never a result.
@@ -180,9 +207,7 @@ impl Space {
             return Ok(self.values.clone());
         }
         run.afford("the matrix of all distances", 8.0 * (n * n) as f64)?;
-        self.cached((DISTANCES, ()), 8 * n * n, run, || {
-            Ok(self.distance_rows(run).table(&(0..n).collect::<Vec<_>>(), n, run, |distance| distance))
-        })
+        self.cached((DISTANCES, ()), 8 * n * n, run, || Ok(self.all_distances(run)))
     }
 
     /// The distances of all pairs i < j, row after row.
@@ -236,7 +261,9 @@ pub(super) fn strips<T>(
     let coordinate = &coordinate;
     let strip =
         |rows: &[usize], column| std::array::from_fn(|at| coordinate(rows[at.min(rows.len() - 1)], column));
-    rows.chunks(STRIP).flat_map(|rows| (0..width).map(move |column| strip(rows, column))).collect()
+    let mut strips = Vec::with_capacity(rows.len().div_ceil(STRIP) * width);
+    rows.chunks(STRIP).for_each(|rows| strips.extend((0..width).map(|column| strip(rows, column))));
+    strips
 }
 
 /// The tiled loop of the distance kernels: every strip of rows against every panel, two vectors of points

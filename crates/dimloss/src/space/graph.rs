@@ -35,6 +35,7 @@ impl NeighborGraph {
         edges.extend(&self.bridges);
         edges.sort_unstable_by_key(|&(i, j, _)| (i, j));
         edges.dedup_by_key(|&mut (i, j, _)| (i, j));
+        edges.shrink_to_fit();
         edges
     }
 
@@ -83,12 +84,7 @@ impl Graph {
             edges.iter().flat_map(|&(i, j, length)| [(i, j, length), (j, i, length)]).collect();
         arcs.sort_unstable_by_key(|&(i, j, _)| (i, j));
         let starts = (0..=n).map(|point| arcs.partition_point(|arc| arc.0 < point)).collect();
-        Self {
-            edges,
-            note: None,
-            starts,
-            arcs: arcs.into_iter().map(|(_, to, length)| (to, length)).collect(),
-        }
+        Self { edges, note: None, starts, arcs: arcs.iter().map(|&(_, to, length)| (to, length)).collect() }
     }
 
     pub fn len(&self) -> usize {

@@ -18,8 +18,10 @@ pub(crate) mod ties;
 pub(crate) use labels::Labels;
 
 use crate::error::{Result, ensure};
+use crate::exec::memory::Demand;
 use crate::{Matrix, Run};
 use cache::{Cache, CacheKey};
+use size::TableSize;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
@@ -124,6 +126,11 @@ impl Space {
         Self::new(points, Geometry::Euclidean, None)
     }
 
+    /// A space of other `points`, whose cache shares this one's budget.
+    pub fn sibling(&self, points: Matrix) -> Self {
+        Self { cache: self.cache.sibling(), ..Self::euclidean(points) }
+    }
+
     pub fn len(&self) -> usize {
         self.values.rows()
     }
@@ -177,6 +184,25 @@ impl Space {
         };
         let labels = self.labels.as_ref().map(|labels| labels.subset(rows.iter().copied()));
         Self { cache: self.cache.sibling(), ..Self::new(values, self.geometry, labels) }
+    }
+
+    /// The bytes of the table, and of the copies that fits have made of it.
+    pub fn bytes(&self) -> f64 {
+        let reordered =
+            [&self.content_order, &self.distinct_content_order].into_iter().filter_map(OnceLock::get);
+        let copies = reordered.map(|selected| &selected.space).chain(self.distinct.get().map(Box::as_ref));
+        TableSize::of(self).bytes() + copies.map(Space::bytes).sum::<f64>()
+    }
+
+    /// The run of a step that has this `demand`. Cached values that would be in its way are dropped.
+    pub fn make_room(&self, demand: Demand, run: &Run) -> Run {
+        let run = run.leaving(demand);
+        self.cache.trim(run.cache);
+        run
+    }
+
+    pub fn clear_caches(&self) {
+        self.cache.trim(0);
     }
 
     /// Computes a value once for each `key`, which is its kind and what it depends on, and keeps it if its

@@ -2,7 +2,7 @@
 
 use super::Space;
 use super::cache::CacheKey;
-use super::distances::{BLOCK, padded};
+use super::distances::{BLOCK, Blocking, padded};
 use super::exact_search::{Neighbor, NeighborScanner, ScannerScratch};
 use crate::Run;
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(crate) const EXACT_UP_TO: usize = 20_000;
 /// The approximate search holds a centred copy of the data, a sorted one, and one in single precision.
 const SEARCH_BYTES_PER_VALUE: usize = 2 * size_of::<f64>() + size_of::<f32>();
 /// What one neighbour costs in the lists and in the graphs that are built from them.
-pub(super) const BYTES_PER_EDGE: usize = 160;
+pub(crate) const BYTES_PER_EDGE: usize = 160;
 
 /// Which points are a point's neighbours.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -117,20 +117,16 @@ impl Space {
         } else {
             NeighborScanner::new(self, run)
         };
-        // The threads' buffers, in both precisions, may take a quarter of the budget.
-        let buffer_bytes = (size_of::<f64>() + size_of::<f32>()) * self.block() * self.len();
-        let workers = (run.memory as usize / 4 / buffer_bytes).max(1);
+        // A block's distances are held in both precisions, and a row's candidates with their places.
+        let (per_entry, per_point) = (size_of::<f64>() + size_of::<f32>(), 2 * size_of::<Neighbor>());
+        let Blocking { block, threads } = self.blocking(self.block(), per_entry, per_point, run);
         run.begin("neighbours", rows.len());
-        let blocks = run.cores.map_with(
-            rows.chunks(self.block()),
-            workers,
-            ScannerScratch::default,
-            |scratch, rows| {
+        let blocks =
+            run.cores.map_with(rows.chunks(block), threads, ScannerScratch::default, |scratch, rows| {
                 run.advance(rows.len());
                 let views = scanner.views(among, rows, scratch);
                 views.iter().flat_map(|view| view.nearest(count)).collect::<Vec<_>>()
-            },
-        );
+            });
         Ok(blocks.concat())
     }
 
@@ -164,7 +160,7 @@ impl Space {
             let ball = |(&row, distances): (&usize, &[f64])| {
                 let list = NeighborRule::Within { radius, least }.among(&distances[..n], Some(row));
                 // Past the budget, neighbours are only counted, so that the refusal can name the size.
-                let fits = held.fetch_add(BYTES_PER_EDGE * list.len(), Relaxed) as u64 <= run.memory;
+                let fits = held.fetch_add(BYTES_PER_EDGE * list.len(), Relaxed) as f64 <= run.free();
                 if fits { list } else { Vec::new() }
             };
             rows.iter().zip(buffer.chunks(padded(n))).map(ball).collect::<Vec<_>>()

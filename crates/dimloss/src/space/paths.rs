@@ -23,6 +23,14 @@ impl Space {
             Ok(all_paths(&Graph::of(n, graph.edges()), run))
         })
     }
+
+    /// Like [`Self::geodesics`], if the cache can keep the matrix.
+    pub fn geodesics_if_room(&self, graph: &NeighborGraph, run: &Run) -> Result<Option<Arc<Matrix>>> {
+        let n = self.len();
+        self.cached_if_room((GEODESICS, graph.rule.key()), 8 * n * n, run, || {
+            Ok(all_paths(&Graph::of(n, graph.edges()), run))
+        })
+    }
 }
 
 fn all_paths(graph: &Graph, run: &Run) -> Matrix {

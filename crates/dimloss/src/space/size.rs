@@ -1,7 +1,10 @@
-//! The shape of a fit, and the named sizes from which its memory is estimated.
+//! The shapes of a table and of a fit, and the named sizes from which memory is estimated.
 
-use super::Space;
+use super::distances::{BLOCK, padded};
 use super::principal::PrincipalAxes;
+use super::ties::{CHANCE_TIE_SHARE, DEGENERATE_TIE_SHARE};
+use super::{Geometry, Space};
+use crate::exec::memory::Demand;
 
 pub(crate) const F32_BYTES: f64 = size_of::<f32>() as f64;
 pub(crate) const F64_BYTES: f64 = size_of::<f64>() as f64;
@@ -17,6 +20,91 @@ const SOLVER_BYTES_PER_COORDINATE: f64 = 200.0;
 /// How many copies of a map are held while it is finished and returned.
 const MAP_COPIES: f64 = 4.0;
 
+/// For each row of a table: its class, its first copy, and the hash table that finds that copy.
+const BYTES_PER_ROW: f64 = 100.0;
+/// For each column of a table: its name, mean and scaling, in the data set and in a model.
+const BYTES_PER_COLUMN: f64 = 250.0;
+/// For each point: a thread's block of distances, and what it holds while it sorts or weighs one row.
+const THREAD_BYTES_PER_POINT: f64 = F64_BYTES * BLOCK as f64 + 64.0;
+
+/// All that estimates of memory know of a table.
+#[derive(Clone, Copy)]
+pub(crate) struct TableSize {
+    pub rows: usize,
+    /// The number of rows that repeat no earlier one, or of all the rows if that is not known.
+    pub distinct: usize,
+    /// The number of rows that the measures of classes see.
+    pub labelled: usize,
+    /// The share of tied distances, or 0 if that is not known.
+    pub tie_share: f64,
+    pub columns: usize,
+    pub geometry: Geometry,
+}
+
+impl TableSize {
+    pub fn new(rows: usize, columns: usize, geometry: Geometry) -> Self {
+        Self { rows, distinct: rows, labelled: rows, tie_share: 0.0, columns, geometry }
+    }
+
+    pub fn of(space: &Space) -> Self {
+        let labelled = space.labels.as_ref().map_or(space.len(), |labels| labels.labelled());
+        Self { labelled, ..Self::new(space.len(), space.values().columns(), space.geometry) }
+    }
+
+    /// Like [`Self::of`], with the distinct rows and the ties counted. No row is copied.
+    pub fn counting_distinct(space: &Space) -> Self {
+        Self { distinct: space.duplicates().distinct.len(), tie_share: space.tie_share(), ..Self::of(space) }
+    }
+
+    /// The size of a table of some of the rows.
+    pub fn subset(self, rows: usize) -> Self {
+        let columns = if self.geometry == Geometry::Precomputed { rows } else { self.columns };
+        Self::new(rows, columns, self.geometry)
+    }
+
+    pub fn bytes(self) -> f64 {
+        let (rows, columns) = (self.rows as f64, self.columns as f64);
+        rows * (F64_BYTES * columns + BYTES_PER_ROW) + BYTES_PER_COLUMN * columns
+    }
+
+    /// The bytes of the copy that leaves out repeated rows, if there are any.
+    pub fn distinct_bytes(self) -> f64 {
+        if self.distinct < self.rows { self.subset(self.distinct).bytes() } else { 0.0 }
+    }
+
+    /// The bytes of the copy that a method is fitted on, unless that is the table itself. Rows with ties are
+    /// put in another order, and a method that does not fit repeated rows leaves them out.
+    pub fn training_bytes(self, fits_copies: bool) -> f64 {
+        match fits_copies {
+            true if self.tie_share > DEGENERATE_TIE_SHARE => self.bytes(),
+            true => 0.0,
+            false if self.tie_share > CHANCE_TIE_SHARE => self.subset(self.distinct).bytes(),
+            false => self.distinct_bytes(),
+        }
+    }
+
+    /// The number of coordinates of a row, which precomputed distances lack.
+    pub fn width(self) -> f64 {
+        if self.geometry == Geometry::Precomputed { 0.0 } else { self.columns as f64 }
+    }
+
+    /// The bytes of the coordinates, laid out for computing distances in double precision.
+    pub fn panels(self) -> f64 {
+        F64_BYTES * padded(self.rows) as f64 * self.width()
+    }
+
+    /// The demand of a step that holds `shared` bytes, and whose threads compute rows of distances.
+    pub fn demand(self, shared: f64) -> Demand {
+        let block = F64_BYTES * BLOCK as f64 * self.width();
+        Demand { shared, per_thread: THREAD_BYTES_PER_POINT * padded(self.rows) as f64 + block }
+    }
+
+    pub fn fit(self, dims: usize) -> FitSize {
+        let [rows, columns, dims] = [self.rows, self.columns, dims].map(|count| count as f64);
+        FitSize { rows, columns, dims, euclidean: self.geometry == Geometry::Euclidean }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct FitSize {
     pub rows: f64,
@@ -27,13 +115,12 @@ pub(crate) struct FitSize {
 
 impl FitSize {
     pub fn of(space: &Space, dims: usize) -> Self {
-        let [rows, columns, dims] = [space.len(), space.values().columns(), dims].map(|count| count as f64);
-        Self { rows, columns, dims, euclidean: space.is_euclidean() }
+        TableSize::of(space).fit(dims)
     }
 
-    /// The bytes of the table, and of the map with its duplicates.
-    pub fn table(self) -> f64 {
-        self.rows * (F64_BYTES * self.columns + MAP_COPIES * F64_BYTES * self.dims)
+    /// The bytes of the map with its copies.
+    pub fn maps(self) -> f64 {
+        MAP_COPIES * F64_BYTES * self.rows * self.dims
     }
 
     /// The bytes of a solver that holds `bytes` for each entry of an n × n matrix.

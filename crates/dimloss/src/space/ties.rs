@@ -1,6 +1,8 @@
 //! Tied distances: how common they are, and which rows compete for the last places of a neighbourhood.
 
 use super::distances::{BLOCK, padded};
+use super::exact_search::Neighbor;
+use super::size::TableSize;
 use super::{Geometry, Space};
 use crate::Run;
 use crate::error::Result;
@@ -14,6 +16,9 @@ const PROBED_ROWS: usize = 32;
 const PROBED_TARGETS: usize = 1024;
 /// Measurements with many digits, or in single precision, tie by chance less often than this.
 pub(crate) const CHANCE_TIE_SHARE: f64 = 0.005;
+/// With more ties than this, a table's eigenvalues may be equal too. A solver then picks among the
+/// eigenvectors by the order of the rows.
+pub(crate) const DEGENERATE_TIE_SHARE: f64 = 0.9;
 /// Distances that differ by less than this share are one distance, computed in two ways.
 const RELATIVE_ROUNDING: f64 = 1e-9;
 
@@ -74,6 +79,10 @@ impl Space {
         if k + usize::from(rows.iter().any(|&row| row < among)) >= among {
             return Ok(ties);
         }
+        let (table, lists) = (TableSize::of(self), 2 * size_of::<Neighbor>() * rows.len() * (k + 1));
+        let demand = table.demand(table.panels() + lists as f64);
+        run.afford("finding the ties", demand.total())?;
+        let run = &self.make_room(demand, run);
         let nearest = self.nearest_to(rows, k + 1, among, run)?;
         let kth = |at: usize| nearest[at * (k + 1) + k - 1];
         let band = |at: usize| self.tied_with(rows[at], kth(at).distance);
@@ -98,10 +107,8 @@ impl Space {
             }
             tie
         };
-        // The threads' buffers may take a quarter of the budget.
-        let workers = (run.memory as usize / 4 / (size_of::<f64>() * BLOCK * stride)).max(1);
         let buffer = || Aligned::zeros(BLOCK * stride);
-        let blocks = run.cores.map_with(crossed.chunks(BLOCK), workers, buffer, |buffer, block| {
+        let blocks = run.cores.map_with(crossed.chunks(BLOCK), usize::MAX, buffer, |buffer, block| {
             source.fill(&Vec::from_iter(block.iter().map(|&at| rows[at])), 0, buffer);
             block.iter().zip(buffer.chunks(stride)).map(count).collect::<Vec<_>>()
         });

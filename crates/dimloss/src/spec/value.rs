@@ -46,7 +46,12 @@ impl Value {
                 number.as_i64().map(Self::Integer).or(number.as_f64().map(Self::Number)).unwrap_or(Self::Null)
             }
             Json::String(text) => Self::Text(text),
-            Json::Array(list) => Self::List(list.into_iter().map(Self::of).collect()),
+            Json::Array(list) => {
+                // Collecting in place would keep the larger buffer of the JSON values.
+                let mut values = Vec::with_capacity(list.len());
+                values.extend(list.into_iter().map(Self::of));
+                Self::List(values)
+            }
             Json::Object(table) => Self::Table(Self::by_name(table)),
         }
     }

@@ -2,15 +2,19 @@
 
 use crate::error::Result;
 use crate::exec::executor::AsText;
-use crate::note::{Note, Spelling};
-use crate::scoring::plan::PlanSpec;
+use crate::note::{Note, Spelling, Topic};
 use crate::scoring::scores::GroupMeans;
+use crate::scoring::spec::PlanSpec;
 use crate::{Matrix, MeanScore, MethodSpec, Score, Value};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The key of a fit's time in [`Scored::seconds`].
 pub(super) const FIT_TIME: &str = "fit";
+/// Maps of up to this many dimensions can be plotted, and are kept.
+pub(super) const MAX_PLOTTED_DIMS: usize = 3;
+/// The most coordinates in a map that is kept only because the verdict may recommend it.
+pub(super) const MAX_KEPT_VALUES: usize = 1 << 17;
 
 /// A hash that stands for the numbers of a data set or a map.
 pub(super) type Fingerprint = [u8; 32];
@@ -96,6 +100,14 @@ pub(super) struct Record {
 }
 
 impl CellOutput {
+    /// Whether any study would find the same. A refusal for memory depends on what else the study holds.
+    pub fn is_lasting(&self) -> bool {
+        match self {
+            Self::Scored(scored) => scored.reasons.values().all(|reason| reason.topic != Topic::Memory),
+            Self::Skipped(reason) => reason.topic != Topic::Memory,
+        }
+    }
+
     /// The cell of `spec`, under the names and in the spelling of this study.
     pub fn into_record(
         self,

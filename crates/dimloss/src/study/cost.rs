@@ -1,4 +1,4 @@
-//! Estimates of a cell's time and memory. They read only sizes, never the clock.
+//! Estimates of a cell's time. They read only sizes, never the clock.
 
 use super::cell::CellSpec;
 use super::evaluate::CellInputs;
@@ -18,11 +18,6 @@ const SCAN_NANOSECONDS_PER_PAIR: f64 = 2.0;
 const SCAN_COLUMNS_PER_NANOSECOND: f64 = 40.0;
 /// One measure's own work for one row and one axis of the map.
 const NANOSECONDS_PER_TERM: f64 = 100.0;
-
-/// Ordering all the pairs takes 36 bytes for each, and an n × n table holds each pair twice.
-const SCORING_BYTES_PER_ENTRY: f64 = 18.0;
-/// The copies that scoring makes of each value of the data and the map.
-const SCORING_BYTES_PER_VALUE: f64 = 4.0 * size_of::<f64>() as f64;
 
 /// Nanoseconds of one core to fit the cell's method in `dims` dimensions.
 pub(super) fn fit_time(spec: &CellSpec, dims: usize, inputs: CellInputs, run: &Run) -> f64 {
@@ -47,13 +42,4 @@ pub(super) fn scan_time(dims: usize, inputs: CellInputs) -> f64 {
 /// A time in units of progress, of which there is at least one.
 pub(super) fn progress_units(nanoseconds: f64) -> usize {
     (nanoseconds / NANOSECONDS_PER_UNIT) as usize + 1
-}
-
-/// The most bytes that a cell in `dims` dimensions holds at once; none if its fit will be refused.
-pub(super) fn memory(spec: &CellSpec, dims: usize, inputs: CellInputs, run: &Run) -> f64 {
-    let fit = spec.method().map_or(0.0, |method| embedding::memory(inputs.training(), method, dims, run));
-    let (n, budget) = (inputs.data.rows() as f64, run.memory as f64);
-    let scoring = (SCORING_BYTES_PER_ENTRY * n * n).min(budget / 2.0)
-        + SCORING_BYTES_PER_VALUE * n * (inputs.data.features() + dims) as f64;
-    if fit > budget { 0.0 } else { fit.max(scoring) }
 }

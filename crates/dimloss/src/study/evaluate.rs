@@ -1,9 +1,10 @@
 //! Makes and scores the map that a [`CellSpec`] describes.
 
 use super::cell::{CellOutput, CellSpec, FIT_TIME, MapSource, Scored, ScoredOutput};
+use super::cell_memory::CellMemory;
 use super::custom::{self, CustomMethod};
 use crate::error::{Because, Fault, Result, ensure};
-use crate::fit::embedding::{self, Fitted};
+use crate::fit::embedding::Fitted;
 use crate::note::Setting;
 use crate::scoring::plan::Plan;
 use crate::space::Space;
@@ -20,7 +21,11 @@ pub(super) struct CellInputs<'a> {
     pub given: Option<&'a Matrix>,
 }
 
-impl CellInputs<'_> {
+impl<'a> CellInputs<'a> {
+    pub fn memory(self, spec: &'a CellSpec, dims: usize) -> CellMemory<'a> {
+        CellMemory { spec, data: &self.data.space, training: self.plan.training(&self.data.space), dims }
+    }
+
     /// The rows that methods are fitted on.
     pub fn training(&self) -> &Space {
         self.plan.training(&self.data.space)
@@ -84,6 +89,8 @@ impl<'a> Evaluator<'a> {
     fn score(&mut self, spec: &CellSpec, run: &Run) -> Result<ScoredOutput> {
         let CellInputs { data, plan, custom, given } = self.inputs;
         let (mut numbers, mut notes) = (Scored::default(), Vec::new());
+        let memory = self.inputs.memory(spec, spec.dims);
+        memory.check(run)?;
         let (coordinates, parametric) = match &spec.source {
             MapSource::Given(_) => {
                 ensure!(plan.holdout.is_none(), "a map made elsewhere has seen the held-out rows");
@@ -106,8 +113,10 @@ impl<'a> Evaluator<'a> {
         let measures = spec.plan.measures.iter().map(|measure| measure.0.clone()).collect();
         let plan = Plan { measures, ..plan.clone() };
         let map = plan.space_of(coordinates.clone())?;
-        let mut scored =
-            plan.score(&data.space, &[&map], parametric, run)?.pop().because("the map was not scored")?;
+        let mut scored = plan
+            .score(&data.space, &[&map], parametric, &run.holding(memory.kept(run)))?
+            .pop()
+            .because("the map was not scored")?;
         scored.scores.values_mut().for_each(|score| score.reason = None);
         scored.group_means.retain(|measure, _| spec.asked.contains(measure));
         (numbers.scores, numbers.stand_ins) =
@@ -127,7 +136,6 @@ impl<'a> Evaluator<'a> {
 
     /// The map of all the rows, and the fit that it was cut from. Only a new fit takes any time.
     fn embed(&mut self, method: &MethodSpec, spec: &CellSpec, run: &Run) -> Result<(Embedding, &Fitted)> {
-        embedding::check(self.inputs.training(), method, spec.dims, run)?;
         ensure!(
             !spec.too_slow,
             "too slow in this many dimensions to be tried unasked; {} asks for it",
@@ -136,7 +144,7 @@ impl<'a> Evaluator<'a> {
         let reused =
             spec.is_nested() && matches!(&self.last_fit, Some(Ok(fit)) if fit.fitted.dims >= spec.dims);
         if !reused {
-            self.refit(method, spec.dims, run)?;
+            self.refit(method, spec, run)?;
         }
         let CellFit { fitted, held_out } =
             self.last_fit.as_ref().because("there is no fit")?.as_ref().map_err(Fault::clone)?;
@@ -147,10 +155,10 @@ impl<'a> Evaluator<'a> {
         Ok((Embedding { seconds: if reused { 0.0 } else { embedding.seconds }, ..embedding }, fitted))
     }
 
-    /// Fits in `dims` dimensions. A nested method's first fit tries the most that are planned and allowed.
-    fn refit(&mut self, method: &MethodSpec, dims: usize, run: &Run) -> Result<()> {
-        let (inputs, nested) = (self.inputs, method.info().nested);
-        let is_allowed = |&most: &usize| embedding::check(inputs.training(), method, most, run).is_ok();
+    /// Fits in the cell's dimension. A nested method's first fit tries the most that are planned and allowed.
+    fn refit(&mut self, method: &MethodSpec, spec: &CellSpec, run: &Run) -> Result<()> {
+        let (inputs, dims, nested) = (self.inputs, spec.dims, method.info().nested);
+        let is_allowed = |&most: &usize| inputs.memory(spec, most).check(run).is_ok();
         let most = self.planned_dims.iter().rev().copied().find(is_allowed);
         let most = most.filter(|&most| nested && self.last_fit.is_none() && most > dims);
         let narrower = self.last_fit.take().filter(|fit| fit.is_ok() && nested);

@@ -1,12 +1,12 @@
 //! The maps that a study's results hold.
 
 use super::analysis::verdict::Verdict;
-use super::cell::{Fingerprint, MapSource, Record};
+use super::cell::{Fingerprint, MAX_PLOTTED_DIMS, MapSource, Record};
 use super::design::Design;
 use super::evaluate::Evaluator;
 use super::results::Map;
 use super::store::{CellStore, load_or_compute};
-use super::task::{BoundTask, MAX_PLOTTED_DIMS, Measures};
+use super::task::{BoundTask, Measures};
 use crate::error::Result;
 use crate::{Matrix, Run};
 use serde::Serialize;

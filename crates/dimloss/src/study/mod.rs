@@ -2,12 +2,14 @@
 
 mod analysis;
 mod cell;
+mod cell_memory;
 mod competitor;
 mod cost;
 pub(crate) mod custom;
 mod design;
 mod evaluate;
 mod maps;
+pub(crate) mod memory;
 mod options;
 pub(crate) mod remote;
 mod results;
@@ -43,10 +45,10 @@ impl Study {
     fn compare(&self, datasets: &[Dataset], run: &Run) -> Result<Results> {
         self.validate(datasets)?;
         let (by, store) = (self.deciding_measure()?, self.store.as_deref());
-        let mut run = run.clone();
-        run.cache /= datasets.len() as u64;
+        let run = memory::hold_inputs(self, datasets, run)?;
         let design = |data| Design::new(self, data, &by, &run).map_err(|error| error.about(data.name()));
         let designs = datasets.iter().map(design).collect::<Result<Vec<_>>>()?;
+        let run = run.holding(designs.iter().map(|design| memory::kept(design, &run)).sum());
         let records = runner::run(&designs, store, &run)?;
 
         let (mut by_dataset, mut maps) = (Vec::new(), Vec::new());
@@ -63,6 +65,10 @@ impl Study {
             guarded: guarded::analyse(&curves),
             time: Time::of(&cells),
         };
+        if datasets.len() > 1 {
+            // Later work on one data set could not make room in the others' caches.
+            datasets.iter().for_each(|data| data.space.clear_caches());
+        }
         let settings = Settings::new(self, &designs, &run);
         Ok(Results { format: crate::FORMAT, settings, datasets: by_dataset, cells, analysis, maps })
     }

@@ -36,6 +36,7 @@ impl CellsRequest {
             "the worker was not given the custom method"
         );
         let plan = Plan::new(&task.template.plan, &data.space, run)?;
+        let run = &run.holding(plan.bytes());
         let inputs = CellInputs { data, plan: &plan, custom, given: None };
         let mut evaluator = Evaluator::new(inputs, &task.dims);
         task.walk(inputs, run, &mut |spec| {

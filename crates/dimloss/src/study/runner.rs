@@ -1,10 +1,10 @@
 //! Runs the tasks of a study: the costly ones first, and each cell saved as soon as it is done.
 
-use super::cell::{Record, method_curve};
+use super::cell::{CellOutput, Record, method_curve};
 use super::design::Design;
 use super::evaluate::Evaluator;
 use super::remote::RemoteRunner;
-use super::store::{CellStore, load_or_compute};
+use super::store::{CellStore, load_or_compute_if};
 use super::task::{BoundTask, Task};
 use crate::Run;
 use crate::error::{Fault, Result};
@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 /// Each data set's records, by competitor, dimension and repeat.
 pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) -> Result<Vec<Vec<Record>>> {
     let mut runner = Runner {
-        local: LocalRunner { store, run, gate: MemoryGate::default(), failure: OnceLock::new() },
+        local: LocalRunner { designs, store, run, gate: MemoryGate::default(), failure: OnceLock::new() },
         remote: run.cell_executor.as_deref().map(|executor| RemoteRunner::new(executor, store, run)),
         records: designs.iter().map(|_| Vec::new()).collect(),
     };
@@ -75,6 +75,7 @@ impl Runner<'_> {
 
 /// Runs tasks on this process's threads.
 struct LocalRunner<'a> {
+    designs: &'a [Design<'a>],
     store: Option<&'a dyn CellStore>,
     run: &'a Run,
     gate: MemoryGate,
@@ -84,14 +85,21 @@ struct LocalRunner<'a> {
 
 impl LocalRunner<'_> {
     fn run(&self, BoundTask { task, inputs, .. }: &BoundTask) -> Result<Vec<Record>> {
-        self.gate.with(task.memory(*inputs, self.run), self.run, || {
+        let demand = task.demand(*inputs, self.run);
+        self.gate.with(demand, self.run, |run| {
+            // Only a task that runs alone is large enough to drop what the data sets have cached.
+            let run = self
+                .designs
+                .iter()
+                .fold(run.clone(), |run, design| design.data.space.make_room(demand, &run));
             // The evaluator, with its fit, is dropped before its memory is given back.
             let mut evaluator = Evaluator::new(*inputs, &task.dims);
             task.walk(*inputs, self.run, &mut |spec| {
                 if let Some(failure) = self.failure.get() {
                     return Err(failure.clone());
                 }
-                load_or_compute(task.store(self.store), spec, || task.compute(spec, &mut evaluator, self.run))
+                let compute = || task.compute(spec, &mut evaluator, &run);
+                load_or_compute_if(task.store(self.store), spec, compute, CellOutput::is_lasting)
                     .map_err(|fault| self.failure.get_or_init(|| fault).clone())
             })
         })
@@ -128,7 +136,7 @@ mod tests {
         let rows = Matrix::from_fn(150, 5, |row, column| ((row * (column + 2)) as f64).sin());
         let data = [Dataset::new(rows).unwrap()];
         // The small budget keeps tasks waiting for memory.
-        for memory in [1_500_000, 2_000_000_000] {
+        for memory in [3_000_000, 2_000_000_000] {
             let stop = Stop::default();
             let store = Arc::new(StoppingStore { stop: stop.clone(), saved: Mutex::default() });
             let methods = ["sammon", "tsne", "cca"].map(|id| id.parse().unwrap());

@@ -40,12 +40,24 @@ pub(super) fn load_or_compute<T: Serialize + DeserializeOwned>(
     spec: &impl Serialize,
     compute: impl FnOnce() -> T,
 ) -> Result<T> {
+    load_or_compute_if(store, spec, compute, |_| true)
+}
+
+/// Like [`load_or_compute`], but saves only a value that `is_lasting`.
+pub(super) fn load_or_compute_if<T: Serialize + DeserializeOwned>(
+    store: Option<&dyn CellStore>,
+    spec: &impl Serialize,
+    compute: impl FnOnce() -> T,
+    is_lasting: impl FnOnce(&T) -> bool,
+) -> Result<T> {
     let Some(store) = store else { return Ok(compute()) };
     let key = key_of(spec)?;
     if let Some(known) = store.load(&key).and_then(|text| serde_json::from_str(&text).ok()) {
         return Ok(known);
     }
     let value = compute();
-    save(store, &key, &to_text(&value)?)?;
+    if is_lasting(&value) {
+        save(store, &key, &to_text(&value)?)?;
+    }
     Ok(value)
 }

@@ -1,22 +1,21 @@
 //! Chooses the cells of one method on one data set. Whoever walks a task says how a cell is obtained:
 //! by computing it, from a store, or from a worker's answer.
 
-use super::cell::{CellOutput, CellSpec, CurvePoint, Record, quality_curve, within_budget};
+use super::cell::{
+    CellOutput, CellSpec, CurvePoint, MAX_KEPT_VALUES, MAX_PLOTTED_DIMS, Record, quality_curve, within_budget,
+};
 use super::cost::{self, MAX_DIMS};
 use super::evaluate::{CellInputs, Evaluator};
 use super::store::CellStore;
 use crate::error::Result;
 use crate::exec::executor::AsText;
+use crate::exec::memory::Demand;
 use crate::{MeasureSpec, Run};
 use serde::{Deserialize, Serialize};
 
-/// Maps of up to this many dimensions can be plotted, and are kept.
-pub(super) const MAX_PLOTTED_DIMS: usize = 3;
 /// Unless its dimension was asked for, a map that cannot be plotted may take about this many
 /// nanoseconds of one core to fit.
 const MAX_UNASKED_FIT_TIME: f64 = 1e10;
-/// The most coordinates in a map that is kept only because the verdict may recommend it.
-const MAX_KEPT_VALUES: usize = 1 << 17;
 
 /// Some cells of one method on one data set, which one thread or worker runs in turn.
 #[derive(Clone, Serialize, Deserialize)]
@@ -183,9 +182,14 @@ impl Task {
         self.dims[self.dims.len() - 1].min(inputs.data.rows())
     }
 
-    /// The most bytes that the task holds at once.
-    pub fn memory(&self, inputs: CellInputs, run: &Run) -> f64 {
-        cost::memory(&self.template, self.most_dims(inputs), inputs, run)
+    /// The demand of the task's largest cell, of those that will not be skipped.
+    pub fn demand(&self, inputs: CellInputs, run: &Run) -> Demand {
+        // A search may try any dimension, and a lower one may fit all the rows where a higher takes landmarks.
+        let searched = if self.known.is_some() { self.most_dims(inputs).min(MAX_DIMS) } else { 0 };
+        let tried = self.dims.iter().copied().chain(self.strategy.lowest_dims..searched);
+        let tried = tried.filter(|&dims| !self.is_too_slow(dims, inputs, run));
+        let cells = tried.map(|dims| inputs.memory(&self.template, dims));
+        cells.filter_map(|cell| cell.demand(run)).fold(Demand::default(), Demand::or)
     }
 
     /// The task's units of progress. A search's length is unknown, so it counts as one.

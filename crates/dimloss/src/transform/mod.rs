@@ -14,6 +14,8 @@ pub(crate) mod polyline;
 pub(crate) mod som;
 
 use crate::error::Result;
+use crate::exec::memory::Demand;
+use crate::space::size::{F64_BYTES, TableSize};
 use crate::{Matrix, Run};
 use nonparametric::{NonparametricMap, Reference};
 use parametric::ParametricMap;
@@ -55,6 +57,20 @@ impl Transform {
             Self::Parametric(parametric) => Ok(parametric.transform(rows, run)),
             Self::Nonparametric(nonparametric, reference) => {
                 nonparametric.transform(reference, rounding, rows, run)
+            }
+        }
+    }
+
+    /// The bytes that it holds, and the demand of placing a `table` of new rows in `dims` dimensions.
+    pub fn memory(&self, table: TableSize, dims: usize) -> (f64, Demand) {
+        match self {
+            Self::Parametric(parametric) => {
+                let per_thread = 2.0 * F64_BYTES * table.columns as f64;
+                (parametric.bytes(), Demand { shared: table.fit(dims).maps(), per_thread })
+            }
+            Self::Nonparametric(nonparametric, reference) => {
+                let demand = nonparametric.demand(reference, table.rows);
+                (nonparametric.bytes(reference), demand.plus(table.fit(dims).maps()))
             }
         }
     }

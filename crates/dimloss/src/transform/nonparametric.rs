@@ -2,6 +2,7 @@
 
 use super::point_loss::{PointLoss, PointOptimizer};
 use crate::error::Result;
+use crate::exec::memory::Demand;
 use crate::numeric::linalg::{barycentre_weights, dot, weighted_sum};
 use crate::numeric::simd::Aligned;
 use crate::space::distances::{BLOCK, padded};
@@ -9,6 +10,7 @@ use crate::space::exact_search::Neighbor;
 use crate::space::graph::{Edge, Graph, ShortestPathTree};
 use crate::space::neighbors::NeighborRule;
 use crate::space::principal::scaling_kernel;
+use crate::space::size::{F64_BYTES, TableSize};
 use crate::space::{Geometry, Space};
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
@@ -16,8 +18,20 @@ use std::sync::{Arc, OnceLock};
 
 /// Dividing by a smaller eigenvalue of a walk would throw new rows off the map.
 const MIN_EIGENVALUE: f64 = 0.05;
-/// For each reference row: one thread's buffers while it places a row.
-const SCRATCH_BYTES_PER_REFERENCE_ROW: usize = 64;
+/// For each reference row: its path lengths' place, and what an optimiser knows of it.
+const BYTES_PER_REFERENCE_ROW: f64 = 100.0;
+/// For each edge of the graph: its copy, and its two arcs while they are sorted.
+const BYTES_PER_EDGE: f64 = 130.0;
+/// For each column: a thread's steps to a row's neighbours, from which it interpolates.
+const THREAD_BYTES_PER_COLUMN: f64 = 300.0;
+
+/// The demand of placing `rows` rows in `dims` dimensions, beside the model and those rows.
+pub(crate) fn placing_demand(reference: TableSize, rows: usize, dims: usize) -> Demand {
+    let maps = F64_BYTES * dims as f64 * 2.0 * (reference.rows + rows) as f64;
+    let demand =
+        reference.demand(reference.panels() + maps + BYTES_PER_REFERENCE_ROW * reference.rows as f64);
+    Demand { per_thread: demand.per_thread + THREAD_BYTES_PER_COLUMN * reference.width(), ..demand }
+}
 
 /// The rows that a map was fitted on, and their coordinates in it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -121,7 +135,32 @@ struct Extender<'a> {
     optimizer: Option<PointOptimizer<'a>>,
 }
 
+impl Reference {
+    fn size(&self) -> TableSize {
+        let rows = self.map.rows();
+        let (columns, geometry) = match &self.source {
+            ReferenceRows::Points(points, geometry) => (points.columns(), *geometry),
+            ReferenceRows::Columns(_) => (0, Geometry::Precomputed),
+        };
+        TableSize::new(rows, columns, geometry)
+    }
+}
+
 impl NonparametricMap {
+    /// The bytes of this map and of its `reference`.
+    pub fn bytes(&self, reference: &Reference) -> f64 {
+        let edges = self.geodesics.as_ref().map_or(0, |(_, edges)| size_of_val(&edges[..]));
+        reference.size().bytes() + (edges + size_of_val(reference.map.values())) as f64
+    }
+
+    /// The demand of placing this many `rows`.
+    pub fn demand(&self, reference: &Reference, rows: usize) -> Demand {
+        let paths = self.geodesics.as_ref().map_or(0.0, |(_, edges)| {
+            F64_BYTES * (reference.map.rows() as f64).powi(2) + BYTES_PER_EDGE * edges.len() as f64
+        });
+        placing_demand(reference.size(), rows, reference.map.columns()).plus(paths)
+    }
+
     pub fn transform(
         &self,
         reference: &Reference,
@@ -134,11 +173,9 @@ impl NonparametricMap {
             ReferenceRows::Points(points, geometry) => Some(Space::shared(points.clone(), *geometry)),
             ReferenceRows::Columns(_) => None,
         };
-        let buffers = (size_of::<f64>() * BLOCK + SCRATCH_BYTES_PER_REFERENCE_ROW) * padded(count);
-        let geodesics = if self.geodesics.is_some() { count * count } else { 0 };
-        let copied = count * (space.as_ref().map_or(0, |space| space.values().columns()) + 2 * dims);
-        let values = geodesics + copied + rows.rows() * dims;
-        run.afford("placing the rows", (buffers + size_of::<f64>() * values) as f64)?;
+        let demand = self.demand(reference, rows.rows());
+        run.afford("placing the rows", demand.total())?;
+        let run = &run.leaving(demand);
         let source = space.as_ref().map(|space| space.distance_rows(run));
         let axes = reference.map.transposed();
         let extender = Extender {
@@ -162,10 +199,9 @@ impl NonparametricMap {
         let mut map = Matrix::zeros(rows.rows(), dims);
         run.begin("placing rows", rows.rows());
         let blocks = map.values_mut().chunks_mut((BLOCK * dims).max(1)).zip((0..).step_by(BLOCK));
-        let workers = (run.memory as usize / 4 / buffers).max(1);
         run.cores.map_with(
             blocks,
-            workers,
+            usize::MAX,
             || Aligned::zeros(BLOCK * padded(count)),
             |buffer, (out, first)| {
                 let block: Vec<usize> = (first..rows.rows()).take(BLOCK).collect();

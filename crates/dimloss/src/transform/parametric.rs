@@ -10,6 +10,9 @@ use crate::space::projection::{Centering, Projection, project_row};
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
 
+/// A curve has about this many nodes at most.
+const MAX_CURVE_NODES: usize = 128;
+
 /// A function of a centred row.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Mapping {
@@ -62,6 +65,22 @@ impl ParametricMap {
             Mapping::PrincipalCurve(_) => 1,
             Mapping::Autoencoder(network) => network.dims(),
         }
+    }
+
+    /// The bytes of its numbers.
+    pub fn bytes(&self) -> f64 {
+        let (columns, dims) = (self.centering.columns(), self.dims());
+        let rows = match &self.mapping {
+            Mapping::Projection { .. } | Mapping::Truncation(_) | Mapping::Nmf(_) => 2 * dims,
+            Mapping::Som(som) => som.grid.len(),
+            Mapping::Gtm(gtm) => 2 * gtm.grid.len(),
+            Mapping::PrincipalCurve(_) => MAX_CURVE_NODES,
+            Mapping::Autoencoder(network) => {
+                network.axes.rows()
+                    + (network.encoder.weights.len() + network.decoder.weights.len()).div_ceil(columns)
+            }
+        };
+        (size_of::<f64>() * rows * columns) as f64
     }
 
     pub fn transform(&self, rows: &Matrix, run: &Run) -> Matrix {

@@ -71,16 +71,16 @@ fn a_study_scores_the_same_whether_or_not_it_keeps_the_datas_side() {
     for (sampling, holdout) in
         [(Sampling::Auto, None), (Sampling::Rows(200), None), (Sampling::Auto, Some(0.5))]
     {
-        let cell = |measures: &str, memory: u64| {
+        let cell = |measures: &str, is_tight: bool| {
             let scoring = Scoring::new().measures(specs(measures)).sampling(sampling);
             let study = Study::new().methods(specs("truncate")).dims([3]).scoring(scoring);
             let study = holdout.map_or(study.clone(), |share| study.holdout(share));
-            let results =
-                study.run(&[Dataset::new(values.clone()).unwrap()], &Run::new().memory(memory)).unwrap();
+            let compare = |run: &Run| study.run(&[Dataset::new(values.clone()).unwrap()], run);
+            let results = compare(&if is_tight { tightest(compare) } else { Run::new() }).unwrap();
             results.cells[0].scored().unwrap().scores.clone()
         };
-        let kept = lists.map(|measures| cell(measures, 1 << 30));
-        assert_eq!(kept, lists.map(|measures| cell(measures, 2_500_000)));
+        let kept = lists.map(|measures| cell(measures, false));
+        assert_eq!(kept, lists.map(|measures| cell(measures, true)));
         assert!(
             kept.iter().all(|scores| kept[0]
                 .iter()

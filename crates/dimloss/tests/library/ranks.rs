@@ -26,12 +26,14 @@ fn awkward(kind: usize, rows: usize, columns: usize, seed: u64) -> Matrix {
     })
 }
 
-fn assert_plain(data: &Dataset, in_data: &[Vec<usize>], map: &Matrix, k: usize, runs: &[Run]) {
+fn assert_plain(data: &Dataset, in_data: &[Vec<usize>], map: &Matrix, k: usize) {
     let in_map = plain_ranks(map.rows(), |i, j| distance(map, i, j));
-    for run in runs {
-        // With auc_r_nx whole rows are sorted; without it, ranks are counted.
-        for measures in ["mrre_missing,mrre_false", "mrre_missing,mrre_false,auc_r_nx"] {
-            let found = scored(data, map, Scoring::new().measures(specs(measures)).k(k), run).scores;
+    // With auc_r_nx whole rows are sorted; without it, ranks are counted.
+    for measures in ["mrre_missing,mrre_false", "mrre_missing,mrre_false,auc_r_nx"] {
+        let scoring = Scoring::new().measures(specs(measures)).k(k);
+        // The least budget keeps no table, and cuts the blocks down.
+        for run in [tightest(|run| scoring.run(data, &[("map", map)], run)), Run::new().threads(3)] {
+            let found = scored(data, map, scoring.clone(), &run).scores;
             assert_near(
                 found["mrre_missing"].value,
                 Some(plain_rank_error(in_data, &in_map, k)),
@@ -55,8 +57,7 @@ proptest! {
     fn ranks_are_exact_under_any_budget(kinds in (0..7usize, 0..7usize), n in 100..220usize, width in 1..40usize, dims in 1..4usize, k in 1..12usize, seed in 0..1000u64) {
         let (values, map) = (awkward(kinds.0, n, width, seed), awkward(kinds.1, n, dims, seed + 1));
         let in_data = plain_ranks(n, |i, j| distance(&values, i, j));
-        // The small budget keeps no table, and cuts the blocks down.
-        assert_plain(&Dataset::new(values).unwrap(), &in_data, &map, k, &[Run::new().memory(500_000).threads(3), Run::new()]);
+        assert_plain(&Dataset::new(values).unwrap(), &in_data, &map, k);
     }
 }
 
@@ -64,13 +65,7 @@ proptest! {
 fn ranks_are_exact_past_the_size_that_is_kept() {
     let values = awkward(6, 2100, 9, 5);
     let in_data = plain_ranks(2100, |i, j| distance(&values, i, j));
-    assert_plain(
-        &Dataset::new(values.clone()).unwrap(),
-        &in_data,
-        &first_columns(&values, 2),
-        7,
-        &[Run::new()],
-    );
+    assert_plain(&Dataset::new(values.clone()).unwrap(), &in_data, &first_columns(&values, 2), 7);
 }
 
 #[test]
@@ -91,12 +86,6 @@ fn every_metric_ranks_as_its_definition_does() {
         (Metric::Correlation, values.clone(), plain_ranks(120, |i, j| cosine(&centred, i, j))),
     ];
     for (metric, table, in_data) in cases {
-        assert_plain(
-            &Dataset::builder(table).metric(metric).build().unwrap(),
-            &in_data,
-            &map,
-            5,
-            &[Run::new().memory(400_000), Run::new()],
-        );
+        assert_plain(&Dataset::builder(table).metric(metric).build().unwrap(), &in_data, &map, 5);
     }
 }

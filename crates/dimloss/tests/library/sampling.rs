@@ -56,7 +56,9 @@ fn pairs_are_sampled_when_they_do_not_fit_and_refused_when_they_must_be_exact() 
     assert!(covered >= 13, "{covered}");
     let refused =
         scored(&data, &map, scoring.sampling(Sampling::Exact), &Run::new().memory(100_000_000)).scores;
-    assert!(refused["spearman_rho"].reason.as_ref().unwrap().contains("needs about 112"));
+    // The pairs alone take 112.5 MB, at 36 bytes each.
+    let named = named_budget(refused["spearman_rho"].reason.as_ref().unwrap());
+    assert!((112_500_000..120_000_000).contains(&named), "{named}");
 }
 
 #[test]

@@ -66,6 +66,18 @@ pub fn noted(notes: &[String], words: &str) -> bool {
     notes.iter().any(|note| note.contains(words))
 }
 
+/// The budget that a refusal for memory names.
+pub fn named_budget(refusal: &str) -> u64 {
+    let size = refusal.split("needs about ").nth(1).and_then(|rest| rest.split(',').next());
+    size.unwrap_or_else(|| panic!("{refusal}")).parse::<bytesize::ByteSize>().unwrap().as_u64()
+}
+
+/// The run with the least budget that `work` accepts, which leaves nothing for caches or long blocks.
+pub fn tightest<T>(work: impl Fn(&Run) -> dimloss::Result<T>) -> Run {
+    let refusal = work(&Run::new().memory(1000)).err().expect("a refusal");
+    Run::new().memory(named_budget(&refusal.to_string()))
+}
+
 pub fn fixture_text(name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

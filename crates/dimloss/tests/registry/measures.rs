@@ -120,11 +120,11 @@ fn threads_memory_and_other_measures_change_nothing(info: &MeasureInfo) {
     /// Every measure's scores when the map is scored beside another, under each of several runs.
     static TOGETHER: LazyLock<[MapScores; 4]> = LazyLock::new(|| {
         let [one, two, eight] = [1, 2, 8].map(|threads| Run::new().threads(threads));
-        [one, two, eight, Run::new().memory(2_500_000)].map(|run| {
+        let score = |run: &Run| {
             let (data, map) = data_and_map();
-            let maps = [("other", &normal(150, 5, 9)), ("map", &map)];
-            every_measure(7).run(&data, &maps, &run).unwrap().maps.remove(1)
-        })
+            every_measure(7).run(&data, &[("other", &normal(150, 5, 9)), ("map", &map)], run)
+        };
+        [one, two, eight, tightest(score)].map(|run| score(&run).unwrap().maps.remove(1))
     });
     let result = |found: &MapScores| (found.scores.get(info.id).cloned(), tables_of(info, found));
     let (data, map) = data_and_map();

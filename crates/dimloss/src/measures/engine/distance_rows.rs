@@ -4,7 +4,7 @@ use crate::Run;
 use crate::error::Result;
 use crate::numeric::simd::Aligned;
 use crate::space::Space;
-use crate::space::distances::padded;
+use crate::space::distances::{Blocking, padded};
 
 /// What a thread may hold for each point while it sorts or weighs one row.
 pub(super) const SCRATCH_BYTES_PER_POINT: usize = 48;
@@ -27,13 +27,11 @@ pub(crate) fn each_row<T: Send>(
     visit: impl Fn(usize, usize, &[f64], &[f64]) -> T + Sync,
 ) -> Result<Vec<Vec<T>>> {
     let n = data.len();
-    let block = block_rows(data.block(), n);
+    let Blocking { block, threads } =
+        data.blocking(block_rows(data.block(), n), 2 * size_of::<f64>(), SCRATCH_BYTES_PER_POINT, run);
     let (data, maps) =
         (data.cached_distance_rows(run)?, maps.iter().map(|map| map.distance_rows(run)).collect::<Vec<_>>());
 
-    // All the threads together may take a quarter of the budget.
-    let thread_bytes = (2 * size_of::<f64>() * block + SCRATCH_BYTES_PER_POINT) * n;
-    let threads = (run.memory as usize / 4 / thread_bytes).max(1);
     let buffers = || [(); 2].map(|()| Aligned::zeros(block * padded(n)));
     run.begin(stage, rows.len());
     let blocks = run.cores.map_with(rows.chunks(block), threads, buffers, |[in_data, in_map], rows| {

@@ -1,6 +1,7 @@
 //! The one pass over the rows, for any number of maps. Ranks are counted where few are needed, and
 //! sorted where all are.
 
+use super::coranking::MAX_BINS;
 use super::distance_rows::{SCRATCH_BYTES_PER_POINT, block_rows};
 use super::needs::Needs;
 use super::rank_stats::{Overlap, RankStats, RankTotals, RankedNeighbor, RowStats};
@@ -10,12 +11,14 @@ use super::sums::DistanceSums;
 use crate::Run;
 use crate::error::Result;
 use crate::exec::cores::lock;
+use crate::exec::memory::Demand;
 use crate::numeric::simd::Aligned;
 use crate::numeric::sort::ArgSort;
 use crate::space::Space;
 use crate::space::cache::CacheKey;
-use crate::space::distances::{BLOCK, DistanceRows, STRIP, padded};
+use crate::space::distances::{BLOCK, Blocking, DistanceRows, STRIP, padded};
 use crate::space::exact_search::{Neighbor, NeighborScanner, RowDistances, ScannerScratch};
+use crate::space::size::{F64_BYTES, TableSize};
 use std::cell::OnceCell;
 use std::sync::{Arc, Mutex};
 
@@ -42,12 +45,13 @@ pub(crate) fn rank_stats(
     needs: Needs,
     run: &Run,
 ) -> Result<Vec<RankStats>> {
-    let (n, spare) = (data.len(), spare_memory(data, maps, rows.len(), needs, run)?);
+    let demand = demand_of(data, maps, rows.len(), needs);
+    run.afford("scoring", demand.total())?;
+    let run = &data.make_room(demand, run);
     let pass = Pass::new(data, maps, isometric, rows, sampled, needs, run)?;
-    // One block may take an eighth of the spare memory, and all threads half. Neither changes a result.
     let longest = if matches!(pass.data, DataRoute::Computed(_)) { data.block() } else { BLOCK };
-    let block = (spare / 8 / (BYTES_PER_BLOCK_ENTRY * n)).clamp(1, block_rows(longest, n));
-    let threads = (spare / 2 / ((BYTES_PER_BLOCK_ENTRY * block + THREAD_BYTES_PER_POINT) * n)).max(1);
+    let Blocking { block, threads } =
+        data.blocking(block_rows(longest, data.len()), BYTES_PER_BLOCK_ENTRY, THREAD_BYTES_PER_POINT, run);
     run.begin(STAGE, rows.len());
     let blocks = rows.chunks(block).zip((0..).step_by(block));
     let blocks = run.cores.map_with(blocks, threads, ThreadScratch::default, |scratch, (rows, first)| {
@@ -68,27 +72,31 @@ pub(crate) fn rank_stats(
     Ok(stats)
 }
 
-/// The bytes that the spaces and the results leave of the budget. It refuses a pass that cannot fit.
-pub(crate) fn spare_memory(
-    data: &Space,
-    maps: &[&Space],
-    rows: usize,
-    needs: Needs,
-    run: &Run,
-) -> Result<usize> {
-    let (n, exact, single) = (data.len(), size_of::<f64>(), size_of::<f32>());
-    // Each value, and its copies in the layouts from which f64 and f32 distances are computed.
-    let per_value = match (needs.sorts(), needs.sums) {
-        (true, _) => 2 * exact,
-        (false, true) => 2 * exact + single,
-        (false, false) => exact + single,
-    };
-    let values: usize =
-        maps.iter().chain([&data]).map(|space| space.width().map_or(0, |width| width * n)).sum();
-    let per_row = 2 * needs.depth * size_of::<RankedNeighbor>() + size_of::<RowStats>();
-    let held = per_value * values + maps.len() * rows * per_row;
-    run.afford("scoring", (held + THREAD_BYTES_PER_POINT * n) as f64)?;
-    Ok(run.memory as usize - held)
+/// The bytes of the statistics of `scored` rows for one map, among `n` points.
+pub(crate) fn stats_bytes(n: usize, scored: usize, needs: Needs) -> f64 {
+    // A row's statistics are held twice while the blocks are joined.
+    let per_row = 2 * (needs.depth * size_of::<RankedNeighbor>() + size_of::<RowStats>());
+    let overlaps = if needs.curves { size_of::<Overlap>() * n } else { 0 };
+    let coranking = if needs.coranking { size_of::<u64>() * n.min(MAX_BINS).pow(2) + n } else { 0 };
+    scored as f64 * per_row as f64 + (overlaps + coranking) as f64
+}
+
+/// The demand of the pass for maps of these `dims`, beside the table, the maps and their statistics.
+pub(crate) fn demand(table: TableSize, dims: &[usize], scored: usize, needs: Needs) -> Demand {
+    // Distances are computed from panels in double precision, in single, or in both.
+    let counted = !needs.sorts() && needs.depth > 0;
+    let copies = if counted && needs.sums { 1.5 } else { 1.0 };
+    let maps = F64_BYTES * padded(table.rows) as f64 * dims.iter().sum::<usize>() as f64;
+    let nearest = 2.0 * size_of::<Neighbor>() as f64 * scored as f64 * (needs.depth + 1) as f64;
+    let lists = if counted && needs.members_only { nearest } else { 0.0 };
+    table.demand(copies * (table.panels() + maps) + lists + 2.0 * F64_BYTES * table.rows as f64)
+}
+
+/// The demand of the pass, with the statistics that it returns.
+pub(crate) fn demand_of(data: &Space, maps: &[&Space], scored: usize, needs: Needs) -> Demand {
+    let dims: Vec<usize> = maps.iter().map(|map| map.values().columns()).collect();
+    let stats = maps.len() as f64 * stats_bytes(data.len(), scored, needs);
+    demand(TableSize::of(data), &dims, scored, needs).plus(stats)
 }
 
 /// How ranks are found.

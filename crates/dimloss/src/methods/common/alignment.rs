@@ -46,7 +46,7 @@ pub fn align(n: usize, patches: &[AlignmentPatch], dims: usize, run: &Run) -> Re
             // Past the budget the entries are only counted, so that the refusal can name the size.
             let mut bytes = lock(&bytes);
             *bytes += BYTES_PER_NONZERO * entries.len() as f64;
-            if *bytes <= run.memory as f64 { entries } else { Vec::new() }
+            if *bytes <= run.free() { entries } else { Vec::new() }
         },
     );
     run.afford("the matrix of these patches", *lock(&bytes))?;

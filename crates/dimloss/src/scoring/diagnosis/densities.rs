@@ -8,7 +8,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 const BINS: usize = 40;
-const MAX_PAIRS: usize = 20_000;
+pub(super) const MAX_PAIRS: usize = 20_000;
 
 /// A value for each cell of a grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,17 +6,20 @@ mod densities;
 pub use super::scores::Lead;
 pub use densities::{Density, Shepard};
 
-use super::options::FOR_FEW_MAPS;
+use super::options::{FOR_FEW_MAPS, dims_of, holding_inputs};
 use super::plan::{Plan, rank_stats};
 use crate::Error;
 use crate::error::Result;
+use crate::exec::memory::Demand;
 use crate::exec::random::Stream;
 use crate::measures::checkviz;
 use crate::measures::curves::r_nx_curve;
 use crate::measures::engine::needs::Needs;
+use crate::measures::engine::pass;
 use crate::measures::engine::rank_stats::{RankStats, RankedNeighbor};
 use crate::numeric::stats::{margin, mean, median, quantile};
 use crate::space::Space;
+use crate::space::size::{F64_BYTES, TableSize};
 use crate::{Dataset, Matrix, Run, Scoring};
 use indexmap::IndexSet;
 use rand::Rng;
@@ -35,6 +38,13 @@ const MIN_EXAMINED: usize = 100;
 const MAX_LISTED: usize = 1_000_000;
 /// The most neighbours that are listed where rows are left undrawn, since each then adds a point.
 const MAX_LISTED_UNDRAWN: usize = 50_000;
+
+/// The memory of a listed neighbour, of a position in one map, and of a point's id and class. Each counts
+/// the diagnosis and the page's text.
+const BYTES_PER_LISTED: f64 = 40.0;
+const BYTES_PER_POSITION: f64 = 30.0;
+const BYTES_PER_POINT: f64 = 150.0;
+const BYTES_PER_SHEPARD_PAIR: f64 = 64.0;
 
 /// Some maps of one data set. A *point* is an index into `placed`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -101,7 +111,7 @@ impl Scoring {
     /// Finds where named maps lie. Row i of a map is row i of the data.
     #[doc(hidden)]
     pub fn diagnose(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Diagnosis, Error> {
-        run.spelt(|| self.diagnosis(data, maps, run))
+        run.spelt(|| self.diagnosis(data, maps, &holding_inputs(data, maps, run)))
     }
 
     fn diagnosis(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Diagnosis> {
@@ -109,12 +119,19 @@ impl Scoring {
         if maps.is_empty() {
             return Ok(Diagnosis { k: plan.k, ..Diagnosis::default() });
         }
+        let demand = demand(
+            TableSize::of(data),
+            &dims_of(maps),
+            plan.k,
+            most_examined(&plan, maps.len()).min(plan.rows.len()),
+        );
+        run.afford("examining the maps", demand.total())?;
+        let run = &data.make_room(demand, run);
         let spaces = maps.iter().map(|map| plan.space_of(map.1.clone())).collect::<Result<Vec<_>>>()?;
         let spaces: Vec<&Space> = spaces.iter().collect();
         let (k, mut rng) = (plan.k, run.rng(Stream::Diagnosis));
         let rows = sample(&plan.rows, most_examined(&plan, maps.len()), &mut rng);
-        let needs = Needs { depth: k, sums: true, curves: true, coranking: true, ..Needs::NOTHING };
-        let by_map = rank_stats(data, &spaces, &rows, needs, run)?;
+        let by_map = rank_stats(data, &spaces, &rows, needs(k), run)?;
         let shades = shades(&checkviz::both_indices(data, &spaces, &rows, &by_map, k, run)?, &by_map[0], k);
         let pairs = densities::ShepardPairs::choose(data, &mut rng, run);
 
@@ -179,6 +196,24 @@ impl Diagnosis {
             && known(&self.neighbors, listed)
             && self.maps.iter().all(fits)
     }
+}
+
+fn needs(k: usize) -> Needs {
+    Needs { depth: k, sums: true, curves: true, coranking: true, ..Needs::NOTHING }
+}
+
+/// The demand of examining maps of these `dims`. It covers the page that is then made of the diagnosis.
+fn demand(table: TableSize, dims: &[usize], k: usize, examined: usize) -> Demand {
+    let (n, maps) = (table.rows as f64, dims.len() as f64);
+    let copies = F64_BYTES * n * dims.iter().sum::<usize>() as f64;
+    let points = n.min(most_drawn(dims.len()) as f64 + (maps + 1.0) * (examined * k) as f64);
+    let per_map = pass::stats_bytes(table.rows, examined, needs(k))
+        + BYTES_PER_LISTED * (examined * k) as f64
+        + BYTES_PER_POSITION * points;
+    let pairs = BYTES_PER_SHEPARD_PAIR * (n * n / 2.0).min(densities::MAX_PAIRS as f64);
+    let shepard = Demand { shared: pairs, per_thread: pairs };
+    let held = copies + maps * per_map + BYTES_PER_POINT * points + 2.0 * F64_BYTES * n;
+    pass::demand(table, dims, examined, needs(k)).or(shepard).plus(held)
 }
 
 fn most_drawn(maps: usize) -> usize {
