@@ -52,13 +52,13 @@ def test_a_comparison_keeps_to_a_small_budget(dimloss, threads):
         ((100_000, 20), "embed data.npy -m pca -o out.csv"),
         ((100_000, 20), "score data.npy map.npy --sample 50"),
         ((8000, 10), "embed data.npy -m isomap -o out.csv"),
-        ((1000, 10), "tune data.npy -m isomap --trials 2"),
-        ((1000, 10), "compare data.npy --methods isomap --dims 2"),
+        ((1500, 10), "tune data.npy -m isomap --trials 2"),
+        ((1500, 10), "compare data.npy --methods isomap --dims 2"),
     ],
 )
 def test_a_refusal_names_a_budget_that_works(dimloss, shape, line):
     save_table(*shape)
-    status, messages = within(dimloss, f"{line} --threads 16", "22 MB")
+    status, messages = within(dimloss, f"{line} --threads 16", "28 MB")
     assert status == 1
     budget = re.findall(r"(?:needs about|at least) ([\d.]+ [kMG]B)", messages)[-1]
     status, messages = within(dimloss, f"{line} --threads 16", budget)

@@ -7,6 +7,8 @@ use dimloss::note::Note;
 
 /// Each column costs a name and some bookkeeping, whatever it holds.
 const BYTES_PER_COLUMN: f64 = 200.0;
+/// What the library holds for each row before any work.
+const BYTES_PER_ROW: f64 = 100.0;
 /// What a cell that is kept as text costs beyond its letters: a pointer, a length and the allocator's share.
 pub(crate) const BYTES_PER_TEXT: u64 = 48;
 /// Text and buffers up to this size count as part of the program, so that small budgets stay usable.
@@ -34,7 +36,12 @@ impl Footprint {
         } else {
             0.0
         };
-        2.0 * numbers + (2.0 * self.text as f64 + self.scratch as f64 + transposing - UNCOUNTED).max(0.0)
+        // The library would refuse a narrow table for its rows, but only after it had indexed them.
+        let indexed =
+            if options.foresight.is_some() && !options.transpose { BYTES_PER_ROW * rows } else { 0.0 };
+        numbers
+            + numbers.max(indexed)
+            + (2.0 * self.text as f64 + self.scratch as f64 + transposing - UNCOUNTED).max(0.0)
     }
 
     /// A budget that admits the table, and then the work that will be done with it.

@@ -186,12 +186,16 @@ impl Space {
         Self { cache: self.cache.sibling(), ..Self::new(values, self.geometry, labels) }
     }
 
+    fn size(&self) -> TableSize {
+        TableSize::of(self)
+    }
+
     /// The bytes of the table, and of the copies that fits have made of it.
     pub fn bytes(&self) -> f64 {
         let reordered =
             [&self.content_order, &self.distinct_content_order].into_iter().filter_map(OnceLock::get);
         let copies = reordered.map(|selected| &selected.space).chain(self.distinct.get().map(Box::as_ref));
-        TableSize::of(self).bytes() + copies.map(Space::bytes).sum::<f64>()
+        self.size().bytes() + copies.map(Space::bytes).sum::<f64>()
     }
 
     /// The run of a step that has this `demand`. Cached values that would be in its way are dropped.

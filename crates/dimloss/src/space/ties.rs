@@ -2,7 +2,6 @@
 
 use super::distances::{BLOCK, padded};
 use super::exact_search::Neighbor;
-use super::size::TableSize;
 use super::{Geometry, Space};
 use crate::Run;
 use crate::error::Result;
@@ -79,7 +78,7 @@ impl Space {
         if k + usize::from(rows.iter().any(|&row| row < among)) >= among {
             return Ok(ties);
         }
-        let (table, lists) = (TableSize::of(self), 2 * size_of::<Neighbor>() * rows.len() * (k + 1));
+        let (table, lists) = (self.size(), 2 * size_of::<Neighbor>() * rows.len() * (k + 1));
         let demand = table.demand(table.panels() + lists as f64);
         run.afford("finding the ties", demand.total())?;
         let run = &self.make_room(demand, run);
