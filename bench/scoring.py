@@ -1,6 +1,8 @@
 """Scoring beside ZADU, scikit-learn and NumPy, and reading beside pandas and pyarrow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -91,6 +93,10 @@ def million() -> Iterator[Row]:
     yield Row("the default measures; n = 1,000,000", ours, target="2 GB", check=f"intervals up to {widest:.4f} wide")
 
 
+def read_parquet(path: Path, as_rows: Callable[[Any], Any]) -> Any:
+    return as_rows(pq.read_table(path))
+
+
 def reading() -> Iterator[Row]:
     x, path = clusters(205_000)[0], WORK / "large.csv"
     np.savetxt(path, x, fmt="%.17g", delimiter=",", header=",".join(f"c{at}" for at in range(50)), comments="")
@@ -111,6 +117,6 @@ def reading() -> Iterator[Row]:
     for layout, (frame, as_rows) in layouts.items():
         frame.to_parquet(path)
         ours = dimloss("score", path, WORK / "y.npy", *cheap)
-        seconds, _ = timed(lambda as_rows=as_rows: as_rows(pq.read_table(path)))
+        seconds, _ = timed(partial(read_parquet, path, as_rows))
         work = f"reading {path.stat().st_size / 1e6:.0f} MB of Parquet, in {layout}, into rows"
         yield Row(work, ours, "pyarrow", seconds, check=size)

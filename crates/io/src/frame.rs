@@ -1,10 +1,10 @@
 //! A table that another program holds in memory. It is read by the rules for files.
 
-use crate::cell::{Cell, Style};
 use crate::error::{Result, fail};
+use crate::grid::cell::{Cell, Style};
+use crate::grid::vector::{self, Vectors};
 use crate::grid::{Annotation, Declared, Grid};
 use crate::options::ReadOptions;
-use crate::vector::{self, Vectors};
 
 #[derive(Debug)]
 pub struct Frame {

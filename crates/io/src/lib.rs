@@ -4,9 +4,8 @@
 //! decides which of the grid's columns are the features, the label and the id, and makes a [`Table`].
 //! `maps` does so for a map and pairs its rows with the table's. Only `output` writes.
 //!
-//! Layers, low to high: error, options, memory, cell, vector, grid, frame, text, formats, source, table, maps, output.
+//! Layers, low to high: error, options, memory, grid, frame, text, formats, source, table, maps, output.
 
-mod cell;
 mod error;
 mod formats;
 mod frame;
@@ -18,7 +17,6 @@ mod output;
 mod source;
 mod table;
 mod text;
-mod vector;
 
 pub use error::{Error, Result};
 pub use frame::{Frame, Numbers, Text, VectorColumn};

@@ -3,7 +3,6 @@
 pub mod diagnosis;
 pub(crate) mod holdout;
 mod isometry;
-mod labelled;
 pub(crate) mod memory;
 pub(crate) mod options;
 pub(crate) mod plan;

@@ -1,7 +1,7 @@
 //! Weka's ARFF, dense or sparse, and KEEL's dialect of it.
 
-use crate::cell::Style;
 use crate::error::{Result, fail, quoted};
+use crate::grid::cell::Style;
 use crate::grid::{Column, Declared, Grid};
 use crate::options::ReadOptions;
 use std::io::BufRead;

@@ -1,8 +1,8 @@
 //! Decides which columns of a map's file are its coordinates.
 
 use super::pairing::counts_rows;
-use crate::cell::{Cell, Style};
 use crate::error::{Result, fail, listed, quoted};
+use crate::grid::cell::{Cell, Style};
 use crate::grid::{Annotation, Declared, Grid, is_axis_name};
 use crate::options::{ReadOptions, Setting};
 use crate::table::ids::find_ids;

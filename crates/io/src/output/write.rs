@@ -1,8 +1,8 @@
 //! Maps, scores and JSON, as the bytes of their files.
 
-use crate::cell::guarded;
 use crate::error::Result;
 use crate::grid::Annotation;
+use crate::grid::cell::guarded;
 use crate::grid::is_axis_name;
 use crate::table::rows::Rows;
 use dimloss::study::{Outcome, Results};

@@ -1,7 +1,7 @@
 //! Columns of `True` and `False`: text in a file of text, and numbers where their type is declared.
 
-use crate::cell::{Cell, Style, boolean};
 use crate::error::listed;
+use crate::grid::cell::{Cell, Style, boolean};
 use crate::grid::{Column, Declared, Grid};
 use crate::options::{Booleans, ReadOptions, Setting};
 use dimloss::note;

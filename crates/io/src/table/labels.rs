@@ -3,9 +3,9 @@
 use super::ids::{loose, without_point_zero};
 use super::roles;
 use super::rows::{Rows, all_found};
-use crate::cell::{Cell, Style, unguarded};
 use crate::error::{Result, fail, listed, quoted};
 use crate::formats::numpy;
+use crate::grid::cell::{Cell, Style, unguarded};
 use crate::grid::{Annotation, Column, Grid};
 use crate::memory::Footprint;
 use crate::options::{ReadOptions, Setting};

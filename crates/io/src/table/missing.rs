@@ -1,7 +1,7 @@
 //! What becomes of missing cells.
 
-use crate::cell::{Cell, Style};
 use crate::error::{Result, fail, listed};
+use crate::grid::cell::{Cell, Style};
 use crate::grid::{Declared, Grid};
 use crate::options::{Missing, Setting};
 use dimloss::note;

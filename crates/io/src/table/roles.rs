@@ -1,7 +1,7 @@
 //! Decides which columns are the features, the label and the id.
 
-use crate::cell::{Cell, Style, has_unit, resembles_number};
 use crate::error::{Result, fail, listed, quoted};
+use crate::grid::cell::{Cell, Style, has_unit, resembles_number};
 use crate::grid::{Declared, Grid, named};
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;

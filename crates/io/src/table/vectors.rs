@@ -2,9 +2,9 @@
 
 use super::roles::find;
 use crate::error::{Result, fail, listed};
+use crate::grid::vector::{is_abridged, is_opening};
 use crate::grid::{Column, Declared, Grid};
 use crate::options::{ReadOptions, Setting};
-use crate::vector::{is_abridged, is_opening};
 use dimloss::note;
 
 /// Appends a column for each coordinate, and leaves the table's other numbers out. Short vectors among

@@ -2,9 +2,9 @@
 
 use super::record::{HEAD_RECORDS, commonest_width, starts_comment};
 use super::splitter::Records;
-use crate::cell::is_any_number;
+use crate::grid::cell::is_any_number;
+use crate::grid::vector;
 use crate::options::ReadOptions;
-use crate::vector;
 
 /// Of a longer line, only this many bytes are looked at.
 const LINE_SAMPLE: usize = 1 << 18;

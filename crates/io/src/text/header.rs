@@ -1,10 +1,10 @@
 //! Tells a table's titles and headers from its rows.
 
 use super::record::{Record, usual_width};
-use crate::cell::{Cell, Style, is_any_number, resembles_number};
 use crate::error::{Result, fail};
+use crate::grid::cell::{Cell, Style, is_any_number, resembles_number};
+use crate::grid::vector;
 use crate::options::{ReadOptions, Setting};
-use crate::vector;
 use std::collections::HashSet;
 
 /// What the rows of the table look like.

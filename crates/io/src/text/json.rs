@@ -1,7 +1,7 @@
 //! Rows as JSON objects or arrays: one on each line, or all in one array.
 
-use crate::cell::Style;
 use crate::error::{Error, Result, fail, listed};
+use crate::grid::cell::Style;
 use crate::grid::{Column, Declared, Grid};
 use crate::memory::Footprint;
 use crate::options::ReadOptions;
@@ -180,7 +180,7 @@ pub(crate) fn read(head: &str, text: impl Read, options: &ReadOptions) -> Result
         column.name = (!are_arrays).then(|| key.clone());
         match cell {
             // A number in quotes is an id or a category.
-            Cell::Text(text) if Style::POINT.read(text) != crate::cell::Cell::Missing => {
+            Cell::Text(text) if Style::POINT.read(text) != crate::grid::cell::Cell::Missing => {
                 column.declared = Declared::Text
             }
             Cell::Boolean(_) => column.boolean = true,

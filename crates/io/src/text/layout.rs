@@ -3,8 +3,8 @@
 use super::header::{Body, split_top};
 use super::record::{Record, starts_comment};
 use super::{orange, plink};
-use crate::cell::{Cell, Style, boolean, is_any_number, unguarded};
 use crate::error::{Result, fail};
+use crate::grid::cell::{Cell, Style, boolean, is_any_number, unguarded};
 use crate::grid::{Column, Declared, Grid, is_axis_name};
 use crate::options::{Decimal, ReadOptions, Setting};
 use dimloss::note;

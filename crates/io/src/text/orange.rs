@@ -1,7 +1,7 @@
 //! Orange's `.tab`: a row of names, a row of types and a row of flags, or all three in one row.
 
 use super::record::Record;
-use crate::cell::is_any_number;
+use crate::grid::cell::is_any_number;
 use crate::grid::{Column, Declared};
 use dimloss::note::Note;
 

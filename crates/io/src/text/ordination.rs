@@ -1,8 +1,8 @@
 //! The ordinations that scikit-bio and QIIME 2 save: sections, of which "Site" places the samples.
 
 use super::lines::Lines;
-use crate::cell::Style;
 use crate::error::{Result, fail};
+use crate::grid::cell::Style;
 use crate::grid::{Column, Declared, Grid};
 use crate::options::ReadOptions;
 use dimloss::note;

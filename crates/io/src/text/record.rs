@@ -1,6 +1,6 @@
 //! One line of a table, split into cells.
 
-use crate::cell::is_any_number;
+use crate::grid::cell::is_any_number;
 use std::collections::BTreeMap;
 
 /// How many records are looked at before the rest stream past.

@@ -1,11 +1,11 @@
 //! Splits delimited text into records, in buffers that the memory budget bounds.
 
 use super::record::{BYTES_PER_CELL, HeadSize, Record};
-use crate::cell::is_any_number;
 use crate::error::{Error, Result};
+use crate::grid::cell::is_any_number;
+use crate::grid::vector;
 use crate::memory::{BYTES_PER_TEXT, Footprint};
 use crate::options::ReadOptions;
-use crate::vector;
 use csv_core::ReadRecordResult;
 use dimloss::note;
 use std::io::{BufRead, BufReader, Read};

@@ -1,8 +1,8 @@
 //! Distances in PHYLIP's layout, and in triangles whose lines grow or shrink by one cell.
 
 use super::lines::Lines;
-use crate::cell::{Cell, Style};
 use crate::error::{Result, fail, quoted};
+use crate::grid::cell::{Cell, Style};
 use crate::grid::{Declared, Grid};
 use crate::memory::Footprint;
 use crate::options::{Decimal, ReadOptions, Setting};

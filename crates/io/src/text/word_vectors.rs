@@ -3,8 +3,8 @@
 //! Any token can be a word, so nothing here is a quote, a comment, a header or a missing cell.
 
 use super::lines::Lines;
-use crate::cell::{Cell, Style};
 use crate::error::{Result, fail, quoted};
+use crate::grid::cell::{Cell, Style};
 use crate::grid::{Column, Declared, Grid};
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;

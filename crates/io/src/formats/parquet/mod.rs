@@ -7,11 +7,11 @@ mod values;
 
 use super::common::budget::{Budget, LONGEST_NAME};
 use super::common::dates;
-use crate::cell::{Cell, Style};
 use crate::error::{Result, fail, quoted};
+use crate::grid::cell::{Cell, Style};
+use crate::grid::vector::Vectors;
 use crate::grid::{Column, Declared, Grid};
 use crate::options::{ReadOptions, Setting};
-use crate::vector::Vectors;
 use pandas::{Pandas, is_unnamed_index};
 use parquet::file::reader::FileReader;
 use plan::{Content, Field, Plan};

@@ -2,11 +2,11 @@
 
 use super::pandas::{Dtype, Pandas};
 use super::values::{self, Kind, Reader, Value};
-use crate::cell::{Cell, Style};
 use crate::error::{Error, Result, fail, listed, quoted};
 use crate::formats::common::budget::{Budget, LONGEST_NAME, is_dropped, is_wanted};
+use crate::grid::cell::{Cell, Style};
+use crate::grid::vector;
 use crate::options::Setting;
-use crate::vector;
 use dimloss::note;
 use dimloss::note::Note;
 use parquet::file::reader::FileReader;

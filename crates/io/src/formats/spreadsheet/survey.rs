@@ -1,9 +1,9 @@
 //! A first pass over a sheet, which learns its extent and what its columns hold.
 
 use super::workbook::{SheetCell, Workbook};
-use crate::cell::{Cell, Style, is_any_number};
 use crate::error::{Error, Result};
-use crate::vector;
+use crate::grid::cell::{Cell, Style, is_any_number};
+use crate::grid::vector;
 use calamine::Data;
 use std::collections::BTreeMap;
 

@@ -1,11 +1,13 @@
 //! Applies the measures to the maps of one data set.
 
+mod labelled;
+
 use super::holdout::Holdout;
 use super::isometry::is_isometric;
 use super::memory::ScoringMemory;
 use super::scores::{MapScores, RowScores, Score};
 use super::spec::PlanSpec;
-use super::{labelled, remote, ties};
+use super::{remote, ties};
 use crate::data::checks;
 use crate::error::{Because, Fault, Result, ensure};
 use crate::exec::executor::AsText;

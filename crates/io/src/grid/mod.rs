@@ -1,10 +1,13 @@
 //! The cells of a file, before any column has a role.
 
-use crate::cell::{Cell, Style};
+pub(crate) mod cell;
+pub(crate) mod vector;
+
 use crate::error::{Error, Result, quoted};
+use crate::grid::cell::{Cell, Style};
+use crate::grid::vector::{self, Vectors};
 use crate::memory::{BYTES_PER_TEXT, Footprint};
 use crate::options::{ReadOptions, Setting};
-use crate::vector::{self, Vectors};
 use dimloss::note;
 use dimloss::note::Note;
 use serde::{Deserialize, Serialize};

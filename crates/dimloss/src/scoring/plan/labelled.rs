@@ -1,7 +1,7 @@
 //! Scores a partly labelled table. The measures that use labels see the labelled rows alone, as if the
 //! others were not in the data or in the map.
 
-use super::plan::{Plan, rank_stats};
+use super::{Plan, rank_stats};
 use crate::error::{Fault, Result};
 use crate::exec::random::Stream;
 use crate::measures::engine::needs::Needs;
