@@ -18,11 +18,11 @@ mod store;
 mod task;
 
 pub use analysis::correlation::Correlation;
-pub use analysis::findings::{Finding, FindingKind};
 pub use analysis::guarded::{GuardedAnalysis, GuardedTest, Standing};
 #[doc(hidden)]
 pub use analysis::paper::SIGNIFICANCE;
 pub use analysis::paper::{CurveSummary, MeanLoss, PaperAnalysis, RankSumTest, Trend};
+pub use analysis::verdict::findings::{Finding, FindingKind};
 pub use analysis::verdict::{Choice, Reach, Verdict};
 pub use cell::{Cell, Outcome, Scored};
 pub use options::{Study, Threshold};

@@ -5,7 +5,7 @@ pub(crate) mod vector;
 
 use crate::error::{Error, Result, quoted};
 use crate::grid::cell::{Cell, Style};
-use crate::grid::vector::{self, Vectors};
+use crate::grid::vector::Vectors;
 use crate::memory::{BYTES_PER_TEXT, Footprint};
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;

@@ -2,7 +2,6 @@
 
 pub(super) mod correlation;
 pub(super) mod curves;
-pub(super) mod findings;
 pub(super) mod guarded;
 pub(super) mod paper;
 mod ties;

@@ -1,6 +1,6 @@
 //! What a reader must know before relying on a verdict.
 
-use super::verdict::{Choice, Verdict};
+use super::{Choice, Verdict};
 use crate::measures::facts::Surrogate;
 use crate::note::Setting;
 use crate::space::ties::TieAtK;

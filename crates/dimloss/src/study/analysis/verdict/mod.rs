@@ -1,6 +1,7 @@
 //! Which method loses the least, and how few dimensions are enough.
 
-use super::findings::{self, Finding};
+pub(in crate::study) mod findings;
+
 use super::ties;
 use crate::numeric::stats::{argmax, mean};
 use crate::scoring::scores::Lead;
@@ -8,6 +9,7 @@ use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
 use crate::study::competitor::Competitor;
 use crate::study::design::Design;
 use crate::{MeasureSpec, Run};
+use findings::Finding;
 use serde::{Deserialize, Serialize};
 
 /// The advice for one data set. A method that sees the labels wins it only on held-out rows.
