@@ -165,7 +165,8 @@ def test_an_axis_among_the_samples_is_named_with_its_way_out(dimloss, frame, vec
     spectra = pd.DataFrame(vectors, index=frame["sample"], columns=nanometres)
     wavenumbers = pd.DataFrame([1e7 / nanometres], index=["per cm"], columns=nanometres)
     pd.concat([wavenumbers, spectra]).to_csv("two.csv", index_label="nm")
-    (warning,) = warnings(dimloss, "two.csv --header-rows 1")
+    warning, outlier = warnings(dimloss, "two.csv --header-rows 1")
+    assert 'row 1 ("per cm") lies over' in outlier
     assert "line 2 is unlike" in warning
     assert "--header-rows 2" in warning
     same(dimloss.pca("two.csv --header-rows 2"), labels=False, values=vectors)

@@ -102,7 +102,7 @@ def test_an_output_replaces_only_its_own_kind(dimloss, line):
 
 
 def test_a_map_wider_than_its_data_is_queried(dimloss, frame):
-    frame.assign(UMAP1=frame["width"], UMAP2=frame["mass"]).to_csv("full.csv", index=False)
+    frame.assign(east=frame["width"], north=frame["mass"]).to_csv("full.csv", index=False)
     assert "it has 6 columns, and the data only 4" in str(dimloss.json("score data.csv full.csv")["maps"][0]["notes"])
 
 
