@@ -202,18 +202,21 @@ fn shepard(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
     let ordered = pairs.of_data(input, PAIR_ORDER, PairOrder::BYTES_PER_PAIR, |distances| {
         PairOrder::by(distances, input.run)
     })?;
-    let (map, fit) = ordered.fit(&pairs.distances(input.map, false, input.run)?, Ties::Primary, input.run);
-    let data = pairs.distances(input.data, true, input.run)?;
-    let width = map.len().div_ceil(SHEPARD_ROWS);
-    let counts: Vec<usize> = map.chunks(width).map(<[f64]>::len).collect();
+    let width = ordered.pairs.len().div_ceil(SHEPARD_ROWS);
+    let counts: Vec<usize> = ordered.pairs.chunks(width).map(<[_]>::len).collect();
     let means = |values: &mut dyn Iterator<Item = f64>| -> Vec<f64> {
         counts.iter().map(|&count| values.take(count).sum::<f64>() / count as f64).collect()
     };
+    // The data's distances are dropped before the fit, since the budget has no room for both.
+    let data = pairs
+        .distances(input.data, true, input.run)
+        .map(|data| means(&mut ordered.pairs.iter().map(|&at| data[at as usize])))?;
+    let (map, fit) = ordered.fit(&pairs.distances(input.map, false, input.run)?, Ties::Primary, input.run);
     let extremes = |pick: fn(f64, f64) -> f64| -> Vec<f64> {
         map.chunks(width).filter_map(|bin| bin.iter().copied().reduce(pick)).collect()
     };
     let table = json!({
-        "data": means(&mut ordered.pairs.iter().map(|&at| data[at as usize])),
+        "data": data,
         "map": means(&mut map.iter().copied()),
         "fit": means(&mut fit.fitted()),
         "map_min": extremes(f64::min),
