@@ -13,7 +13,8 @@ from dimloss import _core
 TARGET = Path(__file__).parent / "dimloss" / "_estimators.py"
 
 # The field's spelling of each word in an id; any other is capitalised.
-ACRONYMS = "CCA CDA GNLM GTM ICA LDA LLC LLE LPP LTSA MDS MVU NeRV NMF NPE PaCMAP PCA RankMap SNE SOM TSNE UMAP"
+ACRONYMS = "CCA CDA GNLM GTM ICA LDA LLC LLE LPP LTSA MDS MVU NeRV NMDS NMF NPE PaCMAP PCA PCoA"
+ACRONYMS += " RankMap SNE SOM TSNE UMAP"
 WORDS = {word.lower(): word for word in ACRONYMS.split()}
 NAMES = {
     "diffusion": "DiffusionMap",
@@ -49,7 +50,9 @@ embedding_
 model_
     The `dimloss.Model`, which can be saved.
 params_
-    The parameters, with the defaults that depend on the data resolved."""
+    The parameters, with the defaults that depend on the data resolved.
+diagnostics_
+    What the solver reports, such as its iterations or its final stress."""
 
 
 def class_name(id: str) -> str:
@@ -69,7 +72,8 @@ def declaration(parameter: dict[str, Any]) -> str:
 
 def definition(info: dict[str, Any], parameters: list[dict[str, Any]]) -> str:
     id = info["id"]
-    facts = f"`{id}` in a spec. From {info['source']}. {info['limits']} A new row: {info['new_rows']}."
+    names = " or ".join(f"`{name}`" for name in [id, *info["aliases"]])
+    facts = f"{names} in a spec. From {info['source']}. {info['limits']} A new row: {info['new_rows']}."
     lines = [wrapped(f'"""{info["summary"]}'), "", wrapped(facts), "", "Parameters", "----------"]
     lines += ["n_components", "    The number of dimensions."]
     lines += ["    Between 0 and 1, it is the share of the variance to keep."] * (id in TAKES_SHARE)
@@ -85,9 +89,12 @@ def definition(info: dict[str, Any], parameters: list[dict[str, Any]]) -> str:
 
 def source() -> str:
     methods = json.loads(_core.methods())
-    names = "".join(f'    "{class_name(method["info"]["id"])}",\n' for method in methods)
+    aliases = {alias: method["info"]["id"] for method in methods for alias in method["info"]["aliases"]}
+    ids = [*(method["info"]["id"] for method in methods), *aliases]
+    names = "".join(f'    "{class_name(id)}",\n' for id in ids)
     classes = [definition(method["info"], method["params"]) for method in methods]
-    return "\n\n".join([f"{HEAD}\n__all__ = [\n{names}]\n", *classes])
+    other_names = "".join(f"{class_name(alias)} = {class_name(id)}\n" for alias, id in aliases.items())
+    return "\n\n".join([f"{HEAD}\n__all__ = [\n{names}]\n", *classes, other_names])
 
 
 if __name__ == "__main__":

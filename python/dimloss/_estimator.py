@@ -67,6 +67,7 @@ class Estimator(Base):
         self.model_ = Model(fit.model)
         self.embedding_: Array = fit.map
         self.params_: dict[str, Any] = fit.params
+        self.diagnostics_: dict[str, float] = fit.diagnostics
         self.n_features_in_ = len(self.model_.columns)
         if "iterations" in fit.diagnostics:
             self.n_iter_ = int(fit.diagnostics["iterations"])
@@ -163,7 +164,8 @@ class Estimator(Base):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = self.metric == "precomputed"
-        tags.input_tags.positive_only = self._non_negative and self.scale != "minmax" or tags.input_tags.pairwise
+        takes_amounts = self.metric in ("braycurtis", "jaccard", "precomputed")
+        tags.input_tags.positive_only = self._non_negative and self.scale != "minmax" or takes_amounts
         tags.target_tags.required = self._supervised
         return tags
 

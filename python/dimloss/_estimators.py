@@ -44,6 +44,8 @@ __all__ = [
     "NPE",
     "PaCMAP",
     "RankMap",
+    "PCoA",
+    "NMDS",
 ]
 
 
@@ -72,6 +74,8 @@ class PCA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "pca"
@@ -105,6 +109,8 @@ class LDA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "lda"
@@ -141,6 +147,8 @@ class GaussianKernelPCA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "kpca_gaussian"
@@ -179,6 +187,8 @@ class PolynomialKernelPCA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "kpca_polynomial"
@@ -218,6 +228,8 @@ class Isomap(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "isomap"
@@ -259,6 +271,8 @@ class LLE(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "lle"
@@ -300,6 +314,8 @@ class LaplacianEigenmaps(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "laplacian"
@@ -342,6 +358,8 @@ class DiffusionMap(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "diffusion"
@@ -384,6 +402,8 @@ class MVU(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "mvu"
@@ -421,6 +441,8 @@ class Sammon(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "sammon"
@@ -457,6 +479,8 @@ class CCA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "cca"
@@ -502,6 +526,8 @@ class TSNE(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "tsne"
@@ -518,8 +544,8 @@ class TSNE(Estimator):
 class ClassicalMDS(Estimator):
     """Keeps the inner products that the distances imply. On Euclidean distances it is PCA.
 
-    `mds_classical` in a spec. From Torgerson 1952; Gower 1966. Up to n − 1 dimensions. Its inverse needs
-    coordinates. A new row: projects, or Nyström's formula without coordinates.
+    `mds_classical` or `pcoa` in a spec. From Torgerson 1952; Gower 1966. Up to n − 1 dimensions. Its inverse
+    needs coordinates. A new row: projects, or Nyström's formula without coordinates.
 
     Parameters
     ----------
@@ -540,6 +566,8 @@ class ClassicalMDS(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "mds_classical"
@@ -577,6 +605,8 @@ class MDS(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "mds"
@@ -590,8 +620,8 @@ class MDS(Estimator):
 class NonmetricMDS(Estimator):
     """Keeps the order of the distances.
 
-    `mds_nonmetric` in a spec. From Shepard 1962; Kruskal 1964. Up to n − 1 dimensions. A new row: minimises the
-    row's own cost.
+    `mds_nonmetric` or `nmds` in a spec. From Shepard 1962; Kruskal 1964. Up to n − 1 dimensions. A new row:
+    minimises the row's own cost.
 
     Parameters
     ----------
@@ -599,6 +629,9 @@ class NonmetricMDS(Estimator):
         The number of dimensions.
     max_iter
         The most iterations; the descent usually converges well before.
+    n_init
+        The number of starts, of which the best is kept. By default 1, but in up to 4 dimensions under braycurtis,
+        jaccard, gower and precomputed it is a million over n², from 1 to 20.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     scale, metric, threads, memory, quiet
@@ -614,11 +647,14 @@ class NonmetricMDS(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "mds_nonmetric"
     _: KW_ONLY
     max_iter: int = 3000
+    n_init: int | None = None
     landmarks: int | None = None
 
 
@@ -654,6 +690,8 @@ class LocalMDS(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "local_mds"
@@ -695,6 +733,8 @@ class GNLM(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "gnlm"
@@ -737,6 +777,8 @@ class CDA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "cda"
@@ -777,6 +819,8 @@ class HessianLLE(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "hessian_lle"
@@ -816,6 +860,8 @@ class LTSA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "ltsa"
@@ -857,6 +903,8 @@ class LLC(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "llc"
@@ -896,6 +944,8 @@ class SNE(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "sne"
@@ -937,6 +987,8 @@ class NeRV(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "nerv"
@@ -977,6 +1029,8 @@ class MultiscaleTSNE(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "ms_tsne"
@@ -1028,6 +1082,8 @@ class UMAP(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "umap"
@@ -1071,6 +1127,8 @@ class SOM(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "som"
@@ -1111,6 +1169,8 @@ class Isotop(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "isotop"
@@ -1151,6 +1211,8 @@ class GTM(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "gtm"
@@ -1188,6 +1250,8 @@ class PrincipalCurve(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "principal_curve"
@@ -1227,6 +1291,8 @@ class Autoencoder(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "autoencoder"
@@ -1260,6 +1326,8 @@ class TruncatedSVD(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "svd"
@@ -1289,6 +1357,8 @@ class Truncate(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "truncate"
@@ -1318,6 +1388,8 @@ class RandomProjection(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "random_projection"
@@ -1350,6 +1422,8 @@ class ICA(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "ica"
@@ -1384,6 +1458,8 @@ class NMF(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "nmf"
@@ -1422,6 +1498,8 @@ class LPP(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "lpp"
@@ -1461,6 +1539,8 @@ class NPE(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "npe"
@@ -1500,6 +1580,8 @@ class PaCMAP(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "pacmap"
@@ -1541,6 +1623,8 @@ class RankMap(Estimator):
         The `dimloss.Model`, which can be saved.
     params_
         The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
     """
 
     _id = "rankmap"
@@ -1549,3 +1633,7 @@ class RankMap(Estimator):
     k: int | None = None
     alpha: float | None = None
     steps: int | None = None
+
+
+PCoA = ClassicalMDS
+NMDS = NonmetricMDS

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Scale: TypeAlias = Literal["none", "standard", "minmax"]
-Metric: TypeAlias = Literal["euclidean", "cosine", "correlation", "manhattan", "precomputed"]
+Metric: TypeAlias = Literal[
+    "euclidean", "cosine", "correlation", "manhattan", "braycurtis", "jaccard", "gower", "precomputed"
+]
 
 
 class Options(TypedDict, total=False):

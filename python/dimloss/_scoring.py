@@ -13,7 +13,7 @@ from ._options import FilePath, MapOptions, ScoringOptions
 from ._request import Request
 from ._tables import Frame, Table, floats, frame_of, is_sparse
 
-_METRICS = {name: name for name in ("euclidean", "cosine", "correlation", "manhattan", "precomputed")}
+_METRICS = {name: name for name in ("euclidean", "cosine", "correlation", "manhattan", "gower", "precomputed")}
 _METRICS |= {"l2": "euclidean", "minkowski": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
 
 

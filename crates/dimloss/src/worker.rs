@@ -142,6 +142,23 @@ mod tests {
     }
 
     #[test]
+    fn workers_measure_each_dissimilarity_as_the_caller_does() {
+        let (waves, run) = (waves(Metric::Euclidean), Run::new());
+        let scoring = Scoring::new().measures(vec!["raw_stress".parse().unwrap()]);
+        for (metric, absent) in [(Metric::BrayCurtis, 0.0), (Metric::Jaccard, 0.0), (Metric::Gower, f64::NAN)]
+        {
+            let cell = |i, j| Some(waves.values()[(i, j)]).filter(|&value| value > 0.0).unwrap_or(absent);
+            let data = Dataset::builder(Matrix::from_fn(70, 6, cell)).metric(metric).build().unwrap();
+            let (map, executor) = (waves.values().with_width(2), Arc::new(InProcess::default()));
+            let scores = |run: &Run| {
+                serde_json::to_string(&scoring.run(&data, &[("cut", &map)], run).unwrap()).unwrap()
+            };
+            assert_eq!(scores(&run.clone().rows_on(executor.clone())), scores(&run));
+            assert!(*executor.served.lock().unwrap() > 1);
+        }
+    }
+
+    #[test]
     fn data_from_another_build_is_refused() {
         let data = waves(Metric::Euclidean);
         let mut parcel = pack(&data.space, &[]).unwrap();

@@ -146,6 +146,27 @@ fn landmarks_repeated_rows_and_other_metrics() {
 }
 
 #[test]
+fn dissimilarities_small_and_large() {
+    let mut meter = Meter::new();
+    let amounts = |rows, columns| changed(&normal(rows, columns, 1), |_, _, value| value.max(0.0));
+    let (small, tall) = (amounts(600, 70), amounts(20_100, 24));
+    for metric in [Metric::BrayCurtis, Metric::Jaccard, Metric::Gower] {
+        for (values, spec) in [
+            (&small, "pcoa:landmarks=600"),
+            (&small, "nmds:max_iter=12:landmarks=600"),
+            (&tall, "umap:n_epochs=2"),
+        ] {
+            let data = || Dataset::builder(values.clone()).metric(metric).build().unwrap();
+            let method = spec.parse().unwrap();
+            meter.at_least(&format!("{spec} under {metric:?}"), data, |data, run| {
+                embed(data, &method, 2, run)
+            });
+        }
+    }
+    meter.finish();
+}
+
+#[test]
 fn placing_new_rows() {
     let mut meter = Meter::new();
     let (values, tiny) = (table(400, 100), table(3, 1));

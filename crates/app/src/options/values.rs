@@ -22,6 +22,9 @@ pub const METRICS: Choices<Metric> = Choices(&[
     ("cosine", Metric::Cosine),
     ("correlation", Metric::Correlation),
     ("manhattan", Metric::Manhattan),
+    ("braycurtis", Metric::BrayCurtis),
+    ("jaccard", Metric::Jaccard),
+    ("gower", Metric::Gower),
     ("precomputed", Metric::Precomputed),
 ]);
 pub const MAP_METRICS: Choices<Metric> =

@@ -7,6 +7,8 @@ use dimloss_app::Result;
 use dimloss_io::json;
 use serde_json::{Value, json};
 
+const DISSIMILARITIES: &str = "under the braycurtis, jaccard and gower metrics";
+
 /// What is said about one method or measure.
 struct Entry {
     id: &'static str,
@@ -74,6 +76,10 @@ impl Entry {
     }
 }
 
+fn also_called(aliases: &[&str]) -> Option<String> {
+    (!aliases.is_empty()).then(|| format!("`{}`", aliases.join("`, `")))
+}
+
 fn method(info: &MethodInfo) -> Entry {
     let traits = [
         (true, if info.linear { "linear" } else { "nonlinear" }),
@@ -85,13 +91,18 @@ fn method(info: &MethodInfo) -> Entry {
         (info.random, "varies with the seed or the repeat"),
     ];
     let traits: Vec<&str> = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect();
-    let size = match info.default_up_to {
+    let mut size = match info.default_up_to {
         0 => "no".into(),
         _ if info.for_directions => "under the cosine and correlation metrics".into(),
+        usize::MAX if info.for_dissimilarities => DISSIMILARITIES.into(),
+        rows if info.for_dissimilarities => format!("{DISSIMILARITIES}, up to {rows} rows"),
         usize::MAX => "always".into(),
         rows => format!("up to {rows} rows"),
     };
-    let facts = vec![
+    if info.default_up_to > 0 && info.needs_coordinates && !info.for_directions {
+        size += ", if there are coordinates";
+    }
+    let mut facts = vec![
         ("Source", info.source.into()),
         ("Kind", traits.join(", ")),
         ("Preserves", info.preserves.into()),
@@ -108,6 +119,7 @@ fn method(info: &MethodInfo) -> Entry {
             },
         ),
     ];
+    facts.splice(0..0, also_called(info.aliases).map(|names| ("Also called", names)));
     Entry { id: info.id, sentence: info.summary, facts, parameters: info.parameters() }
 }
 
@@ -118,7 +130,7 @@ fn measure(info: &MeasureInfo) -> Entry {
         ""
     };
     let facts = [
-        ("Also called", (!info.aliases.is_empty()).then(|| format!("`{}`", info.aliases.join("`, `")))),
+        ("Also called", also_called(info.aliases)),
         (
             "Range",
             Some(format!(

@@ -1,8 +1,8 @@
 //! A table checked and prepared for analysis.
 
-use super::metric::{Metric, SAME_DIRECTION, normalise_and_merge};
+use super::metric::{self, Metric, SAME_DIRECTION, normalise_and_merge};
 use super::scaling::{Scale, Scaling};
-use super::{checks, inspection, outliers};
+use super::{checks, empty_rows, inspection, outliers};
 use crate::Error;
 use crate::Matrix;
 use crate::error::{Result, ensure};
@@ -117,7 +117,8 @@ impl Dataset {
     /// The [warnings](Self::warnings), with each row called as the user knows it.
     #[doc(hidden)]
     pub fn warnings_naming(&self, name_row: &dyn Fn(usize) -> String) -> Vec<String> {
-        let outlying = outliers::outlying_rows(&self.space, name_row);
+        let mut outlying = empty_rows::undefined_distances(&self.space, name_row);
+        outlying.extend(outliers::outlying_rows(&self.space, name_row));
         let keeps_units = self.metric == Metric::Euclidean && self.scale == Scale::None;
         let swamping =
             (keeps_units && self.features() > 2).then(|| inspection::swamping(self.values(), &self.columns));
@@ -179,7 +180,8 @@ impl DatasetBuilder {
         ensure!(columns.len() == width, "{} names were given for {width} columns", columns.len());
         let labelled = labels.as_ref().map_or(rows, Vec::len);
         ensure!(labelled == rows, "{labelled} labels were given for {rows} rows");
-        checks::check_finite(&values)?;
+        metric::check_scale(metric, scale)?;
+        metric::check_values(&values, &columns, metric)?;
 
         let (mut notes, mut constant, mut suspects) = (Vec::new(), Vec::new(), Vec::new());
         let mut rounding = if metric.is_angular() { SAME_DIRECTION } else { 0.0 };
@@ -193,11 +195,10 @@ impl DatasetBuilder {
                 rounding = (0..rows.min(width)).fold(0.0, |most, row| values[(row, row)].abs().max(most));
                 notes.extend(checks::check_distances(&mut values)?);
             }
-            Geometry::Euclidean | Geometry::Manhattan => {
-                (constant, suspects) = inspection::examine(&values, &columns)
-            }
+            _ => (constant, suspects) = inspection::examine(&values, &columns),
         }
         ensure!(values.spread() > 0.0, "all rows are identical, so there is nothing to keep or lose");
+        notes.extend(spelling.all(&metric::check_presence(&values, metric)?));
         let (means, scaling) = (values.means(), Scaling::fit(&mut values, scale));
         notes.extend(scaling.note(&columns));
         ensure!(values.columns() > 0, "all rows are identical but for rounding");

@@ -2,6 +2,7 @@
 
 pub(crate) mod checks;
 pub(crate) mod dataset;
+mod empty_rows;
 mod inspection;
 pub(crate) mod intrinsic;
 pub(crate) mod metric;

@@ -28,6 +28,12 @@ const CODE_GAP: f64 = 2.0;
 fn distances_from_centre(space: &Space) -> Vec<f64> {
     let (n, values) = (space.len(), space.values());
     let sample: Vec<usize> = (0..n).step_by(n.div_ceil(CENTRE_SAMPLE)).collect();
+    if space.geometry().is_dissimilarity() {
+        // The median of each column need not be like any row, so the most central row stands in.
+        let typical = |row: usize| median(&mut space.distances_of(&sample, |&other| (row, other)));
+        let medoid = sample.iter().copied().min_by_key(|&row| typical(row).map(f64::to_bits)).unwrap_or(0);
+        return (0..n).map(|row| space.distance(medoid, row)).collect();
+    }
     let middle = |column: usize| {
         median(&mut sample.iter().map(|&row| values[(row, column)]).collect::<Vec<_>>()).unwrap_or(0.0)
     };

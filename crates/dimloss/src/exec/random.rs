@@ -10,6 +10,8 @@ pub(crate) enum Stream {
     Sample,
     /// A method's own choices, which differ between repeats.
     Fit,
+    /// A method's further starts, which differ between repeats.
+    Restarts,
     /// The search for a method's parameters.
     Tuning,
     /// Which rows are held out.
@@ -24,6 +26,7 @@ impl Stream {
         match self {
             Self::Sample => 0,
             Self::Fit => repeat as u64 + 1,
+            Self::Restarts => (1 << 48) + repeat as u64,
             Self::Tuning => u64::MAX - 1,
             Self::Holdout | Self::Diagnosis => u64::MAX,
         }

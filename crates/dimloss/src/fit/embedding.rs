@@ -133,12 +133,14 @@ impl Fitted {
         let mut params: Params = self.method.resolved.clone();
         params.extend(self.fit.resolved.clone());
         params.retain(|_, value| !value.is_null());
+        let shares =
+            (1..=dims).map(|axis| format!("variance_share_{axis}")).zip(self.fit.variance_shares.clone());
         Embedding {
             coordinates: self.fit.coordinates.with_width(dims),
             method: self.method.to_string(),
             dims,
             params: Value::by_name(params),
-            diagnostics: self.fit.diagnostics.clone(),
+            diagnostics: self.fit.diagnostics.clone().into_iter().chain(shares).collect(),
             notes: spelling.all(self.notes(dims)),
             seconds: self.seconds,
         }

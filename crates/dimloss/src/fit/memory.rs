@@ -157,7 +157,7 @@ impl<'a> FitMemory<'a> {
         let landmarks = self.landmarks().map_or(0.0, |count| self.table.subset(count).bytes());
         let size = self.table.fit(self.dims);
         let rule = match self.method.info() {
-            info if info.linear => 2.0 * F64_BYTES * (size.dims + 1.0) * size.columns,
+            info if info.linear && size.euclidean => 2.0 * F64_BYTES * (size.dims + 1.0) * size.columns,
             info if info.parametric => self.method.method.memory(size) / 4.0,
             _ => KEPT_BYTES_PER_ROW * self.landmarks().unwrap_or(self.table.rows) as f64,
         };

@@ -164,10 +164,7 @@ impl Model {
 
     /// Whether a new row is given as its distances to the training rows.
     fn takes_distances(&self) -> bool {
-        match self.stored.metric {
-            Metric::Precomputed => true,
-            Metric::Euclidean | Metric::Cosine | Metric::Correlation | Metric::Manhattan => false,
-        }
+        self.stored.metric == Metric::Precomputed
     }
 
     fn check_width(&self, width: usize) -> Result<()> {
@@ -197,7 +194,7 @@ impl Model {
         let run = run.holding(held);
         run.afford("placing the rows", demand.total())?;
         let run = &run.leaving(demand);
-        checks::check_finite(&rows)?;
+        crate::data::metric::check_values(&rows, &self.stored.columns, self.stored.metric)?;
         if self.takes_distances() {
             ensure!(
                 rows.values().iter().all(|&distance| distance >= -self.stored.rounding),

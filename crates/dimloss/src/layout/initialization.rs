@@ -5,7 +5,9 @@ use crate::exec::random::Stream;
 use crate::numeric::linalg::dot;
 use crate::numeric::stats::median;
 use crate::space::Space;
+use crate::space::landmark_scaling::{EXACT_START_UP_TO, landmark_count};
 use crate::space::principal::classical_scaling;
+use crate::space::size::FitSize;
 use crate::{Matrix, Run};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -17,6 +19,19 @@ const JITTER: f64 = 1e-3;
 /// The principal coordinates of the space, perturbed in every repeat but the first.
 pub fn pca(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
     perturb_repeat(space.principal_coordinates(dims, run)?, run)
+}
+
+/// Like [`pca`], for a method that holds no n × n matrix. A large table without coordinates gets those of
+/// landmark MDS, and a note that says so.
+pub fn scalable_pca(space: &Space, dims: usize, run: &Run) -> Result<(Matrix, Option<String>)> {
+    if !FitSize::of(space, dims).starts_from_landmarks() {
+        return Ok((pca(space, dims, run)?, None));
+    }
+    let count = landmark_count(space.len(), dims);
+    let note = format!(
+        "past {EXACT_START_UP_TO} rows, the start is classical scaling on {count} landmarks; all rows are fitted"
+    );
+    Ok((perturb_repeat(space.landmark_coordinates(dims, run)?, run)?, Some(note)))
 }
 
 /// Classical MDS of `distances`, such as path lengths, perturbed in every repeat but the first.

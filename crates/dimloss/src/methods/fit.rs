@@ -21,6 +21,8 @@ pub(crate) struct Fit {
     /// The values chosen for the defaults that depend on the data.
     pub resolved: Params,
     pub diagnostics: BTreeMap<String, f64>,
+    /// Each axis's share of the variance, if the method reports it.
+    pub variance_shares: Vec<f64>,
     pub notes: Vec<FitNote>,
     /// Why there are fewer axes than were asked for, as the end of a sentence.
     pub shortfall: Option<String>,

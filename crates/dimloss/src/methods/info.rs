@@ -42,6 +42,8 @@ type Parsed = (Arc<dyn Method>, Params);
 pub struct MethodInfo {
     /// The method's name in a spec.
     pub id: &'static str,
+    /// Other names that a spec accepts for it.
+    pub aliases: &'static [&'static str],
     /// What it does, in a sentence.
     pub summary: &'static str,
     /// Where it was published.
@@ -80,6 +82,11 @@ pub struct MethodInfo {
     #[doc(hidden)]
     #[serde(skip)]
     pub for_directions: bool,
+    /// Whether a comparison includes it by default under Bray-Curtis, Jaccard and Gower alone. It then goes
+    /// by its first alias, as it does in the fields that use those.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub for_dissimilarities: bool,
     /// Whether its axes are eigenvectors, whose arbitrary signs are then fixed by a rule.
     #[serde(skip)]
     pub(crate) oriented: bool,
@@ -118,6 +125,7 @@ impl MethodInfo {
     pub(crate) const fn dense<M: Registered>() -> Self {
         Self {
             id: "",
+            aliases: &[],
             summary: "",
             source: "",
             linear: false,
@@ -134,6 +142,7 @@ impl MethodInfo {
             needs_coordinates: false,
             default_up_to: 0,
             for_directions: false,
+            for_dissimilarities: false,
             oriented: true,
             fits_copies: false,
             max_landmarks: 2000,

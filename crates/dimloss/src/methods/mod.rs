@@ -2,6 +2,7 @@
 
 mod autoencoder;
 mod cca;
+mod classical;
 mod common;
 mod diffusion;
 mod fit;
@@ -55,8 +56,8 @@ pub fn methods() -> &'static [MethodInfo] {
         sammon::INFO,
         cca::INFO,
         tsne::INFO,
-        mds::CLASSICAL,
-        mds::METRIC,
+        classical::INFO,
+        mds::INFO,
         nonmetric::INFO,
         local_mds::INFO,
         sammon::GEODESIC,

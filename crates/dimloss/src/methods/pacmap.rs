@@ -71,7 +71,7 @@ impl Method for Pacmap {
 
     fn memory(&self, size: FitSize) -> f64 {
         let pairs = self.count(size.rows as usize) as f64 * (1.0 + self.mn_ratio.0 + self.fp_ratio.0);
-        size.principal().max(size.neighbors(PAIR_MEMORY_SHARE * (pairs + EXTRA_NEIGHBORS as f64)))
+        size.scalable_start().max(size.neighbors(PAIR_MEMORY_SHARE * (pairs + EXTRA_NEIGHBORS as f64)))
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
@@ -79,7 +79,8 @@ impl Method for Pacmap {
         let nearest = space
             .neighborhoods(NeighborRule::Nearest((count + EXTRA_NEIGHBORS).min(space.len() - 1)), run)?;
         let pairs = self.pairs(space, &nearest, run);
-        let mut map = initialization::rescale(initialization::pca(space, dims, run)?, dims, run);
+        let (start, start_note) = initialization::scalable_pca(space, dims, run)?;
+        let mut map = initialization::rescale(start, dims, run);
         map.scale(0.01);
         let mut adam = Adam::with_betas(map.values().len(), [0.9, 0.999]);
         run.begin("pacmap", STEPS);
@@ -89,7 +90,10 @@ impl Method for Pacmap {
             map.values_mut().iter_mut().zip(moves.values()).for_each(|(place, step)| *place -= step);
             run.advance(1);
         }
-        Ok(Fit::new(map.centred()).with_param("n_neighbors", count).with_note(nearest.note.clone()))
+        Ok(Fit::new(map.centred())
+            .with_param("n_neighbors", count)
+            .with_note(nearest.note.clone())
+            .with_note(start_note))
     }
 }
 
@@ -102,7 +106,8 @@ impl Pacmap {
         let (n, count, mut rng) = (space.len(), self.count(space.len()), run.rng(Stream::Fit));
         let sigma = |row: usize| {
             let list = nearest.of(row);
-            (3..6).map(|at| list[at.min(list.len() - 1)].distance).sum::<f64>()
+            // Distinct rows can be 0 apart, as under Gower's distance with missing cells.
+            (3..6).map(|at| list[at.min(list.len() - 1)].distance).sum::<f64>().max(f64::MIN_POSITIVE)
         };
         let [n_mid_near, n_far] =
             [self.mn_ratio, self.fp_ratio].map(|ratio| (ratio.0 * count as f64).round() as usize);

@@ -3,7 +3,7 @@
 use super::info::{Method, MethodInfo};
 use super::methods;
 use crate::Error;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::note;
 use crate::note::{Action, Spelling};
 use crate::space::Space;
@@ -14,6 +14,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct MethodSpec {
     text: String,
+    /// The method's id, or the alias by which it was asked for.
+    name: &'static str,
     info: &'static MethodInfo,
     given: Params,
     /// Every parameter; those that depend on the data are null.
@@ -41,21 +43,25 @@ impl MethodSpec {
     #[doc(hidden)]
     pub fn parse(spec: &str) -> Result<Self> {
         let (id, given) = params::split(spec)?;
-        let ids = methods().iter().map(|info| info.id);
-        let unknown = || params::unknown("method", &id, ids, note!("{} shows them all", Action::ListMethods));
-        Self::new(methods().iter().find(|info| info.id == id).ok_or_else(unknown)?, given)
+        let named = methods()
+            .iter()
+            .flat_map(|info| [&info.id].into_iter().chain(info.aliases).map(move |&name| (info, name)));
+        let names = named.clone().map(|(_, name)| name);
+        let unknown =
+            || params::unknown("method", &id, names, note!("{} shows them all", Action::ListMethods));
+        let (info, name) = named.clone().find(|&(_, name)| name == id).ok_or_else(unknown)?;
+        Self::new(info, name, given)
     }
 
-    fn new(info: &'static MethodInfo, given: Params) -> Result<Self> {
-        params::check_names(info.id, &given, &info.parameters())?;
+    fn new(info: &'static MethodInfo, name: &'static str, given: Params) -> Result<Self> {
+        params::check_names(name, &given, &info.parameters())?;
         let mut own = given.clone();
         let landmarks =
             own.shift_remove("landmarks").map(|count| Params::from_iter([("landmarks".into(), count)]));
-        let landmarks =
-            landmarks.map(|given| params::parse::<LandmarksParam>(info.id, &given)).transpose()?;
-        let (method, resolved) = (info.parse)(info.id, &own)?;
+        let landmarks = landmarks.map(|given| params::parse::<LandmarksParam>(name, &given)).transpose()?;
+        let (method, resolved) = (info.parse)(name, &own)?;
         let landmarks = landmarks.map(|given| given.landmarks.get());
-        Ok(Self { text: params::join(info.id, &given), info, given, resolved, method, landmarks })
+        Ok(Self { text: params::join(name, &given), name, info, given, resolved, method, landmarks })
     }
 
     /// The methods that are `chosen`, with their default parameters.
@@ -63,7 +69,7 @@ impl MethodSpec {
         methods()
             .iter()
             .filter(|info| chosen(info))
-            .filter_map(|info| Self::new(info, Params::new()).ok())
+            .filter_map(|info| Self::new(info, info.id, Params::new()).ok())
             .collect()
     }
 
@@ -89,6 +95,12 @@ impl MethodSpec {
 
     /// Refuses what the method's own check refuses, and data that lacks what its entry says it needs.
     pub(crate) fn check(&self, space: &Space, dims: usize) -> Result<()> {
+        if self.info.needs_coordinates && space.geometry().is_dissimilarity() {
+            let lack = space.coordinates().map(drop);
+            lack.map_err(|fault| {
+                Fault::Data(note!("{}; pcoa, nmds and umap need only distances", fault.note()))
+            })?;
+        }
         self.method.check(space, dims)?;
         if self.info.supervised {
             space.labels()?;
@@ -99,6 +111,12 @@ impl MethodSpec {
         Ok(())
     }
 
+    /// This spec under the method's first alias, if it has one.
+    pub(crate) fn by_alias(self) -> Self {
+        let name = self.info.aliases.first().copied().unwrap_or(self.name);
+        Self { text: params::join(name, &self.given), name, ..self }
+    }
+
     /// Whether the spec leaves a parameter open.
     pub(crate) fn is_free(&self, name: &str) -> bool {
         !self.given.contains_key(name) && (name != "n_neighbors" || !self.given.contains_key("radius"))
@@ -106,7 +124,7 @@ impl MethodSpec {
 
     /// This spec with `more` settings.
     pub(crate) fn with(&self, more: Params) -> Result<Self> {
-        Self::new(self.info, self.given.clone().into_iter().chain(more).collect())
+        Self::new(self.info, self.name, self.given.clone().into_iter().chain(more).collect())
     }
 
     /// This spec with the settings of Gracia et al. (2014) for the parameters that it leaves open. Those
@@ -117,7 +135,7 @@ impl MethodSpec {
         let searched = |name: &str| tuned && self.info.ranges.iter().any(|&(known, _)| known == name);
         given.retain(|name, _| self.is_free(name) && !searched(name));
         given.extend(self.given.clone());
-        Self::new(self.info, given)
+        Self::new(self.info, self.name, given)
     }
 }
 

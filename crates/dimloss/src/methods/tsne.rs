@@ -99,7 +99,7 @@ impl Method for Tsne {
 
     fn memory(&self, size: FitSize) -> f64 {
         if self.uses_barnes_hut(size) {
-            size.principal().max(
+            size.scalable_start().max(
                 size.neighbors(AFFINITY_MEMORY_SHARE * NEIGHBORS_PER_PERPLEXITY * self.perplexity.given()),
             )
         } else {
@@ -109,14 +109,13 @@ impl Method for Tsne {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (perplexity, dof) = (self.perplexity.resolve(space)?, self.dof.resolve(dims)?);
-        let (start, loss) = (
-            initialization::rescale(initialization::pca(space, dims, run)?, dims, run),
-            StudentT { dof: dof as f32 },
-        );
+        let (start, start_note) = initialization::scalable_pca(space, dims, run)?;
+        let (start, loss) = (initialization::rescale(start, dims, run), StudentT { dof: dof as f32 });
         let descend =
             if self.uses_barnes_hut(FitSize::of(space, dims)) { Self::barnes_hut } else { Self::exact };
         Ok(descend(self, space, &start, perplexity, loss, run)?
             .with_extension(Extension::Optimization(PointLoss::Tsne { perplexities: vec![perplexity], dof }))
+            .with_note(start_note)
             .with_param("perplexity", perplexity)
             .with_param("dof", dof))
     }

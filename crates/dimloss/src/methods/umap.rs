@@ -99,7 +99,7 @@ impl Method for Umap {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        size.principal().max(
+        size.scalable_start().max(
             size.neighbors(self.neighbors.count(size, DEFAULT_NEIGHBORS))
                 + BYTES_PER_COORDINATE * size.rows * size.dims,
         )
@@ -121,7 +121,10 @@ impl Method for Umap {
             negative_sample_rate: self.negative_sample_rate.into(),
             repulsion_strength: self.repulsion_strength.0 as f32,
         };
-        let map = sgd.descend(&graph, &spectral_layout(space, &graph, dims, run)?, run);
+        let width = (dims + SPARE_MODES).min(space.len() - 1);
+        let (guess, start_note) = initialization::scalable_pca(space, width, run)?;
+        let start = spectral_layout(&graph, initialization::rescale(guess, width, run), dims, run)?;
+        let map = sgd.descend(&graph, &start, run);
         // Each edge attracts a point twice for one round of repulsions.
         let repulsion = self.repulsion_strength.0 * sgd.negative_sample_rate as f64 / 2.0;
         Ok(Fit::new(map.centred())
@@ -131,6 +134,7 @@ impl Method for Umap {
                 repulsion,
             }))
             .with_graph(&linked)
+            .with_note(start_note)
             .with_param("n_neighbors", count)
             .with_param("n_epochs", sgd.n_epochs))
     }
@@ -160,10 +164,8 @@ impl Umap {
     }
 }
 
-/// The spectral initialisation: the graph's smoothest eigenvectors, sought from the principal coordinates.
-fn spectral_layout(space: &Space, graph: &SparseSymmetric, dims: usize, run: &Run) -> Result<Matrix> {
-    let width = (dims + SPARE_MODES).min(space.len() - 1);
-    let guess = initialization::rescale(initialization::pca(space, width, run)?, width, run);
+/// The spectral initialisation: the graph's smoothest eigenvectors, sought from a `guess`.
+fn spectral_layout(graph: &SparseSymmetric, guess: Matrix, dims: usize, run: &Run) -> Result<Matrix> {
     let mut map = graph.spectral_modes(&guess, run)?.with_width(dims);
     let ranges = map.ranges();
     map.update(|axis, value| {

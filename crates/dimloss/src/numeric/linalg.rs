@@ -127,6 +127,17 @@ pub fn eigen(a: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
     Ok((values, parts.U().reverse_cols().to_owned()))
 }
 
+/// A symmetric matrix's eigenvalues alone, rising.
+pub fn eigenvalues(mut a: Matrix) -> Result<Vec<f64>> {
+    let size = a.max_abs().max(f64::MIN_POSITIVE);
+    a.scale(1.0 / size);
+    let values = view(&a)
+        .self_adjoint_eigenvalues(faer::Side::Lower)
+        .ok()
+        .because("the eigensolver did not converge")?;
+    Ok(values.into_iter().map(|value| value * size).collect())
+}
+
 /// The sum of `term` over pairs of entries, in an order that no vector width changes.
 #[inline(always)]
 fn sum_over(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Copy) -> f64 {

@@ -159,6 +159,11 @@ impl<S: Simd> F64<S> {
         Self(self.0, self.0.abs_f64s(self.1))
     }
 
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0, self.0.min_f64s(self.1, other.1))
+    }
+
     /// `1/self` where `self` is positive, else 0.
     #[inline(always)]
     pub fn inverse_or_zero(self) -> Self {

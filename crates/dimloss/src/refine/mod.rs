@@ -74,10 +74,7 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     before.value.because(before.reason.as_deref().unwrap_or_default())?;
     ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
 
-    let on_sphere = match plan.map_metric {
-        Metric::Cosine => true,
-        Metric::Euclidean | Metric::Correlation | Metric::Manhattan | Metric::Precomputed => false,
-    };
+    let on_sphere = plan.map_metric == Metric::Cosine;
     let descent = RankDescent { loss, steps: default_steps(n, map.columns()), on_sphere };
     let descend = |space: &Space, start: &Matrix| {
         let checks = scoring.study_plan(space, None, run)?.only(by);

@@ -164,11 +164,8 @@ impl Scoring {
         let n = training.map_or(rows, |training| training + 1);
         let k = self.k.unwrap_or(DEFAULT_K.min(n - 2));
         ensure!((1..n).contains(&k), "k must be from 1 to {} here, not {k}", n - 1);
-        match self.map_metric {
-            Metric::Euclidean | Metric::Cosine => {}
-            Metric::Correlation | Metric::Manhattan | Metric::Precomputed => {
-                return Err(Fault::Usage("a map's metric must be euclidean or cosine".into()));
-            }
+        if !matches!(self.map_metric, Metric::Euclidean | Metric::Cosine) {
+            return Err(Fault::Usage("a map's metric must be euclidean or cosine".into()));
         }
         let sample_size = match self.sampling {
             Sampling::Auto if rows > auto.all_up_to => auto.size,

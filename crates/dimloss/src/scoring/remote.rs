@@ -28,10 +28,13 @@ pub(crate) struct SharedData<M> {
 
 /// The bytes of a [`SharedData`].
 pub(crate) fn pack(data: &Space, maps: &[&Space]) -> Result<Vec<u8>> {
-    let metric = match data.points() {
-        Some((_, Geometry::Euclidean)) => Metric::Euclidean,
-        Some((_, Geometry::Manhattan)) => Metric::Manhattan,
-        Some((_, Geometry::Precomputed)) | None => Metric::Precomputed,
+    let metric = match data.geometry() {
+        Geometry::Euclidean => Metric::Euclidean,
+        Geometry::Manhattan => Metric::Manhattan,
+        Geometry::Precomputed => Metric::Precomputed,
+        Geometry::BrayCurtis => Metric::BrayCurtis,
+        Geometry::Jaccard => Metric::Jaccard,
+        Geometry::Gower => Metric::Gower,
     };
     let labels = data.labels().ok().map(|labels| labels.of.clone());
     let maps = maps.iter().map(|map| map.values()).collect();

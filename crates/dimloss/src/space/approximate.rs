@@ -2,12 +2,17 @@
 //!
 //! k-means splits the rows into cells, and each row probes the cells whose centres are nearest. Exact
 //! searches from a sample of rows say how many cells that must be; a second sample gives the recall.
+//!
+//! Under a distance other than the Euclidean, the cells are drawn on axes of landmark MDS. Those only choose
+//! where to look: the rows in a cell are ranked by the true distance, and no triangle inequality is assumed.
 
 use super::Space;
-use super::distances::{BLOCK, PANEL};
+use super::distances::{BLOCK, DistanceRows};
 use super::exact_search::Neighbor;
 use super::f32_distances::F32Distances;
-use super::neighbors::{EXACT_UP_TO, Neighbors};
+use super::neighbors::Neighbors;
+use super::panels::PANEL;
+use super::size::{EXACT_UP_TO, SEARCH_AXES};
 use crate::error::{Because, Result};
 use crate::numeric::kmeans::{kmeans, map_squared_distances};
 use crate::numeric::simd::{GROUP, vectorised};
@@ -65,6 +70,31 @@ impl InvertedFile {
     }
 }
 
+/// Values in single precision that order the points by their distance from a row.
+enum SearchKeys<'a> {
+    Squared(F32Distances),
+    /// Exact distances, times a factor that brings those of neighbours within the range of `f32`.
+    Scaled(DistanceRows<'a>, f64),
+}
+
+impl SearchKeys<'_> {
+    /// Writes each of `rows`' values for a `span` of whole panels to a row of `out`.
+    fn fill(&self, rows: &[usize], span: Range<usize>, scratch: &mut Vec<f64>, out: &mut [f32]) {
+        match self {
+            Self::Squared(distances) => distances.fill_part(rows, span, out),
+            Self::Scaled(distances, factor) => {
+                scratch.resize(rows.len() * span.len(), 0.0);
+                distances.fill_part(rows, span, scratch);
+                let key = |distance: f64| ((distance * factor) as f32).min(f32::MAX);
+                vectorised(
+                    #[inline(always)]
+                    || out.iter_mut().zip(&*scratch).for_each(|(out, &distance)| *out = key(distance)),
+                );
+            }
+        }
+    }
+}
+
 /// The nearest points that one row has met so far, as keys that order by `f32` distance and then by index.
 struct Shortlist {
     keys: Vec<u64>,
@@ -101,7 +131,13 @@ impl Shortlist {
 impl Space {
     /// The approximate `count` nearest of each row, with their exact distances, and the measured recall.
     pub(super) fn approximate_neighbors(&self, count: usize, run: &Run) -> Result<Neighbors> {
-        let (n, cells) = (self.len(), InvertedFile::new(self.coordinates()?, run));
+        let cells = match self.coordinates() {
+            Ok(points) => InvertedFile::new(points, run),
+            Err(_) => {
+                InvertedFile::new(&self.landmark_coordinates(SEARCH_AXES, run)?.with_width(SEARCH_AXES), run)
+            }
+        };
+        let n = self.len();
         let sample =
             rand::seq::index::sample(&mut crate::exec::random::seeded_rng(0, 1), n, 2 * SAMPLE).into_vec();
         let truth = self.nearest_to(&sample, count, n, run)?;
@@ -109,16 +145,22 @@ impl Space {
         let probes = cells.probes(&sample[..SAMPLE], &truth[..SAMPLE], run);
         let mut places = vec![0; n];
         cells.order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-        let distances_f32 = F32Distances::new(&self.subset(&cells.order), run)
-            .because("there are too many columns to search")?
-            .precise_enough_for(
-                sample.iter().zip(&truth).map(|(&row, truth)| (places[row], truth[count - 1].distance)),
-            );
+        let radii = sample.iter().zip(&truth).map(|(&row, truth)| (places[row], truth[count - 1].distance));
+        let sorted = self.subset(&cells.order);
+        let keys = if self.is_euclidean() {
+            let distances =
+                F32Distances::new(&sorted, run).because("there are too many columns to search")?;
+            drop(sorted);
+            SearchKeys::Squared(distances.precise_enough_for(radii))
+        } else {
+            let widest = radii.map(|(_, radius)| radius).fold(0.0, f64::max);
+            SearchKeys::Scaled(sorted.distance_rows(run), if widest > 0.0 { 1.0 / widest } else { 1.0 })
+        };
 
         run.begin("neighbours", n);
         let tasks = run.cores.map((0..n).step_by(ROWS_PER_TASK), |first| {
             let rows = &cells.order[first..n.min(first + ROWS_PER_TASK)];
-            let shortlists = search(&cells, &distances_f32, (first, rows), probes, count + 1, run);
+            let shortlists = search(&cells, &keys, (first, rows), probes, count + 1, run);
             run.advance(rows.len());
             let finish = |(&row, mut shortlist): (&usize, Shortlist)| {
                 shortlist.trim(count + 1);
@@ -151,7 +193,7 @@ impl Space {
 /// At least `count` candidates for each of `rows`, which start at place `first` in the cells' order.
 fn search(
     cells: &InvertedFile,
-    distances_f32: &F32Distances,
+    keys: &SearchKeys,
     (first, rows): (usize, &[usize]),
     probes: usize,
     count: usize,
@@ -171,14 +213,14 @@ fn search(
     }
     let mut shortlists: Vec<_> =
         rows.iter().map(|_| Shortlist { keys: Vec::new(), bound: f32::INFINITY }).collect();
-    let mut values = Vec::new();
+    let (mut values, mut scratch) = (Vec::new(), Vec::new());
     // The nearest cells go first, which tightens the bounds early.
     for &cell in cells_by_distance[0].iter().filter(|&&cell| !cells.spans[cell].is_empty()) {
         let span = &cells.spans[cell];
         let panels = span.start / PANEL * PANEL..span.end.next_multiple_of(PANEL);
         values.resize(BLOCK * panels.len(), 0.0);
         for places in visitors[cell].chunks(BLOCK) {
-            distances_f32.fill_part(places, panels.clone(), &mut values);
+            keys.fill(places, panels.clone(), &mut scratch, &mut values);
             for (place, values) in places.iter().zip(values.chunks(panels.len())) {
                 shortlists[place - first].offer(
                     &values[span.start - panels.start..][..span.len()],
@@ -194,6 +236,7 @@ fn search(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::space::Geometry;
 
     #[test]
     fn nearly_all_true_neighbours_are_found_and_the_note_says_how_many() {
@@ -207,6 +250,27 @@ mod tests {
         let note = found.note.unwrap();
         let told: f64 = note.split([':', '%']).nth(1).unwrap().trim().parse().unwrap();
         assert!((96.0..100.0).contains(&recall) && (told - recall).abs() < 1.5, "{recall}; {note}");
+    }
+
+    #[test]
+    fn nearly_all_true_neighbours_are_found_under_other_distances() {
+        let (cloud, run, n) = (crate::testing::normal(1200, 16, 1), Run::new(), 1200);
+        for geometry in [Geometry::Manhattan, Geometry::BrayCurtis, Geometry::Jaccard, Geometry::Gower] {
+            let cell = |i: usize, j: usize| match cloud[(i, j)] + 2.0 * f64::from(i % 4 == j % 4) {
+                value if geometry == Geometry::Gower && value < -1.5 => f64::NAN,
+                value if geometry == Geometry::Manhattan => 1e50 * value,
+                value => value.max(0.0) / 4.0,
+            };
+            let space = Space::new(Matrix::from_fn(n, 16, cell), geometry, None);
+            let (found, exact) =
+                (space.approximate_neighbors(10, &run).unwrap(), space.neighbors(10, &run).unwrap());
+            let as_near = |row: usize| {
+                let is_true = |near: &&Neighbor| space.distance(row, near.index) <= exact.of(row)[9].distance;
+                found.of(row).iter().filter(is_true).count()
+            };
+            let recall = (0..n).map(as_near).sum::<usize>() as f64 / (10 * n) as f64;
+            assert!(recall > 0.96, "{geometry:?}: {recall}");
+        }
     }
 
     #[test]

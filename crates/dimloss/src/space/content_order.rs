@@ -3,7 +3,7 @@
 //! Tied distances are ranked by row. A table is often sorted, by class or by batch, and a method that was
 //! given those ranks would draw that sorting as if it were in the data.
 
-use super::{Geometry, SelectedRows, Space};
+use super::{SelectedRows, Space, canonical_bits};
 
 impl Space {
     /// All the rows, in an order that depends on their contents.
@@ -26,12 +26,11 @@ impl Space {
     }
 
     fn hash_of(&self, row: usize) -> u64 {
-        // Adding zero turns −0 into 0.
-        let bits = self.values.row(row).iter().map(|value| (value + 0.0).to_bits());
-        match self.geometry {
-            Geometry::Euclidean | Geometry::Manhattan => bits.fold(0, |hash, bits| scrambled(hash ^ bits)),
+        let bits = self.values.row(row).iter().copied().map(canonical_bits);
+        match self.width() {
+            Some(_) => bits.fold(0, |hash, bits| scrambled(hash ^ bits)),
             // The columns are in the order of the rows too, so the hash must ignore their order.
-            Geometry::Precomputed => bits.map(scrambled).fold(0, u64::wrapping_add),
+            None => bits.map(scrambled).fold(0, u64::wrapping_add),
         }
     }
 }

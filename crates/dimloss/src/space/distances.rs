@@ -3,14 +3,20 @@
 //! The exact kernel adds one coordinate after another and never fuses a multiply-add, so every
 //! vector width gives the bits of [`Space::distance`], and equal distances stay equal.
 
+use super::dissimilarity::{self, DissimilarityPanels};
+use super::panels::{PANEL, panels, strips, sweep_panels};
+use super::presence::Presence;
 use super::{Geometry, Space};
-use crate::numeric::simd::{Aligned, F64, GROUP, dispatch, vectorised};
+use crate::numeric::simd::{Aligned, F64, dispatch, vectorised};
 
 use super::cache::CacheKey;
 use crate::error::Result;
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
+use std::ops::Range;
 use std::sync::Arc;
+
+pub(crate) use super::panels::{STRIP, padded};
 
 const DISTANCES: CacheKey<Matrix> = CacheKey::new();
 
@@ -18,33 +24,6 @@ const DISTANCES: CacheKey<Matrix> = CacheKey::new();
 pub(crate) const BLOCK: usize = 16;
 /// From this many columns, blocks are longer.
 const WIDE: usize = 128;
-/// Points are stored in panels of this many, coordinate by coordinate.
-pub(super) const PANEL: usize = 2 * GROUP;
-/// The rows whose sums a kernel keeps in registers at once.
-pub(crate) const STRIP: usize = 4;
-
-/// The length of a row of distances in a buffer.
-pub(crate) fn padded(n: usize) -> usize {
-    n.next_multiple_of(PANEL)
-}
-
-/// The points in panels of [`PANEL`], each value passed through `convert` with its column.
-pub(super) fn panels<T: Copy + Default + Send>(
-    points: &Matrix,
-    run: &Run,
-    convert: impl Fn(usize, f64) -> T + Sync,
-) -> Aligned<T> {
-    let mut panels = Aligned::zeros(padded(points.rows()) * points.columns());
-    run.cores.map(panels.chunks_mut(64 * PANEL * points.columns()).enumerate(), |(chunk, panels)| {
-        for (at, row) in (chunk * 64 * PANEL..points.rows()).take(64 * PANEL).enumerate() {
-            let panel = &mut panels[at / PANEL * PANEL * points.columns()..];
-            for (column, &value) in points.row(row).iter().enumerate() {
-                panel[column * PANEL + at % PANEL] = convert(column, value);
-            }
-        }
-    });
-    panels
-}
 
 /// How a pass over the rows is cut up.
 pub(crate) struct Blocking {
@@ -56,7 +35,14 @@ pub(crate) struct Blocking {
 /// A source of exact distances.
 pub(crate) enum DistanceRows<'a> {
     Stored(Arc<Matrix>),
-    Computed(&'a Space, Aligned<f64>),
+    Computed(&'a Space, Box<Panels>),
+}
+
+/// A space's points, laid out for the kernel of its distance.
+pub(crate) enum Panels {
+    Euclidean(Aligned<f64>),
+    Manhattan(Aligned<f64>),
+    Dissimilarity(DissimilarityPanels),
 }
 
 impl DistanceRows<'_> {
@@ -69,13 +55,21 @@ impl DistanceRows<'_> {
                     out[from..matrix.rows()].copy_from_slice(&matrix.row(row)[from..]);
                 }
             }
-            Self::Computed(space, _) => self.compute(&space.values, rows, from, out),
+            Self::Computed(space, _) => self.compute(&space.values, rows, None, from, out),
         }
     }
 
     /// Writes the distances from `rows` of other `points` to this space's. Stored distances write nothing.
     pub fn fill_from(&self, points: &Matrix, rows: &[usize], out: &mut [f64]) {
-        self.compute(points, rows, 0, out);
+        self.compute(points, rows, None, 0, out);
+    }
+
+    /// Writes each of `rows`' distances to a `span` of whole panels, as a row of `out`. Stored distances
+    /// write nothing.
+    pub(super) fn fill_part(&self, rows: &[usize], span: Range<usize>, out: &mut [f64]) {
+        if let Self::Computed(space, _) = self {
+            self.compute(&space.values, rows, Some(span), 0, out);
+        }
     }
 
     /// The matrix of `change(distance)`, from each of `rows` to each of the `first` points.
@@ -107,14 +101,25 @@ impl DistanceRows<'_> {
         table
     }
 
-    fn compute(&self, points: &Matrix, rows: &[usize], from: usize, out: &mut [f64]) {
-        match self {
-            Self::Stored(_) => {}
-            Self::Computed(space, panels) => match space.geometry {
-                Geometry::Euclidean => dispatch(ExactKernel::<false> { points, panels, rows, from, out }),
-                Geometry::Manhattan => dispatch(ExactKernel::<true> { points, panels, rows, from, out }),
-                Geometry::Precomputed => unreachable!("precomputed distances are stored, never computed"),
-            },
+    fn compute(
+        &self,
+        points: &Matrix,
+        rows: &[usize],
+        span: Option<Range<usize>>,
+        from: usize,
+        out: &mut [f64],
+    ) {
+        let Self::Computed(space, panels) = self else { return };
+        let span = span.unwrap_or(0..padded(space.len()));
+        let cells = span.start * points.columns()..span.end * points.columns();
+        match &**panels {
+            Panels::Euclidean(all) => {
+                dispatch(ExactKernel::<false> { points, panels: &all[cells], rows, from, out })
+            }
+            Panels::Manhattan(all) => {
+                dispatch(ExactKernel::<true> { points, panels: &all[cells], rows, from, out })
+            }
+            Panels::Dissimilarity(panels) => panels.fill(points, rows, span, from, out),
         }
     }
 }
@@ -126,7 +131,20 @@ impl Space {
             Geometry::Euclidean => differences().fold(0.0, |sum, step| sum + step * step).sqrt(),
             Geometry::Manhattan => differences().fold(0.0, |sum, step| sum + step.abs()),
             Geometry::Precomputed => self.values[(i, j)],
+            Geometry::BrayCurtis => dissimilarity::bray_curtis(self.values.row(i), self.values.row(j)),
+            Geometry::Jaccard => {
+                let cells = self.non_zero();
+                dissimilarity::jaccard(cells.shared(i, j).into(), (cells.count(i) + cells.count(j)).into())
+            }
+            Geometry::Gower => dissimilarity::gower(self.values.row(i), self.values.row(j)),
         }
+    }
+
+    fn non_zero(&self) -> &Presence {
+        self.non_zero.get_or_init(|| {
+            let rows = (0..self.len()).map(|row| self.values.row(row));
+            Presence::new(rows, self.values.columns(), dissimilarity::is_non_zero)
+        })
     }
 
     /// The distances of some pairs, with the bits of [`Self::distance`]. Euclidean sums go side by side,
@@ -174,12 +192,20 @@ impl Space {
 
     /// Distances computed as they are needed.
     pub fn distance_rows(&self, run: &Run) -> DistanceRows<'_> {
-        match self.geometry {
-            Geometry::Precomputed => DistanceRows::Stored(self.values.clone()),
-            Geometry::Euclidean | Geometry::Manhattan => {
-                DistanceRows::Computed(self, panels(&self.values, run, |_, value| value))
+        let coordinates = || panels(&self.values, run, |_, value| value);
+        let panels = match self.geometry {
+            Geometry::Precomputed => return DistanceRows::Stored(self.values.clone()),
+            Geometry::Euclidean => Panels::Euclidean(coordinates()),
+            Geometry::Manhattan => Panels::Manhattan(coordinates()),
+            Geometry::BrayCurtis => {
+                Panels::Dissimilarity(DissimilarityPanels::bray_curtis(&self.values, run))
             }
-        }
+            Geometry::Jaccard => {
+                Panels::Dissimilarity(DissimilarityPanels::jaccard(self.non_zero(), self.len()))
+            }
+            Geometry::Gower => Panels::Dissimilarity(DissimilarityPanels::gower(&self.values, run)),
+        };
+        DistanceRows::Computed(self, Box::new(panels))
     }
 
     /// Distances read from the whole matrix if that is small enough to keep, else computed.
@@ -251,59 +277,6 @@ fn squared_distances(ends: [[&[f64]; 2]; STRIP], width: usize) -> [f64; STRIP] {
     }
     sums
 }
-
-/// The rows of a block in strips, coordinate by coordinate; a short strip repeats its last row.
-pub(super) fn strips<T>(
-    rows: &[usize],
-    width: usize,
-    coordinate: impl Fn(usize, usize) -> T,
-) -> Vec<[T; STRIP]> {
-    let coordinate = &coordinate;
-    let strip =
-        |rows: &[usize], column| std::array::from_fn(|at| coordinate(rows[at.min(rows.len() - 1)], column));
-    let mut strips = Vec::with_capacity(rows.len().div_ceil(STRIP) * width);
-    rows.chunks(STRIP).for_each(|rows| strips.extend((0..width).map(|column| strip(rows, column))));
-    strips
-}
-
-/// The tiled loop of the distance kernels: every strip of rows against every panel, two vectors of points
-/// at a time. The first closure adds a coordinate to a sum, and the second turns a sum into a distance.
-macro_rules! sweep_panels {
-    ($vector:ident, $simd:ident, $strips:expr, $width:expr, $panels:expr, $from:expr, $rows:expr, $out:expr,
-     |$sum:ident, $own:ident, $other:ident| $add:expr, |$total:ident, $row:pat_param, $point:pat_param| $finish:expr) => {{
-        let (lanes, zero, stride) = ($vector::<S>::LANES, $vector::splat($simd, 0.0), $panels.len() / $width);
-        for (index, panel) in $panels.chunks_exact(PANEL * $width).enumerate().skip($from / PANEL) {
-            for (strip, own) in $strips.chunks_exact($width).enumerate() {
-                for lane in (0..PANEL).step_by(2 * lanes) {
-                    let mut sums = [[zero; 2]; STRIP];
-                    for (own, others) in own.iter().zip(panel.as_chunks::<PANEL>().0) {
-                        let others = &others[lane..][..2 * lanes];
-                        let others = [$vector::load($simd, others), $vector::load($simd, &others[lanes..])];
-                        for (sums, &own) in sums.iter_mut().zip(own) {
-                            for (sum, others) in sums.iter_mut().zip(others) {
-                                let ($sum, $own, $other) = (*sum, zero.all(own), others);
-                                *sum = $add;
-                            }
-                        }
-                    }
-                    for (at, sums) in sums.into_iter().enumerate() {
-                        if strip * STRIP + at < $rows {
-                            let out = &mut $out[(strip * STRIP + at) * stride + index * PANEL + lane..]
-                                [..2 * lanes];
-                            for (half, $total) in sums.into_iter().enumerate() {
-                                let ($row, $point) =
-                                    (strip * STRIP + at, index * PANEL + lane + half * lanes);
-                                $finish.store(&mut out[half * lanes..]);
-                            }
-                        }
-                    }
-                }
-            }
-        }
-    }};
-}
-
-pub(super) use sweep_panels;
 
 struct ExactKernel<'a, const MANHATTAN: bool> {
     points: &'a Matrix,

@@ -47,7 +47,7 @@ pub(crate) struct RowDistances<'a> {
 
 impl<'a> NeighborScanner<'a> {
     pub fn new(space: &'a Space, run: &Run) -> Self {
-        F32Distances::new(space, run).map_or_else(
+        F32Distances::sparse(space, run).or_else(|| F32Distances::new(space, run)).map_or_else(
             || Self::Exact(space, space.distance_rows(run)),
             |single| Self::Filtered(space, single),
         )
@@ -229,7 +229,12 @@ mod tests {
         let cloud = crate::testing::normal(150, 5, 1);
         let tied = Matrix::from_fn(150, 5, |i, j| (2.0 * cloud[(i, j)]).round());
         let past_single_precision = Matrix::from_fn(150, 5, |i, j| 1e38 * cloud[(i, j)]);
-        let spaces = [Space::euclidean(tied), Space::new(past_single_precision, Geometry::Manhattan, None)];
+        let wide = crate::testing::normal(150, 130, 2);
+        let sparse =
+            Space::euclidean(Matrix::from_fn(150, 130, |i, j| (3.0 * (wide[(i, j)] - 1.2)).max(0.0).ceil()));
+        assert!(F32Distances::sparse(&sparse, &Run::new()).is_some());
+        let spaces =
+            [Space::euclidean(tied), sparse, Space::new(past_single_precision, Geometry::Manhattan, None)];
         crate::numeric::simd::on_each_width(|| {
             for space in &spaces {
                 let (scanner, mut scratch) =

@@ -3,16 +3,21 @@
 mod approximate;
 pub(crate) mod cache;
 mod content_order;
+mod dissimilarity;
 pub(crate) mod distances;
 pub(crate) mod exact_search;
 mod f32_distances;
 pub(crate) mod graph;
 mod labels;
+pub(crate) mod landmark_scaling;
 pub(crate) mod neighbors;
+mod panels;
 mod paths;
+pub(crate) mod presence;
 pub(crate) mod principal;
 pub(crate) mod projection;
 pub(crate) mod size;
+mod sparse_rows;
 pub(crate) mod ties;
 
 pub(crate) use labels::Labels;
@@ -21,6 +26,7 @@ use crate::error::{Result, ensure};
 use crate::exec::memory::Demand;
 use crate::{Matrix, Run};
 use cache::{Cache, CacheKey};
+use presence::Presence;
 use size::TableSize;
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -32,6 +38,38 @@ pub(crate) enum Geometry {
     Euclidean,
     Manhattan,
     Precomputed,
+    BrayCurtis,
+    Jaccard,
+    /// Numbers are in units of their range, categories are whole numbers, and a missing cell is NaN.
+    Gower,
+}
+
+impl Geometry {
+    /// The word by which users choose it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Euclidean => "euclidean",
+            Self::Manhattan => "manhattan",
+            Self::Precomputed => "precomputed",
+            Self::BrayCurtis => "braycurtis",
+            Self::Jaccard => "jaccard",
+            Self::Gower => "gower",
+        }
+    }
+
+    /// Whether it is one of the coefficients from 0 to 1, which are not the length of a difference of rows.
+    pub fn is_dissimilarity(self) -> bool {
+        match self {
+            Self::BrayCurtis | Self::Jaccard | Self::Gower => true,
+            Self::Euclidean | Self::Manhattan | Self::Precomputed => false,
+        }
+    }
+
+    /// Whether its maps are what ecologists call ordinations, which are published with their stress or their
+    /// axes' shares of the variance.
+    pub fn is_ordinated(self) -> bool {
+        self.is_dissimilarity() || self == Self::Precomputed
+    }
 }
 
 /// Which rows repeat one another.
@@ -55,16 +93,31 @@ impl Duplicates {
     }
 }
 
-/// A row that hashes and compares by value, so that −0 equals 0.
-#[derive(PartialEq)]
+/// A cell's bits, which are the same for −0 and 0, and for every NaN.
+fn canonical_bits(cell: f64) -> u64 {
+    if cell.is_nan() { u64::MAX } else { (cell + 0.0).to_bits() }
+}
+
+/// Whether two rows have equal values, and lack the same cells.
+pub(crate) fn is_same_row(a: &[f64], b: &[f64]) -> bool {
+    a.iter().zip(b).all(|(&a, &b)| canonical_bits(a) == canonical_bits(b))
+}
+
+/// A row that hashes and compares by its [`canonical_bits`].
 struct RowKey<'a>(&'a [f64]);
+
+impl PartialEq for RowKey<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        is_same_row(self.0, other.0)
+    }
+}
 
 impl Eq for RowKey<'_> {}
 
 impl Hash for RowKey<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         let mix = |mixed: u64, value: &f64| {
-            (mixed.rotate_left(23) ^ (value + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            (mixed.rotate_left(23) ^ canonical_bits(*value)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
         // Four independent hashes hide the latency of the multiplications.
         let (fours, rest) = self.0.as_chunks::<4>();
@@ -83,6 +136,8 @@ pub(crate) struct Space {
     labels: Option<Labels>,
     duplicates: OnceLock<Duplicates>,
     tie_share: OnceLock<f64>,
+    /// The cells that are not zero, for Jaccard's distance.
+    non_zero: OnceLock<Presence>,
     distinct: OnceLock<Box<Space>>,
     labelled: OnceLock<Box<SelectedRows>>,
     content_order: OnceLock<Box<SelectedRows>>,
@@ -105,6 +160,7 @@ impl Space {
             labels,
             duplicates: OnceLock::new(),
             tie_share: OnceLock::new(),
+            non_zero: OnceLock::new(),
             distinct: OnceLock::new(),
             labelled: OnceLock::new(),
             content_order: OnceLock::new(),
@@ -140,22 +196,23 @@ impl Space {
         &self.values
     }
 
+    pub fn geometry(&self) -> Geometry {
+        self.geometry
+    }
+
     pub fn is_euclidean(&self) -> bool {
         self.geometry == Geometry::Euclidean
     }
 
     /// The numbers, if they are coordinates under Euclidean distance.
     pub fn coordinates(&self) -> Result<&Matrix> {
-        ensure!(self.is_euclidean(), "it needs coordinates, which manhattan and precomputed distances lack");
+        ensure!(self.is_euclidean(), "it needs coordinates, which {} distances lack", self.geometry.name());
         Ok(&self.values)
     }
 
     /// The number of columns, or `None` for precomputed distances.
     pub fn width(&self) -> Option<usize> {
-        match self.geometry {
-            Geometry::Euclidean | Geometry::Manhattan => Some(self.values.columns()),
-            Geometry::Precomputed => None,
-        }
+        (self.geometry != Geometry::Precomputed).then_some(self.values.columns())
     }
 
     pub fn duplicates(&self) -> &Duplicates {
@@ -176,11 +233,9 @@ impl Space {
     }
 
     pub fn subset(&self, rows: &[usize]) -> Space {
-        let values = match self.geometry {
-            Geometry::Precomputed => {
-                Matrix::from_fn(rows.len(), rows.len(), |i, j| self.values[(rows[i], rows[j])])
-            }
-            Geometry::Euclidean | Geometry::Manhattan => self.values.select_rows(rows),
+        let values = match self.width() {
+            None => Matrix::from_fn(rows.len(), rows.len(), |i, j| self.values[(rows[i], rows[j])]),
+            Some(_) => self.values.select_rows(rows),
         };
         let labels = self.labels.as_ref().map(|labels| labels.subset(rows.iter().copied()));
         Self { cache: self.cache.sibling(), ..Self::new(values, self.geometry, labels) }

@@ -4,6 +4,7 @@ use super::Space;
 use super::cache::CacheKey;
 use super::distances::{BLOCK, Blocking, padded};
 use super::exact_search::{Neighbor, NeighborScanner, ScannerScratch};
+use super::size::EXACT_UP_TO;
 use crate::Run;
 use crate::error::Result;
 use crate::numeric::simd::Aligned;
@@ -13,9 +14,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const EXACT_NEIGHBORS: CacheKey<Neighbors> = CacheKey::new();
 const APPROXIMATE_NEIGHBORS: CacheKey<Neighbors> = CacheKey::new();
-
-/// Up to this many rows, methods get exact neighbours.
-pub(crate) const EXACT_UP_TO: usize = 20_000;
 
 /// The approximate search holds a centred copy of the data, a sorted one, and one in single precision.
 const SEARCH_BYTES_PER_VALUE: usize = 2 * size_of::<f64>() + size_of::<f32>();
@@ -149,7 +147,7 @@ impl Space {
     }
 
     pub(super) fn has_approximate_neighbors(&self) -> bool {
-        self.len() > EXACT_UP_TO && self.is_euclidean()
+        self.len() > EXACT_UP_TO && self.width().is_some()
     }
 
     fn radius_neighbors(&self, radius: f64, least: usize, run: &Run) -> Result<Neighbors> {

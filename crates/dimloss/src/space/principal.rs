@@ -169,11 +169,17 @@ pub(crate) struct KernelAxes {
 
 /// Kernel PCA of a symmetric kernel matrix.
 pub(crate) fn kernel_axes(mut kernel: Matrix, dims: usize, run: &Run) -> Result<KernelAxes> {
+    let row_means = double_centre(&mut kernel, run);
+    Ok(KernelAxes { spectrum: eigen::largest(&kernel, dims, run)?, row_means })
+}
+
+/// Centres the rows and the columns of a symmetric matrix, and returns the means that its rows had.
+pub(crate) fn double_centre(kernel: &mut Matrix, run: &Run) -> Vec<f64> {
     let n = kernel.rows();
     let means = run.cores.map(kernel.values().chunks(n), linalg::mean);
     let overall = means.iter().sum::<f64>() / n as f64;
     run.cores.map(kernel.values_mut().chunks_mut(n).zip(&means), |(row, own)| {
         row.iter_mut().zip(&means).for_each(|(value, other)| *value = (*value + overall) - (own + other));
     });
-    Ok(KernelAxes { spectrum: eigen::largest(&kernel, dims, run)?, row_means: means })
+    means
 }

@@ -1,6 +1,8 @@
 //! The shapes of a table and of a fit, and the named sizes from which memory is estimated.
 
 use super::distances::{BLOCK, padded};
+use super::landmark_scaling::{self, EXACT_START_UP_TO};
+use super::presence::Presence;
 use super::principal::PrincipalAxes;
 use super::ties::{CHANCE_TIE_SHARE, DEGENERATE_TIE_SHARE};
 use super::{Geometry, Space};
@@ -19,6 +21,11 @@ const BYTES_PER_NEIGHBOR: f64 = 100.0;
 const SOLVER_BYTES_PER_COORDINATE: f64 = 200.0;
 /// How many copies of a map are held while it is finished and returned.
 const MAP_COPIES: f64 = 4.0;
+
+/// Up to this many rows, methods get exact neighbours.
+pub(crate) const EXACT_UP_TO: usize = 20_000;
+/// Where rows have no coordinates, the approximate search groups them on this many axes of landmark MDS.
+pub(super) const SEARCH_AXES: usize = 32;
 
 /// For each row of a table: its class, its first copy, and the hash table that finds that copy.
 const BYTES_PER_ROW: f64 = 100.0;
@@ -64,7 +71,9 @@ impl TableSize {
 
     pub fn bytes(self) -> f64 {
         let (rows, columns) = (self.rows as f64, self.columns as f64);
-        rows * (F64_BYTES * columns + BYTES_PER_ROW) + BYTES_PER_COLUMN * columns
+        let bits =
+            if self.geometry == Geometry::Jaccard { Presence::bytes_per_row(self.columns) } else { 0.0 };
+        rows * (F64_BYTES * columns + bits + BYTES_PER_ROW) + BYTES_PER_COLUMN * columns
     }
 
     /// The bytes of the copy that leaves out repeated rows, if there are any.
@@ -90,7 +99,14 @@ impl TableSize {
 
     /// The bytes of the coordinates, laid out for computing distances in double precision.
     pub fn panels(self) -> f64 {
-        F64_BYTES * padded(self.rows) as f64 * self.width()
+        let (values, bits) = (F64_BYTES * self.width(), Presence::bytes_per_row(self.columns));
+        let per_row = match self.geometry {
+            Geometry::Euclidean | Geometry::Manhattan | Geometry::Precomputed => values,
+            Geometry::BrayCurtis => values + F64_BYTES,
+            Geometry::Jaccard => bits + F64_BYTES,
+            Geometry::Gower => values + bits + F64_BYTES,
+        };
+        padded(self.rows) as f64 * per_row
     }
 
     /// The demand of a step that holds `shared` bytes, and whose threads compute rows of distances.
@@ -101,7 +117,9 @@ impl TableSize {
 
     pub fn fit(self, dims: usize) -> FitSize {
         let [rows, columns, dims] = [self.rows, self.columns, dims].map(|count| count as f64);
-        FitSize { rows, columns, dims, euclidean: self.geometry == Geometry::Euclidean }
+        let [euclidean, precomputed] =
+            [Geometry::Euclidean, Geometry::Precomputed].map(|kind| self.geometry == kind);
+        FitSize { rows, columns, dims, euclidean, precomputed }
     }
 }
 
@@ -111,6 +129,7 @@ pub(crate) struct FitSize {
     pub columns: f64,
     pub dims: f64,
     pub euclidean: bool,
+    pub precomputed: bool,
 }
 
 impl FitSize {
@@ -137,8 +156,28 @@ impl FitSize {
         }
     }
 
+    /// Whether a method that works on neighbours starts from landmarks, not from all the distances.
+    pub fn starts_from_landmarks(self) -> bool {
+        !self.euclidean && !self.precomputed && self.rows > EXACT_START_UP_TO as f64
+    }
+
+    /// The bytes that the start of a method that works on neighbours takes.
+    pub fn scalable_start(self) -> f64 {
+        if self.starts_from_landmarks() {
+            landmark_scaling::memory(self.rows, self.columns, self.dims)
+        } else {
+            self.principal()
+        }
+    }
+
     /// The bytes of the search for `count` neighbours of each row, and of their graph.
     pub fn neighbors(self, count: f64) -> f64 {
-        self.rows * (SEARCH_BYTES_PER_VALUE * self.columns + BYTES_PER_NEIGHBOR * count)
+        let needs_axes = self.starts_from_landmarks() && self.rows > EXACT_UP_TO as f64;
+        let axes = if needs_axes {
+            landmark_scaling::memory(self.rows, self.columns, SEARCH_AXES as f64)
+        } else {
+            0.0
+        };
+        self.rows * (SEARCH_BYTES_PER_VALUE * self.columns + BYTES_PER_NEIGHBOR * count) + axes
     }
 }

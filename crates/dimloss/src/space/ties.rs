@@ -61,7 +61,8 @@ impl Space {
         let size = match self.geometry {
             Geometry::Euclidean => dot(values, values).sqrt(),
             Geometry::Manhattan => values.iter().map(|value| value.abs()).sum(),
-            Geometry::Precomputed => 0.0,
+            Geometry::BrayCurtis | Geometry::Gower => 1.0,
+            Geometry::Jaccard | Geometry::Precomputed => 0.0,
         };
         2.0 * f64::EPSILON * size
     }

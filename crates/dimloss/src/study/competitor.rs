@@ -101,13 +101,22 @@ fn default_methods(data: &Dataset, notes: &mut Vec<Note>) -> Vec<MethodSpec> {
         info.default_up_to > 0
             && (data.has_labels() || !info.supervised)
             && (data.metric.is_angular() || !info.for_directions)
+            && if data.metric.is_dissimilarity() {
+                !info.needs_coordinates
+            } else {
+                !info.for_dissimilarities
+            }
     };
-    let slow = MethodSpec::those(|info| suits(info) && data.rows() > info.default_up_to);
+    let those = |chosen: &dyn Fn(&MethodInfo) -> bool| -> Vec<MethodSpec> {
+        let named = |spec: MethodSpec| if spec.info().for_dissimilarities { spec.by_alias() } else { spec };
+        MethodSpec::those(chosen).into_iter().map(named).collect()
+    };
+    let slow = those(&|info| suits(info) && data.rows() > info.default_up_to);
     if !slow.is_empty() {
         let names = slow.iter().map(MethodSpec::as_str).collect::<Vec<_>>().join(", ");
         let note =
             note!("left out as too slow for {} rows: {names}; {} adds them", data.rows(), Setting::Methods);
         notes.push(note.about(Topic::MethodsLeftOut));
     }
-    MethodSpec::those(|info| suits(info) && data.rows() <= info.default_up_to)
+    those(&|info| suits(info) && data.rows() <= info.default_up_to)
 }

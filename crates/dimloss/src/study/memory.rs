@@ -77,7 +77,7 @@ fn beside_tables(study: &Study, table: TableSize, budget: f64) -> f64 {
     let dims = study.dims.clone().unwrap_or(vec![2, MAX_PLOTTED_DIMS]);
     let lowest = [dims.first().copied().unwrap_or(1).min(table.rows)];
     let scoring = ScoringMemory::new(&plan, table, &lowest, budget);
-    let default = MethodSpec::parse("pca").ok();
+    let default = MethodSpec::parse(if table.geometry.is_dissimilarity() { "pcoa" } else { "pca" }).ok();
     let method = study.methods.as_ref().map_or(default.as_ref(), |methods| methods.first());
     let kept = study.holdout.and_then(|share| Holdout::training_rows(table.rows, share).ok());
     let training = kept.map_or(table, |rows| table.subset(rows));

@@ -11,7 +11,7 @@ use crate::space::graph::{Edge, Graph, ShortestPathTree};
 use crate::space::neighbors::NeighborRule;
 use crate::space::principal::scaling_kernel;
 use crate::space::size::{F64_BYTES, TableSize};
-use crate::space::{Geometry, Space};
+use crate::space::{Geometry, Space, is_same_row};
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -228,7 +228,12 @@ impl Extender<'_> {
     fn transform(&self, extension: &Extension, row: &[f64], distances: &mut [f64], out: &mut [f64]) {
         let map = &self.reference.map;
         let copies = distances.iter().enumerate().filter(|(_, distance)| **distance <= self.rounding);
-        if let Some((same, _)) = copies.min_by(|a, b| a.1.total_cmp(b.1)) {
+        // A row with missing cells can be 0 away from others than its own copy.
+        let differs = |at: usize| match &self.reference.source {
+            ReferenceRows::Points(points, _) => !is_same_row(row, points.row(at)),
+            ReferenceRows::Columns(_) => false,
+        };
+        if let Some((same, _)) = copies.min_by_key(|&(at, distance)| (distance.to_bits(), differs(at))) {
             return out.copy_from_slice(map.row(same));
         }
         self.extend_geodesics(distances);

@@ -1,5 +1,6 @@
 //! The library through its public interface. `../registry/` has the tests of every method and measure.
 
+mod dissimilarities;
 mod hard_cases;
 mod interface;
 mod known_for;

@@ -25,6 +25,17 @@ pub(super) fn preparation(summary: &DatasetSummary) -> String {
                 "Features were {scale}; distance was Euclidean, between rows centred and scaled to unit length."
             )
         }
+        Metric::BrayCurtis => {
+            format!("Features were {scale}; distance was the Bray-Curtis dissimilarity (Bray & Curtis 1957).")
+        }
+        Metric::Jaccard => {
+            "Features were reduced to presence and absence; distance was Jaccard's (Jaccard 1912).".into()
+        }
+        Metric::Gower => {
+            "Distance was Gower's (Gower 1971): the mean, over the features that both rows have, of a \
+            number's difference as a share of its range, and of a category's mismatch."
+                .into()
+        }
         metric => format!("Features were {scale}; distance was {metric:?}."),
     }
 }

@@ -177,10 +177,7 @@ impl Plan {
         let seconds_each = started.elapsed().as_secs_f64() / maps.len() as f64;
 
         // Any other metric rescales the map, which its parametric then no longer describes.
-        let parametric = parametric.filter(|_| match self.map_metric {
-            Metric::Euclidean => true,
-            Metric::Cosine | Metric::Correlation | Metric::Manhattan | Metric::Precomputed => false,
-        });
+        let parametric = parametric.filter(|_| self.map_metric == Metric::Euclidean);
         let scored = maps.iter().zip(stats).map(|(map, stats)| {
             let input = MeasureInput {
                 data,
