@@ -11,6 +11,10 @@ import typing as _typing
 from importlib import import_module as _import_module
 
 from . import _core
+from ._audit import Audit as Audit
+from ._audit import Finding as Finding
+from ._audit import Island as Island
+from ._audit import audit as audit
 from ._compare import compare as compare
 from ._maps import Dimension as Dimension
 from ._maps import Trial as Trial
@@ -48,5 +52,5 @@ else:
 
 
 # A pickle names its class's module. With the public one named, a class can move between private modules.
-for _public in (Comparison, DimlossWarning, Model, Scores):
+for _public in (Audit, Comparison, DimlossWarning, Model, Scores):
     _public.__module__ = __name__

@@ -5,14 +5,16 @@ use crate::call::Call;
 use crate::comparison::Comparison;
 use crate::convert::{to_array, to_object};
 use crate::errors::raised;
-use crate::keywords::{number, path, positive, whole};
+use crate::keywords::{Keywords, number, path, positive, whole};
 use crate::model::Model;
 use dimloss::{MeasureSpec, Run};
+use dimloss_app::text::{audit_text, printable};
 use dimloss_app::{
-    CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedMap, RefineRequest,
-    ScoreRequest, TransformRequest, TuneRequest, values,
+    AuditRequest, CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedMap,
+    RefineRequest, ScoreRequest, TransformRequest, TuneRequest, values,
 };
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use std::sync::Arc;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -52,11 +54,8 @@ pub fn compare(call: Call, customs: Vec<(String, Py<PyAny>)>) -> PyResult<Compar
     })
 }
 
-/// The scores as a dictionary, with the version of its layout under `format`.
-#[pyfunction]
-pub fn score<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
-    let mut keywords = call.keywords()?;
-    let request = ScoreRequest {
+fn score_request(call: &Call, keywords: &mut Keywords) -> PyResult<ScoreRequest> {
+    Ok(ScoreRequest {
         pointwise: keywords.value("pointwise", path)?,
         report: keywords.value("report", values::page)?,
         figures: keywords.figures()?,
@@ -66,7 +65,35 @@ pub fn score<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
         run: keywords.run()?,
         data: call.only_dataset()?,
         maps: call.maps()?,
-    };
+    })
+}
+
+/// The audit as a dictionary, with its `format`, its `text`, and the columns of its `rows`.
+#[pyfunction]
+pub fn audit<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
+    let mut keywords = call.keywords()?;
+    let request = AuditRequest { maps: score_request(&call, &mut keywords)? };
+    let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
+    let (audit, columns) = (&output.maps[0].audit, PyDict::new(py));
+    match &output.rows.id {
+        Some(id) => columns.set_item("index", &id.cells)?,
+        None => columns.set_item("index", output.rows.places())?,
+    }
+    columns.set_item("island", Vec::from_iter(audit.rows.iter().map(|row| row.island)))?;
+    columns.set_item("group", Vec::from_iter(audit.rows.iter().map(|row| row.group)))?;
+    columns.set_item("dubious", Vec::from_iter(audit.rows.iter().map(|row| row.dubious)))?;
+    let found = to_object(py, &output)?;
+    found.set_item("format", dimloss::FORMAT)?;
+    found.set_item("text", printable(&audit_text(audit)))?;
+    found.set_item("rows", columns)?;
+    Ok(found)
+}
+
+/// The scores as a dictionary, with the version of its layout under `format`.
+#[pyfunction]
+pub fn score<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
+    let mut keywords = call.keywords()?;
+    let request = score_request(&call, &mut keywords)?;
     let output = call.run(&keywords, Some(Run::rows_on), move |front_end| request.execute(front_end))?;
     let scores = to_object(py, &output)?;
     scores.set_item("format", dimloss::FORMAT)?;

@@ -21,6 +21,7 @@ pub use comparison::Comparison;
 pub use failure::{BUG, Failure, Result, silence_panics};
 pub use front_end::{EmbedCall, FrontEnd, Severity};
 pub use options::{InputOptions, OptionValue, RunOptions, ScoringOptions, values};
+pub use requests::audit::{AuditOutput, AuditRequest, AuditedMap};
 pub use requests::compare::{CompareOutput, CompareRequest, NamedMap};
 pub use requests::embed::{EmbedOutput, EmbedRequest};
 pub use requests::inspect::{InspectOutput, InspectRequest, IntrinsicDimensions};

@@ -24,7 +24,7 @@ pub fn restart_for_a_small_budget() {
 fn budget() -> Option<u64> {
     let run = match Cli::try_parse().ok()?.command {
         Command::Compare(args) => args.run,
-        Command::Score(args) => args.run,
+        Command::Score(args) | Command::Audit(args) => args.run,
         Command::Embed(args) => args.run,
         Command::Transform(args) => args.run,
         Command::Refine(args) => args.run,

@@ -40,6 +40,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(command: Command) -> dimloss_app::Result<()> {
     match command {
         Command::Compare(args) => commands::compare::run(args),
+        Command::Audit(args) => commands::audit::run(args),
         Command::Score(args) => commands::score::run(args),
         Command::Embed(args) => commands::embed::run(args),
         Command::Transform(args) => commands::transform::run(args),

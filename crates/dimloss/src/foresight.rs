@@ -6,7 +6,7 @@ use crate::fit::memory::FitMemory;
 use crate::scoring::memory::ScoringMemory;
 use crate::scoring::options::FOR_FEW_MAPS;
 use crate::space::size::{F64_BYTES, TableSize};
-use crate::{MeasureSpec, MethodSpec, Metric, Model, Run, Scoring, Study, Tuning, refine, study};
+use crate::{Auditing, MeasureSpec, MethodSpec, Metric, Model, Run, Scoring, Study, Tuning, refine, study};
 use std::sync::Arc;
 
 /// The dimension that is assumed for a map that has not been read.
@@ -25,6 +25,7 @@ pub enum Work {
     Embed { method: MethodSpec, dims: usize },
     Transform(Arc<Model>),
     Score { scoring: Scoring, maps: usize },
+    Audit { scoring: Scoring, maps: usize },
     Refine { scoring: Scoring, by: MeasureSpec },
     Tune { tuning: Tuning, method: MethodSpec, dims: usize },
     Compare(Box<Study>),
@@ -76,6 +77,12 @@ impl Work {
                 let memory = ScoringMemory { pointwise: scoring.pointwise, curves: true, ..plain };
                 memory.full().total() + *maps as f64 * map
             }),
+            Self::Audit { scoring, maps } => {
+                let scored = Self::Score { scoring: scoring.clone(), maps: *maps };
+                let audit = Auditing::like(scoring).demand(table, &vec![ASSUMED_DIMS; *maps]);
+                let audited = table.bytes() + audit.map_or(0.0, |audit| audit.total()) + *maps as f64 * map;
+                return audited.max(scored.bytes(rows, columns, metric, budget));
+            }
             Self::Refine { scoring, by } => {
                 plan(&scoring.clone().measures(vec![by.clone()])).and_then(|plan| {
                     let loss = refine::rank_loss(by, by.k().unwrap_or(plan.k), rows).ok()?;

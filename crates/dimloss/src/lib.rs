@@ -23,8 +23,9 @@
 #![warn(missing_docs)]
 
 // Layers, low to high: note, error, spec, exec, numeric, space, data, layout, transform, measures, scoring,
-// refine, methods, fit, tuning, study, foresight, worker.
+// refine, methods, fit, audit, tuning, study, foresight, worker.
 
+mod audit;
 mod data;
 mod error;
 mod exec;
@@ -47,6 +48,9 @@ mod transform;
 mod tuning;
 mod worker;
 
+pub use audit::finding::{Finding, FindingKind};
+pub use audit::options::Auditing;
+pub use audit::results::{Audit, Island, MapAudit, RowAudit};
 pub use data::dataset::{Dataset, DatasetBuilder};
 pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
 pub use data::metric::Metric;

@@ -23,6 +23,9 @@ pub struct Details {
     /// What the results' notes are about. The first release stored none.
     #[serde(default)]
     pub topics: Topics,
+    /// The audits of some of the maps, which they match by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub audits: Vec<dimloss::MapAudit>,
 }
 
 /// The column that gives each row a class.

@@ -43,7 +43,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A count with commas between its thousands.
-pub(crate) fn with_commas(count: usize) -> String {
+pub fn with_commas(count: usize) -> String {
     if count < 1000 {
         count.to_string()
     } else {

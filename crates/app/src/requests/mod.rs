@@ -1,5 +1,6 @@
 //! One file for each request: its fields, its output, and the steps between them.
 
+pub(crate) mod audit;
 pub(crate) mod compare;
 pub(crate) mod embed;
 pub(crate) mod inspect;

@@ -7,10 +7,12 @@ use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_read
 use crate::outputs::{Content, check_outputs};
 use crate::reporting;
 use crate::setting::Setting;
+use crate::text::audit::false_gap_caution;
 use crate::text::headline;
-use dimloss::{MeasureSpec, Scores, Work, note};
+use dimloss::{Auditing, MapAudit, Matrix, MeasureSpec, Scores, Work, note};
 use dimloss_io::{Batch, Folder, MapOptions, Source, pointwise_csv};
 use dimloss_report::{Assessment, Details, Format, Report};
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::json;
 use std::collections::HashSet;
@@ -44,13 +46,34 @@ pub struct ScoreOutput {
     /// The data's name, shape and label, in one line.
     #[serde(skip)]
     pub headline: String,
+    /// What the scores do not show: a sentence for each audited map that has false gaps.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<String>,
+    /// The maps' audits. Scores are audited only where they rank several maps, or go into a report.
+    #[serde(skip)]
+    pub audits: Vec<MapAudit>,
+}
+
+/// The command for which maps are scored.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Score,
+    Audit,
 }
 
 impl ScoreRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
+        Ok(self.assess(Purpose::Score, front_end)?.0)
+    }
+
+    /// Scores and audits the maps, and writes the files.
+    pub(super) fn assess(&self, purpose: Purpose, front_end: &dyn FrontEnd) -> Result<(ScoreOutput, Loaded)> {
         self.check(front_end)?;
         let scoring = self.scoring.scoring().pointwise(self.pointwise.is_some());
-        let work = Work::Score { scoring, maps: self.maps.len() };
+        let work = match purpose {
+            Purpose::Score => Work::Score { scoring, maps: self.maps.len() },
+            Purpose::Audit => Work::Audit { scoring, maps: self.maps.len() },
+        };
         let context =
             Context::new(front_end, &self.run).for_work(work).holding(reporting::export_bytes(&self.figures));
         let (loaded, maps) = Loaded::read_with_maps(
@@ -74,6 +97,8 @@ impl ScoreRequest {
             context.notes(&scored.name, &scored.notes);
             scored.notes.splice(0..0, map.messages());
         }
+        let audits = self.audit(purpose, &loaded, &named, &context)?;
+        let cautions: Vec<String> = audits.iter().filter_map(false_gap_caution).collect();
         let mut measures =
             self.scoring.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.has_labels()));
         let mut seen = HashSet::new();
@@ -81,19 +106,56 @@ impl ScoreRequest {
         let specs: Vec<String> = measures.iter().map(ToString::to_string).collect();
         let mut batch = Batch::default();
         if let Some(path) = &self.pointwise {
-            batch.add(path, pointwise_csv(&scores.maps, &specs, &loaded.rows)?);
+            let added = if purpose == Purpose::Audit { &audits[..] } else { &[] };
+            batch.add(path, pointwise_csv(&scores.maps, added, &specs, &loaded.rows)?);
         }
         let mut figures = None;
         if let Some(path) = &self.report {
             let mut details = reporting::examine(&scoring, &loaded, &named, &scores.leads, &context)?;
             details.topics = scores.topics(context.spelling);
+            details.warnings.extend(cautions.iter().cloned());
+            details.audits = audits.clone();
             figures = Some(self.add_report(&mut batch, path, &loaded, &scores, &specs, &details)?);
         }
         figures.iter().for_each(|folder| reporting::tell_of(folder, front_end));
         batch.commit()?;
         let label = loaded.rows.label.as_ref().map(|label| label.name.as_str());
         let headline = headline(data.name(), data.rows(), data.features(), label);
-        Ok(ScoreOutput { scores, notes: loaded.messages(), measures, headline })
+        Ok((ScoreOutput { scores, notes: loaded.messages(), measures, headline, cautions, audits }, loaded))
+    }
+
+    /// The maps' audits, if the purpose calls for them. Scores stand even if their audit cannot be made.
+    fn audit(
+        &self,
+        purpose: Purpose,
+        loaded: &Loaded,
+        maps: &[(&str, &Matrix)],
+        context: &Context,
+    ) -> Result<Vec<MapAudit>> {
+        if purpose == Purpose::Score && maps.len() == 1 && self.report.is_none() {
+            return Ok(Vec::new());
+        }
+        // A sample that suits the means of scores would be too thin to show a gap.
+        let sample = self.scoring.sample.filter(|_| purpose == Purpose::Audit);
+        let scoring = ScoringOptions { sample, ..self.scoring.clone() }.scoring();
+        let auditing = Auditing::like(&scoring).row_names(loaded.rows.names()?);
+        match auditing.run(&loaded.data, maps, &context.run) {
+            Ok(audit) => {
+                if purpose == Purpose::Audit {
+                    let notes = audit.maps.iter().flat_map(|map| map.notes.iter().cloned());
+                    context.notes(loaded.data.name(), &Vec::from_iter(IndexSet::<String>::from_iter(notes)));
+                }
+                Ok(audit.maps)
+            }
+            Err(error) if purpose == Purpose::Score => {
+                context.notes(
+                    loaded.data.name(),
+                    &[format!("the maps were not checked for false gaps: {error}")],
+                );
+                Ok(Vec::new())
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Refuses, before any work, a file that could not or must not be written.

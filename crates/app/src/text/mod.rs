@@ -1,9 +1,11 @@
 //! Results as plain text, for a terminal or for Python's `print`.
 
+pub(crate) mod audit;
 mod parts;
 pub(crate) mod remarks;
 pub(crate) mod study;
 pub(crate) mod verdict;
 
+pub use audit::audit_text;
 pub use dimloss_io::printable;
 pub use parts::{TextTable, estimate, first_few, headline};

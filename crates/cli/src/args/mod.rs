@@ -32,6 +32,14 @@ pub(crate) enum Command {
     /// Score maps made by any tool
     #[command(after_help = "Example: dimloss score data.csv umap.csv tsne.npy --pointwise rows.csv")]
     Score(Score),
+    /// Say which of a map's islands, gaps, sizes, distances and strays are in the data
+    #[command(
+        after_help = "Example: dimloss audit data.csv umap.csv --report audit.html",
+        mut_arg("pointwise", |arg| arg.help("Write each row's island, group, dubiousness and scores to this CSV file")),
+        mut_arg("sample", |arg| arg.help("Audit and score a seeded sample of this many rows [default: 20000 to audit]")),
+        mut_arg("exact", |arg| arg.help("Audit and score every row, however many there are"))
+    )]
+    Audit(Score),
     /// Make one map
     #[command(after_help = "Example: dimloss embed data.csv -m isomap:n_neighbors=8 -d 3 -o map.csv")]
     Embed(Embed),

@@ -1,5 +1,6 @@
 //! One file for each command: it builds the request, and prints the output.
 
+pub(crate) mod audit;
 pub(crate) mod compare;
 pub(crate) mod completions;
 pub(crate) mod embed;

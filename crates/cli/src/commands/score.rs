@@ -8,9 +8,8 @@ use dimloss_io::{Source, json};
 use dimloss_report::words::number;
 use indexmap::IndexSet;
 
-pub(crate) fn run(args: Score) -> Result<()> {
-    let console = Console::new(args.run.quiet);
-    let request = ScoreRequest {
+pub(super) fn request(args: Score) -> ScoreRequest {
+    ScoreRequest {
         data: Source::new(&args.data),
         maps: args.maps.iter().map(|map| Source::new(map)).collect(),
         pointwise: args.pointwise,
@@ -20,12 +19,18 @@ pub(crate) fn run(args: Score) -> Result<()> {
         joining: args.joining.options(),
         input: args.input.options(),
         run: args.run.options(),
-    };
+    }
+}
+
+pub(crate) fn run(args: Score) -> Result<()> {
+    let (console, as_json) = (Console::new(args.run.quiet), args.run.json);
+    let request = request(args);
     let output = request.execute(&console)?;
-    if args.run.json {
+    if as_json {
         return console.finish(json(&output)?);
     }
     let mut text = side_by_side(&output);
+    text.extend(output.cautions.iter().map(|caution| format!("\n{caution}\n")));
     text.extend(request.report.map(|path| format!("\nReport: {}\n", path.display())));
     console.finish(printable(&text))
 }

@@ -18,6 +18,8 @@ pub(crate) enum Stream {
     Holdout,
     /// Which rows and pairs a report draws.
     Diagnosis,
+    /// The landmarks and the noise of an audit.
+    Audit,
 }
 
 impl Stream {
@@ -27,6 +29,7 @@ impl Stream {
             Self::Sample => 0,
             Self::Fit => repeat as u64 + 1,
             Self::Restarts => (1 << 48) + repeat as u64,
+            Self::Audit => u64::MAX - 8,
             Self::Tuning => u64::MAX - 1,
             Self::Holdout | Self::Diagnosis => u64::MAX,
         }

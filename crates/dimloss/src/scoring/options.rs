@@ -70,13 +70,13 @@ pub struct Scoring {
 }
 
 /// The run in which a table and the caller's maps of it count against the budget.
-pub(super) fn holding_inputs(data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Run {
+pub(crate) fn holding_inputs(data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Run {
     run.holding(
         data.space.bytes() + maps.iter().map(|(_, map)| size_of_val(map.values()) as f64).sum::<f64>(),
     )
 }
 
-pub(super) fn dims_of(maps: &[(&str, &Matrix)]) -> Vec<usize> {
+pub(crate) fn dims_of(maps: &[(&str, &Matrix)]) -> Vec<usize> {
     maps.iter().map(|(_, map)| map.columns()).collect()
 }
 

@@ -15,15 +15,17 @@ pub(crate) struct Labels {
     pub of: Vec<Option<usize>>,
     /// How many rows each class has.
     pub sizes: Vec<usize>,
+    /// What each class is called.
+    pub names: Vec<String>,
 }
 
 impl Labels {
     /// A row whose name is empty is unlabelled.
     pub fn from_names(names: &[String]) -> Self {
-        Self::by_key(names.iter().map(|name| (!name.is_empty()).then_some(name)))
+        Self::by_key(names.iter().map(|name| (!name.is_empty()).then_some(name)), String::clone)
     }
 
-    fn by_key<K: Hash + Eq>(keys: impl Iterator<Item = Option<K>>) -> Self {
+    fn by_key<K: Hash + Eq>(keys: impl Iterator<Item = Option<K>>, name: impl Fn(K) -> String) -> Self {
         let mut sizes = IndexMap::<K, usize>::new();
         let count = |key: Option<K>| {
             let entry = sizes.entry(key?);
@@ -31,12 +33,14 @@ impl Labels {
             *entry.or_default() += 1;
             Some(class)
         };
-        Self { of: keys.map(count).collect(), sizes: sizes.into_values().collect() }
+        let of = keys.map(count).collect();
+        let (names, sizes) = sizes.into_iter().map(|(key, size)| (name(key), size)).unzip();
+        Self { of, sizes, names }
     }
 
     /// The labels of some rows, numbered anew.
     pub fn subset(&self, rows: impl Iterator<Item = usize>) -> Self {
-        Self::by_key(rows.map(|row| self.of[row]))
+        Self::by_key(rows.map(|row| self.of[row]), |class| self.names[class].clone())
     }
 
     /// How many rows have a class.

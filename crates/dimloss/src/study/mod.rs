@@ -17,12 +17,12 @@ mod runner;
 mod store;
 mod task;
 
+pub use crate::audit::finding::{Finding, FindingKind};
 pub use analysis::correlation::Correlation;
 pub use analysis::guarded::{GuardedAnalysis, GuardedTest, Standing};
 #[doc(hidden)]
 pub use analysis::paper::SIGNIFICANCE;
 pub use analysis::paper::{CurveSummary, MeanLoss, PaperAnalysis, RankSumTest, Trend};
-pub use analysis::verdict::findings::{Finding, FindingKind};
 pub use analysis::verdict::{Choice, Reach, Verdict};
 pub use cell::{Cell, Outcome, Scored};
 pub use options::{Study, Threshold};

@@ -6,7 +6,7 @@ use crate::grid::cell::guarded;
 use crate::grid::is_axis_name;
 use crate::table::rows::Rows;
 use dimloss::study::{Outcome, Results};
-use dimloss::{MapScores, Matrix};
+use dimloss::{MapAudit, MapScores, Matrix, RowAudit, RowScores};
 use npyz::WriterBuilder;
 use std::path::Path;
 
@@ -75,7 +75,13 @@ pub fn map_file(path: &Path, map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
 }
 
 /// One line for each map and scored row. Rows without ids go by their number in the file, from 1.
-pub fn pointwise_csv(maps: &[MapScores], measures: &[String], rows: &Rows) -> Result<Vec<u8>> {
+/// With the maps' `audits`, every row is listed, with its island and group.
+pub fn pointwise_csv(
+    maps: &[MapScores],
+    audits: &[MapAudit],
+    measures: &[String],
+    rows: &Rows,
+) -> Result<Vec<u8>> {
     let names = rows.names()?;
     let id = |row: usize| names[row].clone();
     let ids = |those: &[usize]| {
@@ -88,21 +94,41 @@ pub fn pointwise_csv(maps: &[MapScores], measures: &[String], rows: &Rows) -> Re
     let has_terms = |at: &usize| maps.iter().flat_map(|map| &map.rows).any(|row| row.terms[*at].is_some());
     let shown: Vec<usize> = (0..measures.len()).filter(has_terms).collect();
 
-    let mut header = vec!["map".into(), rows.id.as_ref().map_or("row".into(), |id| id.name.clone())];
-    header.extend(
-        rows.label.iter().map(|label| label.name.clone()).chain(shown.iter().map(|&at| measures[at].clone())),
-    );
+    let added: &[&str] = if audits.is_empty() { &[] } else { &["island", "group", "dubious"] };
+    // The user's column gives way, so that programs can rely on ours.
+    let own = |column: &Annotation| {
+        if added.contains(&column.name.as_str()) {
+            format!("data_{}", column.name)
+        } else {
+            column.name.clone()
+        }
+    };
+    let mut header = vec!["map".into(), rows.id.as_ref().map_or("row".into(), own)];
+    header.extend(rows.label.iter().map(own).chain(added.iter().map(|&name| name.into())));
+    header.extend(shown.iter().map(|&at| measures[at].clone()));
     header.extend(["false_neighbors".into(), "missing_neighbors".into()]);
-    let records = maps.iter().flat_map(|map| map.rows.iter().map(move |row| (map, row))).map(|(map, row)| {
-        let mut record = vec![map.name.clone(), id(row.row)];
-        record.extend(
-            rows.label
-                .iter()
-                .map(|label| label.cells[row.row].clone())
-                .chain(shown.iter().map(|&at| number(row.terms[at]))),
-        );
-        record.extend([ids(&row.false_neighbors), ids(&row.missing_neighbors)]);
+
+    let text = |value: Option<String>| value.unwrap_or_default();
+    let record = |map: &MapScores, row: usize, scored: Option<&RowScores>, audited: Option<&RowAudit>| {
+        let mut record = vec![map.name.clone(), id(row)];
+        record.extend(rows.label.iter().map(|label| label.cells[row].clone()));
+        if let Some(RowAudit { island, group, dubious, .. }) = audited {
+            let (group, dubious) = (group.map(|group| group.to_string()), dubious.map(|is| is.to_string()));
+            record.extend([island.to_string(), text(group), text(dubious)]);
+        }
+        record.extend(shown.iter().map(|&at| number(scored.and_then(|scored| scored.terms[at]))));
+        record.push(text(scored.map(|scored| ids(&scored.false_neighbors))));
+        record.push(text(scored.map(|scored| ids(&scored.missing_neighbors))));
         record
+    };
+    let records = maps.iter().enumerate().flat_map(|(at, map)| {
+        let (record, audit) = (&record, audits.get(at));
+        (0..names.len()).filter_map(move |row| {
+            let scored =
+                map.rows.binary_search_by_key(&row, |scored| scored.row).ok().map(|at| &map.rows[at]);
+            let audited = audit.map(|audit| &audit.rows[row]);
+            (scored.is_some() || audited.is_some()).then(|| record(map, row, scored, audited))
+        })
     });
     csv(std::iter::once(header).chain(records))
 }

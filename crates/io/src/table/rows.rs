@@ -32,6 +32,11 @@ impl Rows {
         Ok(self.id.as_ref().map_or_else(numbered, |id| id.cells.clone()))
     }
 
+    /// Each row's place in the file, from 0.
+    pub fn places(&self) -> Vec<usize> {
+        self.join_by_order(self.count + self.dropped.len()).unwrap_or_default()
+    }
+
     /// A row as a message calls it: by its number among the file's rows, and by its id if it has one.
     pub fn describe(&self, row: usize) -> String {
         let number =

@@ -47,6 +47,16 @@ pub(crate) struct Plan {
     pub curves: bool,
 }
 
+/// Checks a map of a table of this many `rows`, and prepares it for its `metric`.
+pub(crate) fn map_space(mut map: Matrix, rows: usize, metric: crate::Metric) -> Result<Space> {
+    ensure!(map.rows() == rows, "it has {} rows, and the data has {}", map.rows(), rows);
+    ensure!(map.columns() > 0, "it has no columns");
+    checks::check_finite(&map)?;
+    crate::data::metric::normalise_and_merge(&mut map, metric)?;
+    checks::check_magnitude(&map, &Note::default())?;
+    Ok(Space::euclidean(map))
+}
+
 impl Plan {
     pub fn new(spec: &PlanSpec, data: &Space, run: &Run) -> Result<Self> {
         let holdout = spec.holdout.map(|share| Holdout::new(data, share, run)).transpose()?;
@@ -143,13 +153,8 @@ impl Plan {
     }
 
     /// Checks a map, and prepares it for its metric.
-    pub fn space_of(&self, mut map: Matrix) -> Result<Space> {
-        ensure!(map.rows() == self.n, "it has {} rows, and the data has {}", map.rows(), self.n);
-        ensure!(map.columns() > 0, "it has no columns");
-        checks::check_finite(&map)?;
-        crate::data::metric::normalise_and_merge(&mut map, self.map_metric)?;
-        checks::check_magnitude(&map, &Note::default())?;
-        Ok(Space::euclidean(map))
+    pub fn space_of(&self, map: Matrix) -> Result<Space> {
+        map_space(map, self.n, self.map_metric)
     }
 
     /// Scores `maps` by every measure. `parametric` is the function that made them, if there is one.

@@ -1,36 +1,17 @@
 //! What a reader must know before relying on a verdict.
 
 use super::{Choice, Verdict};
+use crate::audit::finding::{Finding, FindingKind};
 use crate::measures::facts::Surrogate;
 use crate::note::Setting;
 use crate::space::ties::TieAtK;
 use crate::study::design::Design;
 use crate::{Run, note};
-use serde::{Deserialize, Serialize};
 
 /// Ties that decide less than this share of the true neighbours are never mentioned.
 const HARMLESS_SHARE: f64 = 0.01;
 /// Ties that decide more than this share are mentioned however clear the verdict is.
 const SERIOUS_SHARE: f64 = 0.05;
-
-/// Something about the data that bears on a verdict.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// What it is about.
-    pub kind: FindingKind,
-    /// The finding and the way out, in words.
-    pub text: String,
-}
-
-/// What a [`Finding`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum FindingKind {
-    /// So many distances in the data are tied that another order of the rows could change the verdict.
-    Ties,
-}
 
 /// The finding on tied distances, if they could change `verdict`, which was picked from `choices`.
 pub(super) fn on_ties(design: &Design, verdict: &Verdict, choices: &[Choice], run: &Run) -> Option<Finding> {
@@ -56,7 +37,7 @@ pub(super) fn on_ties(design: &Design, verdict: &Verdict, choices: &[Choice], ru
             100.0 * share,
             Setting::By.word("knn_recall")
         );
-        Finding { kind: FindingKind::Ties, text: text.spelt(run.spelling) }
+        Finding::new(FindingKind::Ties, text.spelt(run.spelling))
     })
 }
 

@@ -3,13 +3,13 @@
 pub(in crate::study) mod findings;
 
 use super::ties;
+use crate::audit::finding::Finding;
 use crate::numeric::stats::{argmax, mean};
 use crate::scoring::scores::Lead;
 use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
 use crate::study::competitor::Competitor;
 use crate::study::design::Design;
 use crate::{MeasureSpec, Run};
-use findings::Finding;
 use serde::{Deserialize, Serialize};
 
 /// The advice for one data set. A method that sees the labels wins it only on held-out rows.

@@ -1,0 +1,189 @@
+"""Tables whose groups are known, for measuring how often the audit is right."""
+
+from collections.abc import Callable
+
+import numpy as np
+from harness import Array
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+Groups = NDArray[np.int64]
+Continuous = Callable[[Generator, int], Array]
+Separated = Callable[[Generator, int], tuple[Array, Groups]]
+TURN = 2 * np.pi
+
+
+def noisy(rng: Generator, columns: list[Array], noise: float, width: int = 0) -> Array:
+    """The columns, padded to `width`, with Gaussian noise in all of them."""
+    x = np.column_stack(columns)
+    x = np.pad(x, ((0, 0), (0, max(0, width - x.shape[1]))))
+    return x + noise * rng.normal(size=x.shape)
+
+
+def helix(rng: Generator, n: int) -> Array:
+    t = TURN * rng.random(n)
+    return noisy(rng, [(2 + np.cos(8 * t)) * np.cos(t), (2 + np.cos(8 * t)) * np.sin(t), np.sin(8 * t)], 0.05)
+
+
+def spring(rng: Generator, n: int) -> Array:
+    t = 4 * TURN * rng.random(n)
+    return noisy(rng, [np.cos(t), np.sin(t), t / TURN], 0.02)
+
+
+def swiss_roll(rng: Generator, n: int) -> Array:
+    t = 1.5 * np.pi * (1 + 2 * rng.random(n))
+    return noisy(rng, [t * np.cos(t), 21 * rng.random(n), t * np.sin(t)], 0.05)
+
+
+def branches(rng: Generator, n: int) -> Array:
+    arm, t = rng.integers(3, size=n), 12 * rng.random(n)
+    return noisy(rng, [t * (arm == at) for at in range(3)], 1, 20)
+
+
+def s_curve(rng: Generator, n: int) -> Array:
+    t = 3 * np.pi * (rng.random(n) - 0.5)
+    return noisy(rng, [np.sin(t), 2 * rng.random(n), np.sign(t) * (np.cos(t) - 1)], 0.03, 6)
+
+
+def sphere(rng: Generator, n: int, width: int = 3) -> Array:
+    x = rng.normal(size=(n, width))
+    return np.asarray(x / np.linalg.norm(x, axis=1, keepdims=True))
+
+
+def torus(rng: Generator, n: int) -> Array:
+    s, t = TURN * rng.random((2, n))
+    return noisy(rng, [(3 + np.cos(s)) * np.cos(t), (3 + np.cos(s)) * np.sin(t), np.sin(s)], 0.02)
+
+
+def trefoil(rng: Generator, n: int) -> Array:
+    t = TURN * rng.random(n)
+    return noisy(rng, [np.sin(t) + 2 * np.sin(2 * t), np.cos(t) - 2 * np.cos(2 * t), np.sin(3 * t)], 0.06, 10)
+
+
+def spiral(rng: Generator, n: int) -> Array:
+    t = 1 + 2.5 * TURN * rng.random(n)
+    return noisy(rng, [t * np.cos(t), t * np.sin(t)], 0.2, 3)
+
+
+def tall_helix(rng: Generator, n: int) -> Array:
+    t = 6 * TURN * rng.random(n)
+    return noisy(rng, [np.cos(t), np.sin(t), 1.5 * t / TURN], 0.04, 5)
+
+
+def cone(rng: Generator, n: int) -> Array:
+    height, t = rng.random(n), TURN * rng.random(n)
+    return noisy(rng, [height * np.cos(t), height * np.sin(t), 2 * height], 0.02)
+
+
+def horseshoe(rng: Generator, n: int) -> Array:
+    """The abundances of 25 species along one gradient."""
+    t = rng.random(n)
+    return noisy(rng, [np.exp(-(((t - best) / 0.15) ** 2)) for best in np.linspace(0, 1, 25)], 0.15)
+
+
+def blobs(rng: Generator, n: int, apart: float, count: int = 5, width: int = 30) -> tuple[Array, Groups]:
+    """Gaussian groups of unequal counts, each pair `apart` deviations from centre to centre."""
+    shares = np.linspace(3, 1, count)
+    group = rng.choice(count, n, p=shares / shares.sum())
+    return rng.normal(size=(n, width)) + apart / np.sqrt(2) * np.eye(width)[group], group
+
+
+def lines(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group = rng.integers(3, size=n)
+    return noisy(rng, [10 * rng.random(n), 1.0 * group], 0.05, 3), group
+
+
+def rings(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group, t = rng.integers(2, size=n), TURN * rng.random(n)
+    return noisy(rng, [(1 + group) * np.cos(t), (1 + group) * np.sin(t)], 0.06, 3), group
+
+
+def moons(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group, t = rng.integers(2, size=n), np.pi * rng.random(n)
+    side = 1 - 2 * group
+    return noisy(rng, [side * np.cos(t) + group, side * np.sin(t) + group / 2], 0.05, 4), group
+
+
+def chain_links(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group, t = rng.integers(2, size=n), TURN * rng.random(n)
+    return noisy(rng, [np.cos(t) + group, np.sin(t) * group, np.sin(t) * (1 - group)], 0.08), group
+
+
+def sheets(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group = rng.integers(2, size=n)
+    return noisy(rng, [4 * rng.random(n), 4 * rng.random(n), 1.0 * group], 0.08, 8), group
+
+
+def shells(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group = rng.integers(2, size=n)
+    return noisy(rng, list((sphere(rng, n) * (1 + 1.5 * group[:, None])).T), 0.05), group
+
+
+def unequal_spreads(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group = rng.integers(3, size=n)
+    return rng.normal(size=(n, 10)) * np.array([0.3, 1, 2])[group, None] + 10 * np.eye(10)[group], group
+
+
+def few_columns(rng: Generator, n: int) -> tuple[Array, Groups]:
+    """Eight groups at the corners of a cube, in 3 of 30 columns."""
+    group = rng.integers(8, size=n)
+    return noisy(rng, [8.0 * (group >> bit & 1) for bit in range(3)], 1, 30), group
+
+
+def cigars(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group = rng.integers(3, size=n)
+    return noisy(rng, [5 * rng.normal(size=n), 8.0 * group], 1, 12), group
+
+
+def heavy_blobs(rng: Generator, n: int) -> tuple[Array, Groups]:
+    group = rng.integers(4, size=n)
+    return rng.standard_t(5, size=(n, 15)) + 7 * np.eye(15)[group], group
+
+
+# The audit's thresholds were chosen on these shapes.
+DEVELOPMENT_CONTINUOUS: dict[str, Continuous] = {
+    "noise-3": lambda rng, n: rng.normal(size=(n, 3)),
+    "noise-30": lambda rng, n: rng.normal(size=(n, 30)),
+    "square": lambda rng, n: noisy(rng, list(rng.random((2, n))), 0, 3),
+    "line": lambda rng, n: noisy(rng, [rng.random(n)], 0.001, 3),
+    "cigar": lambda rng, n: rng.normal(size=(n, 10)) * np.r_[10, np.ones(9)],
+    "log-normal": lambda rng, n: rng.lognormal(size=(n, 10)),
+    "swiss-roll": swiss_roll,
+    "helix": helix,
+    "spring": spring,
+    "branches": branches,
+}
+DEVELOPMENT_SEPARATED: dict[str, Separated] = {
+    "blobs-6": lambda rng, n: blobs(rng, n, 6),
+    "blobs-9": lambda rng, n: blobs(rng, n, 9),
+    "lines": lines,
+    "rings": rings,
+}
+
+# These shapes were first run after the thresholds were fixed.
+UNSEEN_CONTINUOUS: dict[str, Continuous] = {
+    "s-curve": s_curve,
+    "sphere": sphere,
+    "torus": torus,
+    "trefoil": trefoil,
+    "spiral": spiral,
+    "tall-helix": tall_helix,
+    "cone": cone,
+    "horseshoe": horseshoe,
+    "cube-5": lambda rng, n: rng.random((n, 5)),
+    "heavy-tails": lambda rng, n: rng.standard_t(3, size=(n, 8)),
+    "mixed-units": lambda rng, n: rng.normal(size=(n, 100)) * rng.lognormal(size=100),
+    "counts": lambda rng, n: 1.0 * rng.poisson(2, size=(n, 12)),
+}
+UNSEEN_SEPARATED: dict[str, Separated] = {
+    "moons": moons,
+    "chain-links": chain_links,
+    "sheets": sheets,
+    "shells": shells,
+    "unequal-spreads": unequal_spreads,
+    "few-columns": few_columns,
+    "cigars": cigars,
+    "heavy-blobs": heavy_blobs,
+    "two-blobs-7": lambda rng, n: blobs(rng, n, 7, count=2, width=100),
+    "seven-blobs-7": lambda rng, n: blobs(rng, n, 7, count=7, width=12),
+}
