@@ -1,6 +1,7 @@
 """What each command prints and writes."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -17,7 +18,8 @@ def _data(dimloss, frame):
 def test_the_first_command_gives_a_verdict(dimloss):
     text = dimloss("compare example:wdbc --scale standard")
     assert text.startswith('wdbc: 569 rows x 30 features, label "class", intrinsic dimension about 8')
-    assert "Best 2-D map for neighbours: rankmap. For distances: mds." in text
+    assert re.search(r"^To look at: +rankmap\..*\nTo measure on: +mds\.$", text, re.MULTILINE)
+    assert "\nrankmap on noise " in text
     assert "\nchance " in text
 
 
@@ -38,11 +40,11 @@ def test_json_equals_the_stored_results_and_the_table_of_scores(dimloss):
 def test_a_printed_command_makes_the_map_that_was_scored(dimloss, options):
     text = dimloss(f"compare data.csv {options} --scale minmax --seed 3 --drop mass")
     commands = [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("    dimloss embed")]
-    assert len(commands) >= 2
+    assert len({command[-1] for command in commands}) == len(commands) >= 2
     for command in commands:
         dimloss(command)
-        kept = f"dimloss-out/maps/data-{command[3].split(':')[0]}-{command[5]}d.csv"
-        assert Path("map.csv").read_bytes() == Path(kept).read_bytes()
+        assert command[-1] == f"data-{command[3].split(':')[0]}-{command[5]}d.csv"
+        assert Path(command[-1]).read_bytes() == Path("dimloss-out/maps", command[-1]).read_bytes()
 
 
 def test_any_thread_count_writes_the_same_bytes(dimloss):
@@ -65,14 +67,14 @@ def test_given_maps_alone_are_judged_in_their_own_dimension(dimloss, numbers):
     np.save("good.npy", numbers[:, :3])
     np.save("bad.npy", numbers[::-1, :3])
     text = dimloss("compare data.csv --methods none --map a=bad.npy --map b=good.npy")
-    assert "Best 3-D map for neighbours: b." in text
+    assert re.search(r"To look at: +b in 3 dimensions\.", text)
     assert "not reached" in text
     assert "never" not in text
 
 
 def test_each_advised_map_has_a_command_in_the_report(dimloss):
     text = dimloss("compare example:wdbc --scale standard --methods tsne,mds --dims 4,30")
-    assert "Best 4-D map for neighbours: tsne. For distances: mds." in text
+    assert re.search(r"Best for neighbours: +tsne in 4 dimensions\.\nTo measure on: +mds in 4 dimensions\.", text)
     assert "-m mds -d 4" in Path("dimloss-out/report.html").read_text()
 
 

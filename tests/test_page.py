@@ -118,14 +118,14 @@ def test_the_verdict_is_true_and_its_command_makes_the_map(dimloss, table, visit
     kept = {name: ((near & (ranks(stored_map(name, 2)) <= K)).sum(1) - 1).mean() / K for name in ["pca", "isomap"]}
     best = max(kept, key=kept.get)
     advice = page.locator(".advice").first
-    expect(advice).to_contain_text(re.compile(f"Best 2-D map for neighbours: {best}[.,]"))
+    expect(advice).to_contain_text(re.compile(f"To look at: {best}[., ]"))
     expect(advice).to_contain_text(f"keeps {kept[best]:.0%} of a row's 7 nearest neighbours")
     expect(page.locator("#verdict")).to_contain_text(": pca in 5 dimensions")
     expect(page.locator("#verdict .warning")).to_contain_text("leaves out lda")
     advice.get_by_role("button", name="Copy").click()
     expect(advice.get_by_role("button")).to_have_text("Copied")
     dimloss(page.evaluate("navigator.clipboard.readText()").removeprefix("dimloss "))
-    assert Path("map.csv").read_text() == Path(f"out/maps/table-{best}-2d.csv").read_text()
+    assert Path(f"table-{best}-2d.csv").read_text() == Path(f"out/maps/table-{best}-2d.csv").read_text()
     expect(page.locator("#paragraph")).to_contain_text("isomap (Tenenbaum, de Silva & Langford 2000)")
 
 

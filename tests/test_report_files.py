@@ -46,7 +46,8 @@ def test_png_and_pdf_come_on_request_and_go_when_outdated(dimloss):
     dimloss("report out")
     assert report_files("out") == first
     dimloss(f"{LINE} --scale standard")
-    assert [path.name for path in Path("out/figures").glob("*.p*")] == ["mine.png"]
+    # The spectrum does not depend on the columns' units, so its figure is still right.
+    assert {path.stem for path in Path("out/figures").glob("*.p*")} == {"mine", "wdbc-spectrum"}
 
 
 def test_a_method_keeps_its_colour(dimloss):
@@ -138,7 +139,7 @@ def test_only_notes_that_bear_on_the_advice_stand_beside_it(dimloss, frame):
 
 def test_the_page_has_the_terminals_sentences(dimloss):
     printed = dimloss(f"{LINE} --max-loss 0.001")
-    sentences = [line for line in printed.splitlines() if line.startswith(("Best", "Nothing"))]
+    sentences = [" ".join(line.split()) for line in printed.splitlines() if line.startswith(("To ", "Above"))]
     claims = re.findall(r'<p class="claim">(.*?)</p>', Path("out/report.html").read_text(encoding="utf-8"))
-    assert len(claims) == 3
+    assert len(claims) == 5
     assert re.sub("</?b>", "", " ".join(claims)) == " ".join(sentences)

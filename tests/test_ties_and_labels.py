@@ -15,13 +15,12 @@ def test_a_rotation_of_bits_loses_nothing_and_the_verdict_tells_of_the_ties(diml
     printed = dimloss("compare bits.npy --methods pca -o out")
     verdict = json.loads(Path("out/results.json").read_text())["datasets"][0]["verdict"]
     assert verdict["smallest"] == {"method": "pca", "dims": 12, "quality": 1}
-    [finding] = verdict["findings"]
-    assert finding["kind"] == "ties"
+    [finding] = [finding for finding in verdict["findings"] if finding["kind"] == "ties"]
     assert "--by knn_recall" in finding["text"]
     assert finding["text"] in printed
     assert finding["text"] in Path("out/report.html").read_text(encoding="utf-8")
     advised = dimloss.json("compare bits.npy --methods pca --by knn_recall -o advised")
-    assert advised["datasets"][0]["verdict"]["findings"] == []
+    assert "ties" not in [finding["kind"] for finding in advised["datasets"][0]["verdict"]["findings"]]
 
 
 def test_unlabelled_rows_are_no_class(dimloss):

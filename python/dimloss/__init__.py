@@ -17,9 +17,11 @@ from ._audit import Island as Island
 from ._audit import audit as audit
 from ._compare import compare as compare
 from ._maps import Dimension as Dimension
+from ._maps import Inspection as Inspection
 from ._maps import Trial as Trial
 from ._maps import Tuned as Tuned
 from ._maps import embed as embed
+from ._maps import inspect as inspect
 from ._maps import intrinsic_dimension as intrinsic_dimension
 from ._maps import refine as refine
 from ._maps import tune as tune

@@ -1,7 +1,7 @@
 """The functions that work on one table: making a map, improving it, and measuring the table."""
 
 from collections.abc import Iterable
-from typing import Any, NotRequired, TypedDict, Unpack
+from typing import Any, NotRequired, TypedDict, Unpack, cast
 
 from . import _core
 from ._options import FilePath, MapOptions, Options, ScoringOptions
@@ -27,6 +27,20 @@ class Dimension(TypedDict):
     mle: float | None
     eigenvalue: int | None
     paper: int | None
+
+
+class Inspection(TypedDict):
+    rows: int
+    features: int
+    label: str | None
+    classes: int | None
+    id: str | None
+    missing_cells: int
+    duplicate_rows: int
+    constant_columns: list[str]
+    intrinsic_dimension: Dimension
+    signal_dimension: int | None
+    outliers: list[str]
 
 
 def _spec(method: str) -> str:
@@ -77,6 +91,19 @@ def tune(
     return Tuned(by=found["by"], best=found["best"], trials=found["trials"], notes=found["notes"])
 
 
+def inspect(data: Table, **options: Unpack[Options]) -> Inspection:
+    """How the table is read, and what is in it, under the keys of `dimloss inspect --json`.
+
+    `signal_dimension` counts the dimensions that stand above noise. `outliers` has the ids of the rows that lie
+    far outside the rest, or else their numbers from 1.
+    """
+    request = Request(options, Options)
+    request.add_data(data)
+    found, notes = request.run(lambda request: _core.inspect(request, True))
+    request.tell(notes)
+    return cast(Inspection, found)
+
+
 def intrinsic_dimension(data: Table, **options: Unpack[Options]) -> Dimension:
     """How many dimensions the data really has.
 
@@ -85,7 +112,7 @@ def intrinsic_dimension(data: Table, **options: Unpack[Options]) -> Dimension:
     """
     request = Request(options, Options)
     request.add_data(data)
-    found, notes = request.run(_core.inspect)
+    found, notes = request.run(lambda request: _core.inspect(request, False))
     request.tell(notes)
     dimension: Dimension = found["intrinsic_dimension"]
     return dimension

@@ -28,7 +28,12 @@ class Verdict(TypedDict):
     tied: list[str]
     smallest: Choice | None
     closest: Choice | None
+    smallest_parametric: Choice | None
+    noise: dict[str, Any] | None
+    for_labels: dict[str, Any] | None
+    label_test: dict[str, Any] | None
     methods: list[dict[str, Any]]
+    findings: list[dict[str, Any]]
 
 
 class Comparison:

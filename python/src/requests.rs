@@ -178,10 +178,18 @@ pub fn tune<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
 
 /// What was found, and the notes and warnings about it.
 #[pyfunction]
-pub fn inspect<'py>(py: Python<'py>, call: Call) -> PyResult<(Object<'py>, Vec<String>)> {
+pub fn inspect<'py>(
+    py: Python<'py>,
+    call: Call,
+    counts_signal: bool,
+) -> PyResult<(Object<'py>, Vec<String>)> {
     let mut keywords = call.keywords()?;
-    let request =
-        InspectRequest { input: keywords.input()?, run: keywords.run()?, data: call.only_dataset()? };
+    let request = InspectRequest {
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+        counts_signal,
+    };
     let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
     Ok((to_object(py, &output)?, [output.notes, output.warnings].concat()))
 }

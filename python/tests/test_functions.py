@@ -84,3 +84,11 @@ def test_ctrl_c_ends_work_that_would_never_end(X):
     # The folder's lock is free, so the work has ended, and no stopped cell was stored as a failure.
     assert dimloss.compare(X, methods="pca", dims=2, output="out").verdict["best"] == "pca"
     assert "skipped" not in Path("out/.dimloss/cells").read_text()
+
+
+def test_inspect_counts_the_signal_and_names_the_outliers():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(200, 3)) @ rng.normal(size=(3, 20)) + 0.5 * rng.normal(size=(200, 20))
+    values[6] += 5000
+    found = dimloss.inspect(values, quiet=True)
+    assert (found["signal_dimension"], found["outliers"]) == (3, ["7"])

@@ -39,4 +39,4 @@ def test_the_example_notebook_runs_and_shows_the_report():
     shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
     (report,) = [data for data in shown if "<iframe" in data.get("text/html", "")]
     assert "The verdict" in report["text/html"]
-    assert "Best 2-D map" in report["text/plain"]
+    assert "To look at:" in report["text/plain"]

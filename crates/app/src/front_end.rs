@@ -40,6 +40,8 @@ pub struct EmbedCall<'a> {
     /// The method's spec.
     pub method: &'a str,
     pub dims: usize,
+    /// A name for the map's file.
+    pub file: String,
     /// The input options that differ from their defaults, by their names in snake case.
     pub input: Vec<(&'static str, OptionValue)>,
     /// The seed and the memory budget, where they differ from their defaults.
@@ -55,7 +57,15 @@ impl<'a> EmbedCall<'a> {
         input: &InputOptions,
         run: &RunOptions,
     ) -> Self {
-        Self { dataset: 0, source, method, dims, input: input.changed(), run: run.changed() }
+        Self {
+            dataset: 0,
+            source,
+            method,
+            dims,
+            file: "map.csv".into(),
+            input: input.changed(),
+            run: run.changed(),
+        }
     }
 }
 

@@ -62,11 +62,15 @@ pub fn embed_command(call: &EmbedCall) -> String {
         call.run.iter().filter_map(|(name, value)| Some(format!("{}={}", flag(name), value.text()?))),
     );
     // The map must not take the place of the data or of the labels.
-    let is_read = words.iter().any(|word| std::path::Path::new(word).ends_with("map.csv"));
+    let is_read = words.iter().any(|word| std::path::Path::new(word).ends_with(&call.file));
     format!(
         "dimloss embed {} -o {}",
         Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" "),
-        if is_read { "new-map.csv" } else { "map.csv" }
+        shell_word(&if is_read || looks_like_a_flag(&call.file) {
+            format!("new-{}", call.file)
+        } else {
+            call.file.clone()
+        })
     )
 }
 

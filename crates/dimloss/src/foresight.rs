@@ -1,7 +1,7 @@
 //! The memory that some work will need on a table that has not been read, so that a reader's refusal can name
 //! a budget for all of it.
 
-use crate::data::intrinsic;
+use crate::data::{intrinsic, signal};
 use crate::fit::memory::FitMemory;
 use crate::scoring::memory::ScoringMemory;
 use crate::scoring::options::FOR_FEW_MAPS;
@@ -68,7 +68,7 @@ impl Work {
         let plan = |scoring: &Scoring| scoring.resolve(rows, true, FOR_FEW_MAPS, None).ok();
         let map = F64_BYTES * rows as f64 * ASSUMED_DIMS as f64;
         let beside_table = match self {
-            Self::Inspect => Some(intrinsic::full_demand(table).total()),
+            Self::Inspect => Some(intrinsic::full_demand(table).or(signal::demand(table, budget)).total()),
             Self::Embed { method, dims } => Some(fit(method, *dims).demand().total()),
             Self::Tune { tuning, method, dims } => Some(tuning.bytes(fit(method, *dims))),
             Self::Score { scoring, maps } => plan(scoring).map(|plan| {

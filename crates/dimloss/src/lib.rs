@@ -55,6 +55,7 @@ pub use data::dataset::{Dataset, DatasetBuilder};
 pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
 pub use data::metric::Metric;
 pub use data::scaling::Scale;
+pub use data::signal::{Signal, signal_dimension};
 pub use error::Error;
 #[doc(hidden)]
 pub use error::Fault;

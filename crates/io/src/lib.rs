@@ -25,7 +25,7 @@ pub use maps::{Join, MapOptions, PairedMap, TableWithMaps, read_table_with_maps}
 pub use options::{Booleans, Decimal, Missing, ReadOptions, Setting};
 pub use output::batch::{Batch, between_batches, is_batch_under_way};
 pub use output::destination::{check_target, printable, would_replace, write_stream};
-pub use output::folder::Folder;
+pub use output::folder::{Folder, map_stem};
 pub use output::identity::{FileId, files_of};
 pub use output::models::{read_model, write_model};
 pub use output::stored::{read_maps, read_results};

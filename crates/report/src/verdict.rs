@@ -1,9 +1,9 @@
 //! The verdict's sentences. The terminal and the page both take them from here.
 
-use crate::words::{counted, listed, number, percent, purpose_of};
+use crate::words::{counted, full_name, listed, method_of, number, percent, purpose_of, sentence};
 use dimloss::Purpose;
 use dimloss::diagnosis::Lead;
-use dimloss::study::Verdict;
+use dimloss::study::{DatasetResult, Finding, FindingKind, LabelTest, Verdict};
 
 /// A sentence that advises one map. It is cut at the map's name, so that a page can stress that.
 pub struct Claim<'a> {
@@ -11,12 +11,27 @@ pub struct Claim<'a> {
     /// The method, or a given map's name.
     pub method: &'a str,
     pub(crate) after: String,
-    /// The measure by which the map is advised.
+    /// The measure by which the map is advised; empty if it is none of the study's.
     pub(crate) measure: &'a str,
     /// The map's dimension; `None` among given maps, which may differ in it.
     pub dims: Option<usize>,
     /// Whether the sentence names other maps as tied with this one.
     pub(crate) has_ties: bool,
+    /// A second map that the sentence advises, by its method and dimension.
+    pub(crate) rival: Option<(&'a str, usize)>,
+}
+
+impl<'a> Claim<'a> {
+    /// A sentence that opens with the name of a map of the comparison, and goes on with `rest`.
+    fn new(verdict: &Verdict, method: &'a str, dims: usize, measure: &'a str, rest: String) -> Self {
+        let after = format!("{}{rest}", full_name(verdict, method));
+        Self { before: String::new(), method, after, measure, dims: Some(dims), has_ties: false, rival: None }
+    }
+
+    /// The maps that it advises, by method and dimension.
+    pub fn maps(&self) -> impl Iterator<Item = (&'a str, usize)> + use<'a> {
+        self.dims.map(|dims| (self.method, dims)).into_iter().chain(self.rival)
+    }
 }
 
 impl std::fmt::Display for Claim<'_> {
@@ -25,28 +40,168 @@ impl std::fmt::Display for Claim<'_> {
     }
 }
 
-/// The best map in the lowest dimension, or else the sentence that says why there is none.
-pub fn best(verdict: &Verdict) -> Result<Claim<'_>, String> {
-    let Some(method) = &verdict.best else {
-        return Err(format!(
-            "No method that can win has a {} in {}.",
-            verdict.by,
-            counted(verdict.dims, "dimension")
-        ));
-    };
-    Ok(Claim {
-        before: format!("Best {}-D map {}: ", verdict.dims, criterion(&verdict.by)),
-        method,
-        after: format!("{}{}.", optimised_mark(verdict, method), tied_with(&verdict.tied)),
-        measure: &verdict.by,
-        dims: Some(verdict.dims),
-        has_ties: !verdict.tied.is_empty(),
-    })
+/// What the verdict says to one purpose.
+pub struct Answer<'a> {
+    /// As in "To look at".
+    pub purpose: String,
+    pub reply: Reply<'a>,
 }
 
-/// The best map for distances, in a sentence that follows [`best`].
-pub fn for_distances(lead: &Lead) -> Claim<'_> {
-    of_lead("For distances: ".into(), lead)
+pub enum Reply<'a> {
+    Map(Claim<'a>),
+    /// A sentence that advises no map.
+    Words(String),
+}
+
+impl std::fmt::Display for Reply<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Map(claim) => claim.fmt(formatter),
+            Self::Words(words) => words.fmt(formatter),
+        }
+    }
+}
+
+impl<'a> Answer<'a> {
+    fn new(purpose: &str, reply: Reply<'a>) -> Self {
+        Self { purpose: purpose.into(), reply }
+    }
+
+    pub fn claim(&self) -> Option<&Claim<'a>> {
+        if let Reply::Map(claim) = &self.reply { Some(claim) } else { None }
+    }
+}
+
+/// One answer for each purpose that the results speak to. `for_distances` is the best map by distances, and
+/// `held_out` says whether the scores are those of new rows.
+pub fn answers<'a>(
+    dataset: &'a DatasetResult,
+    for_distances: Option<&'a Lead>,
+    held_out: bool,
+) -> Vec<Answer<'a>> {
+    let verdict = &dataset.verdict;
+    let maps = match finding(verdict, FindingKind::NoStructure) {
+        Some(finding) => [
+            Some(Answer::new("No structure", Reply::Words(sentence(&finding.text)))),
+            Some(Answer::new(
+                "To look at",
+                Reply::Words("no map. A pattern in one would be the method's own.".into()),
+            )),
+        ],
+        None => [Some(to_look_at(verdict)), for_distances.map(|lead| to_measure_on(verdict, lead))],
+    };
+    let dimensions = [
+        above_noise(dataset),
+        verdict.label_test.as_ref().map(|test| to_tell_the_labels(verdict, test)),
+        to_keep(verdict, held_out),
+    ];
+    maps.into_iter().chain(dimensions).flatten().collect()
+}
+
+pub(crate) fn finding(verdict: &Verdict, kind: FindingKind) -> Option<&Finding> {
+    verdict.findings.iter().find(|finding| finding.kind == kind)
+}
+
+/// " in 3 dimensions", or nothing for a flat map.
+fn unless_flat(dims: usize) -> String {
+    if dims == 2 { String::new() } else { format!(" in {}", counted(dims, "dimension")) }
+}
+
+/// The best map in the lowest dimension, or else why there is none.
+fn to_look_at(verdict: &Verdict) -> Answer<'_> {
+    const MOST_DIMS_TO_LOOK_AT: usize = 3;
+    let by_neighbors = purpose_of(&verdict.by) == Some(Purpose::Neighbors);
+    let (purpose, by) = match (verdict.dims <= MOST_DIMS_TO_LOOK_AT, by_neighbors) {
+        (true, true) => ("To look at".into(), String::new()),
+        (true, false) => ("To look at".into(), format!(", the best by {}", verdict.by)),
+        (false, _) => (format!("Best {}", criterion(&verdict.by)), String::new()),
+    };
+    let Some(method) = &verdict.best else {
+        let dims = counted(verdict.dims, "dimension");
+        let reply = Reply::Words(format!("no method that can win has a {} in {dims}.", verdict.by));
+        return Answer { purpose, reply };
+    };
+    let (dims, mark) = (unless_flat(verdict.dims), optimised_mark(verdict, method));
+    let rest = format!("{dims}{by}{mark}{}.", tied_with_in_full(verdict, &verdict.tied));
+    let claim = Claim::new(verdict, method, verdict.dims, &verdict.by, rest);
+    Answer { purpose, reply: Reply::Map(Claim { has_ties: !verdict.tied.is_empty(), ..claim }) }
+}
+
+fn to_measure_on<'a>(verdict: &Verdict, lead: &'a Lead) -> Answer<'a> {
+    let rest = format!("{}{}.", unless_flat(verdict.dims), tied_with_in_full(verdict, &lead.tied));
+    let claim = Claim::new(verdict, &lead.best, verdict.dims, &lead.measure, rest);
+    Answer::new("To measure on", Reply::Map(Claim { has_ties: !lead.tied.is_empty(), ..claim }))
+}
+
+fn above_noise(dataset: &DatasetResult) -> Option<Answer<'_>> {
+    let signal = dataset.signal.as_ref()?;
+    let caveat = match (signal.dimension, signal.floor) {
+        (_, None) => ", which is all that the rows span: no floor of noise shows",
+        (0, _) if finding(&dataset.verdict, FindingKind::NoStructure).is_none() => {
+            ", though there may be structure that no one axis shows"
+        }
+        _ => "",
+    };
+    Some(Answer::new(
+        "Above noise",
+        Reply::Words(format!("{}{caveat}.", counted(signal.dimension, "dimension"))),
+    ))
+}
+
+fn to_tell_the_labels<'a>(verdict: &'a Verdict, test: &LabelTest) -> Answer<'a> {
+    let [best, full, guessing] = [test.best_accuracy, test.full_accuracy, test.baseline].map(percent);
+    let methods = listed(&test.methods);
+    let reply = match &verdict.for_labels {
+        Some(choice) => {
+            let (dims, accuracy) = (counted(choice.dims, "dimension"), percent(choice.accuracy));
+            let rest = format!(
+                " in {dims} ({accuracy} right on new rows; all columns {full}; guessing {guessing})."
+            );
+            Reply::Map(Claim::new(verdict, &choice.method, choice.dims, "", rest))
+        }
+        None if test.beats_guessing => Reply::Words(format!(
+            "keep all the columns ({full} right on new rows; {methods} at best {best}; guessing {guessing})."
+        )),
+        None => Reply::Words(format!(
+            "nothing tried is clearly better than guessing ({guessing} right; {methods} at best {best}; all \
+             columns {full})."
+        )),
+    };
+    Answer::new("To tell the labels", reply)
+}
+
+/// The smallest map within the loss budget, or else the one that comes closest to it.
+fn to_keep(verdict: &Verdict, held_out: bool) -> Option<Answer<'_>> {
+    let (purpose, reached) = match purpose_of(&verdict.by) {
+        Some(Purpose::Neighbors) => ("To keep neighbours", format!("keeps {}", target(verdict))),
+        _ => ("To lose little", goal(verdict)),
+    };
+    let choice = verdict.smallest.as_ref().or(verdict.closest.as_ref())?;
+    let size =
+        format!("{} in {}", optimised_mark(verdict, &choice.method), counted(choice.dims, "dimension"));
+    let claim = |rest: String| Claim::new(verdict, &choice.method, choice.dims, &verdict.by, rest);
+    if verdict.smallest.is_none() {
+        let closest = claim(format!("{size}, at {}.", short_of(verdict, choice.quality)));
+        let before = format!("nothing tried {reached}. Closest: ");
+        return Some(Answer::new(purpose, Reply::Map(Claim { before, ..closest })));
+    }
+    let holds_for_new_rows =
+        held_out || method_of(verdict, &choice.method).is_some_and(|info| info.parametric);
+    let rival = verdict.smallest_parametric.as_ref().filter(|_| !holds_for_new_rows);
+    let new_rows = match rival {
+        Some(rival) => format!(" for the fitted rows; for new rows, {} in {}", rival.method, rival.dims),
+        None if holds_for_new_rows => String::new(),
+        None => " for the fitted rows; new rows may fare worse".into(),
+    };
+    let before = match finding(verdict, FindingKind::NoReduction) {
+        Some(_) => "no reduction was found, or hardly any: ".into(),
+        None => String::new(),
+    };
+    let rival = rival.map(|rival| (rival.method.as_str(), rival.dims));
+    Some(Answer::new(
+        purpose,
+        Reply::Map(Claim { before, rival, ..claim(format!("{size} {reached}{new_rows}.")) }),
+    ))
 }
 
 /// The best of the maps that a user gave to be scored.
@@ -55,45 +210,21 @@ pub(crate) fn best_given(lead: &Lead) -> Claim<'_> {
         Some(Purpose::Distances) => "for distances".into(),
         _ => criterion(&lead.measure),
     };
-    of_lead(format!("Best map {criterion}: "), lead)
-}
-
-fn of_lead(before: String, lead: &Lead) -> Claim<'_> {
     Claim {
-        before,
+        before: format!("Best map {criterion}: "),
         method: &lead.best,
         after: format!("{}.", tied_with(&lead.tied)),
         measure: &lead.measure,
         dims: lead.dims,
         has_ties: !lead.tied.is_empty(),
+        rival: None,
     }
 }
 
-/// The smallest map within the loss budget, or else the one that comes closest to it.
-pub fn smallest(verdict: &Verdict) -> Option<Claim<'_>> {
-    let (choice, before, shortfall) = match (&verdict.smallest, &verdict.closest) {
-        (Some(choice), _) => (choice, format!("Smallest that {}: ", goal(verdict)), String::new()),
-        (None, Some(choice)) => (
-            choice,
-            format!("Nothing tried {}. Closest: ", goal(verdict)),
-            format!(", at {}", short_of(verdict, choice.quality)),
-        ),
-        (None, None) => return None,
-    };
-    let (mark, dims) = (optimised_mark(verdict, &choice.method), counted(choice.dims, "dimension"));
-    Some(Claim {
-        before,
-        method: &choice.method,
-        after: format!("{mark} in {dims}{shortfall}."),
-        measure: &verdict.by,
-        dims: Some(choice.dims),
-        has_ties: false,
-    })
-}
-
-/// What could make the verdict mislead, each as a clause.
-pub fn findings(verdict: &Verdict) -> impl Iterator<Item = &str> {
-    verdict.findings.iter().map(|finding| finding.text.as_str())
+/// What could make the verdict mislead, beyond what its [`answers`] say.
+pub fn findings(verdict: &Verdict) -> impl Iterator<Item = &Finding> {
+    let is_answered = |kind| matches!(kind, FindingKind::NoStructure | FindingKind::NoReduction);
+    verdict.findings.iter().filter(move |finding| !is_answered(finding.kind))
 }
 
 /// What a map is best at, as in "for neighbours" or "by mrre".
@@ -107,6 +238,11 @@ pub(crate) fn criterion(measure: &str) -> String {
 /// ", tied with a, b", or nothing.
 pub(crate) fn tied_with(others: &[String]) -> String {
     if others.is_empty() { String::new() } else { format!(", tied with {}", others.join(", ")) }
+}
+
+/// Like [`tied_with`], with the [`full_name`] of each method that needs it.
+pub(crate) fn tied_with_in_full(verdict: &Verdict, others: &[String]) -> String {
+    tied_with(&Vec::from_iter(others.iter().map(|method| format!("{method}{}", full_name(verdict, method)))))
 }
 
 fn optimised_mark(verdict: &Verdict, method: &str) -> &'static str {

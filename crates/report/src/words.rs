@@ -1,7 +1,7 @@
 //! Numbers and measures in plain words, the same on the page and in the terminal.
 
-use dimloss::study::{GuardedAnalysis, Standing};
-use dimloss::{Facts, Purpose};
+use dimloss::study::{GuardedAnalysis, Standing, Verdict};
+use dimloss::{Facts, MethodInfo, MethodSpec, Purpose};
 
 /// A number with `digits` decimals and no minus sign on zero. From 100,000 up, it is in scientific form.
 pub fn number(value: f64, digits: usize) -> String {
@@ -27,7 +27,7 @@ pub(crate) fn number_ranges(numbers: impl IntoIterator<Item = usize>) -> String 
 }
 
 /// `text`, ending in one full stop. The first letter is left alone, since it may begin an id.
-pub(crate) fn sentence(text: &str) -> String {
+pub fn sentence(text: &str) -> String {
     if text.ends_with(['.', '?']) { text.into() } else { format!("{text}.") }
 }
 
@@ -82,6 +82,21 @@ pub fn plain(measure: &str) -> &'static str {
 /// A measure's spec, with its plain name if it has one.
 pub(crate) fn measure_title(measure: &str) -> String {
     if plain(measure).is_empty() { measure.into() } else { format!("{} ({measure})", plain(measure)) }
+}
+
+/// The registry's entry for the method that has this name in a verdict; `None` for a map made elsewhere.
+pub(crate) fn method_of(verdict: &Verdict, name: &str) -> Option<&'static MethodInfo> {
+    let reach = verdict.methods.iter().find(|reach| reach.method == name)?;
+    Some(reach.spec.as_ref()?.parse::<MethodSpec>().ok()?.info())
+}
+
+/// What follows the name of an advised method that could be taken for another, as in " (curvilinear
+/// component analysis)"; or else nothing.
+pub(crate) fn full_name(verdict: &Verdict, name: &str) -> String {
+    method_of(verdict, name)
+        .and_then(|info| info.full_name)
+        .map(|full| format!(" ({full})"))
+        .unwrap_or_default()
 }
 
 /// Text without the characters that XML forbids.

@@ -12,7 +12,7 @@ use crate::text::remarks;
 use dimloss::hosting::CustomMethod;
 use dimloss::study::{Results, Threshold};
 use dimloss::{Dataset, MeasureSpec, MethodSpec, Study, Value, Work, note};
-use dimloss_io::{Folder, Join, MapOptions, Source};
+use dimloss_io::{Folder, Join, MapOptions, Source, map_stem};
 use dimloss_report::{Details, Format};
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
@@ -178,12 +178,18 @@ impl CompareRequest {
         let leads = dataset.leads.iter().filter(|lead| lead.dims == Some(verdict.dims));
         let best =
             leads.map(|lead| &lead.best).chain(&verdict.best).map(|best| (best.as_str(), verdict.dims));
-        let choices = verdict.smallest.iter().chain(&verdict.closest);
-        let advised = best.chain(choices.map(|choice| (choice.method.as_str(), choice.dims)));
+        let choices =
+            [&verdict.smallest, &verdict.closest, &verdict.smallest_parametric].into_iter().flatten();
+        let for_labels = verdict.for_labels.iter().map(|choice| (choice.method.as_str(), choice.dims));
+        let advised =
+            best.chain(choices.map(|choice| (choice.method.as_str(), choice.dims))).chain(for_labels);
         let command = |(method, dims): (&str, usize)| {
-            let spec = verdict.methods.iter().find(|reach| reach.method == method)?.spec.as_ref()?;
+            // The map for the labels may be by a method that was not compared, whose name is its spec.
+            let reach = verdict.methods.iter().find(|reach| reach.method == method);
+            let spec = reach.map_or(Some(method), |reach| reach.spec.as_deref())?;
             let call = EmbedCall::new(&self.data[at], spec, dims, &input, &self.run);
-            Some((method.to_owned(), dims, front_end.spell_embed(&EmbedCall { dataset: at, ..call })))
+            let file = map_stem(&dataset.name, method, dims) + ".csv";
+            Some((method.to_owned(), dims, front_end.spell_embed(&EmbedCall { dataset: at, file, ..call })))
         };
         details.commands =
             IndexSet::<_>::from_iter(kept.chain(advised)).into_iter().filter_map(command).collect();

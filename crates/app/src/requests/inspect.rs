@@ -1,11 +1,11 @@
-//! Finds how a table is read, what is wrong with it, and its intrinsic dimension.
+//! Finds how a table is read, what is wrong with it, and how many dimensions it has.
 
 use crate::failure::Result;
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::{Loaded, annotation_bytes};
 use crate::options::{InputOptions, RunOptions};
 use crate::outputs::check_outputs;
-use dimloss::{DimensionScaling, Work, intrinsic_dimension};
+use dimloss::{DimensionScaling, Work, intrinsic_dimension, signal_dimension};
 use dimloss_io::{Missing, Source, read_table};
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -15,6 +15,8 @@ pub struct InspectRequest {
     pub data: Source,
     pub input: InputOptions,
     pub run: RunOptions,
+    /// Whether the dimensions above noise are counted.
+    pub counts_signal: bool,
 }
 
 /// The serialised fields are keys of the public JSON. The notes and warnings are part of the result, so the
@@ -32,6 +34,10 @@ pub struct InspectOutput {
     pub duplicate_rows: usize,
     pub constant_columns: Vec<String>,
     pub intrinsic_dimension: IntrinsicDimensions,
+    /// The dimensions that stand above noise; `None` if the data cannot tell.
+    pub signal_dimension: Option<usize>,
+    /// The rows that lie far outside the rest, the farthest first: their ids, or else their numbers from 1.
+    pub outliers: Vec<String>,
     #[serde(skip)]
     pub notes: Vec<String>,
     #[serde(skip)]
@@ -74,7 +80,15 @@ impl InspectRequest {
             paper: paper.as_ref().ok().and_then(|paper| paper.combined()),
         };
         let paper_notes = paper.map_or_else(|error| vec![error.to_string()], |paper| paper.notes);
-        let notes: IndexSet<String> = notes.into_iter().chain(plain.notes).chain(paper_notes).collect();
+        let signal = if self.counts_signal { signal_dimension(&data, &context.run) } else { Ok(None) };
+        let (signal_dimension, signal_notes) = match signal {
+            Ok(signal) => signal.map_or((None, Vec::new()), |signal| (Some(signal.dimension), signal.notes)),
+            Err(error) => (None, vec![error.to_string()]),
+        };
+        let notes: IndexSet<String> =
+            [notes, plain.notes, paper_notes, signal_notes].into_iter().flatten().collect();
+        let outliers = data.outliers();
+        let names = if outliers.is_empty() { Vec::new() } else { rows.names()? };
         Ok(InspectOutput {
             rows: data.rows(),
             features: data.features(),
@@ -87,6 +101,8 @@ impl InspectRequest {
             duplicate_rows: data.duplicate_rows(),
             constant_columns: data.constant_columns().to_vec(),
             intrinsic_dimension,
+            signal_dimension,
+            outliers: outliers.into_iter().map(|row| names[row].clone()).collect(),
             notes: Vec::from_iter(notes),
             warnings,
         })

@@ -8,4 +8,5 @@ pub(crate) mod verdict;
 
 pub use audit::audit_text;
 pub use dimloss_io::printable;
+pub use dimloss_report::words::counted;
 pub use parts::{TextTable, estimate, first_few, headline};

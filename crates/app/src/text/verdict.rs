@@ -2,11 +2,11 @@
 
 use super::parts::{TextTable, headline};
 use dimloss::diagnosis::Lead;
-use dimloss::study::{Cell, DatasetResult, Reach, Results, Verdict};
+use dimloss::study::{Cell, DatasetResult, Reach, Results};
 use dimloss::{Direction, MeanScore, MeasureSpec, Purpose};
 use dimloss_report::Details;
-use dimloss_report::verdict::{self, Claim, advantage, short_of, target};
-use dimloss_report::words::{counted, number, percent, plain, purpose_of};
+use dimloss_report::verdict::{self, Answer, Claim, advantage, short_of, target};
+use dimloss_report::words::{counted, number, percent, plain, purpose_of, sentence};
 use indexmap::IndexSet;
 
 /// The most measures that the table shows.
@@ -31,16 +31,19 @@ pub(crate) fn full(
     if let Some(caution) = advantage(verdict) {
         text += &format!("+ {caution}\n");
     }
+    if verdict.noise.is_some() {
+        text += "The noise is Gaussian, with this table's size and covariance: it has the axes, and no clusters or curves.\n";
+    }
     if let Some(share) = holdout {
         text += &format!("Scored on the {} of rows that the methods never saw.\n", percent(share));
     }
-    text + "\n" + &advice(verdict, details.lead_for_distances(verdict), details)
+    text + "\n" + &advice(results, dataset, details.lead_for_distances(verdict), details)
 }
 
 /// For a study of several data sets: the advice alone, for each.
 pub(crate) fn brief(results: &Results, details: &[Details]) -> String {
     let each = results.datasets.iter().zip(details).map(|(dataset, details)| {
-        format!("{}\n{}", first_line(dataset, None), advice(&dataset.verdict, None, details))
+        format!("{}\n{}", first_line(dataset, None), advice(results, dataset, None, details))
     });
     each.collect::<Vec<_>>().join("\n")
 }
@@ -50,23 +53,24 @@ fn first_line(dataset: &DatasetResult, label: Option<&str>) -> String {
     headline(&dataset.name, dataset.rows, dataset.features, label) + &intrinsic.unwrap_or_default()
 }
 
-/// The verdict's sentences, each over the commands that make its maps.
-fn advice(verdict: &Verdict, for_distances: Option<&Lead>, details: &Details) -> String {
-    let command = |claim: &Claim| {
-        let command = claim.dims.and_then(|dims| details.command(claim.method, dims));
-        command.map(|command| format!("    {command}\n")).unwrap_or_default()
-    };
-    let mut text = match (verdict::best(verdict), for_distances.map(verdict::for_distances)) {
-        (Err(no_winner), _) => format!("{no_winner}\n"),
-        (Ok(best), None) => format!("{best}\n{}", command(&best)),
-        (Ok(best), Some(other)) if other.method == best.method => {
-            format!("{best} {other}\n{}", command(&best))
-        }
-        (Ok(best), Some(other)) => format!("{best} {other}\n{}{}", command(&best), command(&other)),
-    };
-    text.extend(verdict::smallest(verdict).map(|claim| format!("{claim}\n{}", command(&claim))));
-    text.extend(verdict::findings(verdict).map(|finding| format!("Take care: {finding}.\n")));
-    text
+/// The verdict's answers, what could make them mislead, and the commands that make their maps.
+fn advice(
+    results: &Results,
+    dataset: &DatasetResult,
+    for_distances: Option<&Lead>,
+    details: &Details,
+) -> String {
+    let answers = verdict::answers(dataset, for_distances, results.settings.holdout.is_some());
+    let findings = verdict::findings(&dataset.verdict).map(|finding| ("Take care", sentence(&finding.text)));
+    let lines =
+        answers.iter().map(|answer| (answer.purpose.as_str(), answer.reply.to_string())).chain(findings);
+    let mut table = TextTable::default();
+    lines.for_each(|(purpose, words)| table.row([format!("{purpose}:"), words]));
+    let maps: IndexSet<(&str, usize)> =
+        answers.iter().filter_map(Answer::claim).flat_map(Claim::maps).collect();
+    let commands = maps.into_iter().filter_map(|(method, dims)| details.command(method, dims));
+    let commands: String = commands.map(|command| format!("    {command}\n")).collect();
+    format!("{table}{}{commands}", if commands.is_empty() { "" } else { "\n" })
 }
 
 fn cells_of<'a>(results: &'a Results, reach: &Reach) -> impl Iterator<Item = &'a Cell> {
@@ -128,9 +132,14 @@ fn method_table(results: &Results, dataset: &DatasetResult) -> TextTable {
         let name = format!("{}{}", reach.method, if reach.supervised { " *" } else { "" });
         row(name, &value, dims_needed(results, dataset, reach));
     }
-    let chance =
-        |measure: &str| dataset.chance.get(measure).map_or(String::new(), |&level| shown(measure, level));
-    row("chance".into(), &chance, String::new());
+    let on_noise = verdict.noise.iter().map(|noise| (format!("{} on noise", noise.method), &noise.scores));
+    for (name, levels) in on_noise.chain([("chance".into(), &dataset.chance)]) {
+        row(
+            name,
+            &|measure| levels.get(measure).map_or(String::new(), |&level| shown(measure, level)),
+            String::new(),
+        );
+    }
     table
 }
 

@@ -2,7 +2,7 @@
 
 use crate::args::Inspect;
 use crate::console::Console;
-use dimloss_app::text::{TextTable, first_few, printable};
+use dimloss_app::text::{TextTable, counted, first_few, printable};
 use dimloss_app::{InspectOutput, InspectRequest, IntrinsicDimensions, Result};
 use dimloss_io::{Source, json};
 use serde::Serialize;
@@ -21,6 +21,7 @@ pub(crate) fn run(args: Inspect) -> Result<()> {
         data: Source::new(&args.data),
         input: args.input.options(),
         run: args.run.options(),
+        counts_signal: true,
     };
     let found = request.execute(&console)?;
     let warnings = found.warnings.iter().map(|warning| format!("warning: {warning}"));
@@ -49,7 +50,12 @@ fn summary(source: &Source, Inspection { found, notes }: &Inspection) -> String 
         ("missing cells", Some(found.missing_cells.to_string())),
         ("repeated rows", Some(found.duplicate_rows.to_string())),
         ("constant columns", (!constant.is_empty()).then(|| first_few(constant))),
+        ("outlying rows", (!found.outliers.is_empty()).then(|| first_few(&found.outliers))),
         ("intrinsic dimension", Some(dimension)),
+        (
+            "above noise",
+            Some(found.signal_dimension.map_or("unknown".into(), |dims| counted(dims, "dimension"))),
+        ),
     ];
     let mut table = TextTable::default();
     for (name, fact) in facts {

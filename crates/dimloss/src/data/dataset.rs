@@ -125,6 +125,11 @@ impl Dataset {
         self.spelling.all(self.suspects.iter().chain(&outlying).chain(&swamping.flatten()))
     }
 
+    /// The rows that lie so far outside the rest that they would decide every map, the farthest first.
+    pub fn outliers(&self) -> Vec<usize> {
+        outliers::far_rows(&self.space).map(|(rows, _)| rows).unwrap_or_default()
+    }
+
     /// The names of the columns that never vary.
     pub fn constant_columns(&self) -> &[String] {
         &self.constant

@@ -1,4 +1,4 @@
-//! A table as it is analysed: its checks, its scaling, its metric and its intrinsic dimension.
+//! A table as it is analysed: its checks, its scaling, its metric, its dimensions and its twin in noise.
 
 pub(crate) mod checks;
 pub(crate) mod dataset;
@@ -8,3 +8,5 @@ pub(crate) mod intrinsic;
 pub(crate) mod metric;
 mod outliers;
 pub(crate) mod scaling;
+pub(crate) mod signal;
+mod twin;

@@ -46,8 +46,9 @@ fn distances_from_centre(space: &Space) -> Vec<f64> {
     values.row(medoid).to_vec()
 }
 
-/// Names the rows that lie far outside the rest. `name_row` says what the user calls a row.
-pub(crate) fn outlying_rows(space: &Space, name_row: &dyn Fn(usize) -> String) -> Option<Note> {
+/// The rows that lie far outside the rest, the farthest first, and how many times as far out as the bulk
+/// the nearest of them is.
+pub(crate) fn far_rows(space: &Space) -> Option<(Vec<usize>, f64)> {
     if space.len() < MIN_ROWS {
         return None;
     }
@@ -63,6 +64,12 @@ pub(crate) fn outlying_rows(space: &Space, name_row: &dyn Fn(usize) -> String) -
         Some(beyond(FAR)).filter(|far| 2.0 * squares(far) >= total).unwrap_or_else(|| beyond(EXTREME));
     rows.sort_by(|&a, &b| distances[b].total_cmp(&distances[a]));
     let times = (distances[*rows.last()?] / bulk).floor();
+    Some((rows, times))
+}
+
+/// Names the rows that lie far outside the rest. `name_row` says what the user calls a row.
+pub(crate) fn outlying_rows(space: &Space, name_row: &dyn Fn(usize) -> String) -> Option<Note> {
+    let (rows, times) = far_rows(space)?;
     let names: Vec<String> = rows.iter().map(|&row| name_row(row)).collect();
     let names = first_few(&names.iter().map(String::as_str).collect::<Vec<_>>());
     let (lie, they, them) = if rows.len() == 1 { ("lies", "it", "it") } else { ("lie", "they", "them") };

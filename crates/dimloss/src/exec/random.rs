@@ -20,6 +20,8 @@ pub(crate) enum Stream {
     Diagnosis,
     /// The landmarks and the noise of an audit.
     Audit,
+    /// The cells of a table's Gaussian twin.
+    Twin,
 }
 
 impl Stream {
@@ -30,6 +32,7 @@ impl Stream {
             Self::Fit => repeat as u64 + 1,
             Self::Restarts => (1 << 48) + repeat as u64,
             Self::Audit => u64::MAX - 8,
+            Self::Twin => u64::MAX - 20,
             Self::Tuning => u64::MAX - 1,
             Self::Holdout | Self::Diagnosis => u64::MAX,
         }

@@ -8,7 +8,7 @@ use super::info::{LOCAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
 use super::neighborhood::{check_non_neighbors, trust};
 use crate::error::Result;
-use crate::numeric::stats::argmax;
+use crate::numeric::stats::most_common;
 use crate::space::Labels;
 
 /// The start of an entry for a measure of the classes of each point's k nearest neighbours.
@@ -130,12 +130,7 @@ fn class_of(labels: &Labels, neighbor: &RankedNeighbor) -> Option<usize> {
 
 /// The most frequent class; of equals, the one met first.
 fn vote(labels: &Labels, voters: &[RankedNeighbor]) -> Option<usize> {
-    let mut votes = indexmap::IndexMap::<usize, f64>::new();
-    voters
-        .iter()
-        .filter_map(|voter| class_of(labels, voter))
-        .for_each(|class| *votes.entry(class).or_default() += 1.0);
-    argmax(votes.values().copied()).and_then(|winner| votes.get_index(winner)).map(|(&class, _)| class)
+    most_common(voters.iter().filter_map(|voter| class_of(labels, voter)))
 }
 
 fn distance_consistency(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {

@@ -17,6 +17,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     summary: "Keeps the distances that are short in the map, and tears what cannot lie flat.",
     source: "Demartines & Hérault 1997",
     preserves: "local distances",
+    full_name: Some("curvilinear component analysis"),
     default_up_to: 3_000,
     time: |n, d| n * n * (60.0 + 15.0 * d),
     paper: Some(|_| ":epochs=10".into()),
@@ -29,6 +30,7 @@ pub(super) const GEODESIC: MethodInfo = MethodInfo {
     summary: "CCA on the lengths of paths through the neighbour graph.",
     source: "Lee, Lendasse & Verleysen 2004",
     preserves: "local path lengths",
+    full_name: Some("curvilinear distance analysis"),
     time: INFO.time,
     ranges: &[NEIGHBORS, EPOCHS],
     ..MethodInfo::descent::<Cda>()

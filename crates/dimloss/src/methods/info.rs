@@ -87,6 +87,10 @@ pub struct MethodInfo {
     #[doc(hidden)]
     #[serde(skip)]
     pub for_dissimilarities: bool,
+    /// Its name in full, if its id also stands for a better-known method. Advice then gives both.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub full_name: Option<&'static str>,
     /// Whether its axes are eigenvectors, whose arbitrary signs are then fixed by a rule.
     #[serde(skip)]
     pub(crate) oriented: bool,
@@ -143,6 +147,7 @@ impl MethodInfo {
             default_up_to: 0,
             for_directions: false,
             for_dissimilarities: false,
+            full_name: None,
             oriented: true,
             fits_copies: false,
             max_landmarks: 2000,

@@ -91,6 +91,13 @@ pub fn argmax(values: impl IntoIterator<Item = f64>) -> Option<usize> {
         .map(|best| best.0)
 }
 
+/// The commonest of some classes; of equals, the one met first.
+pub fn most_common(classes: impl IntoIterator<Item = usize>) -> Option<usize> {
+    let mut votes = indexmap::IndexMap::<usize, f64>::new();
+    classes.into_iter().for_each(|class| *votes.entry(class).or_default() += 1.0);
+    argmax(votes.values().copied()).and_then(|winner| votes.get_index(winner)).map(|(&class, _)| class)
+}
+
 /// The least-squares non-decreasing fit to a sequence, by pooling adjacent violators.
 #[derive(Default)]
 pub struct Isotonic {

@@ -187,6 +187,11 @@ impl Space {
         Self { cache: self.cache.sibling(), ..Self::euclidean(points) }
     }
 
+    /// A [sibling](Self::sibling) whose `points` have the labels of this space's rows.
+    pub fn with_points(&self, points: Matrix) -> Self {
+        Self { labels: self.labels.clone(), ..self.sibling(points) }
+    }
+
     pub fn len(&self) -> usize {
         self.values.rows()
     }

@@ -43,11 +43,11 @@ pub(super) struct Design<'a> {
     /// How many of the plan's measures were asked for.
     asked: usize,
     /// The most dimensions that the training rows span.
-    full_dims: usize,
+    pub full_dims: usize,
     /// Whether curves and tables are kept at every dimension.
     all_tables: bool,
     repeats: usize,
-    fingerprint: Fingerprint,
+    pub fingerprint: Fingerprint,
 }
 
 /// All that the parameters which tuning finds for a method depend on.

@@ -1,5 +1,6 @@
 //! Compares methods × dimensions × measures on one or more data sets.
 
+mod advice;
 mod analysis;
 mod cell;
 mod cell_memory;
@@ -23,7 +24,8 @@ pub use analysis::guarded::{GuardedAnalysis, GuardedTest, Standing};
 #[doc(hidden)]
 pub use analysis::paper::SIGNIFICANCE;
 pub use analysis::paper::{CurveSummary, MeanLoss, PaperAnalysis, RankSumTest, Trend};
-pub use analysis::verdict::{Choice, Reach, Verdict};
+pub use analysis::verdict::labels::{LabelChoice, LabelTest};
+pub use analysis::verdict::{Choice, NoiseBaseline, Reach, Verdict};
 pub use cell::{Cell, Outcome, Scored};
 pub use options::{Study, Threshold};
 pub use results::{Analysis, DatasetResult, Map, Results, Settings, Time};
@@ -53,10 +55,10 @@ impl Study {
 
         let (mut by_dataset, mut maps) = (Vec::new(), Vec::new());
         for (design, records) in designs.iter().zip(&records) {
-            let verdict = verdict::decide(design, records, &run.for_cell(0));
-            maps.extend(maps::collect(design, records, &verdict, store, &run)?);
-            let leads = verdict::leads(design, records, &verdict);
-            by_dataset.push(DatasetResult::new(design, verdict, leads, &run.for_cell(0)));
+            let advice = advice::advise(design, records, store, &run)?;
+            maps.extend(maps::collect(design, records, &advice.verdict, store, &run)?);
+            let leads = verdict::leads(design, records, &advice.verdict);
+            by_dataset.push(DatasetResult::new(design, advice, leads, &run.for_cell(0)));
         }
         let cells: Vec<Cell> = records.into_iter().flatten().map(|record| record.cell).collect();
         let curves = Curves::new(&designs, &cells);

@@ -1,5 +1,6 @@
 //! The results of a study, as plain data. Their JSON is `results.json`.
 
+use super::advice::Advice;
 use super::analysis::guarded::GuardedAnalysis;
 use super::analysis::paper::PaperAnalysis;
 use super::analysis::verdict::Verdict;
@@ -9,7 +10,7 @@ use super::options::{Study, Threshold};
 use crate::note::{Note, Spelling};
 use crate::scoring::scores::Lead;
 use crate::scoring::topics::Topics;
-use crate::{Matrix, Metric, Run, Sampling, Scale, Value};
+use crate::{Matrix, Metric, Run, Sampling, Scale, Signal, Value};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -137,6 +138,12 @@ pub struct DatasetResult {
     pub k: usize,
     /// By the paper's recipe under its settings, else by likelihood; `None` if it has too few rows.
     pub intrinsic_dimension: Option<usize>,
+    /// The dimensions that stand above noise; `None` without coordinates, or with too few rows.
+    #[serde(default)]
+    pub signal_dimension: Option<usize>,
+    /// The spectrum and the floor from which they were counted.
+    #[serde(default)]
+    pub signal: Option<Signal>,
     /// 2, 3, the intrinsic dimension and the top, each moved to the nearest dimension that was run.
     pub key_dims: [usize; 4],
     /// What a map that knows nothing of the data would score, by measure.
@@ -154,7 +161,9 @@ pub struct DatasetResult {
 }
 
 impl DatasetResult {
-    pub(super) fn new(design: &Design, verdict: Verdict, leads: Vec<Lead>, run: &Run) -> Self {
+    pub(super) fn new(design: &Design, advice: Advice, leads: Vec<Lead>, run: &Run) -> Self {
+        let Advice { verdict, signal, notes } = advice;
+        let notes = [&design.notes[..], &notes].concat();
         let (data, mut chance) = (design.data, design.plan.chance(&design.data.space, run));
         chance.retain(|id, _| design.asked().iter().any(|measure| measure.as_str() == id));
         Self {
@@ -165,11 +174,13 @@ impl DatasetResult {
             metric: data.metric,
             k: design.plan.k,
             intrinsic_dimension: design.intrinsic_dimension,
+            signal_dimension: signal.as_ref().map(|signal| signal.dimension),
+            signal,
             key_dims: design.key_dims(),
             chance,
             verdict,
-            notes: run.spelling.all(&design.notes),
-            typed_notes: design.notes.clone(),
+            notes: run.spelling.all(&notes),
+            typed_notes: notes,
             leads,
         }
     }

@@ -1,5 +1,6 @@
 //! The library through its public interface. `../registry/` has the tests of every method and measure.
 
+mod advice;
 mod dissimilarities;
 mod hard_cases;
 mod interface;
@@ -8,8 +9,10 @@ mod large;
 mod measures;
 mod new_rows;
 mod optimising;
+mod planted;
 mod ranks;
 mod sampling;
+mod signal;
 mod study;
 #[allow(dead_code, reason = "shared with the registry's tests")]
 mod support;

@@ -134,12 +134,7 @@ impl Folder {
         let (mut files, mut names, mut listed) = (Vec::new(), Names::default(), Vec::new());
         for (dataset, rows) in results.datasets.iter().zip(rows) {
             for map in results.maps.iter().filter(|map| map.dataset == dataset.name) {
-                let stem = format!(
-                    "maps/{}-{}-{}d",
-                    plain(&map.dataset),
-                    plain(&map.method),
-                    map.coordinates.columns()
-                );
+                let stem = format!("maps/{}", map_stem(&map.dataset, &map.method, map.coordinates.columns()));
                 // A map of an earlier run may be among the inputs of this one.
                 let name = names.free(&stem, "csv", |name| self.is_input(name));
                 let bytes = map_csv(&map.coordinates, rows)?;
@@ -227,6 +222,11 @@ impl Names {
         let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
         names.find(|name| !is_taken(name) && self.0.insert(name.to_lowercase())).unwrap_or_default()
     }
+}
+
+/// The name of a map's file, without its extension.
+pub fn map_stem(dataset: &str, method: &str, dims: usize) -> String {
+    format!("{}-{}-{dims}d", plain(dataset), plain(method))
 }
 
 /// A name made safe for any file system.

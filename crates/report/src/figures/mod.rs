@@ -3,7 +3,7 @@
 pub(crate) mod export;
 
 use crate::charts::maps::{Colouring, gallery};
-use crate::charts::{FIGURE_WIDTH, PANEL_WIDTH, curves, diagnostics, paper, rankings};
+use crate::charts::{FIGURE_WIDTH, PANEL_WIDTH, curves, diagnostics, paper, rankings, spectrum};
 use crate::content::Content;
 use crate::draw::{Drawing, MethodStyles};
 use crate::summary::DatasetSummary;
@@ -42,6 +42,9 @@ pub(crate) fn all(content: &Content) -> Vec<Figure> {
             Some((format!("quality-{measure}"), curves::quality(summary, measure, styles, FIGURE_WIDTH)?))
         };
         add(summary.name, summary.measures.iter().filter_map(quality).collect());
+        let signal = summary.result.and_then(|result| result.signal.as_ref());
+        let spectrum = signal.and_then(|signal| spectrum::spectrum(signal, FIGURE_WIDTH));
+        add(summary.name, Vec::from_iter(spectrum.map(|drawing| ("spectrum".into(), drawing))));
         for maps in summary.maps().chunk_by(|a, b| a.dims == b.dims) {
             add(summary.name, of_maps(summary, maps, styles));
         }

@@ -1,7 +1,7 @@
 //! The sections of plots about one data set, with how to read each.
 
 use super::widgets::{responsive, view_picker};
-use crate::charts::{PANEL_WIDTH, curves, diagnostics};
+use crate::charts::{PANEL_WIDTH, curves, diagnostics, spectrum};
 use crate::draw::MethodStyles;
 use crate::summary::DatasetSummary;
 use crate::words::{measure_title, sentence, with_commas};
@@ -28,6 +28,11 @@ pub(super) fn curves(summary: &DatasetSummary, styles: &MethodStyles) -> Markup 
                 "Point at a name, or tap it, to pick out its line."
             }
             (view_picker("measure", "Measure", &views))
+        }
+        @if let Some(signal) = summary.result.and_then(|result| result.signal.as_ref()) {
+            h3 { "How many stand above noise?" }
+            p { "Keeping the nearest neighbours means keeping the noise that orders them. For most other uses, the axes above the floor are enough." }
+            (responsive("The spectrum and its noise floor", |width| spectrum::spectrum(signal, width)).unwrap_or_default())
         }
     }
 }

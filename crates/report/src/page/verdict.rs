@@ -3,11 +3,13 @@
 use super::widgets::copyable;
 use crate::content::Content;
 use crate::summary::{DatasetSummary, MapEntry};
-use crate::verdict::{self, Claim, advantage, criterion, goal, short_of, tied_with};
-use crate::words::{counted, format_score, listed, number, percent, sentence, with_commas};
+use crate::verdict::{self, Answer, Claim, Reply, advantage, criterion, goal, short_of, tied_with_in_full};
+use crate::words::{
+    counted, format_score, full_name, listed, number, percent, purpose_of, sentence, with_commas,
+};
 use dimloss::diagnosis::MapDiagnosis;
 use dimloss::note::Topic;
-use dimloss::study::{Results, SIGNIFICANCE, Verdict};
+use dimloss::study::{DatasetResult, FindingKind, Results, SIGNIFICANCE};
 use dimloss::{MeasureSpec, Purpose};
 use maud::{Markup, html};
 
@@ -20,7 +22,7 @@ pub(super) fn all(content: &Content) -> Markup {
                 @if several.is_some() { h3 { (summary.name) } }
                 p.aside { (data_description(summary)) }
                 @match summary.result {
-                    Some(result) => (of_comparison(summary, &result.verdict)),
+                    Some(result) => (of_comparison(summary, result)),
                     None => (of_given_maps(summary)),
                 }
                 (warnings(&cautions(summary)))
@@ -91,12 +93,22 @@ fn advice(summary: &DatasetSummary, claim: &Claim) -> Markup {
         _ => true,
     };
     let made = entry.filter(|entry| entry.method.is_some());
+    let on_noise = summary.result.and_then(|result| {
+        let (verdict, noise) = (&result.verdict, result.verdict.noise.as_ref()?);
+        let is_best = verdict.best.as_deref() == Some(claim.method) && claim.dims == Some(verdict.dims);
+        let value = *noise.scores.get(claim.measure).filter(|_| is_best)?;
+        let is_share = purpose_of(claim.measure) == Some(Purpose::Neighbors);
+        Some((&noise.method, if is_share { percent(value) } else { format_score(value) }))
+    });
     html! {
         div.advice {
             p.claim { (claim.before) b { (claim.method) } (claim.after) }
             p {
                 @if let Some(phrase) = entry.and_then(|entry| score_phrase(summary, entry, claim.measure)) {
                     (claim.method) " " (phrase) ". "
+                }
+                @if let Some((method, score)) = on_noise {
+                    "On Gaussian noise of the same size and spectrum, " (method) " gets " (score) ". "
                 }
                 @if entry.is_some_and(|entry| entry.optimises(claim.measure)) {
                     "Optimising gives it an advantage here, so look at its other scores too. "
@@ -106,21 +118,22 @@ fn advice(summary: &DatasetSummary, claim: &Claim) -> Markup {
             @for note in made.iter().flat_map(|entry| &entry.notes).filter(|note| bears_on_claim(note)) {
                 p.aside { "Note: " (sentence(note)) }
             }
-            @if let Some(command) = made.and_then(|entry| summary.details.command(entry.name, entry.dims)) {
+            @for command in claim.maps().filter_map(|(method, dims)| summary.details.command(method, dims)) {
                 (copyable(html! { code { (command) } }))
             }
         }
     }
 }
 
-fn of_comparison(summary: &DatasetSummary, verdict: &Verdict) -> Markup {
-    let for_distances = summary.details.lead_for_distances(verdict).map(verdict::for_distances);
+fn of_comparison(summary: &DatasetSummary, result: &DatasetResult) -> Markup {
+    let for_distances = summary.details.lead_for_distances(&result.verdict);
     html! {
-        @match verdict::best(verdict) {
-            Ok(claim) => (advice(summary, &claim)),
-            Err(no_winner) => p.claim { (no_winner) },
+        @for Answer { purpose, reply } in verdict::answers(result, for_distances, summary.held_out) {
+            @match reply {
+                Reply::Map(claim) => (advice(summary, &Claim { before: format!("{purpose}: {}", claim.before), ..claim })),
+                Reply::Words(words) => div.advice { p.claim { (purpose) ": " (words) } },
+            }
         }
-        @for claim in for_distances.into_iter().chain(verdict::smallest(verdict)) { (advice(summary, &claim)) }
     }
 }
 
@@ -198,7 +211,7 @@ fn cautions(summary: &DatasetSummary) -> Vec<String> {
         .warnings
         .iter()
         .cloned()
-        .chain(findings.map(Into::into))
+        .chain(findings.map(|finding| finding.text.clone()))
         .chain(others.into_iter().flatten())
         .collect()
 }
@@ -219,7 +232,7 @@ fn of_study(results: &Results) -> Markup {
     let most = wins.and_then(|wins| wins.values().max()).filter(|&&most| most > 0);
     html! {
         div.advice {
-            p.claim { "Over all the data sets, " b { (best.method) } " loses the least." }
+            p.claim { "Over all the data sets, " b { (best.method) } (full_name(&results.datasets[0].verdict, &best.method)) " loses the least." }
             p {
                 "Its mean loss is " (number(best.mean_loss, 3)) ", on a scale where 0 is perfect. "
                 @if !best.optimises.is_empty() { "It was optimised for " (listed(&best.optimises)) ". " }
@@ -252,10 +265,12 @@ fn overview(results: &Results) -> Markup {
                     th { button.link type="button" data-pick=(at) { (dataset.name) } }
                     td { (with_commas(dataset.rows)) " × " (with_commas(dataset.features)) }
                     td {
-                        @if let Some(best) = &verdict.best { (best) " in " (verdict.dims) "-D" } @else { "none" }
-                        (tied_with(&verdict.tied))
+                        @if verdict::finding(verdict, FindingKind::NoStructure).is_some() { "none: no structure" }
+                        @else if let Some(best) = &verdict.best {
+                            (best) (full_name(verdict, best)) " in " (verdict.dims) "-D" (tied_with_in_full(verdict, &verdict.tied))
+                        } @else { "none" }
                     }
-                    td { @if let Some(least) = &verdict.smallest { (least.method) " in " (least.dims) "-D" } @else { "not reached" } }
+                    td { @if let Some(least) = &verdict.smallest { (least.method) (full_name(verdict, &least.method)) " in " (least.dims) "-D" } @else { "not reached" } }
                 }
             } }
         } }

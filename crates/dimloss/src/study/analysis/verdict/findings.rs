@@ -12,6 +12,23 @@ use crate::{Run, note};
 const HARMLESS_SHARE: f64 = 0.01;
 /// Ties that decide more than this share are mentioned however clear the verdict is.
 const SERIOUS_SHARE: f64 = 0.05;
+/// A map with this share of the data's dimensions is hardly a reduction.
+const NEARLY_ALL: f64 = 0.8;
+
+/// The finding that the smallest map is about as wide as the data, if the `choices` show that.
+pub(super) fn on_no_reduction(design: &Design, verdict: &Verdict, choices: &[Choice]) -> Option<Finding> {
+    let (smallest, width) = (verdict.smallest.as_ref()?.dims, design.full_dims);
+    // Dimensions that were not tried might have been enough.
+    let most_failed = choices.iter().map(|choice| choice.dims).filter(|&dims| dims < smallest).max()?;
+    let is_known = design.data.space.width().is_some();
+    (is_known && (most_failed + 1) as f64 >= NEARLY_ALL * width as f64).then(|| {
+        let text = format!(
+            "no real reduction that was tried is within the loss budget: that takes {smallest} dimensions, and \
+             the rows span no more than {width}"
+        );
+        Finding::new(FindingKind::NoReduction, text)
+    })
+}
 
 /// The finding on tied distances, if they could change `verdict`, which was picked from `choices`.
 pub(super) fn on_ties(design: &Design, verdict: &Verdict, choices: &[Choice], run: &Run) -> Option<Finding> {

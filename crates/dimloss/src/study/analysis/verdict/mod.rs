@@ -1,6 +1,7 @@
 //! Which method loses the least, and how few dimensions are enough.
 
 pub(in crate::study) mod findings;
+pub(in crate::study) mod labels;
 
 use super::ties;
 use crate::audit::finding::Finding;
@@ -10,7 +11,9 @@ use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
 use crate::study::competitor::Competitor;
 use crate::study::design::Design;
 use crate::{MeasureSpec, Run};
+use labels::{LabelChoice, LabelTest};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The advice for one data set. A method that sees the labels wins it only on held-out rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,11 +33,36 @@ pub struct Verdict {
     pub smallest: Option<Choice>,
     /// What came nearest, if nothing is within the budget.
     pub closest: Option<Choice>,
+    /// Like `smallest`, among the methods that learn a function, and so place new rows as they do fitted ones.
+    #[serde(default)]
+    pub smallest_parametric: Option<Choice>,
+    /// What the best method scores on Gaussian noise of the data's size and spectrum.
+    #[serde(default)]
+    pub noise: Option<NoiseBaseline>,
+    /// The smallest map whose accuracy on new rows is within a standard error of the best, the whole table's
+    /// included, and clearly better than guessing. If there is none, `label_test` says why.
+    #[serde(default)]
+    pub for_labels: Option<LabelChoice>,
+    /// How well the labels can be told; `None` without labels or coordinates, or with too few labelled rows.
+    #[serde(default)]
+    pub label_test: Option<LabelTest>,
     /// How far each method gets.
     pub methods: Vec<Reach>,
     /// What could make this advice mislead.
     #[serde(default)]
     pub findings: Vec<Finding>,
+}
+
+/// The scores of a map of noise, in the verdict's lowest dimension.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NoiseBaseline {
+    /// The best method, or one that stands in for a map that was made elsewhere.
+    pub method: String,
+    /// The quality by the deciding measure.
+    pub quality: f64,
+    /// The value of each measure that was asked for and needs no labels, and of the deciding one.
+    pub scores: BTreeMap<String, f64>,
 }
 
 /// A method in a dimension.
@@ -115,8 +143,18 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
     };
     let best_of = |among: &[&Choice]| argmax(among.iter().map(quality)).map(|best| among[best].clone());
 
-    let enough = choices.iter().find(|choice| within_budget(choice.quality, max_loss));
-    let smallest = enough.and_then(|first| best_of(&at(first.dims)));
+    let smallest_of = |eligible: &dyn Fn(&Choice) -> bool| {
+        let first =
+            choices.iter().find(|choice| eligible(choice) && within_budget(choice.quality, max_loss))?;
+        best_of(&Vec::from_iter(at(first.dims).into_iter().filter(|choice| eligible(choice))))
+    };
+    let smallest = smallest_of(&|_| true);
+    let smallest_parametric = smallest_of(&|choice| {
+        design
+            .competitor(&choice.method)
+            .and_then(Competitor::method)
+            .is_some_and(|method| method.info().parametric)
+    });
     let closest = best_of(&choices.iter().collect::<Vec<_>>()).filter(|_| smallest.is_none());
     let lowest = at(design.lowest());
     let best = best_of(&lowest).map(|best| best.method);
@@ -133,9 +171,14 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
         tied,
         smallest,
         closest,
+        smallest_parametric,
+        noise: None,
+        for_labels: None,
+        label_test: None,
         methods,
         findings: Vec::new(),
     };
+    verdict.findings.extend(findings::on_no_reduction(design, &verdict, &choices));
     verdict.findings.extend(findings::on_ties(design, &verdict, &choices, run));
     verdict
 }

@@ -1,0 +1,140 @@
+//! Completes a verdict with what no cell can tell: what noise would score, how many dimensions stand above
+//! noise, and which map tells the labels. A part that cannot be had leaves a note, and the rest stands.
+
+use super::analysis::verdict::labels::{self, Candidate, LabelAnswer};
+use super::analysis::verdict::{self, NoiseBaseline, Verdict};
+use super::cell::{CellOutput, Fingerprint, MAX_PLOTTED_DIMS, Record};
+use super::competitor::{Competitor, CompetitorKind};
+use super::design::Design;
+use super::evaluate::{CellInputs, Evaluator};
+use super::store::{CellStore, load_or_compute_if};
+use super::task::{BoundTask, Measures};
+use crate::data::signal::{self, Signal};
+use crate::error::{Fault, Result};
+use crate::note;
+use crate::note::Note;
+use crate::scoring::plan::Plan;
+use crate::{MethodSpec, Run};
+use serde::Serialize;
+
+/// Up to this many rows, a method stands in on noise for a map that was made elsewhere.
+const MAX_ROWS_FOR_STAND_IN: usize = 20_000;
+
+pub(super) struct Advice {
+    pub verdict: Verdict,
+    pub signal: Option<Signal>,
+    pub notes: Vec<Note>,
+}
+
+pub(super) fn advise(
+    design: &Design,
+    records: &[Record],
+    store: Option<&dyn CellStore>,
+    run: &Run,
+) -> Result<Advice> {
+    const PARTS: usize = 3;
+    run.begin("checking against noise", PARTS);
+    let (quiet, mut notes) = (&run.for_cell(0), Vec::new());
+    let mut verdict = verdict::decide(design, records, quiet);
+
+    let signal =
+        or_note(signal::estimate(design.data, quiet), "count of dimensions above noise", &mut notes)?;
+    notes.extend(signal.iter().flat_map(|signal| &signal.notes).cloned().map(Note::from));
+    run.advance(1);
+    verdict.noise = or_note(on_noise(design, &verdict, store, quiet), "score on noise", &mut notes)?;
+    run.advance(1);
+    if let Some(answer) = or_note(for_labels(design, store, quiet), "map for the labels", &mut notes)? {
+        notes.extend(answer.note.map(Note::from));
+        (verdict.label_test, verdict.for_labels) = (Some(answer.test), answer.choice);
+    }
+    run.advance(1);
+    Ok(Advice { verdict, signal, notes })
+}
+
+/// Turns the failure of a `part` into a note. A store that cannot be written still ends the study.
+fn or_note<T>(found: Result<Option<T>>, part: &str, notes: &mut Vec<Note>) -> Result<Option<T>> {
+    found.or_else(|fault| {
+        if matches!(fault, Fault::Storage(_)) {
+            return Err(fault);
+        }
+        notes.push(note!("there is no {part}: {}", fault.note()));
+        Ok(None)
+    })
+}
+
+/// The scores of the best method on the data's Gaussian twin, made and scored as its own cell was.
+fn on_noise(
+    design: &Design,
+    verdict: &Verdict,
+    store: Option<&dyn CellStore>,
+    run: &Run,
+) -> Result<Option<NoiseBaseline>> {
+    let best = verdict.best.as_deref().and_then(|best| design.competitor(best));
+    let Some(best) = best.filter(|_| design.data.space.is_euclidean()) else { return Ok(None) };
+    let stand_in;
+    let competitor = if best.method().is_some() {
+        best
+    } else if design.data.rows() <= MAX_ROWS_FOR_STAND_IN {
+        let name = if verdict.dims <= MAX_PLOTTED_DIMS { "tsne" } else { "pca" };
+        let kind = CompetitorKind::Method(MethodSpec::parse(name)?);
+        stand_in = Competitor { name: name.into(), kind, tuned: false };
+        &stand_in
+    } else {
+        return Err(Fault::Data(note!("{} cannot be fitted to noise, as it was made elsewhere", best.name)));
+    };
+    let BoundTask { task, inputs, .. } = design.task(0, competitor, vec![verdict.dims], 0, run);
+    let mut spec = task.cell(verdict.dims, 0, Measures::All, inputs, run);
+    spec.data = blake3::derive_key("gaussian twin", &spec.data);
+    spec.plan.measures.retain(|measure| {
+        let judges_noise = !measure.info().is_table() && !measure.info().needs_labels;
+        measure.as_str() == verdict.by || judges_noise && spec.asked.iter().any(|id| id == measure.as_str())
+    });
+    let evaluate = || -> Result<CellOutput> {
+        let twin = design.data.gaussian_twin(run)?;
+        let run = run.holding(twin.bytes());
+        run.afford("the split of a table of noise", design.plan.bytes())?;
+        let plan = Plan::new(&spec.plan, &twin.space, &run)?;
+        let inputs = CellInputs { data: &twin, plan: &plan, custom: None, given: None };
+        let mut output = Evaluator::new(inputs, &task.dims).evaluate(&spec, &run.holding(plan.bytes()));
+        if let CellOutput::Scored(scored) = &mut output {
+            scored.coordinates = None;
+        }
+        Ok(output)
+    };
+    let compute = || evaluate().unwrap_or_else(|fault| CellOutput::Skipped(fault.note().clone()));
+    let scores = match load_or_compute_if(store, &spec, compute, CellOutput::is_lasting)? {
+        CellOutput::Scored(output) => output.numbers.scores,
+        CellOutput::Skipped(reason) => return Err(Fault::Data(reason)),
+    };
+    Ok(scores.get(&verdict.by).and_then(|score| score.quality).map(|quality| NoiseBaseline {
+        method: competitor.name.clone(),
+        quality,
+        scores: scores.iter().filter_map(|(measure, score)| Some((measure.clone(), score.value?))).collect(),
+    }))
+}
+
+/// All that the test of the labels depends on.
+#[derive(Serialize)]
+struct LabelKey<'a> {
+    data: Fingerprint,
+    label_methods: Vec<[&'a str; 2]>,
+    k: usize,
+    seed: u64,
+    memory: u64,
+}
+
+fn for_labels(design: &Design, store: Option<&dyn CellStore>, run: &Run) -> Result<Option<LabelAnswer>> {
+    let candidates: Vec<Candidate> = labels::candidates(design)?;
+    let key = LabelKey {
+        data: design.fingerprint,
+        label_methods: candidates.iter().map(|(name, method)| [name.as_str(), method.as_str()]).collect(),
+        k: design.plan.k,
+        seed: run.seed,
+        memory: run.memory,
+    };
+    let test = || {
+        labels::cross_validate(&design.data.space, &candidates, key.k, run)
+            .map_err(|fault| fault.note().clone())
+    };
+    load_or_compute_if(store, &key, test, |answer| matches!(answer, Ok(Some(_))))?.map_err(Fault::Data)
+}
