@@ -5,6 +5,7 @@ import sys
 import fitting
 import kernels
 import methods
+import preparing
 import scoring
 from harness import WORK
 
@@ -26,6 +27,8 @@ CASES = [
     scoring.curve,
     scoring.reading,
     scoring.million,
+    preparing.counts,
+    preparing.million_cells,
     kernels.kernels,
 ]
 

@@ -38,7 +38,7 @@ from dataclasses import KW_ONLY, dataclass
 from ._estimator import Estimator
 '''
 SHARED = """\
-scale, metric, threads, memory, quiet
+prepare, scale, metric, threads, memory, quiet
     As the options of `dimloss.embed`.
 random_state
     The seed; None draws one from NumPy.

@@ -25,6 +25,8 @@ from ._maps import inspect as inspect
 from ._maps import intrinsic_dimension as intrinsic_dimension
 from ._maps import refine as refine
 from ._maps import tune as tune
+from ._prepare import Prepared as Prepared
+from ._prepare import prepare as prepare
 from ._request import DimlossWarning as DimlossWarning
 from ._scoring import Scores as Scores
 from ._scoring import score as score
@@ -54,5 +56,5 @@ else:
 
 
 # A pickle names its class's module. With the public one named, a class can move between private modules.
-for _public in (Audit, Comparison, DimlossWarning, Model, Scores):
+for _public in (Audit, Comparison, DimlossWarning, Model, Prepared, Scores):
     _public.__module__ = __name__

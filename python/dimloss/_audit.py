@@ -41,6 +41,10 @@ class Audit:
         The islands that a reader sees, largest first.
     groups
         How many groups with clear gaps between them the data has.
+    features
+        How well each column of the table, used or not, can be read off the map: its `name` and `r2`, best first.
+    markers
+        For each `group`, the `columns` that most set it apart, with Cohen's d as their `effect`.
     scores
         The map's values, by measure.
     notes
@@ -54,6 +58,8 @@ class Audit:
         self.confirmed: list[str] = own["confirmed"]
         self.islands: list[Island] = own["islands"]
         self.groups: int = own["groups"]
+        self.features: list[dict[str, Any]] = own["features"]
+        self.markers: list[dict[str, Any]] = own["markers"]
         values = {measure: score.get("value") for measure, score in own["scores"].items()}
         self.scores: dict[str, float] = {measure: value for measure, value in values.items() if value is not None}
         self.notes: list[str] = own["notes"]
@@ -114,6 +120,6 @@ def audit(
         The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
     """
     request = Request(options, MapOptions)
-    request.add_data(data)
+    request.add_data(data, with_annotations=True)
     request.add_map(map)
     return Audit(request.run(_core.audit, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures))

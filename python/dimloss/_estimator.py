@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from ._options import Metric, Options, Scale
+from ._prepare import prepare
 from ._request import Request, warn
 from ._sklearn import Base
 from ._stored import Model
@@ -27,6 +28,7 @@ _SURELY_DIMENSIONS = 3
 class Estimator(Base):
     n_components: int = 2
     _: KW_ONLY
+    prepare: str | None = None
     scale: Scale = "none"
     metric: Metric = "euclidean"
     random_state: int | np.random.RandomState | None = 0
@@ -59,7 +61,7 @@ class Estimator(Base):
     def fit(self, X: Table, y: Any = None) -> Self:
         """Make the map of X, and the model that places new rows. Only a supervised method looks at y."""
         table, options = self._input(X, y, fitting=True)
-        options |= {"scale": self.scale, "metric": self.metric, "seed": self._seed()}
+        options |= {"prepare": self.prepare, "scale": self.scale, "metric": self.metric, "seed": self._seed()}
         dims: object = self.n_components
         if self._takes_share and isinstance(dims, Real) and 0 < float(dims) < 1:
             dims = self._dims_for_share(float(dims), table, options)
@@ -68,7 +70,7 @@ class Estimator(Base):
         self.embedding_: Array = fit.map
         self.params_: dict[str, Any] = fit.params
         self.diagnostics_: dict[str, float] = fit.diagnostics
-        self.n_features_in_ = len(self.model_.columns)
+        self.n_features_in_ = len(self.model_.columns) + len(self.model_.categories)
         if "iterations" in fit.diagnostics:
             self.n_iter_ = int(fit.diagnostics["iterations"])
         return self
@@ -84,7 +86,10 @@ class Estimator(Base):
         options = options | {"quiet": True}
         # A file's shape is known only once it has been read.
         first = self._embed(table, 1, options)
-        every = self._embed(table, min(len(first.model.columns), len(first.map) - 1), options)
+        width = len(first.model.columns)
+        if self.prepare:
+            width = prepare(table, **options).shape[1]
+        every = self._embed(table, min(width, len(first.map) - 1), options)
         held = np.cumsum(every.map.var(axis=0))
         return min(int(np.searchsorted(held / held[-1], share, side="right")) + 1, len(held))
 
@@ -112,7 +117,7 @@ class Estimator(Base):
                 self.__dict__.pop("feature_names_in_", None)
                 self._by_position = False
         else:
-            values, y = self._validated(X, y, fitting)
+            values, y = self._validated(X, y, fitting, raw=self._takes_categories(X))
             table, options["label"], options["id"] = frame_of(values), "none", "none"
             names = self._column_names(X, fitting)
             # To the reader of tables, these names mean no column, or the column of labels.
@@ -121,6 +126,10 @@ class Estimator(Base):
         if self._supervised and y is not None:
             options["label"] = np.asarray(y)
         return table, options
+
+    def _takes_categories(self, X: Table) -> bool:
+        """Whether X may hold categories or gaps, which scikit-learn's checks would refuse."""
+        return self.metric == "gower" or bool(self.prepare and column_names(X))
 
     def _column_names(self, X: Table, fitting: bool) -> list[str]:
         """As in scikit-learn, new columns go by their position unless the fitted ones were named by strings."""
@@ -150,7 +159,7 @@ class Estimator(Base):
 
     def _spec_within(self, options: Mapping[str, Any]) -> str:
         """The estimator's spec in a comparison, where all methods share the data's preparation and the seed."""
-        for own, shared in [("scale", "scale"), ("metric", "metric"), ("random_state", "seed")]:
+        for own, shared in [("prepare", "prepare"), ("scale", "scale"), ("metric", "metric"), ("random_state", "seed")]:
             value = getattr(self, own)
             if value not in (None, getattr(Estimator, own), options.get(shared)):
                 raise ValueError(f"{self!r} has a {own} of its own; give compare {shared}={value!r} instead")

@@ -61,7 +61,7 @@ class PCA(Estimator):
     n_components
         The number of dimensions.
         Between 0 and 1, it is the share of the variance to keep.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -96,7 +96,7 @@ class LDA(Estimator):
         The number of dimensions.
     complete
         Whether the principal axes of what is left follow the discriminants.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -134,7 +134,7 @@ class GaussianKernelPCA(Estimator):
         The kernel's width, in the data's units; by default the median distance.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -174,7 +174,7 @@ class PolynomialKernelPCA(Estimator):
         The constant added to each inner product, from 0.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -215,7 +215,7 @@ class Isomap(Estimator):
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -258,7 +258,7 @@ class LLE(Estimator):
         The ridge on each local fit, as a share of its trace.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -301,7 +301,7 @@ class LaplacianEigenmaps(Estimator):
         The width of the weights exp(−δ²/2σ²), in units of the graph's longest edge.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -345,7 +345,7 @@ class DiffusionMap(Estimator):
         The walk's length: each axis is scaled by its eigenvalue to this power.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -389,7 +389,7 @@ class MVU(Estimator):
         The relative duality gap at which the solver stops.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -428,7 +428,7 @@ class Sammon(Estimator):
         The most iterations; the descent usually converges well before.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -466,7 +466,7 @@ class CCA(Estimator):
         How many times each point is pinned, up to 65,535.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -513,7 +513,7 @@ class TSNE(Estimator):
         The most iterations after the exaggeration; by default 3,000, and 500 for barnes_hut, which uses them all.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -553,7 +553,7 @@ class ClassicalMDS(Estimator):
         The number of dimensions.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -592,7 +592,7 @@ class MDS(Estimator):
         The most iterations; the descent usually converges well before.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -634,7 +634,7 @@ class NonmetricMDS(Estimator):
         jaccard, gower and precomputed it is a million over n², from 1 to 20.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -677,7 +677,7 @@ class LocalMDS(Estimator):
         How many times each point is pinned, up to 65,535.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -720,7 +720,7 @@ class GNLM(Estimator):
         The most iterations; the descent usually converges well before.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -764,7 +764,7 @@ class CDA(Estimator):
         How many times each point is pinned, up to 65,535.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -806,7 +806,7 @@ class HessianLLE(Estimator):
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -847,7 +847,7 @@ class LTSA(Estimator):
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -890,7 +890,7 @@ class LLC(Estimator):
         In place of n_neighbors: the distance within which points are neighbours.
     reg
         The ridge on each local fit, as a share of its trace.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -931,7 +931,7 @@ class SNE(Estimator):
         The most iterations; the descent usually converges well before.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -974,7 +974,7 @@ class NeRV(Estimator):
         The most iterations; the descent usually converges well before.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1016,7 +1016,7 @@ class MultiscaleTSNE(Estimator):
         The most iterations; the descent usually converges well before.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1069,7 +1069,7 @@ class UMAP(Estimator):
         The weight of that repulsion, up to 100.
     set_op_mix_ratio
         From 0, which joins only mutual neighbours, to 1, which joins any.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1114,7 +1114,7 @@ class SOM(Estimator):
         About how many prototypes the grid has; by default n/2, from 16 to 1,024.
     epochs
         The passes over the rows.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1156,7 +1156,7 @@ class Isotop(Estimator):
         How many times a point is drawn around each row.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1198,7 +1198,7 @@ class GTM(Estimator):
         The precision of the prior on the weights, for data of unit variance. More makes a flatter sheet.
     max_iter
         The most iterations.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1237,7 +1237,7 @@ class PrincipalCurve(Estimator):
         The share of the rows that each point of the curve is fitted to, from 0 to 1. Less bends more.
     max_iter
         The most iterations.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1278,7 +1278,7 @@ class Autoencoder(Estimator):
         How many batches of 64 rows it learns from.
     learning_rate
         Adam's rate at the start; it falls to 0.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1313,7 +1313,7 @@ class TruncatedSVD(Estimator):
     ----------
     n_components
         The number of dimensions.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1344,7 +1344,7 @@ class Truncate(Estimator):
     ----------
     n_components
         The number of dimensions.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1375,7 +1375,7 @@ class RandomProjection(Estimator):
     ----------
     n_components
         The number of dimensions.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1409,7 +1409,7 @@ class ICA(Estimator):
         The most iterations. Sources that are close to normal may never settle.
     tol
         It has converged once no axis turns by more than this, as 1 − cosine.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1445,7 +1445,7 @@ class NMF(Estimator):
         The number of dimensions.
     max_iter
         The most iterations.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1485,7 +1485,7 @@ class LPP(Estimator):
         In place of n_neighbors: the distance within which points are neighbours.
     sigma
         The width of the weights exp(−δ²/2σ²), in units of the graph's longest edge.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1526,7 +1526,7 @@ class NPE(Estimator):
         In place of n_neighbors: the distance within which points are neighbours.
     reg
         The ridge on each local fit, as a share of its trace.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1567,7 +1567,7 @@ class PaCMAP(Estimator):
         The mid-near pairs for each near one, up to 10.
     fp_ratio
         The far pairs for each near one, up to 10.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.
@@ -1610,7 +1610,7 @@ class RankMap(Estimator):
         The weight of trustworthiness in q_t; by default 0.5.
     steps
         The steps of the descent; by default from 1,500 for a small picture down to 150.
-    scale, metric, threads, memory, quiet
+    prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
         The seed; None draws one from NumPy.

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, TypedDict
 from numpy.typing import ArrayLike
 
 FilePath: TypeAlias = str | os.PathLike[str]
-Scale: TypeAlias = Literal["none", "standard", "minmax"]
+Scale: TypeAlias = Literal["none", "standard", "minmax", "robust"]
 Metric: TypeAlias = Literal[
     "euclidean", "cosine", "correlation", "manhattan", "braycurtis", "jaccard", "gower", "precomputed"
 ]
@@ -23,8 +23,9 @@ class Options(TypedDict, total=False):
     vectors: str | int
     booleans: Literal["numbers", "text"]
     transpose: bool
-    missing: Literal["error", "drop-rows", "drop-columns", "mean"]
+    missing: Literal["error", "drop-rows", "drop-columns", "mean", "median"]
     missing_code: str | float | Iterable[str | float]
+    prepare: str | Iterable[str] | None
     scale: Scale
     metric: Metric
     format: str

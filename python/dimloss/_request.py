@@ -63,14 +63,16 @@ class Request:
         self.progress: Callable[[str, int, int], None] | None = None
         self.notes: list[str] = []
 
-    def _source(self, table: Table, expression: str, name: str | None) -> Source:
+    def _source(self, table: Table, expression: str, name: str | None, with_annotations: bool = False) -> Source:
         if is_path(table):
             return Source(expression if name else literal(os.fspath(table)), name, os.fspath(table))
         wanted = [str(self.keywords.get(role)) for role in ("label", "id")]
-        return Source(expression, name or None, frame_of(table, wanted))
+        return Source(expression, name or None, frame_of(table, None if with_annotations else wanted))
 
-    def add_data(self, table: Table, expression: str = "data", name: str | None = None) -> None:
-        self.data.append(self._source(table, expression, name))
+    def add_data(
+        self, table: Table, expression: str = "data", name: str | None = None, with_annotations: bool = False
+    ) -> None:
+        self.data.append(self._source(table, expression, name, with_annotations))
         if self.has_label_array:
             if self.keywords.get("label_file"):
                 raise ValueError("with label_file=, label= names a column of that file; give the labels or the file")

@@ -18,7 +18,9 @@ except ImportError:
 if TYPE_CHECKING or _INSTALLED:
 
     class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-        def _validated(self, X: Table, y: Any, fitting: bool) -> tuple[Table, Any]:
+        def _validated(self, X: Table, y: Any, fitting: bool, raw: bool) -> tuple[Table, Any]:
+            if raw:
+                return validate_data(self, X, reset=fitting, skip_check_array=True), y
             tags = self.__sklearn_tags__()
             rules = {"reset": fitting, "accept_sparse": "csr", "dtype": np.float64, "ensure_min_samples": 1 + fitting}
             if fitting and tags.target_tags.required:
@@ -44,7 +46,7 @@ else:
             vars(self).update(params)
             return self
 
-        def _validated(self, X: Table, y: Any, fitting: bool) -> tuple[Table, Any]:
+        def _validated(self, X: Table, y: Any, fitting: bool, raw: bool) -> tuple[Table, Any]:
             return X, y
 
         def _check_fitted(self) -> None:

@@ -118,11 +118,21 @@ class Model:
 
     @property
     def columns(self) -> list[str]:
-        """The columns that the model was fitted on: their names, or their positions from 1."""
+        """The columns of numbers that the model was fitted on: their names, or their positions from 1."""
         return self._core.columns
 
+    @property
+    def categories(self) -> list[str]:
+        """The columns of categories that the model needs too."""
+        return self._core.categories
+
+    @property
+    def preparation(self) -> list[str]:
+        """The specs of the steps with which the model prepares rows."""
+        return self._core.preparation
+
     def transform(self, data: Table, **options: Unpack[Options]) -> Array:
-        """Place new rows, which are not yet scaled. Columns are matched by name if both sides have names."""
+        """Place new rows, which are raw. Columns are matched by name if both sides have names."""
         request = Request(options, Options)
         request.add_data(data)
         return request.run(lambda request: _core.transform(request, self._core))

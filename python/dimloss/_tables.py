@@ -17,12 +17,38 @@ Table: TypeAlias = Any
 """An array, a data frame, a SciPy sparse matrix, an AnnData or a path."""
 
 
+class Entries:
+    """The stored cells of a SciPy matrix. The core asks for a chunk at a time, so they are never copied whole."""
+
+    CHUNK = 1 << 18
+
+    def __init__(self, matrix: Any) -> None:
+        if matrix.dtype.kind not in "biuf":
+            raise ValueError(f"the array's type is {matrix.dtype}, and real numbers are needed")
+        self.matrix = matrix if matrix.format in ("csr", "csc", "coo") else matrix.tocsr()
+
+    def chunk(self, index: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Array] | None:
+        """The rows, the columns and the values of one chunk, or None after the last."""
+        matrix = self.matrix
+        start, end = index * self.CHUNK, min((index + 1) * self.CHUNK, matrix.nnz)
+        if start >= end:
+            return None
+        if matrix.format == "coo":
+            rows, columns = matrix.row[start:end], matrix.col[start:end]
+        else:
+            first, last = np.searchsorted(matrix.indptr, [start, end - 1], side="right") - 1
+            lengths = np.diff(np.clip(matrix.indptr[first : last + 2], start, end))
+            lines, places = np.repeat(np.arange(first, last + 1), lengths), matrix.indices[start:end]
+            rows, columns = (lines, places) if matrix.format == "csr" else (places, lines)
+        return rows.astype(np.uint32), columns.astype(np.uint32), matrix.data[start:end].astype(np.float64)
+
+
 @dataclass
 class Frame:
     shape: tuple[int, int]
     values: Array
-    places: NDArray[np.uint64] | None = None
-    """If the table is sparse: the place of each value among all the cells, row after row."""
+    entries: Entries | None = None
+    """The numbers in the place of `values`, if the table is sparse."""
     names: list[str] | None = None
     texts: list[tuple[int, list[str], bool]] = field(default_factory=list)
     """Each text column's place, its cells, and whether they are categories."""
@@ -31,6 +57,8 @@ class Frame:
     """The place of each column whose cells are vectors, and those as the rows of an array."""
     index: tuple[str, list[str]] | None = None
     side: list[tuple[str, list[str]]] = field(default_factory=list)
+    components: str | None = None
+    """How to name the principal components that are stored beside the numbers."""
 
     def add_labels(self, labels: Any) -> str:
         """Returns the name that the labels were given."""
@@ -95,8 +123,8 @@ def floats(table: Any) -> Array:
     return np.require(numbers if array.ndim == 2 else numbers[:, None], np.float64, ["C", "A", "E"])
 
 
-def frame_of(table: Table, wanted: Collection[str] = ()) -> Frame:
-    """`wanted` names the columns of an AnnData's `obs` that may be needed."""
+def frame_of(table: Table, wanted: Collection[str] | None = ()) -> Frame:
+    """`wanted` names the columns of an AnnData's `obs` that may be needed; None stands for all."""
     if isinstance(table, Frame):
         return table
     if is_a(table, "anndata", "AnnData"):
@@ -111,9 +139,8 @@ def frame_of(table: Table, wanted: Collection[str] = ()) -> Frame:
             frame.index = None
         return frame
     if is_sparse(table):
-        cells = (table if table.ndim == 2 else table.reshape(-1, 1)).tocoo()
-        places = cells.row.astype(np.uint64) * np.uint64(cells.shape[1]) + cells.col.astype(np.uint64)
-        return Frame(cells.shape, floats(cells.data), places)
+        matrix = table if table.ndim == 2 else table.reshape(-1, 1)
+        return Frame(matrix.shape, np.empty(0), Entries(matrix))
     values = floats(table)
     return Frame((values.shape[0], values.shape[1]), values)
 
@@ -175,13 +202,14 @@ def _of_pandas(table: Any) -> Frame:
     )
 
 
-def _of_anndata(table: Any, wanted: Collection[str]) -> Frame:
+def _of_anndata(table: Any, wanted: Collection[str] | None) -> Frame:
     matrix = (table.to_memory() if table.isbacked else table).X
     if matrix is None:
         raise ValueError("the AnnData has no X; pass one of its layers or of its obsm")
     frame = frame_of(matrix)
     frame.names, frame.index = _texts(table.var_names), ("id", _texts(table.obs_names))
-    needed = {name.lower() for name in [*wanted, "class", "label"]}
+    frame.components = 'its .obsm["X_pca"]' if "X_pca" in table.obsm else None
+    needed = {name.lower() for name in [*(map(str, table.obs) if wanted is None else wanted), "class", "label"]}
     frame.side = [
         (str(name), _texts(column) if str(name).lower() in needed else [])
         for name, column in table.obs.items()

@@ -2,7 +2,7 @@
 
 use crate::errors::raised;
 use dimloss::Matrix;
-use dimloss_io::{Annotation, Frame, Numbers, Text, VectorColumn};
+use dimloss_io::{Annotation, Frame, Numbers, SparseNumbers, Text, VectorColumn};
 use pyo3::IntoPyObjectExt;
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyRuntimeError;
@@ -50,13 +50,41 @@ fn from_value<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>
 pub struct PyFrame {
     shape: (usize, usize),
     values: PyBuffer<f64>,
-    places: Option<PyBuffer<u64>>,
+    entries: Option<Py<PyAny>>,
     names: Option<Vec<String>>,
     texts: Vec<(usize, Vec<String>, bool)>,
     booleans: Vec<usize>,
     vectors: Vec<(usize, PyBuffer<f64>)>,
     index: Option<(String, Vec<String>)>,
     side: Vec<(String, Vec<String>)>,
+    components: Option<String>,
+}
+
+/// Reads the chunks of a `dimloss._tables.Entries`, on whichever thread asks for them.
+fn sparse_numbers(entries: Py<PyAny>) -> SparseNumbers {
+    type Chunk = (Vec<u32>, Vec<u32>, Vec<f64>);
+    let chunk = move |py: Python, index: usize| -> PyResult<Option<Chunk>> {
+        let chunk = entries.call_method1(py, "chunk", (index,))?;
+        let Some((rows, columns, values)) =
+            chunk.extract::<Option<(PyBuffer<u32>, PyBuffer<u32>, PyBuffer<f64>)>>(py)?
+        else {
+            return Ok(None);
+        };
+        Ok(Some((rows.to_vec(py)?, columns.to_vec(py)?, values.to_vec(py)?)))
+    };
+    SparseNumbers(Box::new(move |add| {
+        for index in 0.. {
+            let read = Python::try_attach(|py| chunk(py, index).map_err(|cause| cause.to_string()));
+            let read = read.unwrap_or_else(|| Err("Python is shutting down".into()));
+            let Some((rows, columns, values)) = read.map_err(|cause| dimloss_io::Error(cause.into()))? else {
+                break;
+            };
+            for ((row, column), value) in rows.into_iter().zip(columns).zip(values) {
+                add(row as usize, column as usize, value)?;
+            }
+        }
+        Ok(())
+    }))
 }
 
 impl PyFrame {
@@ -70,8 +98,8 @@ impl PyFrame {
         Ok(Frame {
             rows: self.shape.0,
             columns: self.shape.1,
-            numbers: match self.places {
-                Some(places) => Numbers::Sparse(values, places.to_vec(py)?),
+            numbers: match self.entries {
+                Some(entries) => Numbers::Sparse(sparse_numbers(entries)),
                 None => Numbers::Dense(values),
             },
             names: self.names,
@@ -80,6 +108,7 @@ impl PyFrame {
             vectors: self.vectors.into_iter().map(vectors).collect::<PyResult<_>>()?,
             index: self.index.map(annotation),
             side: self.side.into_iter().map(annotation).collect(),
+            components: self.components,
         })
     }
 }

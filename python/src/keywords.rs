@@ -2,6 +2,7 @@
 
 use crate::spelling::{KEYWORDS, string};
 use bytesize::ByteSize;
+use dimloss::StepSpec;
 use dimloss::note::{Note, either};
 use dimloss_app::values::{
     self, BOOLEANS, Choices, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
@@ -196,9 +197,17 @@ impl Keywords {
         };
         Ok(InputOptions {
             read,
+            prepare: self.steps()?,
             scale: self.value("scale", choice(SCALES))?.unwrap_or(default.scale),
             metric: self.value("metric", choice(METRICS))?.unwrap_or(default.metric),
         })
+    }
+
+    fn steps(&mut self) -> PyResult<Vec<StepSpec>> {
+        self.0.retain(|name, given| {
+            name != "prepare" || !matches!(given, Given::Several(none) if none.is_empty())
+        });
+        Ok(self.list("prepare", values::steps)?.unwrap_or_default())
     }
 
     pub fn run(&mut self) -> PyResult<RunOptions> {

@@ -46,6 +46,16 @@ impl Model {
     }
 
     #[getter]
+    fn preparation(&self) -> Vec<String> {
+        self.0.preparation().to_vec()
+    }
+
+    #[getter]
+    fn categories(&self) -> Vec<String> {
+        self.0.categories().to_vec()
+    }
+
+    #[getter]
     fn columns(&self) -> Vec<String> {
         self.0.columns().to_vec()
     }

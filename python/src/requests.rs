@@ -11,7 +11,7 @@ use dimloss::{MeasureSpec, Run};
 use dimloss_app::text::{audit_text, printable};
 use dimloss_app::{
     AuditRequest, CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedMap,
-    RefineRequest, ScoreRequest, TransformRequest, TuneRequest, values,
+    PrepareRequest, RefineRequest, ScoreRequest, TransformRequest, TuneRequest, values,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -128,6 +128,23 @@ pub fn embed(py: Python, call: Call) -> PyResult<Fit> {
         params: to_object(py, &embedding.params)?.unbind(),
         diagnostics: to_object(py, &embedding.diagnostics)?.unbind(),
     })
+}
+
+/// The prepared numbers, the names of their columns, and the ids of their rows if they have any.
+#[pyfunction]
+pub fn prepare<'py>(
+    py: Python<'py>,
+    call: Call,
+) -> PyResult<(Object<'py>, Vec<String>, Option<Vec<String>>)> {
+    let mut keywords = call.keywords()?;
+    let request = PrepareRequest {
+        output: keywords.value("output", path)?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+    };
+    let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
+    Ok((to_array(py, output.data.values())?, output.data.feature_names(), output.rows.id.map(|id| id.cells)))
 }
 
 #[pyfunction]

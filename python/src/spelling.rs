@@ -22,6 +22,7 @@ pub const KEYWORDS: Spelling = Spelling(|hint| match hint {
     }
     Hint::Action(Action::ListMethods) => "`python -m dimloss list methods`".into(),
     Hint::Action(Action::ListMeasures) => "`python -m dimloss list measures`".into(),
+    Hint::Action(Action::ListSteps) => "`python -m dimloss list steps`".into(),
     Hint::Action(Action::SaveModel) => "`dimloss.embed(..., save=)`".into(),
     Hint::Action(Action::Compare) => "`dimloss.compare(..., output=)`".into(),
 });

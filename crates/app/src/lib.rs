@@ -25,6 +25,7 @@ pub use requests::audit::{AuditOutput, AuditRequest, AuditedMap};
 pub use requests::compare::{CompareOutput, CompareRequest, NamedMap};
 pub use requests::embed::{EmbedOutput, EmbedRequest};
 pub use requests::inspect::{InspectOutput, InspectRequest, IntrinsicDimensions};
+pub use requests::prepare::{PrepareOutput, PrepareRequest};
 pub use requests::refine::{RefineOutput, RefineRequest};
 pub use requests::report::ReportRequest;
 pub use requests::score::{ScoreOutput, ScoreRequest};

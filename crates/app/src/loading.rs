@@ -2,11 +2,13 @@
 
 use crate::failure::{Failure, Result};
 use crate::front_end::Context;
-use crate::options::InputOptions;
+use crate::options::{InputOptions, OptionValue};
 use crate::setting::Setting;
-use dimloss::{Dataset, Foresight, Matrix, Metric, note};
+use dimloss::note::{Argument, Hint, Spelling};
+use dimloss::{Cells, Column, Dataset, Foresight, Matrix, Metric, StepSpec, note};
 use dimloss_io::{
-    MapOptions, PairedMap, ReadOptions, Rows, Source, Table, TableWithMaps, read_table_with_maps,
+    Booleans, MapOptions, Missing, PairedMap, ReadOptions, Rows, Source, Table, TableWithMaps,
+    read_table_with_maps,
 };
 use std::sync::Arc;
 
@@ -17,9 +19,15 @@ const BYTES_PER_TEXT: usize = 56;
 pub(crate) struct Loaded {
     pub data: Dataset,
     pub rows: Rows,
+    /// The columns of the file and of its sample sheet that the options asked to keep.
+    pub others: Vec<Column>,
+    /// The options that read and prepare it, with `auto` replaced by what it stood for.
+    pub input: InputOptions,
     /// How it was read and prepared.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// The options that the reader's warnings advise.
+    pub advice: Vec<Hint>,
     /// The columns of its file that were left out for being a map's coordinates.
     pub map_columns: Vec<String>,
     /// Whether rows were left out because a map lacks them.
@@ -66,7 +74,65 @@ impl InputOptions {
             memory: context.memory,
             foresight: context.work.clone().map(foresee),
             distances: self.metric == Metric::Precomputed,
+            missing: self.missing(),
+            categories: self.metric == Metric::Gower || self.prepare.iter().any(StepSpec::encodes_categories),
+            streams: self.can_stream() && self.prepare.first().is_some_and(StepSpec::reads_sparse),
             ..self.read.clone()
+        }
+    }
+
+    /// Whether nothing that was asked for needs the cells of a sparse matrix one by one.
+    pub(crate) fn can_stream(&self) -> bool {
+        let ReadOptions { missing, missing_codes, vectors, .. } = &self.read;
+        *missing == Missing::Error
+            && missing_codes.is_empty()
+            && vectors.is_none()
+            && self.metric != Metric::Precomputed
+    }
+
+    /// What becomes of missing cells. Gower's distance and `auto` need no option for them.
+    fn missing(&self) -> Missing {
+        match self.read.missing {
+            Missing::Error if self.metric == Metric::Gower && self.prepare.iter().all(StepSpec::is_auto) => {
+                Missing::Keep
+            }
+            Missing::Error if self.is_auto() && self.metric != Metric::Precomputed => Missing::Median,
+            chosen => chosen,
+        }
+    }
+
+    /// The options that make `data` again without `auto`.
+    fn explicit(&self, data: &Dataset, had_gaps: bool, had_categories: bool) -> Result<Self> {
+        let mut explicit = self.clone();
+        if self.is_auto() {
+            explicit.prepare =
+                data.preparation().iter().map(|spec| StepSpec::parse(spec)).collect::<Result<_, _>>()?;
+            explicit.scale = data.scale();
+            if had_gaps && self.missing() == Missing::Median {
+                explicit.read.missing = Missing::Median;
+            }
+            // `auto` reads booleans as categories, and may then have left them out.
+            if had_categories
+                && self.metric != Metric::Gower
+                && !explicit.prepare.iter().any(StepSpec::encodes_categories)
+            {
+                explicit.read.booleans.get_or_insert(Booleans::Text);
+            }
+        }
+        Ok(explicit)
+    }
+
+    fn meaning_of_auto(&self, explicit: &Self, spelling: Spelling) -> String {
+        let given = self.changed();
+        let chosen = explicit.changed().into_iter().filter(|option| !given.contains(option));
+        let spelt = |(name, value): (&'static str, OptionValue)| {
+            (spelling.0)(&Hint::Setting(name.into(), Argument::Words(value.text().into_iter().collect())))
+        };
+        let (auto, options) =
+            ((spelling.0)(&Setting::Prepare.word("auto")), Vec::from_iter(chosen.map(spelt)));
+        match options[..] {
+            [] => format!("{auto} finds nothing to do"),
+            _ => format!("{auto} stands for {}", options.join(" ")),
         }
     }
 }
@@ -96,27 +162,87 @@ impl Loaded {
     }
 
     pub fn prepare(
-        table: Table,
+        mut table: Table,
         source: &Source,
         name: &str,
         input: &InputOptions,
         context: &Context,
     ) -> Result<Self> {
-        let Table { values, columns, rows, notes, warnings, .. } = table;
-        let mut builder = Dataset::builder(values)
+        if input.is_auto() && input.prepare.len() > 1 {
+            return Err(Failure::Usage(note!(
+                "auto stands for all the steps, so give it to {} alone",
+                Setting::Prepare
+            )));
+        }
+        let (run, has_categories) = (
+            context.run.holding(table.stream_bytes() + annotation_bytes(&table.rows)),
+            table.has_categories(),
+        );
+        let mut builder = Dataset::from_raw(table.take_raw())
             .spelling(context.spelling)
             .name(name)
-            .columns(columns)
+            .prepare(input.prepare.clone())
             .scale(input.scale)
-            .metric(input.metric);
+            .metric(input.metric)
+            .keeping_medians(
+                input.missing() == Missing::Median && (table.missing_cells > 0 || !input.is_auto()),
+            );
+        let Table { rows, others, missing_cells, notes, warnings, .. } = table;
         if let Some(label) = &rows.label {
             builder = builder.labels(label.cells.clone());
         }
-        let data = builder.build().map_err(|error| Failure::Run(note!("{source}: {error}")))?;
-        let notes = [&context.spelling.all(&notes), data.notes()].concat();
-        let warnings =
-            [context.spelling.all(&warnings), data.warnings_naming(&|row| rows.describe(row))].concat();
-        Ok(Self { data, rows, notes, warnings, map_columns: Vec::new(), lacks_rows: false })
+        let name_row = |row| rows.describe(row);
+        let data = builder
+            .build_naming(&run, &name_row)
+            .map_err(|error| Failure::Run(note!("{source}: {error}")))?;
+
+        let mut notes = context.spelling.all(&notes);
+        let explicit = input.explicit(&data, missing_cells > 0, has_categories)?;
+        notes.extend(input.is_auto().then(|| input.meaning_of_auto(&explicit, context.spelling)));
+        notes.extend_from_slice(data.notes());
+        let first_hints = warnings.iter().filter_map(|warning| warning.hints().next());
+        let is_stated =
+            |hint: &&Hint| matches!(hint, Hint::Setting(_, argument) if *argument != Argument::Unstated);
+        let advice = first_hints.filter(is_stated).cloned().collect();
+        let warnings = [context.spelling.all(&warnings), data.warnings_naming(&name_row)].concat();
+        Ok(Self {
+            data,
+            rows,
+            others,
+            input: explicit,
+            notes,
+            warnings,
+            advice,
+            map_columns: Vec::new(),
+            lacks_rows: false,
+        })
+    }
+
+    /// A column that the options asked to keep.
+    #[allow(dead_code)]
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        dimloss_io::find_column(&self.others, name)
+            .ok_or_else(|| Failure::Run(note!("no column is called {name:?}")))
+    }
+
+    /// The kept columns that are neither features nor a map's own coordinates.
+    pub fn unused_columns(&self) -> Vec<Column> {
+        let features = self.data.raw_columns();
+        let is_unused = |column: &&Column| {
+            !features.contains(column.name.as_str()) && !self.map_columns.contains(&column.name)
+        };
+        self.others.iter().filter(is_unused).cloned().collect()
+    }
+
+    /// The bytes that it holds beside the data set's numbers.
+    pub fn bytes(&self) -> f64 {
+        let cells = |column: &Column| match &column.cells {
+            Cells::Numbers(cells) => size_of_val(&cells[..]),
+            Cells::Categories(cells) => cells.iter().map(|cell| BYTES_PER_TEXT + cell.len()).sum(),
+        };
+        annotation_bytes(&self.rows)
+            + self.data.preparation_bytes()
+            + self.others.iter().map(cells).sum::<usize>() as f64
     }
 
     /// The notes and then the warnings, as results record them.

@@ -9,6 +9,7 @@ dimloss::settings! {
         Metric = "metric",
         Output = "output",
         Pointwise = "pointwise",
+        Prepare = "prepare",
         Report = "report",
         Save = "save",
         Scale = "scale",

@@ -48,6 +48,7 @@ fn execute(command: Command) -> dimloss_app::Result<()> {
         Command::Tune(args) => commands::tune::run(args),
         Command::Completions { shell } => commands::completions::run(shell),
         Command::Inspect(args) => commands::inspect::run(args),
+        Command::Prepare(args) => commands::prepare::run(args),
         Command::List(args) => commands::list::run(&args),
         Command::Report(args) => commands::report::run(args),
     }

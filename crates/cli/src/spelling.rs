@@ -17,6 +17,7 @@ pub const FLAGS: Spelling = Spelling(|hint| match hint {
     }
     Hint::Action(Action::ListMethods) => "`dimloss list methods`".into(),
     Hint::Action(Action::ListMeasures) => "`dimloss list measures`".into(),
+    Hint::Action(Action::ListSteps) => "`dimloss list steps`".into(),
     Hint::Action(Action::SaveModel) => "`dimloss embed --save`".into(),
     Hint::Action(Action::Compare) => "`dimloss compare`".into(),
 });

@@ -22,8 +22,8 @@
 
 #![warn(missing_docs)]
 
-// Layers, low to high: note, error, spec, exec, numeric, space, data, layout, transform, measures, scoring,
-// refine, methods, fit, audit, tuning, study, foresight, worker.
+// Layers, low to high: note, error, spec, exec, numeric, space, prepare, data, layout, transform, measures,
+// scoring, refine, methods, fit, audit, tuning, study, foresight, worker.
 
 mod audit;
 mod data;
@@ -37,6 +37,7 @@ mod methods;
 #[doc(hidden)]
 pub mod note;
 mod numeric;
+mod prepare;
 mod refine;
 mod scoring;
 mod space;
@@ -50,8 +51,9 @@ mod worker;
 
 pub use audit::finding::{Finding, FindingKind};
 pub use audit::options::Auditing;
-pub use audit::results::{Audit, Island, MapAudit, RowAudit};
-pub use data::dataset::{Dataset, DatasetBuilder};
+pub use audit::results::{Audit, Feature, GroupMarkers, Island, MapAudit, Marker, RowAudit};
+pub use data::builder::DatasetBuilder;
+pub use data::dataset::Dataset;
 pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};
 pub use data::metric::Metric;
 pub use data::scaling::Scale;
@@ -61,7 +63,7 @@ pub use error::Error;
 pub use error::Fault;
 pub use exec::run::{Progress, Run};
 pub use fit::embedding::{Embedding, embed};
-pub use fit::model::Model;
+pub use fit::model::{Model, Placement};
 #[doc(hidden)]
 pub use foresight::{Foresight, Work};
 #[doc(hidden)]
@@ -69,6 +71,10 @@ pub use measures::facts::{Ceiling, Direction, Facts, Purpose};
 pub use measures::{MeasureInfo, MeasureSpec, measures};
 pub use methods::{MethodInfo, MethodSpec, methods};
 pub use numeric::matrix::Matrix;
+pub use prepare::registry::{StepInfo, steps};
+pub use prepare::sparse::{SparseEntry, SparseSource};
+pub use prepare::spec::StepSpec;
+pub use prepare::table::{Cells, Column, RawTable};
 pub use refine::{Refined, refine};
 #[doc(hidden)]
 pub use scoring::diagnosis;

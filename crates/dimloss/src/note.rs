@@ -76,6 +76,8 @@ pub enum Action {
     ListMethods,
     /// Listing the registry of measures.
     ListMeasures,
+    /// Listing the registry of preparation steps.
+    ListSteps,
     /// Fitting a map and saving its model.
     SaveModel,
     /// Running a study.
@@ -150,6 +152,7 @@ settings! {
         Methods = "methods",
         Metric = "metric",
         MissingCode = "missing_code",
+        Prepare = "prepare",
         Repeats = "repeats",
         Sample = "sample",
         Scale = "scale",
@@ -174,6 +177,7 @@ impl Default for Spelling {
             Hint::Setting(name, Argument::Number(number)) => format!("`{name}` set to {number}"),
             Hint::Action(Action::ListMethods) => "`methods()`".into(),
             Hint::Action(Action::ListMeasures) => "`measures()`".into(),
+            Hint::Action(Action::ListSteps) => "`steps()`".into(),
             Hint::Action(Action::SaveModel) => "`Model::to_bytes`".into(),
             Hint::Action(Action::Compare) => "`Study::run`".into(),
         })
@@ -193,6 +197,29 @@ pub fn either(words: &[String]) -> String {
         [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
         _ => words.concat(),
     }
+}
+
+/// Up to eight names, and how many more there are.
+pub(crate) fn first_few(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(8).map(|name| name.as_ref().into()).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// A number that is not negative, with commas between its thousands.
+pub(crate) fn thousands(number: impl Display) -> String {
+    let mut text = number.to_string();
+    let whole = text.find('.').unwrap_or(text.len());
+    (1..whole).rev().filter(|at| (whole - at).is_multiple_of(3)).for_each(|at| text.insert(at, ','));
+    text
+}
+
+/// A count of things: "1 gene", "2,000 genes".
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
 }
 
 impl Note {

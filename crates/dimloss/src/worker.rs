@@ -21,7 +21,7 @@ impl Worker {
     pub fn unpack(parcel: &[u8]) -> Result<Self, Error> {
         let SharedData::<Matrix> { values, metric, labels, maps } =
             decode(parcel).map_err(|fault| fault.spelt(Default::default()))?;
-        let mut builder = Dataset::builder(values).metric(metric);
+        let mut builder = Dataset::builder(values).metric(metric).already_prepared();
         if let Some(labels) = labels {
             builder = builder.labels(
                 labels.iter().map(|class| class.map(|class| class.to_string()).unwrap_or_default()).collect(),

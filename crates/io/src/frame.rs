@@ -2,6 +2,7 @@
 
 use crate::error::{Result, fail};
 use crate::grid::cell::{Cell, Style};
+use crate::grid::stream::Stream;
 use crate::grid::vector::{self, Vectors};
 use crate::grid::{Annotation, Declared, Grid};
 use crate::options::ReadOptions;
@@ -22,14 +23,27 @@ pub struct Frame {
     pub index: Option<Annotation>,
     /// Columns that are never features. One without cells is only named, for messages.
     pub side: Vec<Annotation>,
+    /// How to name the principal components that are stored beside the numbers.
+    pub components: Option<String>,
 }
 
 #[derive(Debug)]
 pub enum Numbers {
     /// Row after row.
     Dense(Vec<f64>),
-    /// Values, and their places among all the cells, row after row.
-    Sparse(Vec<f64>, Vec<u64>),
+    Sparse(SparseNumbers),
+}
+
+/// Takes an entry's row, column and value.
+pub type AddEntry<'a> = &'a mut dyn FnMut(usize, usize, f64) -> Result<()>;
+
+/// Adds each entry of a sparse matrix, whenever it is called.
+pub struct SparseNumbers(pub Box<dyn Fn(AddEntry) -> Result<()> + Send + Sync>);
+
+impl std::fmt::Debug for SparseNumbers {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("SparseNumbers").finish_non_exhaustive()
+    }
 }
 
 #[derive(Debug)]
@@ -49,23 +63,23 @@ pub struct VectorColumn {
 
 impl Frame {
     pub(crate) fn into_grid(self, options: &ReadOptions) -> Result<Grid> {
-        let Self { rows, columns, numbers, names, texts, booleans, vectors, index, side } = self;
+        let Self { rows, columns, numbers, names, texts, booleans, vectors, index, side, components } = self;
         let coordinates: usize = vectors.iter().map(|column| column.values.len() / rows.max(1)).sum();
-        options.afford(rows, columns + coordinates)?;
-        let sparse = matches!(numbers, Numbers::Sparse(..));
-        let values = match numbers {
-            Numbers::Dense(values) => values,
-            Numbers::Sparse(values, places) => {
-                let mut dense = Vec::new();
-                if dense.try_reserve_exact(rows * columns).is_err() {
-                    fail!("this machine cannot hold {rows} rows of {columns} columns as a dense table");
-                }
-                dense.resize(rows * columns, 0.0);
-                places.into_iter().zip(values).for_each(|(place, value)| dense[place as usize] += value);
-                dense
+        let mut grid = match numbers {
+            Numbers::Dense(values) => {
+                options.afford(rows, columns + coordinates)?;
+                Grid::numbers(rows, columns, values)
+            }
+            Numbers::Sparse(SparseNumbers(read)) => {
+                options.afford_sparse(rows, columns)?;
+                let stream = Stream::new(rows, columns, move |sink| {
+                    read(&mut |row, column, value| sink.add(row, column, value))
+                })?;
+                // The other program holds the entries already, so they are never copied.
+                Grid::of_stream(stream, usize::MAX, options)?
             }
         };
-        let mut grid = Grid { in_memory: true, sparse, ..Grid::numbers(rows, columns, values) };
+        (grid.in_memory, grid.components) = (true, components);
         grid.columns
             .iter_mut()
             .zip(names.into_iter().flatten())

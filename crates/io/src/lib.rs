@@ -19,17 +19,20 @@ mod table;
 mod text;
 
 pub use error::{Error, Result};
-pub use frame::{Frame, Numbers, Text, VectorColumn};
+pub use frame::{AddEntry, Frame, Numbers, SparseNumbers, Text, VectorColumn};
 pub use grid::Annotation;
 pub use maps::{Join, MapOptions, PairedMap, TableWithMaps, read_table_with_maps};
-pub use options::{Booleans, Decimal, Missing, ReadOptions, Setting};
+pub use options::{Booleans, Decimal, Keep, Missing, ReadOptions, Setting};
 pub use output::batch::{Batch, between_batches, is_batch_under_way};
 pub use output::destination::{check_target, printable, would_replace, write_stream};
 pub use output::folder::{Folder, map_stem};
 pub use output::identity::{FileId, files_of};
 pub use output::models::{read_model, write_model};
 pub use output::stored::{read_maps, read_results};
-pub use output::write::{json, map_csv, map_file, pointwise_csv, results_json, score_rows};
+pub use output::write::{
+    json, map_csv, map_file, pointwise_csv, results_json, score_rows, table_bytes, table_csv, table_file,
+};
 pub use source::Source;
+pub use table::kept::find as find_column;
 pub use table::rows::Rows;
 pub use table::{Table, read_table};

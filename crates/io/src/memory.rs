@@ -88,7 +88,43 @@ fn size(bytes: f64, round: fn(f64) -> f64) -> String {
     format!("{:.1} {name}", round((bytes + 0.5) / (unit / 10.0)) / 10.0)
 }
 
+impl Footprint {
+    /// Refuses a sparse matrix of this shape if it does not fit, dense or as a stream.
+    pub fn check_sparse(self, options: &ReadOptions) -> Result<()> {
+        if !options.streams {
+            let way_out = |error: Error| {
+                Error(note!(
+                    "{}. If these are raw counts, {} keeps them sparse",
+                    error.0,
+                    Setting::Prepare.word("counts")
+                ))
+            };
+            return self
+                .check(options)
+                .map_err(|error| if options.distances { error } else { way_out(error) });
+        }
+        // A stream holds only the names of its columns, and transposing makes columns of its rows.
+        let named = self.columns.saturating_add(if options.transpose { self.rows } else { 0 });
+        let scratch = self.scratch.saturating_add((BYTES_PER_COLUMN * named as f64) as u64);
+        let held = Self {
+            rows: self.rows.max(if options.transpose { self.columns } else { 0 }),
+            columns: 0,
+            scratch,
+            ..self
+        };
+        let reading = ReadOptions { transpose: false, foresight: None, ..options.clone() };
+        if held.fits(&reading) {
+            return Ok(());
+        }
+        Err(Error(note!("{} rows of {} columns need {}", self.rows, self.columns, held.shortfall(&reading))))
+    }
+}
+
 impl ReadOptions {
+    pub(crate) fn afford_sparse(&self, rows: usize, columns: usize) -> Result<()> {
+        Footprint { rows, columns, ..Footprint::default() }.check_sparse(self)
+    }
+
     /// Refuses a table of numbers of this shape if it does not fit.
     pub(crate) fn afford(&self, rows: usize, columns: usize) -> Result<()> {
         Footprint { rows, columns, ..Footprint::default() }.check(self)

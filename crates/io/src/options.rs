@@ -27,6 +27,7 @@ dimloss::settings! {
         Missing = "missing",
         MissingCode = "missing_code",
         Output = "output",
+        Prepare = "prepare",
         Separator = "separator",
         SharedRows = "shared_rows",
         Skip = "skip",
@@ -54,6 +55,12 @@ pub struct ReadOptions {
     pub missing_codes: Vec<String>,
     /// Whether the file holds the distances between items, in any of the usual shapes.
     pub distances: bool,
+    /// Whether columns of categories may become features, so that booleans are among them.
+    pub categories: bool,
+    /// Whether a sparse matrix stays in its file.
+    pub streams: bool,
+    /// The columns that are wanted beside the features.
+    pub keep: Keep,
     /// The extension by which to read the file, whatever its own.
     pub format: Option<String>,
     /// A space stands for any run of spaces and tabs.
@@ -84,6 +91,9 @@ impl Default for ReadOptions {
             missing: Missing::Error,
             missing_codes: Vec::new(),
             distances: false,
+            categories: false,
+            streams: false,
+            keep: Keep::Nothing,
             format: None,
             separator: None,
             decimal: None,
@@ -97,6 +107,34 @@ impl Default for ReadOptions {
     }
 }
 
+/// The columns of a file, and of its sample sheet, that are kept whether they are features or not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Keep {
+    #[default]
+    Nothing,
+    Named(Vec<String>),
+    /// Those that are neither features nor ids, and the named ones.
+    Others(Vec<String>),
+}
+
+impl Keep {
+    pub(crate) fn wants(&self, name: &str) -> bool {
+        matches!(self, Self::Others(_)) || self.insists_on(name)
+    }
+
+    pub(crate) fn names(&self) -> &[String] {
+        match self {
+            Self::Nothing => &[],
+            Self::Named(names) | Self::Others(names) => names,
+        }
+    }
+
+    /// Whether a column is wanted by its name, and not only as one of the others.
+    pub(crate) fn insists_on(&self, name: &str) -> bool {
+        self.names().iter().any(|wanted| wanted.to_lowercase() == name.to_lowercase())
+    }
+}
+
 /// What to do about a missing cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Missing {
@@ -104,6 +142,9 @@ pub enum Missing {
     DropRows,
     DropColumns,
     Mean,
+    Median,
+    /// Leaves them missing, for a distance that passes over them.
+    Keep,
     /// Counts them, and fills them in only so that the table can be looked at.
     Count,
 }

@@ -13,6 +13,8 @@ pub(crate) struct DatasetSummary<'a> {
     pub rows: usize,
     pub features: usize,
     pub k: usize,
+    /// What the preparation steps did, as clauses in the past tense.
+    pub prepared: Option<&'a str>,
     pub scale: Scale,
     pub metric: Metric,
     /// Whether the scores are those of rows that the methods were not fitted on.
@@ -122,6 +124,7 @@ impl<'a> DatasetSummary<'a> {
             rows: dataset.rows,
             features: dataset.features,
             k: dataset.k,
+            prepared: dataset.prepared.as_deref(),
             scale: dataset.scale,
             metric: dataset.metric,
             held_out: results.settings.holdout.is_some(),
@@ -148,6 +151,7 @@ impl<'a> DatasetSummary<'a> {
             rows: data.rows(),
             features: data.features(),
             k: scores.k,
+            prepared: data.description(),
             scale,
             metric,
             held_out: false,

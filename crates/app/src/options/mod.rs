@@ -6,8 +6,8 @@
 
 pub mod values;
 
-use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring, Value};
-use dimloss_io::{MapOptions, ReadOptions, Source};
+use dimloss::{MeasureSpec, Metric, Sampling, Scale, Scoring, StepSpec, Value};
+use dimloss_io::{Keep, MapOptions, ReadOptions, Source};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use values::{BOOLEANS, Choices, DECIMALS, METRICS, MISSING, SCALES};
@@ -39,11 +39,21 @@ impl OptionValue {
 pub struct InputOptions {
     /// The request fills in the memory budget and the model.
     pub read: ReadOptions,
+    pub prepare: Vec<StepSpec>,
     pub scale: Scale,
     pub metric: Metric,
 }
 
 impl InputOptions {
+    pub(crate) fn is_auto(&self) -> bool {
+        self.prepare.iter().any(StepSpec::is_auto)
+    }
+
+    /// These options, with more columns kept beside the features.
+    pub fn keeping(&self, keep: Keep) -> Self {
+        Self { read: ReadOptions { keep, ..self.read.clone() }, ..self.clone() }
+    }
+
     /// The options that differ from their defaults, by their names in snake case. Printed `embed` calls
     /// repeat them, and results record them.
     pub(crate) fn changed(&self) -> Vec<(&'static str, OptionValue)> {
@@ -54,6 +64,7 @@ impl InputOptions {
         let text = |text: &Option<String>| text.clone().map(OptionValue::Text);
         let list = |items: &[String]| (!items.is_empty()).then(|| OptionValue::List(items.into()));
         let count = |count: Option<usize>| count.map(|count| OptionValue::Number(count as u64));
+        let steps: Vec<&str> = self.prepare.iter().map(StepSpec::as_str).collect();
         let options = [
             ("label", text(&read.label)),
             ("id", text(&read.id)),
@@ -63,6 +74,7 @@ impl InputOptions {
             ("booleans", read.booleans.and_then(|booleans| word(BOOLEANS, booleans))),
             ("missing_code", list(&read.missing_codes)),
             ("missing", word(MISSING, read.missing).filter(|_| read.missing != default.read.missing)),
+            ("prepare", (!steps.is_empty()).then(|| OptionValue::Text(steps.join(",")))),
             ("scale", word(SCALES, self.scale).filter(|_| self.scale != default.scale)),
             ("metric", word(METRICS, self.metric).filter(|_| self.metric != default.metric)),
             ("format", text(&read.format)),

@@ -5,7 +5,7 @@
 use dimloss::note;
 use dimloss::note::Note;
 use dimloss::study::Threshold;
-use dimloss::{Fault, MeasureSpec, MethodSpec, Metric, Scale};
+use dimloss::{Fault, MeasureSpec, MethodSpec, Metric, Scale, StepSpec};
 use dimloss_io::{Booleans, Decimal, Missing};
 use dimloss_report::Format;
 use std::path::PathBuf;
@@ -29,13 +29,18 @@ pub const METRICS: Choices<Metric> = Choices(&[
 ]);
 pub const MAP_METRICS: Choices<Metric> =
     Choices(&[("euclidean", Metric::Euclidean), ("cosine", Metric::Cosine)]);
-pub const SCALES: Choices<Scale> =
-    Choices(&[("none", Scale::None), ("standard", Scale::Standard), ("minmax", Scale::MinMax)]);
+pub const SCALES: Choices<Scale> = Choices(&[
+    ("none", Scale::None),
+    ("standard", Scale::Standard),
+    ("minmax", Scale::MinMax),
+    ("robust", Scale::Robust),
+]);
 pub const MISSING: Choices<Missing> = Choices(&[
     ("error", Missing::Error),
     ("drop-rows", Missing::DropRows),
     ("drop-columns", Missing::DropColumns),
     ("mean", Missing::Mean),
+    ("median", Missing::Median),
 ]);
 pub const BOOLEANS: Choices<Booleans> = Choices(&[("numbers", Booleans::Numbers), ("text", Booleans::Text)]);
 pub const DECIMALS: Choices<Decimal> = Choices(&[("point", Decimal::Point), ("comma", Decimal::Comma)]);
@@ -70,6 +75,15 @@ pub fn method(text: &str) -> Result<MethodSpec, Note> {
 
 pub fn measure(text: &str) -> Result<MeasureSpec, Note> {
     MeasureSpec::parse(text).map_err(reason)
+}
+
+/// One step, or no steps for `none`.
+pub fn steps(text: &str) -> Result<Vec<StepSpec>, Note> {
+    if text.trim().eq_ignore_ascii_case("none") {
+        Ok(Vec::new())
+    } else {
+        Ok(vec![StepSpec::parse(text).map_err(reason)?])
+    }
 }
 
 /// One spec, or the specs that `all`, `paper` or `none` stands for.

@@ -3,7 +3,7 @@
 use crate::comparison::Comparison;
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, EmbedCall, FrontEnd};
-use crate::loading::{Loaded, annotation_bytes, distinct_names};
+use crate::loading::{Loaded, distinct_names};
 use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_reading};
 use crate::outputs::check_outputs;
 use crate::reporting;
@@ -96,7 +96,7 @@ impl CompareRequest {
             loaded.push(read);
             reading_notes.push(notes);
         }
-        let context = context.holding(loaded.iter().map(|loaded| annotation_bytes(&loaded.rows)).sum());
+        let context = context.holding(loaded.iter().map(|loaded| loaded.bytes()).sum());
         let datasets: Vec<Dataset> = loaded.iter().map(|loaded| loaded.data.clone()).collect();
         study.check(&datasets)?;
 
@@ -172,7 +172,7 @@ impl CompareRequest {
         if loaded.lacks_rows {
             return Ok(details);
         }
-        let mut input = self.input.clone();
+        let mut input = loaded.input.clone();
         input.read.drop.extend_from_slice(&loaded.map_columns);
         let kept = maps.iter().map(|&(method, map)| (method, map.columns()));
         let leads = dataset.leads.iter().filter(|lead| lead.dims == Some(verdict.dims));

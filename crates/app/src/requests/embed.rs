@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::{Loaded, annotation_bytes};
+use crate::loading::Loaded;
 use crate::options::{InputOptions, RunOptions};
 use crate::outputs::{Content, check_outputs};
 use dimloss::{Embedding, MethodSpec, Model, Work, note};
@@ -38,7 +38,7 @@ impl EmbedRequest {
         let work = Work::Embed { method: self.method.clone(), dims: self.dims.into() };
         let (context, source) = (Context::new(front_end, &self.run).for_work(work), &self.data);
         let loaded = Loaded::read(source, &source.name(), &self.input, &context)?;
-        let context = context.holding(annotation_bytes(&loaded.rows));
+        let context = context.holding(loaded.bytes());
         let (model, mut embedding) =
             Model::fit(&loaded.data, &self.method, self.dims.into(), &context.run)
                 .map_err(|error| Failure::Run(note!("{} cannot map {source}: {error}", self.method)))?;

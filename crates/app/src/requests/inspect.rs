@@ -38,6 +38,8 @@ pub struct InspectOutput {
     pub signal_dimension: Option<usize>,
     /// The rows that lie far outside the rest, the farthest first: their ids, or else their numbers from 1.
     pub outliers: Vec<String>,
+    /// The options that the table calls for, as the front end spells them.
+    pub advice: Vec<String>,
     #[serde(skip)]
     pub notes: Vec<String>,
     #[serde(skip)]
@@ -67,10 +69,13 @@ impl InspectRequest {
         }
         let table = read_table(source, &reading)?;
         let missing_cells = table.missing_cells;
-        let Loaded { data, rows, notes, warnings, .. } =
+        let Loaded { data, rows, notes, warnings, mut advice, .. } =
             Loaded::prepare(table, source, &source.name(), &self.input, &context)?;
 
-        let context = context.holding(annotation_bytes(&rows));
+        let context = context.holding(annotation_bytes(&rows) + data.preparation_bytes());
+        advice.extend(data.advice());
+        let has_gaps = missing_cells > 0 && reading.missing == Missing::Count;
+        advice.extend(has_gaps.then(|| dimloss_io::Setting::Missing.word("median")));
         let plain = intrinsic_dimension(&data, DimensionScaling::None, &context.run)?;
         let paper = intrinsic_dimension(&data, DimensionScaling::Variance, &context.run);
         let intrinsic_dimension = IntrinsicDimensions {
@@ -103,6 +108,7 @@ impl InspectRequest {
             intrinsic_dimension,
             signal_dimension,
             outliers: outliers.into_iter().map(|row| names[row].clone()).collect(),
+            advice: advice.iter().map(context.spelling.0).collect(),
             notes: Vec::from_iter(notes),
             warnings,
         })

@@ -2,7 +2,7 @@
 
 use crate::failure::Result;
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::{Loaded, annotation_bytes};
+use crate::loading::Loaded;
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
 use crate::outputs::{Content, check_outputs};
 use dimloss::{MeasureSpec, Refined, Work};
@@ -50,7 +50,7 @@ impl RefineRequest {
         )?;
         let given = maps.remove(0);
         given.tell(&self.map.name(), &context);
-        let context = context.holding(annotation_bytes(&loaded.rows));
+        let context = context.holding(loaded.bytes());
         let scoring = self.scoring.scoring();
         let mut refined =
             dimloss::refine(&loaded.data, &given.coordinates, &self.by, &scoring, &context.run)?;

@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
-use crate::loading::{Loaded, annotation_bytes, distinct_names};
+use crate::loading::{Loaded, distinct_names};
 use crate::options::{InputOptions, RunOptions, ScoringOptions, recorded_map_reading};
 use crate::outputs::{Content, check_outputs};
 use crate::reporting;
@@ -10,7 +10,7 @@ use crate::setting::Setting;
 use crate::text::audit::false_gap_caution;
 use crate::text::headline;
 use dimloss::{Auditing, MapAudit, Matrix, MeasureSpec, Scores, Work, note};
-use dimloss_io::{Batch, Folder, MapOptions, Source, pointwise_csv};
+use dimloss_io::{Batch, Folder, Keep, MapOptions, Source, pointwise_csv};
 use dimloss_report::{Assessment, Details, Format, Report};
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -76,16 +76,21 @@ impl ScoreRequest {
         };
         let context =
             Context::new(front_end, &self.run).for_work(work).holding(reporting::export_bytes(&self.figures));
+        let input = self.input.keeping(if purpose == Purpose::Audit {
+            Keep::Others(Vec::new())
+        } else {
+            Keep::Nothing
+        });
         let (loaded, maps) = Loaded::read_with_maps(
             &self.data,
             &self.data.name(),
-            &self.input,
+            &input,
             &self.maps,
             &self.joining,
             &context,
         )?;
         let names = distinct_names(&self.maps);
-        let context = context.holding(annotation_bytes(&loaded.rows));
+        let context = context.holding(loaded.bytes());
         let named: Vec<_> =
             names.iter().zip(&maps).map(|(name, map)| (name.as_str(), &map.coordinates)).collect();
 
@@ -120,7 +125,7 @@ impl ScoreRequest {
         figures.iter().for_each(|folder| reporting::tell_of(folder, front_end));
         batch.commit()?;
         let label = loaded.rows.label.as_ref().map(|label| label.name.as_str());
-        let headline = headline(data.name(), data.rows(), data.features(), label);
+        let headline = headline(data.name(), data.rows(), data.features(), data.preparation(), label);
         Ok((ScoreOutput { scores, notes: loaded.messages(), measures, headline, cautions, audits }, loaded))
     }
 
@@ -138,7 +143,10 @@ impl ScoreRequest {
         // A sample that suits the means of scores would be too thin to show a gap.
         let sample = self.scoring.sample.filter(|_| purpose == Purpose::Audit);
         let scoring = ScoringOptions { sample, ..self.scoring.clone() }.scoring();
-        let auditing = Auditing::like(&scoring).row_names(loaded.rows.names()?);
+        let mut auditing = Auditing::like(&scoring).row_names(loaded.rows.names()?);
+        if purpose == Purpose::Audit {
+            auditing = auditing.columns(loaded.unused_columns());
+        }
         match auditing.run(&loaded.data, maps, &context.run) {
             Ok(audit) => {
                 if purpose == Purpose::Audit {
@@ -201,7 +209,7 @@ impl ScoreRequest {
             columns.map(|columns| ("map_columns".into(), json!(columns))).into_iter().chain(of_maps);
         let assessment = Assessment {
             data: &loaded.data,
-            scale: self.input.scale,
+            scale: loaded.data.scale(),
             metric: self.input.metric,
             notes: &loaded.messages(),
             measures,

@@ -6,14 +6,14 @@ use crate::loading::annotation_bytes;
 use crate::options::{InputOptions, RunOptions};
 use crate::outputs::{Content, check_outputs};
 use crate::setting::Setting;
-use dimloss::{Matrix, Metric, Model, Scale, Work, note};
+use dimloss::{Matrix, Metric, Model, Scale, StepSpec, Work, note};
 use dimloss_io::{Batch, ReadOptions, Rows, Source, map_file, read_model, read_table};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub struct TransformRequest {
     pub model: ModelSource,
-    /// The new rows, not yet scaled.
+    /// The new rows, not yet prepared.
     pub data: Source,
     /// A file for the map.
     pub output: Option<PathBuf>,
@@ -45,42 +45,41 @@ impl TransformRequest {
             ModelSource::File(path) => Arc::new(read_model(path, context.memory)?),
             ModelSource::Fitted(model) => model.clone(),
         };
+        let is_as_fitted = |steps: &[StepSpec]| steps.iter().map(StepSpec::as_str).eq(model.preparation());
         if ![Scale::None, model.scale()].contains(&self.input.scale)
             || ![Metric::Euclidean, model.metric()].contains(&self.input.metric)
+            || !(self.input.prepare.is_empty() || self.input.is_auto() || is_as_fitted(&self.input.prepare))
         {
             return Err(Failure::Usage(note!(
-                "new rows are prepared as the model's were; leave out {} and {}",
+                "new rows are prepared as the model's were; leave out {}, {} and {}",
+                Setting::Prepare,
                 Setting::Scale,
                 Setting::Metric
             )));
         }
         let context = context.for_work(Work::Transform(model.clone()));
-        let table = read_table(
-            source,
-            &ReadOptions {
-                model: Some(model.clone()),
-                distances: model.metric() == Metric::Precomputed,
-                ..self.input.reading(&context)
-            },
-        )?;
+        let input = InputOptions { metric: model.metric(), ..self.input.clone() };
+        let reading = ReadOptions {
+            model: Some(model.clone()),
+            categories: !model.categories().is_empty(),
+            streams: model.reads_sparse() && input.can_stream(),
+            ..input.reading(&context)
+        };
+        let mut table = read_table(source, &reading)?;
         let [notes, warnings] = [&table.notes, &table.warnings].map(|notes| context.spelling.all(notes));
         context.notes(&source.name(), &notes);
         context.warnings(&source.name(), &warnings);
 
-        let (values, columns) = (table.values, model.find_columns(&table.columns)?);
-        let context = context.holding(annotation_bytes(&table.rows));
-        let values = if columns.is_sorted() { values } else { with_columns(values, &columns) };
-        let map = model
-            .transform(values, &context.run)
+        table.select_columns(&model.find_columns(&table.columns)?);
+        let context = context.holding(annotation_bytes(&table.rows) + table.stream_bytes());
+        let placed = model
+            .transform_naming(table.take_raw(), &context.run, &|row| table.rows.describe(row))
             .map_err(|error| Failure::Run(note!("{source}: {error}")))?;
+        context.warnings(&source.name(), &placed.warnings);
+        let map = placed.coordinates;
         if let Some(path) = &self.output {
             Batch::of(path, map_file(path, &map, &table.rows)?).commit()?;
         }
-        Ok(TransformOutput { map, rows: table.rows, notes: [notes, warnings].concat() })
+        Ok(TransformOutput { map, rows: table.rows, notes: [notes, warnings, placed.warnings].concat() })
     }
-}
-
-/// The `columns` of a table, in that order. The table is given up, so that it is not held while rows are placed.
-fn with_columns(values: Matrix, columns: &[usize]) -> Matrix {
-    Matrix::from_fn(values.rows(), columns.len(), |row, at| values[(row, columns[at])])
 }

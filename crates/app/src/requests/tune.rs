@@ -2,7 +2,7 @@
 
 use crate::failure::Result;
 use crate::front_end::{Context, EmbedCall, FrontEnd};
-use crate::loading::{Loaded, annotation_bytes};
+use crate::loading::Loaded;
 use crate::options::{InputOptions, RunOptions, ScoringOptions};
 use crate::outputs::check_outputs;
 use dimloss::{MeasureSpec, MethodSpec, Tuned, Tuning, Work};
@@ -43,7 +43,7 @@ impl TuneRequest {
         let work = Work::Tune { tuning: tuning.clone(), method: self.method.clone(), dims: self.dims.into() };
         let context = Context::new(front_end, &self.run).for_work(work);
         let loaded = Loaded::read(&self.data, &self.data.name(), &self.input, &context)?;
-        let context = context.holding(annotation_bytes(&loaded.rows));
+        let context = context.holding(loaded.bytes());
         let mut tuned = tuning.run(&loaded.data, &self.method, self.dims.into(), &context.run)?;
         context.notes(&tuned.best.method, &tuned.notes);
         tuned.notes.splice(0..0, loaded.messages());

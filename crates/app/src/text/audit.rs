@@ -1,6 +1,7 @@
 //! An audit in a terminal, and the caution that it adds to scores.
 
-use super::TextTable;
+use super::meaning;
+use super::parts::TextTable;
 use dimloss::{Finding, FindingKind, MapAudit};
 use dimloss_report::words::{counted, percent, with_commas};
 
@@ -22,6 +23,7 @@ pub fn audit_text(audit: &MapAudit) -> String {
         }
     }
     paragraphs.push(dubious(audit));
+    paragraphs.extend(meaning::features(audit).into_iter().chain(meaning::markers(audit)));
     paragraphs.join("\n")
 }
 

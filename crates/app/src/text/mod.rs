@@ -1,6 +1,7 @@
 //! Results as plain text, for a terminal or for Python's `print`.
 
 pub(crate) mod audit;
+mod meaning;
 mod parts;
 pub(crate) mod remarks;
 pub(crate) mod study;

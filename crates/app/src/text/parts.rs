@@ -32,9 +32,20 @@ pub fn first_few(names: &[String]) -> String {
 }
 
 /// The first line about a data set. `label` is the name of its column of classes.
-pub fn headline(name: &str, rows: usize, features: usize, label: Option<&str>) -> String {
+pub fn headline(
+    name: &str,
+    rows: usize,
+    features: usize,
+    preparation: &[String],
+    label: Option<&str>,
+) -> String {
+    let prepared = if preparation.is_empty() {
+        String::new()
+    } else {
+        format!(", prepared as {}", preparation.join(","))
+    };
     let label = label.map(|label| format!(", label {label:?}")).unwrap_or_default();
-    format!("{name}: {rows} rows x {}{label}", counted(features, "feature"))
+    format!("{name}: {rows} rows x {}{prepared}{label}", counted(features, "feature"))
 }
 
 /// A score, with its margin if it is an estimate.

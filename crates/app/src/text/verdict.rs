@@ -50,7 +50,8 @@ pub(crate) fn brief(results: &Results, details: &[Details]) -> String {
 
 fn first_line(dataset: &DatasetResult, label: Option<&str>) -> String {
     let intrinsic = dataset.intrinsic_dimension.map(|dims| format!(", intrinsic dimension about {dims}"));
-    headline(&dataset.name, dataset.rows, dataset.features, label) + &intrinsic.unwrap_or_default()
+    headline(&dataset.name, dataset.rows, dataset.features, &dataset.preparation, label)
+        + &intrinsic.unwrap_or_default()
 }
 
 /// The verdict's answers, what could make them mislead, and the commands that make their maps.

@@ -3,7 +3,7 @@
 use super::parsers::{Expansion, choice, parsed};
 use bytesize::ByteSize;
 use clap::Args;
-use dimloss::{MeasureSpec, Metric, Scale};
+use dimloss::{MeasureSpec, Metric, Scale, StepSpec};
 use dimloss_app::values::{
     self, BOOLEANS, DECIMALS, FIGURE_FORMATS, FILE_FORMATS, MAP_METRICS, METRICS, MISSING, SCALES,
 };
@@ -138,7 +138,10 @@ pub(crate) struct InputArgs {
     /// Numbers or words that stand for a missing cell, such as -999
     #[arg(long, value_name = "VALUE,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub missing_code: Vec<String>,
-    /// How to rescale the columns
+    /// Steps such as counts, mixed or log1p,pca:dims=30, or auto; see `dimloss list steps`
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = parsed(values::steps))]
+    pub prepare: Vec<Expansion<StepSpec>>,
+    /// How to rescale the columns, after any steps
     #[arg(long, default_value = "none", ignore_case = true, value_parser = choice(SCALES))]
     pub scale: Scale,
     /// Distance in the data
@@ -184,7 +187,7 @@ impl InputArgs {
             header_rows: self.header_rows,
             ..ReadOptions::default()
         };
-        InputOptions { read, scale: self.scale, metric: self.metric }
+        InputOptions { read, prepare: self.prepare.concat(), scale: self.scale, metric: self.metric }
     }
 }
 

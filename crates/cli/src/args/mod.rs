@@ -55,7 +55,10 @@ pub(crate) enum Command {
     /// Show how a file is read, what is wrong with it, and its intrinsic dimension
     #[command(after_help = "Example: dimloss inspect data.xlsx:Sheet2")]
     Inspect(Inspect),
-    /// List the methods or the measures, with their parameters and limits
+    /// Write a table as it would be analysed
+    #[command(after_help = "Example: dimloss prepare cells.h5ad --prepare counts -o components.csv")]
+    Prepare(Prepare),
+    /// List the methods, the measures or the preparation steps, with their parameters and limits
     #[command(after_help = "Example: dimloss list methods")]
     List(List),
     /// Print the completion script for a shell
@@ -243,8 +246,21 @@ pub(crate) struct Inspect {
 }
 
 #[derive(Args)]
+pub(crate) struct Prepare {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    /// A .csv or .npy file [default: CSV on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
 pub(crate) struct List {
-    #[arg(value_parser = ["methods", "measures"])]
+    #[arg(value_parser = ["methods", "measures", "steps"])]
     pub registry: String,
     /// Print one JSON object
     #[arg(long)]

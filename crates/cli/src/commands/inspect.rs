@@ -56,6 +56,7 @@ fn summary(source: &Source, Inspection { found, notes }: &Inspection) -> String 
             "above noise",
             Some(found.signal_dimension.map_or("unknown".into(), |dims| counted(dims, "dimension"))),
         ),
+        ("advice", (!found.advice.is_empty()).then(|| found.advice.join(" "))),
     ];
     let mut table = TextTable::default();
     for (name, fact) in facts {

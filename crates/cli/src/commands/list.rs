@@ -2,14 +2,14 @@
 
 use crate::args::List;
 use crate::console::print;
-use dimloss::{MeasureInfo, MethodInfo, Parameter, measures, methods};
+use dimloss::{MeasureInfo, MethodInfo, Parameter, StepInfo, measures, methods, steps};
 use dimloss_app::Result;
 use dimloss_io::json;
 use serde_json::{Value, json};
 
 const DISSIMILARITIES: &str = "under the braycurtis, jaccard and gower metrics";
 
-/// What is said about one method or measure.
+/// What is said about one method, measure or step.
 struct Entry {
     id: &'static str,
     sentence: &'static str,
@@ -18,47 +18,47 @@ struct Entry {
 }
 
 pub(crate) fn run(args: &List) -> Result<()> {
-    let of_methods = args.registry == "methods";
-    if args.json {
-        let with = |mut info: Value, more: Value| {
-            info.as_object_mut()
-                .into_iter()
-                .zip(more.as_object())
-                .for_each(|(info, more)| info.extend(more.clone()));
-            info
-        };
-        let entries: Vec<Value> = match of_methods {
-            true => {
-                methods().iter().map(|info| with(json!(info), json!({"params": info.parameters()}))).collect()
-            }
-            false => measures()
-                .iter()
-                .map(|info| with(json!(info), json!({"better": info.better(), "params": info.parameters()})))
-                .collect(),
-        };
-        return print(json(&json!({&args.registry: entries}))?);
-    }
-    let entries: Vec<Entry> = if of_methods {
-        methods().iter().map(method).collect()
-    } else {
-        measures().iter().map(measure).collect()
+    let with = |mut info: Value, more: Value| {
+        info.as_object_mut()
+            .into_iter()
+            .zip(more.as_object())
+            .for_each(|(info, more)| info.extend(more.clone()));
+        info
     };
-    if !args.markdown {
-        return print(
-            entries
-                .iter()
-                .map(|entry| entry.render("", "    "))
-                .collect::<Vec<_>>()
-                .join("\n")
-                .replace('`', ""),
-        );
+    const SYMBOLS: &str =
+        " n is the number of rows, D the data's columns, d the map's and\nk the neighbourhood size.";
+    let (title, guide, symbols, entries): (_, _, _, Vec<(Entry, Value)>) = match args.registry.as_str() {
+        "methods" => (
+            "Methods",
+            "methods.md",
+            SYMBOLS,
+            methods().iter().map(|info| (method(info), json!(info))).collect(),
+        ),
+        "steps" => (
+            "Preparation steps",
+            "prepare.md",
+            "",
+            steps().iter().map(|info| (step(info), json!(info))).collect(),
+        ),
+        _ => {
+            let entry = |info| (measure(info), with(json!(info), json!({"better": info.better()})));
+            ("Measures", "measures.md", SYMBOLS, measures().iter().map(entry).collect())
+        }
+    };
+    if args.json {
+        let objects =
+            entries.into_iter().map(|(entry, info)| with(info, json!({"params": entry.parameters})));
+        return print(json(&json!({&args.registry: Vec::from_iter(objects)}))?);
     }
-    let (title, guide) = if of_methods { ("Methods", "methods.md") } else { ("Measures", "measures.md") };
+    if !args.markdown {
+        let texts = entries.iter().map(|(entry, _)| entry.render("", "    "));
+        return print(Vec::from_iter(texts).join("\n").replace('`', ""));
+    }
     let head = format!(
-        "# {title}: reference\n\nMade by `dimloss list {} --markdown`. n is the number of rows, D the data's columns, d the map's and\nk the neighbourhood size. [The guide]({guide}) has what holds for all of them.\n",
+        "# {title}: reference\n\nMade by `dimloss list {} --markdown`.{symbols} [The guide]({guide}) has what holds for all of them.\n",
         args.registry
     );
-    print(entries.iter().fold(head, |page, entry| page + "\n" + &entry.render("## ", "- ")))
+    print(entries.iter().fold(head, |page, (entry, _)| page + "\n" + &entry.render("## ", "- ")))
 }
 
 impl Entry {
@@ -120,6 +120,12 @@ fn method(info: &MethodInfo) -> Entry {
         ),
     ];
     facts.splice(0..0, also_called(info.aliases).map(|names| ("Also called", names)));
+    Entry { id: info.id, sentence: info.summary, facts, parameters: info.parameters() }
+}
+
+fn step(info: &StepInfo) -> Entry {
+    let facts = [("For", Some(info.suits)), ("New rows", Some(info.new_rows)), ("Other tools", info.peers)];
+    let facts = facts.into_iter().filter_map(|(name, fact)| Some((name, fact?.into()))).collect();
     Entry { id: info.id, sentence: info.summary, facts, parameters: info.parameters() }
 }
 

@@ -47,5 +47,7 @@ pub(crate) fn demand(table: TableSize, sample: usize, k: usize, dims: &[usize]) 
     let measured = audited.subset(audited.rows.min(MEASURED_ROWS));
     let proportions = measured.bytes() + measured.panels() + F64_BYTES * (measured.rows as f64).powi(2);
     let one_map = all * (BYTES_PER_ROW + F64_BYTES * widest) + 2.0 * SEARCH_BYTES_PER_VALUE * n * widest;
-    audited.demand(held + search.max(coordinates).max(one_map + proportions))
+    audited.demand(
+        held + search.max(coordinates).max(one_map + proportions.max(super::meaning::memory(table, widest))),
+    )
 }

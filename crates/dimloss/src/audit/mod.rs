@@ -9,6 +9,7 @@ pub(crate) mod finding;
 mod findings;
 mod groups;
 mod islands;
+mod meaning;
 pub(crate) mod memory;
 pub(crate) mod options;
 mod partition;

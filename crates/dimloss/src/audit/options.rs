@@ -4,6 +4,7 @@ use super::dubious::Structureless;
 use super::findings::{self, Scene};
 use super::groups::relation::{Evidence, links_per_row};
 use super::islands::Picture;
+use super::meaning::{self, Meaning};
 use super::partition::{Partition, Plurality};
 use super::results::{Audit, Island, MapAudit, RowAudit};
 use super::sample::Sample;
@@ -14,7 +15,7 @@ use crate::numeric::stats::median;
 use crate::scoring::options::{FOR_FEW_MAPS, dims_of, holding_inputs};
 use crate::scoring::plan::map_space;
 use crate::space::size::TableSize;
-use crate::{Dataset, Error, Matrix, Metric, Run, Sampling, Scoring};
+use crate::{Column, Dataset, Error, Matrix, Metric, Run, Sampling, Scoring};
 use std::sync::Arc;
 
 /// [`Sampling::Auto`] audits at most this many rows.
@@ -42,6 +43,10 @@ pub struct Auditing {
     /// The settings that are checked and defaulted as they are for scores.
     scoring: Scoring,
     row_names: Option<Arc<[String]>>,
+    /// The columns of the file that the data leaves out.
+    others: Arc<[Column]>,
+    /// Whether to leave out what the map means.
+    is_brief: bool,
 }
 
 /// What the audits of all the maps of one data set share.
@@ -75,10 +80,16 @@ impl Auditing {
         Self { scoring: self.scoring.sampling(sampling), ..self }
     }
 
-    /// Audits at the k, map metric and sampling of `scoring`.
+    /// Compares the maps with these columns too, such as a batch or a year that the data leaves out.
+    pub fn columns(self, others: Vec<Column>) -> Self {
+        Self { others: others.into(), is_brief: false, ..self }
+    }
+
+    /// Audits at the k, map metric and sampling of `scoring`. It gives no features and no markers, unless
+    /// [`Self::columns`] follows.
     #[doc(hidden)]
     pub fn like(scoring: &Scoring) -> Self {
-        Self { scoring: scoring.clone(), row_names: None }
+        Self { scoring: scoring.clone(), is_brief: true, ..Self::default() }
     }
 
     /// Has the sentences call rows by these `names`, and not by their numbers from 1.
@@ -185,6 +196,10 @@ impl Auditing {
                 .collect(),
         };
         let told = findings::tell(&scene, run);
+        let Meaning { features, markers, note } = match self.is_brief {
+            true => Meaning::default(),
+            false => meaning::explain(data, &self.others, whole.values(), &rows, run)?,
+        };
         Ok(MapAudit {
             name: name.into(),
             islands: members.parts.iter().enumerate().map(island).collect(),
@@ -192,8 +207,10 @@ impl Auditing {
             summary: told.summary,
             findings: told.findings,
             confirmed: told.confirmed,
+            features,
+            markers,
             dubious: rows.iter().filter(|row| row.dubious == Some(true)).count(),
-            notes: sample.note().into_iter().chain(told.notes).chain([noise.note()]).collect(),
+            notes: sample.note().into_iter().chain(told.notes).chain([noise.note()]).chain(note).collect(),
             rows,
         })
     }

@@ -29,6 +29,12 @@ pub struct MapAudit {
     pub findings: Vec<Finding>,
     /// Sentences on what the map shows and the data bears out.
     pub confirmed: Vec<String>,
+    /// How well each column of the file that varies can be read off the map, best first.
+    #[serde(default)]
+    pub features: Vec<Feature>,
+    /// For each group that some columns set apart, those that do so most.
+    #[serde(default)]
+    pub markers: Vec<GroupMarkers>,
     /// How many of the audited rows are [dubious](RowAudit::dubious).
     pub dubious: usize,
     /// How the audit was made, and what limits it.
@@ -52,6 +58,48 @@ pub struct Island {
     pub label: Option<String>,
     /// The median of its rows in the map.
     pub centre: Vec<f64>,
+}
+
+/// How well a column can be guessed for a row from its neighbours in a map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Feature {
+    /// The column's name.
+    pub name: String,
+    /// 1 if the guesses are exact, and 0 or less if they are no better than one guess for all rows. For numbers it
+    /// is R², and for categories (accuracy − baseline)/(1 − baseline).
+    pub r2: f64,
+    /// Whether the column is among the data's features.
+    pub used: bool,
+    /// For categories, the share of the rows that are guessed rightly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accuracy: Option<f64>,
+    /// For categories, the share of the commonest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<f64>,
+}
+
+/// What sets one group of the data apart from the other rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GroupMarkers {
+    /// The group's place by size, from 1.
+    pub group: usize,
+    /// Up to five columns, the strongest first.
+    pub columns: Vec<Marker>,
+}
+
+/// A column in which a group differs from the other rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Marker {
+    /// The column's name.
+    pub name: String,
+    /// In a column of categories, the one that the group has more of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+    /// Cohen's d: the group's mean less the others', over the root of their mean variance. It is held within ±10.
+    pub effect: f64,
 }
 
 /// What an audit says of one row.

@@ -1,14 +1,15 @@
 //! A table checked and prepared for analysis.
 
-use super::metric::{self, Metric, SAME_DIRECTION, normalise_and_merge};
+use super::metric::Metric;
 use super::scaling::{Scale, Scaling};
-use super::{checks, empty_rows, inspection, outliers};
-use crate::Error;
+use super::suggestions::Suggestions;
+use super::{empty_rows, inspection, outliers};
 use crate::Matrix;
-use crate::error::{Result, ensure};
-use crate::note;
-use crate::note::{Note, Setting, Spelling};
-use crate::space::{Geometry, Labels, Space};
+use crate::note::{Argument, Hint, Note, Setting, Spelling};
+use crate::prepare::context::row_number;
+use crate::prepare::named_columns::NamedColumns;
+use crate::prepare::pipeline::Preparation;
+use crate::space::Space;
 use std::sync::Arc;
 
 /// Data ready for any method or measure. What depends on it alone is computed once and shared
@@ -24,17 +25,26 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone)]
 pub struct Dataset {
-    name: String,
-    notes: Vec<String>,
-    /// The columns' names, those that scaling leaves out included.
+    pub(super) name: String,
+    pub(super) notes: Vec<String>,
+    /// The names of the raw table's columns of numbers.
     pub(crate) columns: Vec<String>,
+    /// The names of the columns that preparation made, if they are others. Scaling may leave some out.
+    pub(super) prepared_columns: Option<Vec<String>>,
     /// The names of the columns that never vary.
     pub(crate) constant: Vec<String>,
     /// Warnings on columns that look like ids, counters or class codes, or hold codes for missing cells.
     pub(crate) suspects: Vec<Note>,
+    pub(super) suggestions: Suggestions,
     pub(crate) spelling: Spelling,
-    /// The columns' means before any scaling.
+    /// The raw columns' means.
     pub(crate) means: Vec<f64>,
+    pub(crate) medians: Option<Vec<f64>>,
+    pub(crate) preparation: Arc<Preparation>,
+    /// What the steps did, as clauses in the past tense.
+    pub(crate) description: Option<String>,
+    pub(super) preparation_bytes: f64,
+    pub(crate) named_columns: Option<Arc<NamedColumns>>,
     pub(crate) scaling: Scaling,
     pub(crate) scale: Scale,
     pub(crate) metric: Metric,
@@ -43,29 +53,7 @@ pub struct Dataset {
     pub(crate) space: Arc<Space>,
 }
 
-/// Describes a [`Dataset`] before it is checked.
-#[derive(Clone, Debug, Default)]
-pub struct DatasetBuilder {
-    values: Matrix,
-    name: String,
-    columns: Option<Vec<String>>,
-    labels: Option<Vec<String>>,
-    scale: Scale,
-    metric: Metric,
-    spelling: Spelling,
-}
-
 impl Dataset {
-    /// Unscaled, unlabelled data under Euclidean distance.
-    pub fn new(values: Matrix) -> Result<Self, Error> {
-        Self::builder(values).build()
-    }
-
-    /// Starts a data set with one row for each item.
-    pub fn builder(values: Matrix) -> DatasetBuilder {
-        DatasetBuilder { values, name: "data".into(), ..DatasetBuilder::default() }
-    }
-
     /// The name that results give it.
     pub fn name(&self) -> &str {
         &self.name
@@ -81,7 +69,40 @@ impl Dataset {
         self.space.values().columns()
     }
 
-    /// The numbers after scaling and after the metric's preparation of the rows.
+    /// The name of each column of [`Self::values`].
+    pub fn feature_names(&self) -> Vec<String> {
+        self.scaling.kept(self.prepared_columns.as_ref().unwrap_or(&self.columns))
+    }
+
+    /// The names of the raw table's columns that it was made from, numbers and categories alike.
+    #[doc(hidden)]
+    pub fn raw_columns(&self) -> std::collections::HashSet<&str> {
+        self.columns.iter().chain(&self.preparation.categories).map(String::as_str).collect()
+    }
+
+    /// The specs of the steps that prepared it, with `auto` replaced by those that it chose.
+    pub fn preparation(&self) -> &[String] {
+        &self.preparation.specs
+    }
+
+    /// What those steps did, as clauses in the past tense.
+    #[doc(hidden)]
+    pub fn description(&self) -> Option<&str> {
+        self.description.as_deref()
+    }
+
+    /// How its columns were rescaled, which `auto` may have chosen.
+    pub fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    /// The bytes that preparation keeps beside the numbers.
+    #[doc(hidden)]
+    pub fn preparation_bytes(&self) -> f64 {
+        self.preparation_bytes
+    }
+
+    /// The numbers after the steps, the scaling, and the metric's normalisation of the rows.
     pub fn values(&self) -> &Matrix {
         self.space.values()
     }
@@ -109,9 +130,9 @@ impl Dataset {
 
     /// Notes, each with a way out, on what would spoil a comparison: a feature that looks like a row
     /// counter, an id or a class code, one that swamps the distances, a value that looks like a code for
-    /// a missing cell, and rows far outside the rest, which are numbered from 1.
+    /// a missing cell, a table that needs a preparation step, and rows far outside the rest, which are numbered from 1.
     pub fn warnings(&self) -> Vec<String> {
-        self.warnings_naming(&|row| format!("row {}", row + 1))
+        self.warnings_naming(&row_number)
     }
 
     /// The [warnings](Self::warnings), with each row called as the user knows it.
@@ -119,10 +140,46 @@ impl Dataset {
     pub fn warnings_naming(&self, name_row: &dyn Fn(usize) -> String) -> Vec<String> {
         let mut outlying = empty_rows::undefined_distances(&self.space, name_row);
         outlying.extend(outliers::outlying_rows(&self.space, name_row));
+        self.spelling.all(
+            self.suspects.iter().chain(&outlying).chain(&self.swamping()).chain(&self.suggestions.warnings),
+        )
+    }
+
+    fn swamping(&self) -> Option<Note> {
         let keeps_units = self.metric == Metric::Euclidean && self.scale == Scale::None;
-        let swamping =
-            (keeps_units && self.features() > 2).then(|| inspection::swamping(self.values(), &self.columns));
-        self.spelling.all(self.suspects.iter().chain(&outlying).chain(&swamping.flatten()))
+        let names = self.prepared_columns.as_ref().unwrap_or(&self.columns);
+        (keeps_units && self.suggestions.may_scale && self.features() > 2)
+            .then(|| inspection::swamping(self.values(), names))?
+    }
+
+    /// The options that the [warnings](Self::warnings) advise, which can be given together.
+    #[doc(hidden)]
+    pub fn advice(&self) -> Vec<Hint> {
+        let swamping = self.swamping().filter(|_| self.suggestions.options.is_empty());
+        let is_stated =
+            |hint: &&Hint| matches!(hint, Hint::Setting(_, argument) if *argument != Argument::Unstated);
+        let named =
+            self.suspects.iter().chain(&swamping).filter_map(|warning| warning.hints().find(is_stated));
+        // Naming a column as the label would take the place of the one that there is.
+        let names_label =
+            |hint: &Hint| matches!(hint, Hint::Setting(name, _) if name == Setting::Label.name());
+        named
+            .filter(|hint| !(self.has_labels() && names_label(hint)))
+            .chain(&self.suggestions.options)
+            .cloned()
+            .collect()
+    }
+
+    /// Says which of its steps, and whether its scaling, depend on all the rows.
+    pub(crate) fn learnt_from_all_rows(&self) -> Option<Note> {
+        let steps = self.preparation.abouts().filter(|step| step.learns).map(|step| step.id);
+        let scaling = (self.scale != Scale::None || self.metric == Metric::Gower).then_some("the scaling");
+        let learners: Vec<&str> = steps.chain(scaling).collect();
+        (!learners.is_empty()).then(|| {
+            let learners = learners.join(" and ");
+            format!("{learners} learnt from all the rows, the held-out ones included; the methods did not")
+                .into()
+        })
     }
 
     /// The rows that lie so far outside the rest that they would decide every map, the farthest first.
@@ -133,106 +190,5 @@ impl Dataset {
     /// The names of the columns that never vary.
     pub fn constant_columns(&self) -> &[String] {
         &self.constant
-    }
-}
-
-impl DatasetBuilder {
-    /// Names the data set.
-    pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
-    }
-
-    /// Names the columns, for messages and so that a model can find them in new data.
-    pub fn columns(self, names: Vec<String>) -> Self {
-        Self { columns: Some(names), ..self }
-    }
-
-    /// Gives each row a class. A row whose label is empty has none: it is mapped, but left out of whatever
-    /// uses the classes.
-    pub fn labels(self, labels: Vec<String>) -> Self {
-        Self { labels: Some(labels), ..self }
-    }
-
-    /// Rescales the columns. Constant ones are then left out, with a note.
-    pub fn scale(self, scale: Scale) -> Self {
-        Self { scale, ..self }
-    }
-
-    /// Chooses the distance.
-    pub fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
-    }
-
-    /// Sets how warnings and errors write the options that they name.
-    #[doc(hidden)]
-    pub fn spelling(self, spelling: Spelling) -> Self {
-        Self { spelling, ..self }
-    }
-
-    /// Checks and prepares the data.
-    pub fn build(self) -> Result<Dataset, Error> {
-        let spelling = self.spelling;
-        self.prepare().map_err(|fault| fault.spelt(spelling))
-    }
-
-    fn prepare(self) -> Result<Dataset> {
-        let Self { mut values, name, columns, labels, scale, metric, spelling } = self;
-        let (rows, width) = (values.rows(), values.columns());
-        ensure!(rows >= 3, "at least 3 rows are needed, and there are {rows}");
-        ensure!(rows < u32::MAX as usize, "{rows} rows are more than can be indexed");
-        ensure!(width > 0, "there is no column of numbers");
-        let columns = columns.unwrap_or_else(|| (1..=width).map(|place| place.to_string()).collect());
-        ensure!(columns.len() == width, "{} names were given for {width} columns", columns.len());
-        let labelled = labels.as_ref().map_or(rows, Vec::len);
-        ensure!(labelled == rows, "{labelled} labels were given for {rows} rows");
-        metric::check_scale(metric, scale)?;
-        metric::check_values(&values, &columns, metric)?;
-
-        let (mut notes, mut constant, mut suspects) = (Vec::new(), Vec::new(), Vec::new());
-        let mut rounding = if metric.is_angular() { SAME_DIRECTION } else { 0.0 };
-        match metric.geometry() {
-            Geometry::Precomputed => {
-                ensure!(
-                    scale == Scale::None,
-                    "precomputed distances cannot be rescaled; leave out {}",
-                    Setting::Scale
-                );
-                rounding = (0..rows.min(width)).fold(0.0, |most, row| values[(row, row)].abs().max(most));
-                notes.extend(checks::check_distances(&mut values)?);
-            }
-            _ => (constant, suspects) = inspection::examine(&values, &columns),
-        }
-        ensure!(values.spread() > 0.0, "all rows are identical, so there is nothing to keep or lose");
-        notes.extend(spelling.all(&metric::check_presence(&values, metric)?));
-        let (means, scaling) = (values.means(), Scaling::fit(&mut values, scale));
-        notes.extend(scaling.note(&columns));
-        ensure!(values.columns() > 0, "all rows are identical but for rounding");
-        normalise_and_merge(&mut values, metric)?;
-        ensure!(
-            !metric.is_angular() || values.spread() > 1e-14,
-            "all rows point the same way, so this metric finds them identical; try {}",
-            Setting::Metric.word("euclidean")
-        );
-        checks::check_magnitude(&values, &note!("; try {}", Setting::Scale.word("standard")))?;
-
-        let mut labels = labels.as_deref().map(Labels::from_names);
-        if labels.take_if(|labels| labels.labelled() == 0).is_some() {
-            notes.push("every label is empty, so the data counts as unlabelled".into());
-        }
-        let space = Space::new(values, metric.geometry(), labels);
-        Ok(Dataset {
-            name,
-            notes,
-            columns,
-            constant,
-            suspects,
-            spelling,
-            means,
-            scaling,
-            scale,
-            metric,
-            rounding,
-            space: Arc::new(space),
-        })
     }
 }

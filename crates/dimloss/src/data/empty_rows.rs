@@ -1,8 +1,8 @@
 //! Rows between which a dissimilarity is not defined, so that a rule decides it.
 
-use super::scaling::first_few;
 use crate::note;
 use crate::note::Note;
+use crate::note::first_few;
 use crate::space::presence::Presence;
 use crate::space::{Geometry, Space};
 

@@ -1,14 +1,15 @@
 //! Signs that a table would spoil a comparison.
 
-use super::scaling::is_constant;
 use crate::Matrix;
 use crate::note;
 use crate::note::{Note, Setting};
-use crate::numeric::stats::argmax;
+use crate::numeric::stats::{argmax, is_constant};
 use std::collections::HashSet;
 
 /// Patterns in fewer rows than this can be chance.
 const MIN_ROWS: usize = 12;
+/// From this many columns of whole numbers on, they are taken for counts or pixels.
+const MANY_COUNTS: usize = 100;
 /// A column with this share of all the variance decides the distances almost alone.
 const SWAMPING: f64 = 0.7;
 
@@ -57,6 +58,7 @@ pub(crate) fn examine(values: &Matrix, names: &[String]) -> (Vec<String>, Vec<No
                     name,
                     odd_one_out && first,
                     odd_one_out && last,
+                    whole_count >= MANY_COUNTS,
                 )? {
                     NonFeature::Counter => note!(
                         "column {name} looks like a row counter, not a feature; leave it out with {}",
@@ -86,13 +88,15 @@ enum NonFeature {
 }
 
 /// Guesses what a column of whole numbers is. `leads` and `trails` say that it is the first or the last
-/// column of a table whose other columns have fractions.
+/// column of a table whose other columns have fractions. `among_many` says that it is one of very many such
+/// columns, where a gene's name may well hold a word like "type" or "y".
 fn resemblance(
     column: impl Iterator<Item = f64> + Clone,
     n: usize,
     name: &str,
     leads: bool,
     trails: bool,
+    among_many: bool,
 ) -> Option<NonFeature> {
     let head = n.min(5_000);
     let column = column.take(head);
@@ -103,7 +107,13 @@ fn resemblance(
     }
     let name = name.to_lowercase();
     let words: Vec<&str> = name.split(|letter: char| !letter.is_alphanumeric()).collect();
-    let named = |known: &[&str]| words.iter().any(|word| known.contains(word));
+    let named = |known: &[&str]| match among_many {
+        true => {
+            name.len() > 1 && known.contains(&name.as_str())
+                || words.len() > 1 && known.contains(&"id") && words.last() == Some(&"id")
+        }
+        false => words.iter().any(|word| known.contains(word)),
+    };
     let (is_id, is_class) = (
         named(&["id", "index", "idx", "key"]),
         named(&["target", "type", "group", "cluster", "category", "species", "outcome", "diagnosis", "y"]),

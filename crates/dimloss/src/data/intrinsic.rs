@@ -1,10 +1,10 @@
 //! How many dimensions the data really has.
 
-use super::scaling::is_constant;
 use crate::Error;
 use crate::error::Result;
 use crate::exec::memory::Demand;
 use crate::note;
+use crate::numeric::stats::is_constant;
 use crate::numeric::stats::{mean, median};
 use crate::space::Space;
 use crate::space::size::TableSize;

@@ -1,5 +1,6 @@
 //! A table as it is analysed: its checks, its scaling, its metric, its dimensions and its twin in noise.
 
+pub(crate) mod builder;
 pub(crate) mod checks;
 pub(crate) mod dataset;
 mod empty_rows;
@@ -9,4 +10,5 @@ pub(crate) mod metric;
 mod outliers;
 pub(crate) mod scaling;
 pub(crate) mod signal;
+mod suggestions;
 mod twin;

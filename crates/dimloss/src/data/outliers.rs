@@ -1,8 +1,7 @@
 //! Rows and cells so far from the rest that they would decide every map.
 
-use super::scaling::first_few;
 use crate::note;
-use crate::note::{Note, Setting};
+use crate::note::{Note, Setting, first_few};
 use crate::numeric::linalg::squared_distance;
 use crate::numeric::matrix::Matrix;
 use crate::numeric::stats::{median, quantile};
@@ -70,8 +69,7 @@ pub(crate) fn far_rows(space: &Space) -> Option<(Vec<usize>, f64)> {
 /// Names the rows that lie far outside the rest. `name_row` says what the user calls a row.
 pub(crate) fn outlying_rows(space: &Space, name_row: &dyn Fn(usize) -> String) -> Option<Note> {
     let (rows, times) = far_rows(space)?;
-    let names: Vec<String> = rows.iter().map(|&row| name_row(row)).collect();
-    let names = first_few(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let names = first_few(rows.iter().map(|&row| name_row(row)));
     let (lie, they, them) = if rows.len() == 1 { ("lies", "it", "it") } else { ("lie", "they", "them") };
     Some(note!(
         "{names} {lie} over {times:.0} times as far from the centre as nine rows in ten, so {they} may squeeze \

@@ -1,6 +1,8 @@
 //! Rescales columns, and keeps what new rows need to get the same.
 
 use crate::Matrix;
+use crate::note::first_few;
+use crate::numeric::stats::{deviation, is_constant, quantile};
 use serde::{Deserialize, Serialize};
 
 /// How columns are put on a common footing.
@@ -15,32 +17,47 @@ pub enum Scale {
     Standard,
     /// From 0 to 1.
     MinMax,
-}
-
-/// Whether a range is no more than the last digits of its values, as between 0.3 and 0.1 + 0.2.
-pub(crate) fn is_constant((low, high): (f64, f64)) -> bool {
-    high - low <= 4.0 * f64::EPSILON * low.abs().max(high.abs())
+    /// Median 0 and interquartile range 1. A column whose quartiles are equal gets standard deviation 1.
+    Robust,
 }
 
 /// The rescaling of a table's columns, kept so that new rows can get the same.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Scaling {
     /// The columns that are left out.
     constant: Vec<bool>,
     /// Each step is a factor and, for each column, a shift and a size. It gives `(value·factor − shift) / size`.
     steps: Vec<(f64, Vec<[f64; 2]>)>,
+    /// Those of the kept columns whose quartiles are equal.
+    #[serde(skip)]
+    without_quartiles: Vec<usize>,
 }
 
 impl Scaling {
     /// Learns the rescaling from `values`, and applies it to them.
     pub fn fit(values: &mut Matrix, scale: Scale) -> Self {
         if scale == Scale::None {
-            return Self { constant: vec![false; values.columns()], steps: Vec::new() };
+            return Self { constant: vec![false; values.columns()], ..Self::default() };
         }
         let mut scaling =
-            Self { constant: values.ranges().into_iter().map(is_constant).collect(), steps: Vec::new() };
+            Self { constant: values.ranges().into_iter().map(is_constant).collect(), ..Self::default() };
         scaling.apply(values);
         // Halving first keeps the widest ranges finite.
+        if scale == Scale::Robust {
+            let columns = (0..values.columns()).map(|column| {
+                let mut halves: Vec<f64> = values.column(column).map(|value| value / 2.0).collect();
+                let [low, middle, high] =
+                    [0.25, 0.5, 0.75].map(|share| quantile(&mut halves, share).unwrap_or(0.0));
+                if !is_constant((low, high)) {
+                    return [middle, high - low];
+                }
+                scaling.without_quartiles.push(column);
+                [middle, deviation(&halves).unwrap_or(1.0)]
+            });
+            let step = (0.5, columns.collect());
+            scaling.add(values, step);
+            return scaling;
+        }
         let halves = values.ranges().into_iter().map(|(low, high)| [low / 2.0, high / 2.0 - low / 2.0]);
         scaling.add(values, (0.5, halves.collect()));
         if scale == Scale::Standard {
@@ -67,17 +84,31 @@ impl Scaling {
         self.steps.iter().for_each(|step| Self::step(values, step));
     }
 
-    /// Names the columns that had to be left out.
-    pub fn note(&self, names: &[String]) -> Option<String> {
-        let dropped: Vec<&str> =
-            names.iter().zip(&self.constant).filter(|pair| *pair.1).map(|pair| &**pair.0).collect();
-        (!dropped.is_empty())
-            .then(|| format!("constant columns cannot be scaled and are left out: {}", first_few(&dropped)))
+    /// The number of columns that it takes.
+    pub fn width(&self) -> usize {
+        self.constant.len()
     }
-}
 
-/// Up to eight names, and how many more there are.
-pub(crate) fn first_few(names: &[&str]) -> String {
-    let more = names.len().checked_sub(8).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    names[..names.len().min(8)].join(", ") + &more.unwrap_or_default()
+    /// The names of the columns that it keeps.
+    pub fn kept(&self, names: &[String]) -> Vec<String> {
+        names.iter().zip(&self.constant).filter(|pair| !pair.1).map(|pair| pair.0.clone()).collect()
+    }
+
+    /// Names the columns that had to be left out, or scaled in another way.
+    pub fn notes(&self, names: &[String]) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.constant.contains(&true) {
+            let dropped =
+                first_few(names.iter().zip(&self.constant).filter(|pair| *pair.1).map(|pair| pair.0));
+            notes.push(format!("constant columns cannot be scaled and are left out: {dropped}"));
+        }
+        if !self.without_quartiles.is_empty() {
+            let kept = self.kept(names);
+            let narrow = first_few(self.without_quartiles.iter().map(|&column| &kept[column]));
+            notes.push(format!(
+                "these columns have equal quartiles, and are scaled by their standard deviation: {narrow}"
+            ));
+        }
+        notes
+    }
 }

@@ -94,12 +94,13 @@ impl Run {
     }
 
     /// The most bytes that steps may take together with the caches and with further threads.
-    pub(super) fn room(&self) -> f64 {
+    pub(crate) fn room(&self) -> f64 {
         self.free() - if self.counts_program { ALLOCATOR_SHARE * self.budget() } else { 0.0 }
     }
 
     /// Refuses `what` unless its `bytes` are free.
-    pub(crate) fn afford(&self, what: &str, bytes: f64) -> Result<()> {
+    #[doc(hidden)]
+    pub fn afford(&self, what: &str, bytes: f64) -> Result<()> {
         self.admit(what, |_| bytes)
     }
 

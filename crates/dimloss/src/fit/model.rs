@@ -3,21 +3,25 @@
 use super::embedding::Fitted;
 use crate::Error;
 use crate::data::checks;
-use crate::data::scaling::{Scaling, first_few};
+use crate::data::scaling::Scaling;
 use crate::error::{Because, Fault, Result, ensure};
 use crate::exec::memory::Demand;
 use crate::note;
-use crate::note::{Action, Note, Spelling};
+use crate::note::{Action, Note, Spelling, first_few};
+use crate::prepare::context::{Context, RowNames, row_number};
+use crate::prepare::pipeline::Preparation;
 use crate::space::size::TableSize;
 use crate::transform::Transform;
-use crate::{Dataset, Embedding, Matrix, MethodSpec, Metric, Run, Scale};
+use crate::{Dataset, Embedding, Matrix, MethodSpec, Metric, RawTable, Run, Scale};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 /// A stored model is these bytes, the format's version in four (little-endian), the BLAKE3 hash of
 /// the rest in 32, and then the model in CBOR.
 const MAGIC: &[u8] = b"dimloss model\n";
-const FORMAT: u32 = 1;
+/// Format 1 has no preparation and no medians, and is read as a model that lacks them.
+const FORMAT: u32 = 2;
 
 /// A method fitted to a data set, with the preparation that the data had.
 ///
@@ -35,6 +39,16 @@ pub struct Model {
     stored: StoredModel,
 }
 
+/// New rows on a map.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// One row for each new row.
+    pub coordinates: Matrix,
+    /// What preparation met in the rows, such as a category that training lacked.
+    pub warnings: Vec<String>,
+}
+
 /// What a saved model holds. It is private, so that nothing can be stored without the format's version.
 #[derive(Clone, Serialize, Deserialize)]
 struct StoredModel {
@@ -42,6 +56,10 @@ struct StoredModel {
     dims: usize,
     columns: Vec<String>,
     means: Vec<f64>,
+    #[serde(default)]
+    medians: Option<Vec<f64>>,
+    #[serde(default)]
+    preparation: Arc<Preparation>,
     scale: Scale,
     scaling: Scaling,
     metric: Metric,
@@ -83,6 +101,8 @@ impl Model {
             dims,
             columns: data.columns.clone(),
             means: data.means.clone(),
+            medians: data.medians.clone(),
+            preparation: data.preparation.clone(),
             scale: data.scale,
             scaling: data.scaling.clone(),
             metric: data.metric,
@@ -102,6 +122,28 @@ impl Model {
         self.stored.dims
     }
 
+    /// The specs of the steps with which it prepares rows.
+    pub fn preparation(&self) -> &[String] {
+        &self.stored.preparation.specs
+    }
+
+    /// The names of the columns of categories that it needs beside its [numbers](Self::columns).
+    pub fn categories(&self) -> &[String] {
+        &self.stored.preparation.categories
+    }
+
+    /// Whether it reads a sparse table without making it dense.
+    #[doc(hidden)]
+    pub fn reads_sparse(&self) -> bool {
+        self.stored.preparation.reads_sparse()
+    }
+
+    /// The median that each of its columns had, if it kept them.
+    #[doc(hidden)]
+    pub fn medians(&self) -> Option<&[f64]> {
+        self.stored.medians.as_deref()
+    }
+
     /// How it rescales the columns.
     pub fn scale(&self) -> Scale {
         self.stored.scale
@@ -112,7 +154,7 @@ impl Model {
         self.stored.metric
     }
 
-    /// The columns that it was fitted on: their names, or their positions from 1.
+    /// The columns of numbers that it was fitted on: their names, or their positions from 1.
     pub fn columns(&self) -> &[String] {
         &self.stored.columns
     }
@@ -174,27 +216,54 @@ impl Model {
         Ok(())
     }
 
-    /// Places `rows`, which are unscaled and have the model's columns. Each is placed alone, and a
+    /// Places `rows`, which are raw and have the model's columns. Each is placed alone, and a
     /// training row returns to its place.
     pub fn transform(&self, rows: Matrix, run: &Run) -> Result<Matrix, Error> {
-        run.spelt(|| self.place(rows, run))
+        self.transform_raw(RawTable::new(rows), run).map(|placed| placed.coordinates)
+    }
+
+    /// Like [`Self::transform`], for rows that are sparse or have categories. The columns of numbers go by their
+    /// order, and those of categories by their names.
+    pub fn transform_raw(&self, rows: RawTable, run: &Run) -> Result<Placement, Error> {
+        self.transform_naming(rows, run, &row_number)
+    }
+
+    /// Like [`Self::transform_raw`], with each row called as the user knows it.
+    #[doc(hidden)]
+    pub fn transform_naming(
+        &self,
+        mut rows: RawTable,
+        run: &Run,
+        name_row: RowNames,
+    ) -> Result<Placement, Error> {
+        run.spelt(|| {
+            self.check_width(rows.width())?;
+            rows.names.clone_from(&self.stored.columns);
+            rows.check_shape()?;
+            let mut context = Context::new(run, name_row);
+            self.stored.preparation.apply(&mut rows, &mut context)?;
+            Ok(Placement {
+                coordinates: self.place(rows, run)?,
+                warnings: run.spelling.all(&context.warnings),
+            })
+        })
     }
 
     /// The bytes of the model and of this many new `rows`, and the demand of placing them.
     pub(crate) fn memory(&self, rows: usize) -> (f64, Demand) {
-        let (columns, geometry) = (self.stored.columns.len(), self.stored.metric.geometry());
+        let (columns, geometry) = (self.stored.scaling.width(), self.stored.metric.geometry());
         let table = TableSize::new(rows, columns, geometry);
         let (own, demand) = self.stored.transform.memory(table, self.stored.dims);
         (own + table.bytes(), demand)
     }
 
-    fn place(&self, mut rows: Matrix, run: &Run) -> Result<Matrix> {
-        self.check_width(rows.columns())?;
+    fn place(&self, prepared: RawTable, run: &Run) -> Result<Matrix> {
+        let RawTable { values: mut rows, names, .. } = prepared;
         let (held, demand) = self.memory(rows.rows());
         let run = run.holding(held);
         run.afford("placing the rows", demand.total())?;
         let run = &run.leaving(demand);
-        crate::data::metric::check_values(&rows, &self.stored.columns, self.stored.metric)?;
+        crate::data::metric::check_values(&rows, &names, self.stored.metric)?;
         if self.takes_distances() {
             ensure!(
                 rows.values().iter().all(|&distance| distance >= -self.stored.rounding),

@@ -6,7 +6,7 @@ pub(crate) mod exponential;
 pub(crate) mod hypothesis;
 pub(crate) mod jacobi;
 pub(crate) mod kmeans;
-mod lanczos;
+pub(crate) mod lanczos;
 pub(crate) mod lbfgs;
 pub(crate) mod linalg;
 pub(crate) mod matrix;

@@ -12,6 +12,21 @@ pub fn deviation(values: &[f64]) -> Option<f64> {
     Some((values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64).sqrt())
 }
 
+/// The third central moment over the cube of the population standard deviation; 0 for equal values.
+pub fn skewness(values: &[f64]) -> f64 {
+    let (mean, unit) =
+        (mean(values).unwrap_or(0.0), values.iter().fold(0.0, |most, value| value.abs().max(most)));
+    let moment = |power| {
+        values.iter().map(|value| ((value - mean) / unit).powi(power)).sum::<f64>() / values.len() as f64
+    };
+    Some(moment(3) / moment(2).powf(1.5)).filter(|skewness| skewness.is_finite()).unwrap_or(0.0)
+}
+
+/// Whether a range is no more than the last digits of its values, as between 0.3 and 0.1 + 0.2.
+pub fn is_constant((low, high): (f64, f64)) -> bool {
+    high - low <= 4.0 * f64::EPSILON * low.abs().max(high.abs())
+}
+
 /// The quantile as NumPy computes it by default, by linear interpolation. It reorders `values`.
 pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     let position = share * values.len().checked_sub(1)? as f64;

@@ -72,6 +72,7 @@ impl<'a> Design<'a> {
         let (asked, guarded_measures) = (plan.measures.len(), guarded_measures(&plan.measures)?);
         let (intrinsic_dimension, mut notes) = intrinsic_dimension(study, data, run)?;
         notes.extend(unreachable_budget(by, by.k().unwrap_or(plan.k), data.rows(), study.max_loss));
+        notes.extend(study.holdout.and_then(|_| data.learnt_from_all_rows()));
         let competitors = competitors(study, data, &mut notes)?;
 
         let full_dims = data.space.width().unwrap_or(MAX_DIMS).min(plan.training(&data.space).len() - 1);

@@ -130,6 +130,12 @@ pub struct DatasetResult {
     pub rows: usize,
     /// The number of columns, after preparation.
     pub features: usize,
+    /// The specs of the steps that prepared it.
+    #[serde(default)]
+    pub preparation: Vec<String>,
+    /// What those steps did, as clauses in the past tense.
+    #[serde(default)]
+    pub prepared: Option<String>,
     /// How the columns were scaled.
     pub scale: Scale,
     /// How distance was measured in the data.
@@ -170,6 +176,8 @@ impl DatasetResult {
             name: data.name().into(),
             rows: data.rows(),
             features: data.features(),
+            preparation: data.preparation().into(),
+            prepared: data.description.clone(),
             scale: data.scale,
             metric: data.metric,
             k: design.plan.k,

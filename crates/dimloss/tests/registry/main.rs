@@ -1,6 +1,6 @@
-//! One test for each check on each method and measure, made from the registries so that no list goes stale.
+//! One test for each check on each method, measure and preparation step, made from the registries so that no list goes stale.
 //!
-//! A test is named `method::ID::CHECK` or `measure::ID::CHECK`, so `cargo test pacmap` runs one method's.
+//! A test is named `method::ID::CHECK`, `measure::…` or `step::…`, so `cargo test pacmap` runs one method's.
 
 /// The tests that run each check on each of some registry entries. A check is a function of one entry.
 macro_rules! tests {
@@ -18,11 +18,12 @@ mod new_rows;
 mod outside_values;
 mod plain;
 mod reference;
+mod steps;
 #[allow(dead_code, reason = "shared with the library's other tests")]
 #[path = "../library/support.rs"]
 mod support;
 
-use dimloss::{MeasureInfo, MethodInfo};
+use dimloss::{MeasureInfo, MethodInfo, StepInfo};
 use libtest_mimic::{Arguments, Trial};
 
 trait RegistryEntry: Sync {
@@ -39,6 +40,12 @@ impl RegistryEntry for MethodInfo {
 impl RegistryEntry for MeasureInfo {
     fn test_prefix(&self) -> String {
         format!("measure::{}", self.id)
+    }
+}
+
+impl RegistryEntry for StepInfo {
+    fn test_prefix(&self) -> String {
+        format!("step::{}", self.id)
     }
 }
 
@@ -59,7 +66,14 @@ fn methods_named(ids: &str) -> Vec<&'static MethodInfo> {
 }
 
 fn main() -> std::process::ExitCode {
-    let tests = [methods::all(), new_rows::all(), outside_values::all(), measures::all(), reference::all()]
-        .into_iter();
+    let tests = [
+        methods::all(),
+        new_rows::all(),
+        outside_values::all(),
+        measures::all(),
+        reference::all(),
+        steps::all(),
+    ]
+    .into_iter();
     libtest_mimic::run(&Arguments::from_args(), tests.flatten().collect()).exit_code()
 }

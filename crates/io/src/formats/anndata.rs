@@ -4,6 +4,7 @@ use super::common::budget::{Budget, LONGEST_NAME, is_dropped, is_wanted};
 use super::common::hdf5::Hdf5;
 use super::foreign;
 use crate::error::{Error, Result, fail, listed, quoted};
+use crate::grid::stream::Stream;
 use crate::grid::{Column, Declared, Grid};
 use crate::options::ReadOptions;
 use dimloss::note;
@@ -11,6 +12,11 @@ use hdf5_pure::AttrValue;
 
 /// What the index of `obs` is called when one of its columns is called `id`.
 const INDEX_NAME: &str = "obs_names";
+
+/// Where scanpy keeps the principal components from which it makes its maps.
+const COMPONENTS: &str = "obsm/X_pca";
+/// Columns of `obs` that nobody named are read up to one cell for this many bytes of the memory budget.
+const BUDGET_PER_UNNAMED_CELL: u64 = 500;
 
 /// How a matrix is stored.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,9 +55,13 @@ pub(super) fn read(file: &Hdf5, part: Option<&str>, options: &ReadOptions) -> Re
             Grid::numbers(rows, columns, array.numbers()?.into_values()?)
         }
         Storage::Csr | Storage::Csc => {
-            let matrix = file.compressed(part, &mut budget)?;
-            budget.check().map_err(suggesting)?;
-            matrix.into_grid(rows, columns, storage == Storage::Csr)?
+            let (entries, open) = (file.reserve_compressed(part, &mut budget)?, file.compressed(part));
+            budget.check_sparse().map_err(suggesting)?;
+            let stream = Stream::new(rows, columns, move |sink| {
+                let add = |row, column, value| sink.add(row, column, value);
+                open()?.for_each_cell((rows, columns), storage == Storage::Csr, add)
+            })?;
+            Grid::of_stream(stream, entries, options)?
         }
     };
     if side.iter().flat_map(|column| &column.text).any(|cells| cells.len() != rows) {
@@ -66,6 +76,8 @@ pub(super) fn read(file: &Hdf5, part: Option<&str>, options: &ReadOptions) -> Re
         storage != Storage::DataFrame || column.declared == Declared::Id || !is_own(&column.name)
     });
     grid.side = side;
+    let holds_components = column_frame.is_some() && file.has_array(COMPONENTS);
+    grid.components = holds_components.then(|| format!("{}:{COMPONENTS}", file.path.display()));
     grid.notes.extend(other_parts.filter(|_| !picked).map(|parts| note!("X was read; {parts}")));
     Ok(grid)
 }
@@ -149,7 +161,10 @@ fn annotations(file: &Hdf5, frame: &str, with_columns: bool, budget: &mut Budget
         if is_id(name) && !label_is_id && options.id.as_ref() != Some(name) {
             continue;
         }
-        let cells = is_wanted(name, None, options).then(|| texts(file, &format!("{frame}/{name}"), budget));
+        let has_room = (side.len() * budget.rows) as u64 <= options.memory / BUDGET_PER_UNNAMED_CELL;
+        let is_kept = options.keep.insists_on(name) || has_room && options.keep.wants(name);
+        let cells = (is_kept || is_wanted(name, None, options))
+            .then(|| texts(file, &format!("{frame}/{name}"), budget));
         side.push(text_column(name, Declared::Text, cells.transpose()?));
     }
     Ok(side)

@@ -8,7 +8,6 @@ use super::{anndata, foreign, matrix_market, plain_text, scipy, spreadsheet};
 use crate::error::{Error, Result, fail, listed};
 use crate::grid::Grid;
 use crate::options::ReadOptions;
-use std::fs::File;
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +102,10 @@ pub(crate) fn read_file(
         choose(head, bytes.gzipped, path, extension)?
     };
     if is_matrix_market && let Some(companions) = Companions::of(path) {
-        return tenx::read_files(bytes.reader, &companions, false, part, options);
+        return tenx::read_files(path, &companions, false, part, options);
+    }
+    if is_matrix_market && format == Format::Text && part.is_none() && path.is_file() {
+        return matrix_market::MatrixMarket::open(bytes.reader)?.into_grid(Some(path), options);
     }
     match format {
         Format::Text | Format::Npy if part.is_some() => {
@@ -123,7 +125,7 @@ pub(crate) fn read_file(
         },
         Format::Workbook => spreadsheet::read(path, part, options),
         #[cfg(feature = "parquet")]
-        Format::Parquet => super::parquet::read(File::open(path)?, part, options),
+        Format::Parquet => super::parquet::read(std::fs::File::open(path)?, part, options),
         #[cfg(not(feature = "parquet"))]
         Format::Parquet => {
             fail!("this build of dimloss was made without Parquet; save the table as CSV or .npy")
@@ -166,8 +168,7 @@ pub(crate) fn read_folder(path: &Path, part: Option<&str>, options: &ReadOptions
     if let [only] = matrices[..]
         && let Some(companions) = Companions::of(&path.join(only))
     {
-        let text = Bytes::new(File::open(path.join(only))?)?.reader;
-        return tenx::read_files(text, &companions, true, part, options)
+        return tenx::read_files(&path.join(only), &companions, true, part, options)
             .map_err(|error: Error| error.within(only));
     }
     if !matrices.is_empty() {

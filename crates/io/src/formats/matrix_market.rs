@@ -1,17 +1,22 @@
 //! Matrix Market files, sparse or dense.
 
-use super::common::bytes::read_short_line;
-use super::common::sparse::Entries;
+use super::common::bytes::{Bytes, read_short_line};
 use crate::error::{Result, fail};
 use crate::grid::Grid;
+use crate::grid::stream::Stream;
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;
 use std::io::BufRead;
+use std::path::Path;
 
 pub(super) const BANNER: &str = "%%MatrixMarket";
 
 pub(crate) fn read(text: impl BufRead, options: &ReadOptions) -> Result<Grid> {
-    MatrixMarket::open(text)?.into_grid(options)
+    MatrixMarket::open(text)?.into_grid(None, options)
+}
+
+pub(super) fn open_file(path: &Path) -> Result<MatrixMarket<impl BufRead + use<>>> {
+    MatrixMarket::open(Bytes::new(std::fs::File::open(path)?)?.reader)
 }
 
 /// A file whose header has been read.
@@ -99,12 +104,30 @@ impl<R: BufRead> MatrixMarket<R> {
         })
     }
 
-    pub fn into_grid(self, options: &ReadOptions) -> Result<Grid> {
-        options.afford(self.rows, self.columns)?;
-        let (mut entries, is_dense) = (Entries::new(self.rows, self.columns), self.is_dense);
-        self.for_each(|row, column, value| entries.add(row, column, value))?;
-        let mut grid = entries.into_grid();
-        grid.sparse = !is_dense;
+    /// The most entries that reading gives.
+    pub fn entries(&self) -> usize {
+        let stored = if self.is_dense { self.rows.saturating_mul(self.columns) } else { self.promised };
+        stored.saturating_mul(if self.mirror.is_some() { 2 } else { 1 })
+    }
+
+    /// Reads the matrix. A sparse one can stay in its file, if that has a `path` at which to open it again.
+    pub fn into_grid(self, path: Option<&Path>, options: &ReadOptions) -> Result<Grid> {
+        let (rows, columns, is_dense) = (self.rows, self.columns, self.is_dense);
+        let mut grid = if let Some(path) = path.filter(|_| !is_dense).map(Path::to_owned) {
+            options.afford_sparse(rows, columns)?;
+            let stream = Stream::new(rows, columns, move |sink| {
+                open_file(&path)?.for_each(|row, column, value| sink.add(row, column, value))
+            })?;
+            Grid::of_stream(stream, self.entries(), options)?
+        } else {
+            options.afford(rows, columns)?;
+            let mut values = vec![0.0; rows * columns];
+            self.for_each(|row, column, value| {
+                values[row * columns + column] += value;
+                Ok(())
+            })?;
+            Grid { sparse: !is_dense, ..Grid::numbers(rows, columns, values) }
+        };
         if !options.transpose && !options.distances {
             grid.notes.push(note!(
                 "read as Matrix Market; if its columns are the items, as in 10x Genomics files, use {}",

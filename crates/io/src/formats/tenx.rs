@@ -5,15 +5,14 @@
 use super::common::budget::Budget;
 use super::common::bytes::{Bytes, read_short_line};
 use super::common::hdf5::Hdf5;
-use super::common::sparse::Entries;
-use super::matrix_market::MatrixMarket;
+use super::matrix_market;
 use crate::error::{Error, Result, fail, listed, quoted};
+use crate::grid::stream::{Sink, Stream};
 use crate::grid::{Declared, Grid};
 use crate::options::{ReadOptions, Setting};
 use dimloss::note;
 use dimloss::note::Note;
 use indexmap::IndexMap;
-use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 const GENES: &str = "Gene Expression";
@@ -90,36 +89,48 @@ impl Selection {
     }
 }
 
-/// The counts of the selected features, as they are added.
+/// Takes a stored matrix's entries, and passes on those of the selected features.
+struct SelectedEntries<'a, 'b> {
+    places: &'a [Option<usize>],
+    by_cells: bool,
+    sink: &'a mut Sink<'b>,
+}
+
+impl SelectedEntries<'_, '_> {
+    #[inline]
+    fn add(&mut self, cell: usize, feature: usize, value: f64) -> Result<()> {
+        match self.places.get(feature) {
+            Some(&Some(feature)) if self.by_cells => self.sink.add(cell, feature, value),
+            Some(&Some(feature)) => self.sink.add(feature, cell, value),
+            Some(None) => Ok(()),
+            None => Err(Error::damaged("its matrix has more rows than features")),
+        }
+    }
+}
+
+/// The counts of the selected features.
 struct Counts {
     selection: Selection,
     barcodes: Vec<String>,
     /// Whether the grid has a row for each cell, or for each feature.
     by_cells: bool,
-    entries: Entries,
+    /// The number of stored entries.
+    entries: usize,
 }
 
 impl Counts {
-    fn new(selection: Selection, barcodes: Vec<String>, by_cells: bool, budget: &mut Budget) -> Result<Self> {
-        let (features, cells) = (selection.names.len(), barcodes.len());
-        (budget.rows, budget.columns) = if by_cells { (cells, features) } else { (features, cells) };
-        budget.check()?;
-        Ok(Self { selection, barcodes, by_cells, entries: Entries::new(budget.rows, budget.columns) })
-    }
-
-    fn add(&mut self, cell: usize, feature: usize, value: f64) -> Result<()> {
-        match self.selection.places.get(feature) {
-            Some(&Some(feature)) if self.by_cells => self.entries.add(cell, feature, value),
-            Some(&Some(feature)) => self.entries.add(feature, cell, value),
-            Some(None) => Ok(()),
-            None => Err(Error::damaged("its matrix has more rows than features")),
-        }
-    }
-
-    fn into_grid(self, options: &ReadOptions) -> Grid {
-        let Self { selection: Selection { names, note, .. }, barcodes, by_cells, entries } = self;
+    fn into_grid(
+        self,
+        budget: &mut Budget,
+        read: impl Fn(&mut SelectedEntries) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<Grid> {
+        let Self { selection: Selection { names, places, note }, barcodes, by_cells, entries } = self;
         let (ids, names) = if by_cells { (barcodes, names) } else { (names, barcodes) };
-        let mut grid = entries.into_grid();
+        (budget.rows, budget.columns) = (ids.len(), names.len());
+        budget.check_sparse()?;
+        let read = move |sink: &mut Sink| read(&mut SelectedEntries { places: &places, by_cells, sink });
+        let options = budget.options;
+        let mut grid = Grid::of_stream(Stream::new(ids.len(), names.len(), read)?, entries, options)?;
         grid.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = Some(name));
         grid.add_side("id", Declared::Id, ids);
         grid.notes.push(if by_cells != options.transpose {
@@ -133,7 +144,7 @@ impl Counts {
             )
         });
         grid.notes.extend(note);
-        grid
+        Ok(grid)
     }
 }
 
@@ -158,13 +169,13 @@ fn field_of_lines(path: &Path, fields: &[usize], length: usize, budget: &mut Bud
 /// Reads a matrix and its companions. A folder's cells are the rows, transposed or not. A matrix that is named itself
 /// keeps its own rows unless it is transposed, and all its features, as any Matrix Market file does.
 pub(super) fn read_files(
-    text: impl BufRead,
+    path: &Path,
     companions: &Companions,
     is_folder: bool,
     part: Option<&str>,
     options: &ReadOptions,
 ) -> Result<Grid> {
-    let matrix = MatrixMarket::open(text)?;
+    let matrix = matrix_market::open_file(path)?;
     let (rows, columns) = (matrix.rows, matrix.columns);
     let mut budget = Budget::new(rows, columns, options);
     let names = field_of_lines(&companions.features, &[1, 0], rows, &mut budget)?;
@@ -186,17 +197,21 @@ pub(super) fn read_files(
         if is_folder || part.is_some() {
             fail!("{}; remove any header line from them", mismatch);
         }
-        let mut grid = matrix.into_grid(options)?;
+        let mut grid = matrix.into_grid(Some(path), options)?;
         grid.warnings.push(note!("{}, so their names are not used", mismatch));
         return Ok(grid);
     }
     let selection = Selection::new(names, &types, part.or((!is_folder).then_some(ALL_TYPES)))?;
     let by_cells = if is_folder { !options.transpose } else { is_turned };
-    let mut counts = Counts::new(selection, barcodes, by_cells, &mut budget)?;
-    matrix.for_each(|row, column, value| {
-        if is_turned { counts.add(row, column, value) } else { counts.add(column, row, value) }
-    })?;
-    Ok(counts.into_grid(options))
+    let path = path.to_owned();
+    Counts { selection, barcodes, by_cells, entries: matrix.entries() }.into_grid(
+        &mut budget,
+        move |counts| {
+            matrix_market::open_file(&path)?.for_each(|row, column, value| {
+                if is_turned { counts.add(row, column, value) } else { counts.add(column, row, value) }
+            })
+        },
+    )
 }
 
 /// The groups that hold a matrix: `matrix` since version 3, and before that one for each genome.
@@ -226,13 +241,18 @@ pub(super) fn read_hdf5(
     };
     let names = first_of(&["features/name", "features/id", "gene_names", "genes"])?;
     let (types, barcodes) = (first_of(&["features/feature_type"])?, first_of(&["barcodes"])?);
-    let matrix = file.compressed(group, &mut budget)?;
+    let (entries, open) = (file.reserve_compressed(group, &mut budget)?, file.compressed(group));
     if (names.len(), barcodes.len()) != (features, cells) {
         budget.check()?;
         return Err(Error::damaged("its features and barcodes do not fit its matrix"));
     }
-    let mut counts =
-        Counts::new(Selection::new(names, &types, part)?, barcodes, !options.transpose, &mut budget)?;
-    matrix.for_each(cells, |cell, feature, value| counts.add(cell, feature, value))?;
-    Ok(counts.into_grid(options))
+    let counts = Counts {
+        selection: Selection::new(names, &types, part)?,
+        barcodes,
+        by_cells: !options.transpose,
+        entries,
+    };
+    counts.into_grid(&mut budget, move |counts| {
+        open()?.for_each(cells, |cell, feature, value| counts.add(cell, feature, value))
+    })
 }

@@ -1,15 +1,17 @@
 //! The cells of a file, before any column has a role.
 
 pub(crate) mod cell;
+pub(crate) mod stream;
 pub(crate) mod vector;
 
 use crate::error::{Error, Result, quoted};
 use crate::grid::cell::{Cell, Style};
+use crate::grid::stream::Stream;
 use crate::grid::vector::Vectors;
 use crate::memory::{BYTES_PER_TEXT, Footprint};
 use crate::options::{ReadOptions, Setting};
-use dimloss::note;
 use dimloss::note::Note;
+use dimloss::{SparseSource, note};
 use serde::{Deserialize, Serialize};
 
 /// Shorter vectors are also kept as text, since `[0, 10]` may be the name of a class.
@@ -47,7 +49,7 @@ pub(crate) struct Column {
     pub leading: Vec<Box<str>>,
     /// Whether the file declares its cells to be booleans. They are held as 1 and 0.
     pub boolean: bool,
-    /// Whether an option makes it the label or the id, so that it stays text whatever it holds.
+    /// Whether an option makes it the label, the id or a model's categories, so that it stays text whatever it holds.
     pub chosen: bool,
     /// Whether its cells were passed over. It has no role.
     pub dropped: bool,
@@ -67,6 +69,10 @@ pub(crate) struct Grid {
     pub columns: Vec<Column>,
     /// Row after row, with NaN for a word or a missing cell.
     pub values: Vec<f64>,
+    /// The numbers, in the place of `values`, if they stay in a sparse file.
+    pub stream: Option<Stream>,
+    /// How to name the principal components that are stored beside these numbers.
+    pub components: Option<String>,
     /// Columns that the format keeps apart from the numbers; never features.
     pub side: Vec<Column>,
     /// Each row's line, in a text file or a sheet.
@@ -130,9 +136,21 @@ impl Grid {
         Self { rows, columns: vec![Column::default(); columns], values, ..Self::default() }
     }
 
+    /// A sparse matrix with no names and this many `entries`. It is made dense, unless it is wanted as a stream.
+    pub fn of_stream(stream: Stream, entries: usize, options: &ReadOptions) -> Result<Self> {
+        let (rows, columns) = stream.shape();
+        let (values, stream) = match options.streams {
+            true => (Vec::new(), Some(stream.held_if_small(entries, options.memory))),
+            false => (stream.dense()?, None),
+        };
+        Ok(Self { sparse: true, stream, ..Self::numbers(rows, columns, values) })
+    }
+
     /// An empty table, to which rows are pushed.
     pub fn with_columns(mut columns: Vec<Column>, options: &ReadOptions) -> Self {
-        let chosen: Vec<&str> = options.label.iter().chain(&options.id).map(String::as_str).collect();
+        let categories = options.model.iter().flat_map(|model| model.categories());
+        let chosen: Vec<&str> =
+            options.label.iter().chain(&options.id).chain(categories).map(String::as_str).collect();
         for wanted in &options.drop {
             // In a transposed table, a position counts the file's rows.
             let position = wanted.parse::<usize>().ok().filter(|_| !options.transpose);

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, fail, listed, quoted};
 use crate::grid::Grid;
 use crate::options::{ReadOptions, Setting};
 use crate::source::Source;
-use crate::table::labels::class_of;
+use crate::table::classes::class_of;
 use crate::table::rows::Rows;
 use crate::table::transpose::transposed;
 use crate::table::warnings::results_among_features;
@@ -76,12 +76,18 @@ pub fn read_table_with_maps(
         read_map(map, &table, is_same_table(map, source), options, joining).map_err(|error| error.within(map))
     };
     let mut candidates = maps.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let map_columns =
-        if options.distances { Vec::new() } else { remove_map_columns(&mut table, &mut candidates) };
+    let has_features = !options.distances && table.stream.is_none();
+    let map_columns = if has_features { remove_map_columns(&mut table, &mut candidates) } else { Vec::new() };
     let mut maps: Vec<PairedMap> = candidates.into_iter().map(|candidate| candidate.map).collect();
     let lacks_rows =
         keep_shared_rows(&mut table, &mut maps, options.distances).map_err(|error| error.within(source))?;
     table.look_over(origin, options);
+    if let Some(components) = table.components.as_ref().filter(|_| !maps.is_empty()) {
+        table.warnings.push(note!(
+            "it also holds principal components. A map that was made from those must be judged against them, and \
+             not against the genes: give {components} as the data"
+        ));
+    }
     Ok(TableWithMaps { table, maps, map_columns, lacks_rows })
 }
 

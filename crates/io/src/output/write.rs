@@ -10,6 +10,11 @@ use dimloss::{MapAudit, MapScores, Matrix, RowAudit, RowScores};
 use npyz::WriterBuilder;
 use std::path::Path;
 
+/// Seventeen digits, a sign, a point, a zero before it and a comma.
+const LETTERS_PER_NUMBER: usize = 21;
+/// The most bytes before the numbers of a matrix in `.npy`.
+const NPY_HEADER: usize = 256;
+
 /// The shortest text that reads back as the same number.
 fn number(value: Option<f64>) -> String {
     value.map(|value| format!("{value:?}")).unwrap_or_default()
@@ -43,33 +48,57 @@ pub fn results_json(results: &Results) -> Result<String> {
     Ok(serde_json::to_string(results).map_err(std::io::Error::from)? + "\n")
 }
 
+fn axis_names(map: &Matrix) -> Vec<String> {
+    (1..=map.columns()).map(|axis| format!("dim{axis}")).collect()
+}
+
 /// The id and label columns, if there are any, and then `dim1`, `dim2`, ...
 pub fn map_csv(map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
-    let annotations = || rows.id.iter().chain(&rows.label);
-    let name = |column: &Option<Annotation>, role: &str| {
-        column.as_ref().map(|column| if is_axis_name(&column.name) { role } else { &column.name }.to_owned())
-    };
-    let header = name(&rows.id, "id")
-        .into_iter()
-        .chain(name(&rows.label, "label"))
-        .chain((1..=map.columns()).map(|axis| format!("dim{axis}")));
-    let record = |row: usize| {
-        annotations()
-            .map(|column| column.cells[row].clone())
-            .chain(map.row(row).iter().map(|&value| number(Some(value))))
-            .collect()
-    };
-    csv(std::iter::once(header.collect::<Vec<_>>()).chain((0..map.rows()).map(record)))
+    table_csv(map, &axis_names(map), rows)
 }
 
 /// A map as `.npy` or as CSV, by the path's extension.
 pub fn map_file(path: &Path, map: &Matrix, rows: &Rows) -> Result<Vec<u8>> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
-        return map_csv(map, rows);
+    table_file(path, map, &axis_names(map), rows)
+}
+
+/// The id and label columns, if there are any, and then the numbers under their `names`.
+pub fn table_csv(values: &Matrix, names: &[String], rows: &Rows) -> Result<Vec<u8>> {
+    let annotations = || rows.id.iter().chain(&rows.label);
+    let name = |column: &Option<Annotation>, role: &str| {
+        let is_taken = |name: &String| is_axis_name(name) || names.contains(name);
+        column.as_ref().map(|column| if is_taken(&column.name) { role } else { &column.name }.to_owned())
+    };
+    let header =
+        name(&rows.id, "id").into_iter().chain(name(&rows.label, "label")).chain(names.iter().cloned());
+    let record = |row: usize| {
+        annotations()
+            .map(|column| column.cells[row].clone())
+            .chain(values.row(row).iter().map(|&value| number(Some(value))))
+            .collect()
+    };
+    csv(std::iter::once(header.collect::<Vec<_>>()).chain((0..values.rows()).map(record)))
+}
+
+fn is_npy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}
+
+/// About the most bytes that the numbers take in the file at `path`, or in CSV if there is none.
+pub fn table_bytes(path: Option<&Path>, values: &Matrix) -> f64 {
+    let each = if path.is_some_and(is_npy) { size_of::<f64>() } else { LETTERS_PER_NUMBER };
+    (each * values.values().len()) as f64
+}
+
+/// A table as `.npy` or as CSV, by the path's extension.
+pub fn table_file(path: &Path, values: &Matrix, names: &[String], rows: &Rows) -> Result<Vec<u8>> {
+    if !is_npy(path) {
+        return table_csv(values, names, rows);
     }
-    let (mut bytes, shape) = (Vec::new(), [map.rows() as u64, map.columns() as u64]);
+    let shape = [values.rows() as u64, values.columns() as u64];
+    let mut bytes = Vec::with_capacity(size_of_val(values.values()) + NPY_HEADER);
     let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
-    writer.extend(map.values().iter().copied())?;
+    writer.extend(values.values().iter().copied())?;
     writer.finish()?;
     Ok(bytes)
 }

@@ -1,14 +1,14 @@
-//! Class labels: from a file of their own or a sample sheet, and tidied.
+//! Class labels from a file of their own, or from a sample sheet.
 
-use super::ids::{loose, without_point_zero};
-use super::roles;
+use super::ids::loose;
 use super::rows::{Rows, all_found};
+use super::{kept, roles};
 use crate::error::{Result, fail, listed, quoted};
 use crate::formats::numpy;
-use crate::grid::cell::{Cell, Style, unguarded};
+use crate::grid::cell::unguarded;
 use crate::grid::{Annotation, Column, Grid};
 use crate::memory::Footprint;
-use crate::options::{ReadOptions, Setting};
+use crate::options::{Keep, ReadOptions, Setting};
 use crate::source::Source;
 use crate::text::decode::decode;
 use crate::text::dialect;
@@ -16,11 +16,7 @@ use crate::text::record::Record;
 use crate::text::splitter::Records;
 use dimloss::note;
 use dimloss::note::Note;
-use indexmap::IndexSet;
-use std::collections::{HashMap, HashSet};
-
-/// The spellings of "no label". `None`, `-` and `missing` are often classes of their own.
-const UNLABELLED: [&str; 11] = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL"];
+use std::collections::HashSet;
 
 /// Every cell of a small file, as text.
 fn read_cells(source: &Source, options: &ReadOptions) -> Result<Vec<Record>> {
@@ -55,8 +51,18 @@ fn read_cells(source: &Source, options: &ReadOptions) -> Result<Vec<Record>> {
     Ok(all)
 }
 
-/// One label for each row, and notes on how they were paired.
-pub(super) fn read(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<(Annotation, Vec<Note>)> {
+/// What a file of labels says of the data's rows.
+pub(super) struct LabelFile {
+    pub labels: Annotation,
+    /// The columns of a sample sheet that were asked for.
+    pub kept: Vec<dimloss::Column>,
+    /// The names of all its columns.
+    pub names: Vec<String>,
+    /// How the rows were paired.
+    pub notes: Vec<Note>,
+}
+
+pub(super) fn read(source: &Source, rows: &Rows, options: &ReadOptions) -> Result<LabelFile> {
     let records = read_cells(source, options);
     let Some(wanted) = &options.label else { return of_list(records?, rows) };
     let sheet = match records {
@@ -67,12 +73,13 @@ pub(super) fn read(source: &Source, rows: &Rows, options: &ReadOptions) -> Resul
                 label: Some(wanted.clone()),
                 id,
                 memory: options.memory,
+                keep: options.keep.clone(),
                 ..ReadOptions::default()
             };
             source.read(&typed).map_err(|_| error)?
         }
     };
-    of_sheet(sheet, wanted, rows)
+    of_sheet(sheet, wanted, rows, &options.keep)
 }
 
 /// The columns of a sample sheet. Its header is the first line that names `wanted`, or else its first.
@@ -113,7 +120,7 @@ fn sheet_of(mut records: Vec<Record>, wanted: &str) -> Result<Grid> {
 }
 
 /// A column of a sample sheet, paired by whichever other column holds the data's ids, or else by order.
-fn of_sheet(mut sheet: Grid, wanted: &str, rows: &Rows) -> Result<(Annotation, Vec<Note>)> {
+fn of_sheet(mut sheet: Grid, wanted: &str, rows: &Rows, keep: &Keep) -> Result<LabelFile> {
     let at = roles::find(&sheet, wanted, Setting::Label)?;
     let overlap = |ours: &Annotation, other: usize| {
         let theirs: HashSet<String> = sheet.column(other).text.iter().flatten().map(|id| loose(id)).collect();
@@ -149,8 +156,22 @@ fn of_sheet(mut sheet: Grid, wanted: &str, rows: &Rows) -> Result<(Annotation, V
             (rows.join_by_order(sheet.rows)?, Vec::from_iter(note))
         }
     };
-    let (name, cells) = (sheet.name_of(at), sheet.take_cells(at));
-    Ok((Annotation { name, cells: order.into_iter().map(|row| cells[row].clone()).collect() }, notes))
+    let names: Vec<String> = (0..sheet.all().count()).map(|at| sheet.name_of(at)).collect();
+    let paired = |at: usize| {
+        let cells = sheet.cells(at);
+        order.iter().map(|&row| cells[row].clone()).collect()
+    };
+    let is_kept = |&other: &usize| {
+        let is_read =
+            sheet.column(other).text.is_some() || other < sheet.columns.len() && !sheet.values.is_empty();
+        is_read && other != at && best.is_none_or(|(_, key, _)| key != other) && keep.wants(&names[other])
+    };
+    let column = |other: usize| dimloss::Column {
+        name: names[other].clone(),
+        cells: kept::of_text(paired(other), false),
+    };
+    let kept = (0..names.len()).filter(is_kept).map(column).collect();
+    Ok(LabelFile { labels: Annotation { name: names[at].clone(), cells: paired(at) }, kept, names, notes })
 }
 
 /// For each row, its place in a file of labels. That may also list items that the data lacks.
@@ -163,7 +184,7 @@ fn join(rows: &Rows, ours: &[String], theirs: &[String]) -> Result<(Vec<usize>, 
 }
 
 /// Labels that stand alone on their lines, or after the rows' ids.
-fn of_list(read: Vec<Record>, rows: &Rows) -> Result<(Annotation, Vec<Note>)> {
+fn of_list(read: Vec<Record>, rows: &Rows) -> Result<LabelFile> {
     let gaps: Vec<u64> =
         read.windows(2).filter(|pair| pair[1].line > pair[0].line + 1).map(|pair| pair[0].line + 1).collect();
     let mut records: Vec<_> = read.into_iter().map(|record| record.cells).collect();
@@ -216,67 +237,5 @@ fn of_list(read: Vec<Record>, rows: &Rows) -> Result<(Annotation, Vec<Note>)> {
         None => (rows.join_by_order(records.len())?, Vec::new()),
     };
     let cells = order.into_iter().map(|row| records[row][width - 1].clone()).collect();
-    Ok((Annotation { name, cells }, notes))
-}
-
-/// A label as classes are compared: empty if there is none, and `7` for `7.0`.
-pub(crate) fn class_of(label: &str) -> &str {
-    if UNLABELLED.contains(&label.trim()) { "" } else { without_point_zero(label) }
-}
-
-/// Gives each class one spelling, which is empty for "no label", and warns of what may not be meant.
-pub(super) fn tidy(Annotation { name, cells: labels }: &mut Annotation) -> Vec<Note> {
-    let (mut spellings, mut blanks) = (HashMap::new(), IndexSet::new());
-    for label in labels.iter_mut() {
-        if class_of(label).is_empty() {
-            blanks.insert(std::mem::take(label));
-        } else if class_of(label).parse::<i64>().is_ok() {
-            label.clone_from(spellings.entry(class_of(label).to_owned()).or_insert_with(|| label.clone()));
-        }
-    }
-    let mut warnings = Vec::new();
-    let unlabelled = labels.iter().filter(|label| label.is_empty()).count();
-    if unlabelled > 0 {
-        blanks.retain(|blank| !blank.trim().is_empty());
-        let spelt =
-            if blanks.is_empty() { String::new() } else { format!(" ({} counts as none)", listed(blanks)) };
-        warnings.push(note!(
-            "{unlabelled} of {} rows have no label{spelt}; they are mapped, but the measures that use labels leave them out",
-            labels.len()
-        ));
-    }
-    let distinct: IndexSet<&String> = labels.iter().filter(|label| !label.is_empty()).collect();
-    let mut folded = HashMap::new();
-    if let Some((first, second)) =
-        distinct.iter().find_map(|label| Some((folded.insert(label.to_lowercase(), label)?, label)))
-    {
-        warnings.push(note!(
-            "the labels {} differ only in letter case, and count as different classes",
-            listed([first, second])
-        ));
-    }
-    if are_amounts(&distinct, labels.len() - unlabelled) {
-        warnings.push(note!(
-            "the label {} looks like amounts, and each of its {} values counts as a class; cut it into a few classes, or name another column with {}",
- quoted(name), distinct.len(), Setting::Label
-        ));
-    }
-    warnings
-}
-
-/// Whether the classes of so many `rows` are numbers that measure something, and not codes.
-fn are_amounts(classes: &IndexSet<&String>, rows: usize) -> bool {
-    let number = |label: &&String| match Style::POINT.read(&label.replace(',', ".")) {
-        Cell::Number(value) => Some(value),
-        _ => None,
-    };
-    let Some(values) = classes.iter().map(number).collect::<Option<Vec<f64>>>() else { return false };
-    let count = values.len();
-    let span =
-        values.iter().copied().fold(f64::MIN, f64::max) - values.iter().copied().fold(f64::MAX, f64::min);
-    let has_fractions = values.iter().any(|value| value.fract() != 0.0);
-    // Codes are whole, and each has several rows or they run without wide gaps.
-    count > 5 && 2 * count > rows
-        || count > 10 && has_fractions
-        || count > 30 && span > 2.0 * count as f64 && 10 * count > rows
+    Ok(LabelFile { labels: Annotation { name, cells }, kept: Vec::new(), names: Vec::new(), notes })
 }

@@ -4,8 +4,8 @@ use crate::error::{Result, fail, listed};
 use crate::grid::cell::{Cell, Style};
 use crate::grid::{Declared, Grid};
 use crate::options::{Missing, Setting};
-use dimloss::note;
 use dimloss::note::Note;
+use dimloss::{Model, note};
 
 /// The missing cells among the features, counted.
 pub(crate) struct Gaps {
@@ -15,13 +15,33 @@ pub(crate) struct Gaps {
     pub note: Option<Note>,
 }
 
+/// A model, and for each column of the grid its place among the model's.
+#[derive(Clone, Copy)]
+pub(crate) struct Known<'a> {
+    pub model: &'a Model,
+    pub places: &'a [Option<usize>],
+}
+
+/// The mean or the median of a column's numbers.
+fn middle(grid: &Grid, at: usize, is_median: bool) -> f64 {
+    let mut cells: Vec<f64> =
+        (0..grid.rows).map(|row| grid.value(row, at)).filter(|value| !value.is_nan()).collect();
+    let Some(&origin) = cells.first() else { return 0.0 };
+    if is_median {
+        cells.sort_unstable_by(f64::total_cmp);
+        return cells[(cells.len() - 1) / 2].midpoint(cells[cells.len() / 2]);
+    }
+    // Summed about the column's first value, so that a constant column stays constant.
+    origin + cells.iter().map(|value| value - origin).sum::<f64>() / cells.len() as f64
+}
+
 /// Applies `policy`: it fills cells in `grid`, removes columns from `features`, or names rows to drop.
-/// Rows that are new to a model come with its `means`, so that no row depends on another.
+/// Rows that are new to a model are filled with its means or medians, so that no row depends on another.
 pub(crate) fn resolve(
     grid: &mut Grid,
     features: &mut Vec<usize>,
     policy: Missing,
-    means: Option<&[Option<f64>]>,
+    known: Option<Known>,
 ) -> Result<Gaps> {
     let (mut by_column, mut rows, mut first) = (vec![0; grid.columns.len()], Vec::new(), None);
     for (row, values) in grid.values.chunks_exact(grid.columns.len()).enumerate() {
@@ -38,16 +58,16 @@ pub(crate) fn resolve(
     };
     let empty = names(&|count| count == grid.rows);
     let note = match policy {
-        Missing::DropColumns | Missing::Error if means.is_some() => fail!(
+        Missing::DropColumns | Missing::Error if known.is_some() => fail!(
             "{} is missing or not finite, and the model needs it (missing cells in all: {total}). Use {}",
             grid.place(row, at),
-            Setting::Missing.one_of(&["drop-rows", "mean"])
+            Setting::Missing.one_of(&["drop-rows", "mean", "median"])
         ),
         Missing::DropColumns => {
             features.retain(|&at| by_column[at] == 0);
             note!("dropped the columns with missing cells: {}", names(&|count| count > 0))
         }
-        _ if !empty.is_empty() && policy != Missing::Count && means.is_none() => {
+        _ if !empty.is_empty() && policy != Missing::Count && known.is_none() => {
             fail!(
                 "these columns hold no number at all: {empty}. Use {}, or {}",
                 Setting::Drop,
@@ -57,35 +77,39 @@ pub(crate) fn resolve(
         Missing::Error => fail!(
             "{} is missing or not finite (missing cells in all: {total}). Use {}",
             grid.place(row, at),
-            Setting::Missing.one_of(&["drop-rows", "drop-columns", "mean"])
+            Setting::Missing.one_of(&["drop-rows", "drop-columns", "mean", "median"])
         ),
         Missing::DropRows => note!("dropped the rows with missing cells: {} of {}", rows.len(), grid.rows),
-        Missing::Mean | Missing::Count => {
-            let first = grid.place(row, at);
-            let width = grid.columns.len();
+        Missing::Keep => {
+            note!("each distance passes over the cells that are missing in either row: {total} in all")
+        }
+        Missing::Mean | Missing::Median | Missing::Count => {
+            let (first, width, is_median) =
+                (grid.place(row, at), grid.columns.len(), policy == Missing::Median);
+            let trained = match known
+                .map(|known| if is_median { known.model.medians() } else { Some(known.model.means()) })
+            {
+                Some(None) => fail!(
+                    "{first} is missing, and the model holds no medians. Fit it with {}, or use {}",
+                    Setting::Missing.word("median"),
+                    Setting::Missing.word("mean")
+                ),
+                trained => trained.flatten(),
+            };
             for at in (0..width).filter(|&at| by_column[at] > 0) {
-                let known = (0..grid.rows).map(|row| grid.value(row, at)).filter(|value| !value.is_nan());
-                // Summed about the column's first value, so that a constant column stays constant.
-                let origin = known.clone().next().unwrap_or(0.0);
-                let mean = origin
-                    + known.map(|value| value - origin).sum::<f64>()
-                        / (grid.rows - by_column[at]).max(1) as f64;
-                grid.values
-                    .iter_mut()
-                    .skip(at)
-                    .step_by(width)
-                    .filter(|value| value.is_nan())
-                    .for_each(|value| *value = means.and_then(|means| means[at]).unwrap_or(mean));
+                let fill = known.and_then(|known| trained?.get(known.places[at]?).copied());
+                let fill = fill.unwrap_or_else(|| middle(grid, at, is_median));
+                let cells = grid.values.iter_mut().skip(at).step_by(width);
+                cells.filter(|value| value.is_nan()).for_each(|value| *value = fill);
             }
+            let (middle, training) =
+                (if is_median { "median" } else { "mean" }, known.map_or("", |_| " in training"));
             match policy {
-                Missing::Mean if means.is_some() => {
-                    note!("filled the missing cells with their column's mean in training: {total}")
-                }
-                Missing::Mean => note!("filled the missing cells with their column's mean: {total}"),
-                _ => note!(
+                Missing::Count => note!(
                     "the first missing cell is at {first}. These figures take a column's mean for each; other commands need {}",
                     Setting::Missing
                 ),
+                _ => note!("filled the missing cells with their column's {middle}{training}: {total}"),
             }
         }
     };

@@ -1,31 +1,44 @@
 //! A table of features, with its rows' ids and labels.
 
 mod booleans;
+pub(crate) mod classes;
 mod distances;
 pub(crate) mod ids;
-pub(crate) mod labels;
+pub(crate) mod kept;
+mod labels;
 mod missing;
 mod model_columns;
 pub(crate) mod roles;
 pub(crate) mod rows;
+mod streamed;
 pub(crate) mod transpose;
 pub(crate) mod vectors;
 pub(crate) mod warnings;
 
 use crate::error::{Result, fail};
+use crate::grid::stream::Stream;
 use crate::grid::{Annotation, Grid};
-use crate::options::{ReadOptions, Setting};
+use crate::options::{Booleans, Keep, ReadOptions, Setting};
 use crate::source::Source;
 use dimloss::note::Note;
-use dimloss::{Matrix, note};
+use dimloss::{Column, Matrix, RawTable, note};
+use labels::LabelFile;
 use roles::Roles;
 use rows::Rows;
 
 #[derive(Debug)]
 pub struct Table {
+    /// The numbers. Where they are a `stream`, this has their rows and no columns.
     pub values: Matrix,
+    pub(crate) stream: Option<Stream>,
     /// The features' names, or their positions in the file.
     pub columns: Vec<String>,
+    /// The columns of text whose values repeat, apart from the label.
+    pub(crate) categories: Vec<Annotation>,
+    /// The columns that [`ReadOptions::keep`] asks for.
+    pub others: Vec<Column>,
+    /// How to name the principal components that are stored beside the numbers.
+    pub(crate) components: Option<String>,
     pub rows: Rows,
     pub missing_cells: usize,
     /// How the file was read.
@@ -55,12 +68,22 @@ pub(crate) fn read_unchecked(source: &Source, options: &ReadOptions) -> Result<(
         label: options.label.clone().filter(|_| options.label_file.is_none()),
         ..options.clone()
     };
+    let mut names = Vec::new();
     let mut read = || {
-        let mut grid = source.read(&own)?;
+        let mut grid = read_grid(source, &own)?;
+        if own.keep != Keep::Nothing {
+            names.extend(grid.all().filter_map(|column| column.name.clone()));
+        }
         let is_transposed = own.transpose || grid.items_in_columns;
         let top = grid.lines.first().copied().zip(grid.header_rows);
+        if let Some(mut stream) = grid.stream.take() {
+            if is_transposed {
+                streamed::transpose(&mut grid, &mut stream, &mut own);
+            }
+            return Ok((streamed::table(grid, stream, &own)?, Origin { is_transposed, top }));
+        }
         vectors::expand(&mut grid, &own)?;
-        if let Some(wanted) = own.booleans {
+        if let Some(wanted) = own.booleans.or(own.categories.then_some(Booleans::Text)) {
             booleans::convert(&mut grid, wanted);
         }
         let blanked = missing::blank_words(&mut grid, &own.missing_codes);
@@ -75,20 +98,43 @@ pub(crate) fn read_unchecked(source: &Source, options: &ReadOptions) -> Result<(
     let (mut table, origin) = read().map_err(|error: crate::error::Error| error.within(source))?;
     if let Some(file) = &options.label_file {
         let source = Source::new(file);
-        let (labels, notes) =
+        let LabelFile { labels, kept, names: in_sheet, notes } =
             labels::read(&source, &table.rows, options).map_err(|error| error.within(&source))?;
         table.notes.push(note!("the labels come from {source}"));
         table.notes.extend(notes.iter().map(|note| note.prefixed(&source)));
+        if options.keep.wants(&labels.name) {
+            table.others.push(kept::of_labels(&labels));
+        }
+        table.others.extend(kept);
+        names.extend(in_sheet);
         table.rows.label = Some(labels);
     }
+    kept::settle(&mut table.others, &options.keep, &names).map_err(|error| error.within(source))?;
     Ok((table, origin))
+}
+
+/// Reads the file's cells, with those of the dropped columns that are to be kept.
+fn read_grid(source: &Source, options: &ReadOptions) -> Result<Grid> {
+    let reading = kept::reading(options);
+    // A column that nobody asked for may have been dropped because it cannot be read.
+    let is_optional =
+        options.drop.iter().any(|name| options.keep.wants(name) && !options.keep.insists_on(name));
+    let insisting = ReadOptions { keep: Keep::Named(options.keep.names().into()), ..options.clone() };
+    let without_those =
+        || source.read(&ReadOptions { keep: options.keep.clone(), ..kept::reading(&insisting) });
+    match is_optional {
+        true if source.path().is_file() => source.read(&reading).or_else(|_| without_those()),
+        true => without_those(),
+        false => source.read(&reading),
+    }
 }
 
 impl Table {
     /// Tidies the labels, and warns of whatever suggests that the file was not read as it was meant.
     pub(crate) fn look_over(&mut self, origin: Origin, options: &ReadOptions) {
         let Self { values, columns, rows, warnings: found, .. } = self;
-        if !options.distances {
+        let has_features = !options.distances && values.columns() > 0;
+        if has_features {
             if origin.is_transposed {
                 found.extend(warnings::summary_feature(columns));
                 found.extend(
@@ -100,7 +146,7 @@ impl Table {
             }
             found.extend(warnings::nine_as_missing(values));
         }
-        if !options.distances && options.model.is_none() {
+        if has_features && options.model.is_none() {
             if !origin.is_transposed {
                 let top = origin.top.filter(|_| rows.dropped.first().is_none_or(|(row, _)| *row > 0));
                 let header =
@@ -112,7 +158,7 @@ impl Table {
             found.extend(warnings::pairwise_matrix(values));
         }
         if let Some(label) = &mut rows.label {
-            found.extend(labels::tidy(label));
+            found.extend(classes::tidy(label));
         }
     }
 
@@ -122,7 +168,7 @@ impl Table {
             fail!("there are no rows of numbers");
         }
         let mut roles = roles::assign(&grid, options)?;
-        let of_booleans = booleans::note(&grid, &roles.features, options);
+        let of_booleans = booleans::note(&grid, &roles.features, options).filter(|_| !options.categories);
         let blanked = blanked + missing::blank_numbers(&mut grid, &roles.features, &options.missing_codes);
         if !options.missing_codes.is_empty() {
             roles.notes.push(note!("cells that {} marks as missing: {blanked}", Setting::MissingCode));
@@ -132,13 +178,29 @@ impl Table {
             (true, Some(_)) => distances::check_new_rows(&grid)?,
             (false, _) => grid.warnings.extend(warnings::long_form(&grid, &roles)),
         }
-        let model = options.model.as_ref();
-        let means = model
+        let wanted = kept::choose(&mut grid, &roles, options);
+        let others = kept::columns(&grid, &wanted, &roles);
+        let model = options.model.as_deref();
+        let places = model
             .map(|model| model_columns::keep_known(&mut grid, &mut roles.features, model))
             .transpose()?;
-        let gaps = missing::resolve(&mut grid, &mut roles.features, options.missing, means.as_deref())?;
+        let known = model.zip(places.as_deref()).map(|(model, places)| missing::Known { model, places });
+        let gaps = missing::resolve(&mut grid, &mut roles.features, options.missing, known)?;
         match (&roles.features[..], &of_booleans) {
+            ([], _) if options.categories && !roles.categories.is_empty() => {}
+            ([], Some(note)) if roles.categories.len() > 1 => {
+                fail!(
+                    "there is no column of numbers, and {}. For categories, use {}",
+                    note,
+                    Setting::Prepare.word("mixed")
+                )
+            }
             ([], Some(note)) => fail!("there is no column of numbers, and {}", note),
+            ([], None) if roles.categories.len() > 1 => fail!(
+                "no column of numbers is left; to use the columns of categories, give {} or {}",
+                Setting::Prepare.word("mixed"),
+                Setting::Metric.word("gower")
+            ),
             ([], None) if grid.lines.is_empty() => fail!("no column of numbers is left"),
             ([], None) => fail!(
                 "no column of numbers is left; if the separator or the decimal mark was misread, set {} or {}",
@@ -149,15 +211,65 @@ impl Table {
         }
         let rows = take_rows(&mut grid, &roles);
         let columns = roles.features.iter().map(|&at| grid.name_of(at)).collect();
-        let Grid { rows: count, columns: all, values, notes, warnings, .. } = grid;
+        let category = |&at: &usize| {
+            let mut cells = grid.take_cells(at);
+            classes::tidy_categories(&mut cells, &options.missing_codes);
+            Annotation { name: grid.name_of(at), cells }
+        };
+        let categories = roles.categories.iter().map(category).collect();
+        let Grid { rows: count, columns: all, values, components, notes, warnings, .. } = grid;
         let mut values = Matrix::new(count, all.len(), values)?;
         values.retain_columns(|at| roles.features.binary_search(&at).is_ok());
         let notes = notes.into_iter().chain(roles.notes).chain(of_booleans).chain(gaps.note).collect();
-        let mut table = Self { values, columns, rows, missing_cells: gaps.total, notes, warnings };
+        let mut table = Self {
+            values,
+            stream: None,
+            columns,
+            categories,
+            others,
+            components,
+            rows,
+            missing_cells: gaps.total,
+            notes,
+            warnings,
+        };
         if !gaps.dropped_rows.is_empty() {
             table.retain_rows(|row| gaps.dropped_rows.binary_search(&row).is_err())?;
         }
         Ok(table)
+    }
+
+    /// Puts the columns of numbers in this order.
+    pub fn select_columns(&mut self, order: &[usize]) {
+        if let Some(stream) = &mut self.stream {
+            stream.select_columns(order);
+        } else if !order.iter().copied().eq(0..self.columns.len()) {
+            self.values =
+                Matrix::from_fn(self.rows.count, order.len(), |row, at| self.values[(row, order[at])]);
+        }
+        self.columns = order.iter().map(|&at| self.columns[at].clone()).collect();
+    }
+
+    pub fn has_categories(&self) -> bool {
+        !self.categories.is_empty()
+    }
+
+    /// The bytes that a stream holds while it is read.
+    pub fn stream_bytes(&self) -> f64 {
+        self.stream.as_ref().map_or(0.0, Stream::bytes)
+    }
+
+    /// Moves the numbers and the categories out.
+    pub fn take_raw(&mut self) -> RawTable {
+        let numbers = self
+            .stream
+            .take()
+            .map_or_else(|| RawTable::new(std::mem::take(&mut self.values)), RawTable::sparse);
+        let categories = std::mem::take(&mut self.categories).into_iter();
+        categories
+            .fold(numbers.columns(std::mem::take(&mut self.columns)), |table, Annotation { name, cells }| {
+                table.category(name, cells)
+            })
     }
 
     /// Leaves out the rows that are not `kept`, in place.
@@ -167,6 +279,14 @@ impl Table {
         for (to, from) in (0..self.rows.count).filter(|&row| kept(row)).enumerate() {
             values.copy_within(from * width..(from + 1) * width, to * width);
         }
+        if let Some(stream) = &mut self.stream {
+            stream.select_rows(&Vec::from_iter((0..self.rows.count).filter(|&row| kept(row))));
+        }
+        for Annotation { cells, .. } in &mut self.categories {
+            let mut rows = 0..;
+            cells.retain(|_| rows.next().is_some_and(&kept));
+        }
+        self.others.iter_mut().for_each(|column| kept::retain_rows(column, &kept));
         self.rows.retain(kept)?;
         values.truncate(self.rows.count * width);
         values.shrink_to_fit();

@@ -8,11 +8,16 @@ use dimloss::note;
 use dimloss::note::{Note, Topic};
 use std::collections::HashSet;
 
+/// Even a short table may have this many categories in a column.
+const FEW_CATEGORIES: usize = 10;
+
 /// Columns by their place in [`Grid::all`].
 pub(crate) struct Roles {
     pub label: Option<usize>,
     pub id: Option<usize>,
     pub features: Vec<usize>,
+    /// Columns of text whose values repeat.
+    pub categories: Vec<usize>,
     /// Other columns that could have been the id.
     pub keys: Vec<usize>,
     pub notes: Vec<Note>,
@@ -59,6 +64,11 @@ fn numbers_in(grid: &Grid, at: usize) -> usize {
 
 fn distinct(grid: &Grid, at: usize) -> usize {
     grid.column(at).text.iter().flatten().collect::<HashSet<_>>().len()
+}
+
+/// Whether text with this many `distinct` values sorts the rows into kinds, and does not name or describe them.
+pub(super) fn is_category(distinct: usize, rows: usize) -> bool {
+    distinct > 1 && distinct < rows && (2 * distinct <= rows || distinct <= FEW_CATEGORIES)
 }
 
 /// Whether a column holds text. One that mixes numbers with words is refused.
@@ -126,6 +136,10 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
             );
         }
     }
+    // A model's categories are those, even where a few new rows look like numbers or ids.
+    let known = options.model.iter().flat_map(|model| model.categories());
+    let mut categories: Vec<usize> = known.filter_map(|name| find(grid, name, Setting::Drop).ok()).collect();
+    categories.retain(|&at| !std::mem::replace(&mut taken[at], true));
     let mut claim = |test: &dyn Fn(usize) -> bool| {
         (0..count).find(|&at| !taken[at] && test(at)).inspect(|&at| taken[at] = true)
     };
@@ -164,14 +178,18 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
     if guess_id && id.is_none() {
         id = pick(&|distinct| distinct == grid.rows);
     }
-    if guess_label && label.is_none() {
+    if guess_label && label.is_none() && options.label_file.is_none() {
         label = pick(&|distinct| distinct > 1 && 2 * distinct <= grid.rows)
             .or_else(|| pick(&|distinct| distinct < grid.rows));
     }
     // A file of labels replaces the table's own.
     spare.extend(label.take_if(|_| options.label_file.is_some()));
     let keys = texts.iter().filter(|text| text.1 == grid.rows).map(|text| text.0).collect();
-    spare.extend(texts.into_iter().map(|text| text.0));
+    for (at, distinct) in texts {
+        let is_category = options.model.is_none() && is_category(distinct, grid.rows);
+        categories.extend(is_category.then_some(at));
+        spare.extend((!is_category || !options.categories).then_some(at));
+    }
     spare.retain(|&at| at < width);
 
     let mut notes = Vec::new();
@@ -192,5 +210,5 @@ pub(crate) fn assign(grid: &Grid, options: &ReadOptions) -> Result<Roles> {
             listed(spare.iter().map(|&at| grid.name_of(at)))
         ));
     }
-    Ok(Roles { label, id, features, keys, notes })
+    Ok(Roles { label, id, features, categories, keys, notes })
 }

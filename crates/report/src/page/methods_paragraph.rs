@@ -10,9 +10,16 @@ use indexmap::IndexSet;
 use std::collections::BTreeSet;
 
 pub(super) fn preparation(summary: &DatasetSummary) -> String {
+    let steps = summary.prepared.map(|done| format!("Preparation {done}. ")).unwrap_or_default();
+    steps + &scale_and_metric(summary)
+}
+
+fn scale_and_metric(summary: &DatasetSummary) -> String {
     let scale = match summary.scale {
         Scale::Standard => "standardised to mean 0 and standard deviation 1, and any constant ones left out",
         Scale::MinMax => "scaled to run from 0 to 1, and any constant ones left out",
+        Scale::Robust => "scaled to median 0 and interquartile range 1, and any constant ones left out",
+        _ if summary.prepared.is_some() => "not rescaled further",
         _ => "not rescaled",
     };
     match summary.metric {
@@ -45,6 +52,7 @@ fn missing_cells(missing: &str) -> Option<&'static str> {
         "drop-rows" => Some("Any row with a missing cell had been left out."),
         "drop-columns" => Some("Any feature with a missing cell had been left out."),
         "mean" => Some("Any missing cell was filled with its feature's mean."),
+        "median" => Some("Any missing cell was filled with its feature's median."),
         _ => None,
     }
 }

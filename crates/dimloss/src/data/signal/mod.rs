@@ -7,9 +7,12 @@ mod whitening;
 use super::dataset::Dataset;
 use crate::error::Result;
 use crate::exec::memory::Demand;
+use crate::note::thousands;
 use crate::numeric::stats::{median, pearson};
+use crate::prepare::counts::splitting;
+use crate::prepare::named_columns::Sampled;
 use crate::space::size::TableSize;
-use crate::{Error, Matrix, Run};
+use crate::{Error, Matrix, Run, Scale};
 use sample::{Sample, SampleSize};
 use serde::{Deserialize, Serialize};
 use whitening::Whitened;
@@ -83,6 +86,9 @@ pub(crate) fn estimate(data: &Dataset, run: &Run) -> Result<Option<Signal>> {
     if data.space.duplicates().distinct.len() < MIN_ROWS {
         return Ok(None);
     }
+    if let Some(signal) = of_counts(data, run)? {
+        return Ok(Some(signal));
+    }
     let table = TableSize::of(&data.space);
     run.admit("the count of dimensions above noise", |budget| demand(table, budget).total())?;
     let run = &data.space.make_room(demand(table, run.budget()), run);
@@ -91,6 +97,31 @@ pub(crate) fn estimate(data: &Dataset, run: &Run) -> Result<Option<Signal>> {
         if are_components(points) { of_components(&sample) } else { of_measurements(&sample, run)? };
     signal.notes.extend(sample.note);
     Ok(Some(signal))
+}
+
+/// The signal in the components that the step `counts` made, from splitting the counts themselves.
+fn of_counts(data: &Dataset, run: &Run) -> Result<Option<Signal>> {
+    let is_as_made =
+        data.preparation.specs.len() == 1 && data.scale == Scale::None && !data.metric.is_angular();
+    let sample = data.named_columns.as_ref().map(|named| &named.cells).filter(|_| is_as_made);
+    let Some(Sampled::Counts(sample)) = sample else { return Ok(None) };
+    let most = data.features().min(splitting::MAX_COMPONENTS);
+    let Some(dimension) = splitting::signal_dimension(sample, most, run)? else { return Ok(None) };
+
+    let variances = data.values().mean_squares();
+    let typical = variances[(dimension + variances.len() - 1) / 2];
+    let spectrum: Vec<f64> = variances.iter().map(|variance| variance / typical).collect();
+    let before = dimension.checked_sub(1).map_or(spectrum[0], |last| spectrum[last]);
+    let floor = spectrum.get(dimension).map(|next| next.midpoint(before));
+    let cells = sample.totals.len();
+    let of_sample =
+        if cells < data.rows() { format!(" of {} cells", thousands(cells)) } else { String::new() };
+    let limit =
+        if dimension == most { "; every component that was tried helps, so there may be more" } else { "" };
+    let note = format!(
+        "the dimensions above noise are those with which half the counts{of_sample} best predict the other half{limit}"
+    );
+    Ok(Some(Signal { dimension, notes: vec![note], ..Signal::new(spectrum, floor, 0) }))
 }
 
 /// The signal in columns of any units, which shows in how they vary together.

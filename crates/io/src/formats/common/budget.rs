@@ -73,9 +73,18 @@ impl<'a> Budget<'a> {
     }
 
     pub fn check(&self) -> Result<()> {
+        self.footprint().check(self.options)
+    }
+
+    /// Like [`Self::check`], for a sparse matrix.
+    pub fn check_sparse(&self) -> Result<()> {
+        self.footprint().check_sparse(self.options)
+    }
+
+    fn footprint(&self) -> Footprint {
         let table = self.rows.saturating_mul(self.columns).saturating_mul(size_of::<f64>()) as u64;
         let scratch = self.opened.saturating_add(self.buffer).saturating_sub(table);
-        Footprint { rows: self.rows, columns: self.columns, text: self.text, scratch }.check(self.options)
+        Footprint { rows: self.rows, columns: self.columns, text: self.text, scratch }
     }
 
     /// An empty column of text, to be filled and handed to [`Self::keep`].

@@ -65,13 +65,25 @@ impl<'a> Hdf5<'a> {
         Ok(Array { name: path.into(), datatype: dataset.datatype()?, dataset, shape, chunk })
     }
 
-    /// The CSR or CSC matrix in a group.
-    pub fn compressed(&self, group: &str, budget: &mut Budget) -> Result<Compressed<'static>> {
+    fn compressed_arrays(&self, group: &str) -> Result<[Array; 3]> {
         let open = |name: &str| self.array(&format!("{group}/{name}"));
-        let (indptr, indices, data) = (open("indptr")?, open("indices")?, open("data")?);
-        let buffers = [&indptr, &indices, &data].map(Array::buffer_bytes);
-        budget.borrow(buffers.into_iter().fold(0, usize::saturating_add))?;
-        Ok(Compressed { indptr: indptr.numbers()?, indices: indices.numbers()?, data: data.numbers()? })
+        Ok([open("indptr")?, open("indices")?, open("data")?])
+    }
+
+    /// Counts the buffers of the CSR or CSC matrix in a group, and returns its number of entries.
+    pub fn reserve_compressed(&self, group: &str, budget: &mut Budget) -> Result<usize> {
+        let arrays = self.compressed_arrays(group)?;
+        budget.borrow(arrays.iter().map(Array::buffer_bytes).fold(0, usize::saturating_add))?;
+        Ok(arrays[2].rows())
+    }
+
+    /// What opens the CSR or CSC matrix in a group, each time that it is to be read.
+    pub fn compressed(&self, group: &str) -> impl Fn() -> Result<Compressed<'static>> + Send + Sync + use<> {
+        let (path, group) = (self.path.to_owned(), group.to_owned());
+        move || {
+            let [indptr, indices, data] = Hdf5::open(&path)?.compressed_arrays(&group)?;
+            Ok(Compressed { indptr: indptr.numbers()?, indices: indices.numbers()?, data: data.numbers()? })
+        }
     }
 }
 

@@ -25,6 +25,17 @@ impl Number {
         }
     }
 
+    /// The number as an index. One that is negative or a fraction is out of every range.
+    #[inline]
+    pub fn index(self) -> usize {
+        match self {
+            Self::Signed(index) => usize::try_from(index).unwrap_or(usize::MAX),
+            Self::Unsigned(index) => usize::try_from(index).unwrap_or(usize::MAX),
+            other if other.value() >= 0.0 && other.value().fract() == 0.0 => other.value() as usize,
+            _ => usize::MAX,
+        }
+    }
+
     /// The fewest digits that give the number back in its own type; nothing for NaN.
     pub fn text(self) -> String {
         match self {
@@ -141,15 +152,40 @@ impl<'a> NumberStream<'a> {
         Ok(self.encoding.decode(bytes))
     }
 
-    /// The next number as an index. One that is negative or a fraction is out of every range.
     #[inline]
     pub fn take_index(&mut self) -> Result<usize> {
-        Ok(match self.take()? {
-            Number::Signed(index) => usize::try_from(index).unwrap_or(usize::MAX),
-            Number::Unsigned(index) => usize::try_from(index).unwrap_or(usize::MAX),
-            other if other.value() >= 0.0 && other.value().fract() == 0.0 => other.value() as usize,
-            _ => usize::MAX,
-        })
+        Ok(self.take()?.index())
+    }
+
+    /// Replaces `out` by the next `count` numbers, each converted.
+    pub fn take_many<T>(
+        &mut self,
+        count: usize,
+        out: &mut Vec<T>,
+        convert: impl Fn(Number) -> T,
+    ) -> Result<()> {
+        out.clear();
+        while out.len() < count {
+            let Encoding { kind, size, big_endian } = self.encoding;
+            if self.at + size > self.block.len() || self.left == 0 {
+                self.refill()?;
+            }
+            let taken = (count - out.len()).min(self.left).min((self.block.len() - self.at) / size);
+            let bytes = &self.block[self.at..][..taken * size];
+            let fours = bytes.as_chunks().0.iter();
+            // Sparse matrices nearly always hold these two, and a loop of one type is several times faster.
+            match (kind, size, big_endian) {
+                (NumberKind::Signed, 4, false) => {
+                    out.extend(fours.map(|&four| convert(Number::Signed(i32::from_le_bytes(four).into()))));
+                }
+                (NumberKind::Float, 4, false) => {
+                    out.extend(fours.map(|&four| convert(Number::Single(f32::from_le_bytes(four)))));
+                }
+                _ => out.extend(bytes.chunks_exact(size).map(|bytes| convert(self.encoding.decode(bytes)))),
+            }
+            (self.at, self.left) = (self.at + taken * size, self.left - taken);
+        }
+        Ok(())
     }
 
     /// All that are left, as floats.

@@ -1,38 +1,11 @@
-//! Sparse matrices, spread into a grid.
+//! SciPy's compressed sparse matrices.
 
 use super::number::NumberStream;
-use crate::error::{Error, Result};
-use crate::grid::Grid;
+use crate::error::Result;
+use crate::grid::stream::misshapen;
 
-fn misshapen() -> Error {
-    Error::damaged("its sparse matrix does not fit its shape")
-}
-
-/// A matrix of zeros to which entries are added. As in SciPy, entries in one place add up.
-pub(crate) struct Entries {
-    rows: usize,
-    columns: usize,
-    values: Vec<f64>,
-}
-
-impl Entries {
-    pub fn new(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, values: vec![0.0; rows * columns] }
-    }
-
-    #[inline]
-    pub fn add(&mut self, row: usize, column: usize, value: f64) -> Result<()> {
-        if row >= self.rows || column >= self.columns {
-            return Err(misshapen());
-        }
-        self.values[row * self.columns + column] += value;
-        Ok(())
-    }
-
-    pub fn into_grid(self) -> Grid {
-        Grid { sparse: true, ..Grid::numbers(self.rows, self.columns, self.values) }
-    }
-}
+/// Entries are decoded this many at a time.
+const BATCH: usize = 4096;
 
 /// The arrays of a CSR or CSC matrix, by SciPy's names.
 pub(crate) struct Compressed<'a> {
@@ -52,24 +25,34 @@ impl Compressed<'_> {
         if !is_whole || self.indptr.take_index()? != 0 {
             return Err(misshapen());
         }
-        let mut start = 0;
+        let (mut start, mut places, mut values) = (0, Vec::new(), Vec::new());
         for line in 0..lines {
             let end = self.indptr.take_index()?;
-            for _ in 0..end.checked_sub(start).ok_or_else(misshapen)? {
-                add(line, self.indices.take_index()?, self.data.take()?.value())?;
+            if end < start {
+                return Err(misshapen());
             }
-            start = end;
+            while start < end {
+                let count = BATCH.min(end - start);
+                self.indices.take_many(count, &mut places, |number| number.index())?;
+                self.data.take_many(count, &mut values, |number| number.value())?;
+                places.iter().zip(&values).try_for_each(|(&place, &value)| add(line, place, value))?;
+                start += count;
+            }
         }
         Ok(())
     }
 
-    pub fn into_grid(self, rows: usize, columns: usize, by_rows: bool) -> Result<Grid> {
-        let mut entries = Entries::new(rows, columns);
+    /// Like [`Self::for_each`], with each entry's row and column.
+    pub fn for_each_cell(
+        self,
+        (rows, columns): (usize, usize),
+        by_rows: bool,
+        mut add: impl FnMut(usize, usize, f64) -> Result<()>,
+    ) -> Result<()> {
         if by_rows {
-            self.for_each(rows, |row, column, value| entries.add(row, column, value))?;
+            self.for_each(rows, add)
         } else {
-            self.for_each(columns, |column, row, value| entries.add(row, column, value))?;
+            self.for_each(columns, |column, row, value| add(row, column, value))
         }
-        Ok(entries.into_grid())
     }
 }
