@@ -5,6 +5,7 @@ import sys
 import fitting
 import kernels
 import methods
+import metrics
 import preparing
 import scoring
 from harness import WORK
@@ -20,6 +21,9 @@ CASES = [
     methods.algebraic,
     methods.growth,
     methods.large_comparisons,
+    metrics.dissimilarities,
+    metrics.metric_growth,
+    metrics.sparse_search,
     scoring.near_ranks,
     scoring.large_trustworthiness,
     scoring.pairs,

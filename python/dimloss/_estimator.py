@@ -173,8 +173,7 @@ class Estimator(Base):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = self.metric == "precomputed"
-        takes_amounts = self.metric in ("braycurtis", "jaccard", "precomputed")
-        tags.input_tags.positive_only = self._non_negative and self.scale != "minmax" or takes_amounts
+        tags.input_tags.positive_only = self._non_negative and self.scale != "minmax" or tags.input_tags.pairwise
         tags.target_tags.required = self._supervised
         return tags
 

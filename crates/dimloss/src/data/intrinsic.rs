@@ -153,7 +153,7 @@ pub(crate) fn estimate(data: &Dataset, run: &Run) -> (Option<usize>, Vec<String>
 
 /// Levina & Bickel's estimate, averaged over the rows and over [`SIZES`].
 fn likelihood(space: &Space, scaling: DimensionScaling, notes: &mut Vec<String>, run: &Run) -> Option<f64> {
-    let rows = local_estimates(space, run)?;
+    let rows = local_estimates(space, notes, run)?;
     if space.len() > MAX_ROWS {
         notes.push(format!("the intrinsic dimension is averaged over {MAX_ROWS} evenly spaced rows"));
     }
@@ -182,13 +182,23 @@ fn likelihood(space: &Space, scaling: DimensionScaling, notes: &mut Vec<String>,
 }
 
 /// For each of up to [`MAX_ROWS`] rows, its estimates at those of the [`SIZES`] that give one.
-fn local_estimates(space: &Space, run: &Run) -> Option<Vec<Vec<f64>>> {
+fn local_estimates(space: &Space, notes: &mut Vec<String>, run: &Run) -> Option<Vec<Vec<f64>>> {
     let (n, count) = (space.len(), space.len().min(MAX_ROWS));
     if n <= *SIZES.end() {
         return None;
     }
     let rows: Vec<usize> = (0..count).map(|at| at * n / count).collect();
     let lists = space.nearest_to(&rows, *SIZES.end(), n, run).ok()?;
+    // The likelihood takes distances to be continuous, which those between sets or categories are not.
+    let ties = lists
+        .chunks(*SIZES.end())
+        .flat_map(|list| list.windows(2))
+        .filter(|pair| pair[0].distance == pair[1].distance);
+    if space.geometry().is_dissimilarity() && 2 * ties.count() > count * (SIZES.end() - 1) {
+        notes.push(
+            "most distances to near neighbours are tied, so the intrinsic dimension is unreliable".into(),
+        );
+    }
     let estimates = lists.chunks(*SIZES.end()).map(|list| {
         let logs: Vec<f64> = list.iter().map(|near| near.distance.ln()).collect();
         let at_size = |k: usize| {
@@ -223,6 +233,17 @@ mod tests {
                 [None, Some(far)].map(|far| mle(table(far), DimensionScaling::None).mle.unwrap());
             assert!((spoilt / clean - 1.0).abs() < 0.12, "seed {seed}, at {far}: {spoilt} for {clean}");
         }
+    }
+
+    #[test]
+    fn the_estimate_from_a_few_presences_is_called_unreliable() {
+        let cloud = normal(200, 9, 1);
+        let amounts = Matrix::from_fn(200, 9, |row, column| cloud[(row, column)].max(0.0));
+        let is_doubted = |metric| {
+            let data = Dataset::builder(amounts.clone()).metric(metric).build().unwrap();
+            estimate(&data, &Run::new()).1.iter().any(|note| note.ends_with("unreliable"))
+        };
+        assert_eq!([crate::Metric::BrayCurtis, crate::Metric::Jaccard].map(is_doubted), [false, true]);
     }
 
     #[test]

@@ -88,7 +88,7 @@ fn shares_note(shares: &[f64], rows: usize) -> String {
         .zip(1..)
         .map(|(share, axis)| format!("axis {axis}, {:.1}%", 100.0 * share));
     format!(
-        "shares of the variance among {rows} rows (of the sum of all eigenvalues): {}",
+        "variance explained among {rows} rows, out of the sum of all eigenvalues: {}",
         Vec::from_iter(axes).join("; ")
     )
 }

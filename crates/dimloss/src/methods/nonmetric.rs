@@ -146,6 +146,7 @@ impl Method for Nonmetric {
         let summary = format!(
             "stress {stress:.4} (Kruskal's formula 1) on {n} distinct rows; starts that reached it: {reached} of {starts}"
         );
+        let lone = "only one start reached the least stress, so there may be a better map; raise n_init";
         let too_easy =
             "the stress is nearly 0, so other maps may keep the order as well; there may be too few rows";
         Ok(Fit::new(map)
@@ -159,6 +160,7 @@ impl Method for Nonmetric {
             .with_diagnostic("stress", stress)
             .with_diagnostic("starts_at_best", reached as f64)
             .with_note(is_ordinated.then_some(summary))
+            .with_note((starts > 1 && reached == 1 && stress >= NO_STRESS).then_some(lone))
             .with_note((is_ordinated && stress < NO_STRESS && dims <= 3).then_some(too_easy))
             .with_note((10 * shrunk > kruskal.pairs.len()).then_some(degenerate))
             .with_descent(&descent))

@@ -4,8 +4,8 @@
 //! Bray-Curtis breaks the triangle inequality, and so does Gower where cells are missing. Under Gower, rows
 //! that differ only in which cells they lack are 0 apart.
 
-use super::panels::{PANEL, STRIP, padded, panels, strips, sweep_panels};
-use super::presence::Presence;
+use super::panels::{PANEL, STRIP, for_each_point, panels, strips, sweep_panels};
+use super::presence::{Presence, PresenceColumns};
 use crate::numeric::simd::{Aligned, F64, dispatch};
 use crate::{Matrix, Run};
 use pulp::{Simd, WithSimd};
@@ -59,33 +59,11 @@ fn total(row: &[f64]) -> f64 {
     row.iter().fold(0.0, |sum, value| sum + value)
 }
 
-/// A value for each of `n` points, padded to whole panels.
-fn for_each_point(n: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
-    (0..padded(n)).map(|point| if point < n { value(point) } else { 0.0 }).collect()
-}
-
-/// The cells that points have, laid out for counting those that they share with a row.
-pub(crate) struct PresencePanels {
-    panels: Vec<[u64; PANEL]>,
-    counts: Vec<f64>,
-}
-
-impl PresencePanels {
-    fn new(presence: &Presence, n: usize) -> Self {
-        Self { panels: presence.panels(), counts: for_each_point(n, |point| presence.count(point).into()) }
-    }
-
-    fn part(&self, span: Range<usize>) -> (&[[u64; PANEL]], &[f64]) {
-        let words = self.panels.len() * PANEL / self.counts.len();
-        (&self.panels[span.start / PANEL * words..span.end / PANEL * words], &self.counts[span])
-    }
-}
-
 /// Points laid out for the kernel of one dissimilarity.
 pub(crate) enum DissimilarityPanels {
     BrayCurtis { values: Aligned<f64>, totals: Vec<f64> },
-    Jaccard { non_zero: PresencePanels },
-    Gower { values: Aligned<f64>, known: PresencePanels },
+    Jaccard { non_zero: PresenceColumns },
+    Gower { values: Aligned<f64>, known: PresenceColumns },
 }
 
 impl DissimilarityPanels {
@@ -94,13 +72,13 @@ impl DissimilarityPanels {
         Self::BrayCurtis { values: panels(points, run, |_, value| value), totals }
     }
 
-    pub(super) fn jaccard(non_zero: &Presence, n: usize) -> Self {
-        Self::Jaccard { non_zero: PresencePanels::new(non_zero, n) }
+    pub(super) fn jaccard(non_zero: &Presence) -> Self {
+        Self::Jaccard { non_zero: PresenceColumns::new(non_zero) }
     }
 
     pub(super) fn gower(points: &Matrix, run: &Run) -> Self {
         let known = Presence::new((0..points.rows()).map(|row| points.row(row)), points.columns(), is_known);
-        let known = PresencePanels::new(&known, points.rows());
+        let known = PresenceColumns::new(&known);
         Self::Gower { values: panels(points, run, |_, value| value), known }
     }
 
@@ -123,11 +101,11 @@ impl DissimilarityPanels {
             }
             Self::Jaccard { non_zero } => {
                 let own = Presence::new(own, width, is_non_zero);
-                own.finish_pairs(non_zero.part(span), from, out, |_, both, total| jaccard(both, total));
+                non_zero.finish_pairs(&own, span, from, out, |_, both, total| jaccard(both, total));
             }
             Self::Gower { values, known } => {
                 dispatch(GowerKernel { points, panels: &values[cells], rows, from, out });
-                Presence::new(own, width, is_known).finish_pairs(known.part(span), from, out, mean_gap);
+                known.finish_pairs(&Presence::new(own, width, is_known), span, from, out, mean_gap);
             }
         }
     }

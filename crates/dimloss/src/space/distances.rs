@@ -200,9 +200,7 @@ impl Space {
             Geometry::BrayCurtis => {
                 Panels::Dissimilarity(DissimilarityPanels::bray_curtis(&self.values, run))
             }
-            Geometry::Jaccard => {
-                Panels::Dissimilarity(DissimilarityPanels::jaccard(self.non_zero(), self.len()))
-            }
+            Geometry::Jaccard => Panels::Dissimilarity(DissimilarityPanels::jaccard(self.non_zero())),
             Geometry::Gower => Panels::Dissimilarity(DissimilarityPanels::gower(&self.values, run)),
         };
         DistanceRows::Computed(self, Box::new(panels))

@@ -13,6 +13,11 @@ pub(crate) fn padded(n: usize) -> usize {
     n.next_multiple_of(PANEL)
 }
 
+/// A value for each of `n` points, [`padded`] with zeros.
+pub(super) fn for_each_point<T: Default>(n: usize, value: impl Fn(usize) -> T) -> Vec<T> {
+    (0..padded(n)).map(|point| if point < n { value(point) } else { T::default() }).collect()
+}
+
 /// The points in panels of [`PANEL`], each value passed through `convert` with its column.
 pub(super) fn panels<T: Copy + Default + Send>(
     points: &Matrix,

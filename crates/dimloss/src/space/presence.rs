@@ -1,9 +1,12 @@
 //! Which cells of each row are present, packed 64 to a word, and how many of them two rows share.
 
-use super::panels::{PANEL, padded};
+use super::panels::for_each_point;
 use crate::numeric::simd::vectorised;
+use std::ops::Range;
 
 const WORD_BITS: usize = u64::BITS as usize;
+/// The points whose counts are gathered at once.
+const TILE: usize = 256;
 
 /// One bit for each cell of some rows.
 pub(crate) struct Presence {
@@ -45,54 +48,59 @@ impl Presence {
     pub fn count(&self, row: usize) -> u32 {
         self.shared(row, row)
     }
+}
 
-    /// The rows in panels of [`PANEL`], word by word, as the distance kernels lay out coordinates.
-    pub(super) fn panels(&self) -> Vec<[u64; PANEL]> {
-        let rows = self.bits.len() / self.words;
-        let mut panels = vec![[0; PANEL]; padded(rows) / PANEL * self.words];
-        for row in 0..rows {
-            let panel = &mut panels[row / PANEL * self.words..];
-            panel.iter_mut().zip(self.row(row)).for_each(|(words, &word)| words[row % PANEL] = word);
+/// The bits of some points, word by word, for counting the cells that many of them share with one row.
+pub(crate) struct PresenceColumns {
+    /// For each word of a row, that word of every point.
+    columns: Vec<Vec<u64>>,
+    counts: Vec<f64>,
+}
+
+impl PresenceColumns {
+    pub(super) fn new(points: &Presence) -> Self {
+        let n = points.bits.len() / points.words;
+        let column = |word| for_each_point(n, |point| points.row(point)[word]);
+        Self {
+            columns: (0..points.words).map(column).collect(),
+            counts: for_each_point(n, |point| points.count(point).into()),
         }
-        panels
     }
 
-    /// Replaces each value of `out`, which has a row for each of these rows and a column for each point of
-    /// the `panels`. `finish` gets the value, the number of cells that the pair shares, and the sum of the
-    /// two rows' own counts. `counts` are the points'. Panels before the point `from` are left out.
+    /// Replaces each value of `out`, which has a row for each of `rows` and a column for each point of the
+    /// `span`, but for the first `from` columns. `finish` gets the value, the number of cells that the pair
+    /// shares, and the sum of the two rows' own counts.
     pub(super) fn finish_pairs(
         &self,
-        (panels, counts): (&[[u64; PANEL]], &[f64]),
+        rows: &Presence,
+        span: Range<usize>,
         from: usize,
         out: &mut [f64],
         finish: impl Fn(f64, f64, f64) -> f64,
     ) {
         let own_counts: Vec<f64> =
-            (0..self.bits.len() / self.words).map(|row| self.count(row).into()).collect();
-        let (stride, counts) = (counts.len(), counts.as_chunks::<PANEL>().0);
+            (0..rows.bits.len() / rows.words).map(|row| rows.count(row).into()).collect();
         vectorised(
             #[inline(always)]
             || {
-                for (index, panel) in panels.chunks_exact(self.words).enumerate().skip(from / PANEL) {
+                let mut shared = [0u64; TILE];
+                for first in (span.start + from..span.end).step_by(TILE) {
+                    let shared = &mut shared[..TILE.min(span.end - first)];
                     for (row, own_count) in own_counts.iter().enumerate() {
-                        let mut shared = [0u64; PANEL];
-                        for (own, others) in self.row(row).iter().zip(panel) {
-                            add_shared(*own, others, &mut shared);
+                        shared.fill(0);
+                        for (own, others) in rows.row(row).iter().zip(&self.columns) {
+                            for (shared, other) in shared.iter_mut().zip(&others[first..]) {
+                                *shared += u64::from((own & other).count_ones());
+                            }
                         }
-                        let out = &mut out[row * stride + index * PANEL..][..PANEL];
-                        for ((out, shared), count) in out.iter_mut().zip(shared).zip(counts[index]) {
+                        let out = &mut out[row * span.len() + (first - span.start)..];
+                        for ((out, &shared), count) in out.iter_mut().zip(&*shared).zip(&self.counts[first..])
+                        {
                             *out = finish(*out, f64::from(shared as i32), own_count + count);
                         }
                     }
                 }
             },
         );
-    }
-}
-
-#[inline(always)]
-fn add_shared(own: u64, others: &[u64; PANEL], shared: &mut [u64; PANEL]) {
-    for lane in 0..PANEL {
-        shared[lane] += u64::from((own & others[lane]).count_ones());
     }
 }
