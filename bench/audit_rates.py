@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import itertools
 import json
 import subprocess
 import zlib
@@ -17,6 +18,9 @@ from harness import BINARY, WORK, Array
 
 FOLDER = WORK / "audit"
 KINDS = ["false_gap", "hidden_gap", "touching", "too_few_rows", "size", "distance", "outlier"]
+# No threshold was chosen on these sizes or seeds.
+SIZES = [500, 700, 1500, 2500]
+SEEDS = range(100, 103)
 
 
 @dataclass
@@ -40,8 +44,6 @@ class Battery:
     binary: Path
     continuous: dict[str, shapes.Continuous]
     separated: dict[str, shapes.Separated]
-    sizes: list[int]
-    seeds: range
 
     def cases(self, sizes: list[int], seeds: range) -> Iterator[Case]:
         for shape in self.continuous | self.separated:
@@ -112,18 +114,33 @@ def principal(x: Array, dims: int) -> Array:
 
 def groups(battery: Battery) -> None:
     """Groups are found from the data alone, so any map will do."""
-    right = defaultdict(list)
-    for case in battery.cases(battery.sizes, battery.seeds):
+    by_shape, by_family = defaultdict(list), defaultdict(list)
+    for case in battery.cases(SIZES, SEEDS):
         (found,) = battery.audit(case.x, {"map": principal(case.x, 2)})
-        for row in (case.shape, f"**all {case.family}**"):
-            for column in (f"{len(case.x):,} rows", "all"):
-                right[row, column].append(found["groups"] == case.groups)
-    table("right number of groups", dict(sorted(right.items(), key=lambda cell: ("*" in cell[0][0], "all" in cell[0]))))
+        is_right = found["groups"] == case.groups
+        by_shape[case.shape, f"{len(case.x):,} rows"].append(is_right)
+        by_family[case.family, "right number of groups"].append(is_right)
+        by_family[case.family, "too many"].append(found["groups"] > case.groups)
+        by_family[case.family, "said to touch"].append(bool(about(found, "touching")))
+    table("right number of groups", by_shape)
+    table("shapes", by_family)
+
+
+def limits(battery: Battery) -> None:
+    """Five Gaussian groups in 30 columns, as they come closer and have fewer rows."""
+    right, warned = defaultdict(list), defaultdict(list)
+    for apart, n, seed in itertools.product([4, 5, 6, 9], [120, 250, *SIZES[::2]], SEEDS):
+        x, _ = shapes.blobs(np.random.default_rng([seed, n]), n, apart)
+        (found,) = battery.audit(x, {"map": principal(x, 2)})
+        right[f"{apart} deviations apart", f"{n:,} rows"].append(found["groups"] == 5)
+        warned[f"{apart} deviations apart", f"{n:,} rows"].append(bool(about(found, "touching")))
+    table("counted as five", right)
+    table("said to touch", warned)
 
 
 def metrics(battery: Battery) -> None:
     right = defaultdict(list)
-    for case in battery.cases(battery.sizes[1:2], battery.seeds[:2]):
+    for case in battery.cases(SIZES[1:2], SEEDS[:2]):
         distances = np.array([np.abs(case.x - row).sum(1) for row in case.x])
         for metric, x in {"manhattan": case.x, "precomputed": distances}.items():
             (found,) = battery.audit(x, {"map": principal(case.x, 2)}, "--metric", metric)
@@ -146,7 +163,7 @@ def about(found: dict[str, Any], kind: str) -> list[list[int]]:
 def sentences(battery: Battery) -> None:
     """Whether what is said of real maps agrees with the true groups, and whether a cut made by hand is found."""
     outcomes = defaultdict(list)
-    for at, case in enumerate(battery.cases(battery.sizes[1:2], battery.seeds[:1])):
+    for at, case in enumerate(battery.cases(SIZES[1:2], SEEDS[:1])):
         maps = {method: battery.map(case, method) for method in OURS | PEERS}
         whole = battery.audit(case.x, maps)
         cuts = {found["name"]: cut(maps[found["name"]], found["of"] == 1, at) for found in whole}
@@ -162,10 +179,7 @@ def sentences(battery: Battery) -> None:
                 outcomes["a `false_gap` joins two true groups", name].append(wrong)
             moved = cuts[name][1]
             halves = {mode(after["of"][rows]) for rows in (moved, (found["of"] == 1) & ~moved)}
-            if (
-                len(set(case.truth[found["of"] == 1])) == 1
-                or np.mean(case.truth[found["of"] == 1] == true_group[1]) > 0.9
-            ):
+            if np.mean(case.truth[found["of"] == 1] == true_group[1]) > 0.9:
                 is_found = len(halves) == 2 and any(halves <= set(ids) for ids in about(after, "false_gap"))
                 outcomes["a cut through the largest island is found", name].append(is_found)
     table("maps", outcomes)
@@ -178,7 +192,7 @@ def mode(values: Any) -> int:
 def faithful(battery: Battery) -> None:
     """Findings on maps that are the data itself, flattened to two or three dimensions and turned."""
     fired = defaultdict(list)
-    for case in battery.cases(battery.sizes[:3], battery.seeds[:1]):
+    for case in battery.cases(SIZES[:3], SEEDS[:1]):
         for dims in (2, 3):
             x = principal(case.x, dims)
             turn = np.linalg.qr(np.random.default_rng(case.seed).normal(size=(dims, dims)))[0]
@@ -190,22 +204,17 @@ def faithful(battery: Battery) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (groups, metrics, sentences, faithful)}
+    parts = {part.__name__: part for part in (groups, limits, metrics, sentences, faithful)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--development", action="store_true", help="use the shapes that the thresholds were chosen on")
     parser.add_argument("--binary", type=Path, default=BINARY)
     args = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    binary = args.binary.resolve()
     if args.development:
-        battery = Battery(
-            binary, shapes.DEVELOPMENT_CONTINUOUS, shapes.DEVELOPMENT_SEPARATED, [400, 900, 3000], range(4)
-        )
+        battery = Battery(args.binary.resolve(), shapes.DEVELOPMENT_CONTINUOUS, shapes.DEVELOPMENT_SEPARATED)
     else:
-        battery = Battery(
-            binary, shapes.UNSEEN_CONTINUOUS, shapes.UNSEEN_SEPARATED, [500, 700, 1500, 4000], range(100, 104)
-        )
+        battery = Battery(args.binary.resolve(), shapes.UNSEEN_CONTINUOUS, shapes.UNSEEN_SEPARATED)
     for name in args.parts:
         parts[name](battery)
 

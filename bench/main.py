@@ -2,6 +2,7 @@
 
 import sys
 
+import auditing
 import fitting
 import kernels
 import methods
@@ -33,6 +34,8 @@ CASES = [
     scoring.million,
     preparing.counts,
     preparing.million_cells,
+    auditing.audit,
+    auditing.large_audits,
     kernels.kernels,
 ]
 

@@ -51,6 +51,7 @@ def test_a_comparison_keeps_to_a_small_budget(dimloss, threads):
         ((40, 50_000), "compare data.npy --methods pca --dims 2"),
         ((100_000, 20), "embed data.npy -m pca -o out.csv"),
         ((100_000, 20), "score data.npy map.npy --sample 50"),
+        ((100_000, 20), "audit data.npy map.npy --sample 300 --measures q_nx --pointwise rows.csv"),
         ((8000, 10), "embed data.npy -m isomap -o out.csv"),
         ((1500, 10), "tune data.npy -m isomap --trials 2"),
         ((1500, 10), "compare data.npy --methods isomap --dims 2"),

@@ -262,3 +262,21 @@ fn a_skipped_cell_names_the_budget_that_makes_it() {
     assert!(made.scored().unwrap().scores.values().all(|score| score.value.is_some()));
     meter.finish();
 }
+
+#[test]
+fn audits() {
+    let mut meter = Meter::new();
+    let distances = support::distances(&table(500, 4));
+    for (what, values, metric, sampling) in [
+        ("narrow", table(2000, 6), Metric::Euclidean, Sampling::Auto),
+        ("wide", table(200, 3000), Metric::Euclidean, Sampling::Auto),
+        ("sampled", table(60_000, 3), Metric::Manhattan, Sampling::Rows(300)),
+        ("precomputed", distances, Metric::Precomputed, Sampling::Auto),
+    ] {
+        let data = || Dataset::builder(values.clone()).metric(metric).build().unwrap();
+        let map = changed(&normal(values.rows(), 2, 2), |row, _, value| value + 20.0 * (row % 12) as f64);
+        let auditing = dimloss::Auditing::new().sampling(sampling);
+        meter.at_least(what, data, |data, run| auditing.run(data, &[("map", &map)], run));
+    }
+    meter.finish();
+}

@@ -46,7 +46,7 @@ fn islands(audit: &MapAudit) -> String {
             with_commas(island.rows),
             island.group.to_string(),
             centre.join(", "),
-            island.label.clone().unwrap_or_default(),
+            island.label.clone().unwrap_or_else(|| "(none has half)".into()),
         ]);
     }
     match audit.islands.len().saturating_sub(MOST_ISLANDS) {
@@ -67,11 +67,10 @@ fn dubious(audit: &MapAudit) -> String {
     let judged = audit.rows.iter().filter(|row| row.dubious.is_some()).count();
     let of = if judged < audit.rows.len() { " of the sample" } else { "" };
     let count = match audit.dubious {
-        0 => format!("No row{of} is"),
-        1 => format!("1 row{of} is"),
-        rows => format!("{} rows ({}{of}) are", with_commas(rows), percent(rows as f64 / judged as f64)),
+        0 if of.is_empty() => "none".into(),
+        rows => format!("{} ({}{of})", with_commas(rows), percent(rows as f64 / judged as f64)),
     };
-    format!("{count} dubious: drawn far from the rows that are nearest in the data.\n")
+    format!("Dubious rows, drawn far from their neighbours in the data: {count}.\n")
 }
 
 /// What to say beside a map's scores if it has false gaps, which mean scores barely notice.

@@ -4,7 +4,7 @@
 //! stay islands only if the link between them is a visible gap, so an even cloud is one island.
 
 use super::groups::LEAST_ROWS;
-use super::groups::relation::{LOCAL, inverse_dimension};
+use super::groups::relation::{LOCAL, inverse_dimension, links_per_row};
 use super::partition::{Partition, thinned};
 use crate::error::Result;
 use crate::numeric::linalg::squared_distance;
@@ -14,7 +14,8 @@ use crate::space::neighbors::Neighbors;
 use crate::{Matrix, Run};
 use std::sync::Arc;
 
-pub(super) const MAP_NEIGHBORS: usize = 12;
+/// Each row is linked to this many of its nearest.
+const LINKS: usize = 12;
 /// An island has at least one row in this many.
 const MOST_ISLANDS: usize = 200;
 /// A gap is this many times sparser than the clumps on both sides of it.
@@ -31,6 +32,7 @@ const EXEMPLARS: usize = 2000;
 /// The audited rows of a map, as a reader sees them.
 pub(super) struct Picture {
     pub space: Space,
+    /// As many of each row's nearest as the data has listed.
     pub neighbors: Arc<Neighbors>,
     /// The least distance that can be seen.
     pub visible: f64,
@@ -74,7 +76,7 @@ fn root(parents: &mut [usize], mut row: usize) -> usize {
 
 impl Picture {
     pub fn new(space: Space, run: &Run) -> Result<Self> {
-        let neighbors = space.neighbors(MAP_NEIGHBORS.min(space.len() - 1), run)?;
+        let neighbors = space.neighbors(links_per_row(space.len()), run)?;
         let width = |column: usize| {
             let mut values: Vec<f64> = space.values().column(column).collect();
             let [low, high] = [0.01, 0.99].map(|share| quantile(&mut values, share).unwrap_or(0.0));
@@ -93,7 +95,8 @@ impl Picture {
     pub fn islands(&self, run: &Run) -> Result<Partition> {
         let (n, least) = (self.space.len(), least_island(self.space.len()));
         let cores: Vec<f64> = (0..n).map(|row| core_distance(&self.neighbors, row)).collect();
-        let edges_of = |i: usize| self.neighbors.of(i).iter().map(move |to| (i, to.index, to.distance));
+        let edges_of =
+            |i: usize| self.neighbors.of(i).iter().take(LINKS).map(move |to| (i, to.index, to.distance));
         let mut edges: Vec<_> = (0..n).flat_map(edges_of).collect();
         edges.extend(self.space.bridges(&edges, run)?);
         edges.iter_mut().for_each(|(i, j, length)| *length = length.max(cores[*i]).max(cores[*j]));

@@ -1,15 +1,11 @@
 //! The memory of an audit, from the sizes alone.
 
-use super::coordinates::{AXES, LANDMARKS, NARROW};
+use super::coordinates::{self, AXES};
 use super::findings::MEASURED_ROWS;
 use super::groups::relation::links_per_row;
-use super::islands::MAP_NEIGHBORS;
 use super::results::RowAudit;
 use crate::exec::memory::Demand;
-use crate::numeric::eigen::DENSE_BYTES;
-use crate::space::Geometry;
 use crate::space::neighbors::BYTES_PER_EDGE;
-use crate::space::principal::PrincipalAxes;
 use crate::space::size::{F64_BYTES, SEARCH_BYTES_PER_VALUE, TableSize};
 
 /// For each row of the data, while one map is audited: its nearest audited row, its island and its class.
@@ -20,18 +16,19 @@ const BYTES_PER_AUDITED_ROW: f64 = 400.0;
 const FIXED_BYTES: f64 = 3e6;
 
 /// The bytes of the results that are kept for one map.
-pub(crate) fn results(rows: usize) -> f64 {
+fn results(rows: usize) -> f64 {
     (rows * size_of::<RowAudit>()) as f64
 }
 
 /// The demand of auditing at most `sample` rows of a table at this `k`, in maps of these `dims`.
-pub(crate) fn demand(table: TableSize, sample: usize, k: usize, dims: &[usize]) -> Demand {
+pub(super) fn demand(table: TableSize, sample: usize, k: usize, dims: &[usize]) -> Demand {
     let audited = table.subset(sample.min(table.distinct));
     let (all, n) = (table.rows as f64, audited.rows as f64);
     let widest = dims.iter().copied().max().unwrap_or(0) as f64;
     let copy = if audited.rows < table.rows { audited.bytes() } else { 0.0 };
-    let edges = n * (links_per_row(audited.rows).max(k) + MAP_NEIGHBORS) as f64;
-    let axes = if table.geometry == Geometry::Precomputed { AXES } else { AXES.min(table.columns) } as f64;
+    // The data's graph, and one map's.
+    let edges = n * (links_per_row(audited.rows).max(k) + links_per_row(audited.rows)) as f64;
+    let axes = AXES as f64;
     let held = copy
         + dims.len() as f64 * results(table.rows)
         + n * (BYTES_PER_AUDITED_ROW + 2.0 * F64_BYTES * axes)
@@ -39,15 +36,9 @@ pub(crate) fn demand(table: TableSize, sample: usize, k: usize, dims: &[usize]) 
         + FIXED_BYTES;
 
     let search = SEARCH_BYTES_PER_VALUE * n * audited.width();
-    let landmarks = n.min(LANDMARKS as f64);
-    let scaling = audited.panels() + landmarks * (F64_BYTES * n + (DENSE_BYTES + F64_BYTES) * landmarks);
-    let is_narrow =
-        matches!(table.geometry, Geometry::Euclidean | Geometry::Manhattan) && table.columns <= NARROW;
-    let coordinates = if is_narrow { PrincipalAxes::memory(n, audited.width()) } else { scaling };
     let measured = audited.subset(audited.rows.min(MEASURED_ROWS));
     let proportions = measured.bytes() + measured.panels() + F64_BYTES * (measured.rows as f64).powi(2);
     let one_map = all * (BYTES_PER_ROW + F64_BYTES * widest) + 2.0 * SEARCH_BYTES_PER_VALUE * n * widest;
-    audited.demand(
-        held + search.max(coordinates).max(one_map + proportions.max(super::meaning::memory(table, widest))),
-    )
+    let meaning = super::meaning::memory(table, widest);
+    audited.demand(held + search.max(coordinates::memory(audited)).max(one_map + proportions.max(meaning)))
 }

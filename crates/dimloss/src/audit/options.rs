@@ -2,6 +2,7 @@
 
 use super::dubious::Structureless;
 use super::findings::{self, Scene};
+use super::groups::Groups;
 use super::groups::relation::{Evidence, links_per_row};
 use super::islands::Picture;
 use super::meaning::{self, Meaning};
@@ -54,7 +55,7 @@ struct Survey<'a> {
     data: &'a Dataset,
     sample: Sample<'a>,
     evidence: Evidence,
-    groups: Partition,
+    groups: Groups,
     noise: Structureless,
 }
 
@@ -117,7 +118,7 @@ impl Auditing {
         let neighbors = space.neighbors(links_per_row(n), run)?;
         let evidence = Evidence::new(neighbors, coordinates::leading(space, run)?, &sample.copies);
         run.begin("groups", 1);
-        let groups = groups::find(&evidence, run).largest_first(|_, rows| sample.count(rows));
+        let groups = groups::find(&evidence, |rows| sample.count(rows), run);
         run.advance(1);
         let noise = Structureless::like(&evidence.coordinates, k.min(n - 1), run)?;
         let survey = Survey { data, sample, evidence, groups, noise };
@@ -145,7 +146,7 @@ impl Auditing {
     }
 
     fn of_map(&self, survey: &Survey, name: &str, map: &Matrix, k: usize, run: &Run) -> Result<MapAudit> {
-        let Survey { data, sample, evidence, groups, noise } = survey;
+        let Survey { data, sample, evidence, groups: Groups { apart: groups, touching }, noise } = survey;
         let whole = map_space(map.clone(), data.rows(), self.scoring.map_metric)?;
         let picture = Picture::new(data.space.sibling(whole.values().select_rows(&sample.rows)), run)?;
         let (islands, nearest) =
@@ -178,6 +179,7 @@ impl Auditing {
             sample,
             evidence,
             groups,
+            touching,
             picture: &picture,
             islands: &islands,
             members: &members,
@@ -188,7 +190,10 @@ impl Auditing {
             id: at + 1,
             rows: members.len(),
             group: main_groups[at].key + 1,
-            label: scene.main_class(members.iter().copied()).map(|class| class.name.into()),
+            label: scene
+                .main_class(members.iter().copied())
+                .filter(|class| class.is_majority())
+                .map(|class| class.name.into()),
             centre: (0..map.columns())
                 .filter_map(|column| {
                     median(&mut Vec::from_iter(members.iter().map(|&row| map[(row, column)])))

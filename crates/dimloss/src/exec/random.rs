@@ -18,7 +18,7 @@ pub(crate) enum Stream {
     Holdout,
     /// Which rows and pairs a report draws.
     Diagnosis,
-    /// The landmarks and the noise of an audit.
+    /// The noise that an audit maps.
     Audit,
     /// The cells of a table's Gaussian twin.
     Twin,

@@ -23,7 +23,7 @@ pub(crate) fn landmark_count(rows: usize, dims: usize) -> usize {
 }
 
 /// The most bytes that [`Space::landmark_coordinates`] holds.
-pub(super) fn memory(rows: f64, columns: f64, dims: f64) -> f64 {
+pub(crate) fn memory(rows: f64, columns: f64, dims: f64) -> f64 {
     let count = landmark_count(rows as usize, dims as usize) as f64;
     // The landmarks and their panels, the kernel and its copy, and the map.
     let values = 2.0 * count * (columns + count) + rows * dims;
@@ -32,10 +32,11 @@ pub(super) fn memory(rows: f64, columns: f64, dims: f64) -> f64 {
 
 impl Space {
     /// Up to `dims` axes of classical scaling on a fixed sample of the rows, with every row placed by
-    /// Nyström's formula. The distances must not be precomputed.
+    /// Nyström's formula.
     pub fn landmark_coordinates(&self, dims: usize, run: &Run) -> Result<Matrix> {
         let (n, count) = (self.len(), landmark_count(self.len(), dims));
-        let landmarks = self.subset(&rand::seq::index::sample(&mut seeded_rng(0, 2), n, count).into_vec());
+        let chosen = rand::seq::index::sample(&mut seeded_rng(0, 2), n, count).into_vec();
+        let landmarks = self.subset(&chosen);
         let source = landmarks.distance_rows(run);
         let kernel = source.table(&Vec::from_iter(0..count), count, run, scaling_kernel);
         let KernelAxes { mut spectrum, row_means } = kernel_axes(kernel, dims, run)?;
@@ -46,7 +47,16 @@ impl Space {
         let blocks = map.values_mut().chunks_mut((BLOCK * axes.rows()).max(1)).zip((0..).step_by(BLOCK));
         let buffer = || Aligned::zeros(BLOCK * padded(count));
         run.cores.map_with(blocks, usize::MAX, buffer, |buffer, (out, first)| {
-            source.fill_from(&self.values, &Vec::from_iter((first..n).take(BLOCK)), buffer);
+            let rows = Vec::from_iter((first..n).take(BLOCK));
+            if self.width().is_some() {
+                source.fill_from(&self.values, &rows, buffer);
+            } else {
+                for (&row, out) in rows.iter().zip(buffer.chunks_mut(padded(count))) {
+                    out.iter_mut()
+                        .zip(&chosen)
+                        .for_each(|(out, &landmark)| *out = self.distance(row, landmark));
+                }
+            }
             for (out, distances) in out.chunks_mut(axes.rows()).zip(buffer.chunks_mut(padded(count))) {
                 // Every axis sums to 0 over the landmarks, so the row's own mean need not be subtracted.
                 let centred = &mut distances[..count];

@@ -1,6 +1,7 @@
 //! The library through its public interface. `../registry/` has the tests of every method and measure.
 
 mod advice;
+mod audit;
 mod dissimilarities;
 mod hard_cases;
 mod interface;

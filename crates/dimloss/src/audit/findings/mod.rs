@@ -22,6 +22,7 @@ const FEW: usize = 300;
 pub(super) fn tell(scene: &Scene, run: &Run) -> Told {
     let (mut told, pieces, rows) = (Told::default(), scene.pieces(), scene.sample.len());
     let torn_off = gaps::false_gaps(scene, &pieces, &mut told, run);
+    gaps::thin_places(scene, &pieces, &mut told);
     overlays::of_groups(scene, &pieces, &mut told);
     overlays::of_classes(scene, &mut told);
     gaps::real_groups(scene, &pieces, &mut told);
@@ -33,7 +34,8 @@ pub(super) fn tell(scene: &Scene, run: &Run) -> Told {
         let text = format!(
             "No clear gap was found in the data, but {rows} distinct rows are too few to tell that there is none."
         );
-        told.findings.retain(|finding| finding.kind != FindingKind::TooFewRows);
+        told.findings
+            .retain(|finding| !matches!(finding.kind, FindingKind::FalseGap | FindingKind::TooFewRows));
         told.findings.push(Finding::new(FindingKind::TooFewRows, text));
     } else if rows < FEW {
         told.notes.push(format!("with {rows} distinct rows, only wide gaps can be told from chance"));
@@ -52,7 +54,7 @@ pub(super) fn tell(scene: &Scene, run: &Run) -> Told {
         (true, _) => {
             format!("It shows {islands}; there are too few rows to tell how many groups the data has.")
         }
-        (_, true) => format!("It shows {islands}; the data supports {groups}, and more that only touch."),
+        (_, true) => format!("It shows {islands}; the data supports {groups}, with parts that only touch."),
         _ => format!("It shows {islands}; the data supports {groups}."),
     };
     told

@@ -1,6 +1,6 @@
 //! Groups and classes that are apart in the data, and that the map runs together.
 
-use super::scene::{Piece, Scene, Told};
+use super::scene::{MainClass, Piece, Scene, Told};
 use super::words::listed;
 use crate::audit::finding::{Finding, FindingKind};
 use crate::audit::partition::Partition;
@@ -70,7 +70,8 @@ pub(super) fn of_groups(scene: &Scene, pieces: &[Piece], told: &mut Told) {
             _ if 2 * pairs == held.len() * (held.len() - 1) => "overlays them",
             _ => "overlays some of them",
         };
-        let classes: Vec<_> = held.iter().filter_map(|piece| scene.class_of(piece)).collect();
+        let classes: Vec<_> =
+            held.iter().filter_map(|piece| scene.class_of(piece)).filter(MainClass::is_majority).collect();
         let names: IndexSet<String> = classes.iter().map(|class| class.name.to_owned()).collect();
         let named = if names.len() == held.len() {
             format!(" ({})", listed(classes.iter().map(ToString::to_string).collect()))
@@ -107,8 +108,8 @@ pub(super) fn of_classes(scene: &Scene, told: &mut Told) {
 
     let name = |&(a, b): &(usize, usize)| format!("{} with {}", labels.names[a], labels.names[b]);
     let mut text = format!(
-        "The map overlays classes {} and {}, which barely mix in the data: {:.0}% of their neighbours in the two \
-         are of the other class, against {:.0}% in the data.",
+        "The map overlays classes {} and {}, which barely mix in the data. Of their rows' neighbours in either \
+         class, {:.0}% are in the other one in the map, and {:.0}% in the data.",
         labels.names[worst.0],
         labels.names[worst.1],
         100.0 * in_map.share(worst),

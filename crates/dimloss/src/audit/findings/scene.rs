@@ -20,6 +20,8 @@ pub(in crate::audit) struct Scene<'a> {
     pub sample: &'a Sample<'a>,
     pub evidence: &'a Evidence,
     pub groups: &'a Partition,
+    /// The groups, cut wherever the data thins.
+    pub touching: &'a Partition,
     pub picture: &'a Picture,
     pub islands: &'a Partition,
     /// The islands of all the rows of the data.
@@ -60,15 +62,25 @@ pub(super) struct Piece {
     pub is_whole: bool,
 }
 
-/// The class of most of some rows.
+/// The commonest class of some rows.
 pub(in crate::audit) struct MainClass<'a> {
     pub name: &'a str,
     share: f64,
 }
 
+impl MainClass<'_> {
+    pub fn is_majority(&self) -> bool {
+        self.share > 0.5
+    }
+}
+
 impl std::fmt::Display for MainClass<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mostly = if self.share < PURE_SHARE { "mostly " } else { "" };
+        let mostly = match self.share {
+            PURE_SHARE.. => String::new(),
+            _ if self.is_majority() => "mostly ".into(),
+            share => format!("{:.0}% ", 100.0 * share),
+        };
         // A bare number would read as another island's.
         let class = if self.name.parse::<f64>().is_ok() { "class " } else { "" };
         write!(formatter, "{mostly}{class}{}", self.name)
@@ -100,10 +112,10 @@ impl Scene<'_> {
         pieces
     }
 
-    /// The class of more than half of those `rows` of the data that have one.
+    /// The commonest class among those `rows` of the data that have one.
     pub fn main_class(&self, rows: impl Iterator<Item = usize>) -> Option<MainClass<'_>> {
         let labels = self.labels?;
-        let main = Plurality::of(rows.filter_map(|row| labels.of[row])).filter(|main| main.share > 0.5)?;
+        let main = Plurality::of(rows.filter_map(|row| labels.of[row]))?;
         Some(MainClass { name: &labels.names[main.key], share: main.share })
     }
 

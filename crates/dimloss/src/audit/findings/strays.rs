@@ -16,6 +16,8 @@ const FAR_OUT: f64 = 4.0;
 /// A row that is far out also has this many times the median spacing, in the data and in a map.
 const LEAST_IN_DATA: f64 = 2.0;
 const LEAST_IN_MAP: f64 = 4.0;
+/// The tail of a cloud is no stray, so a row must also have this many times the spacing of the rows beside it.
+const LEAST_LOCALLY: f64 = 2.0;
 
 /// How far a row is from its neighbours, beside the other rows of its group or island.
 #[derive(Clone, Copy, Default)]
@@ -23,6 +25,8 @@ struct Isolation {
     distance: f64,
     /// The distance over the part's median.
     ratio: f64,
+    /// The distance over the median among its neighbours.
+    local_ratio: f64,
     /// Quartile ranges above the part's upper quartile, on a log scale.
     excess: f64,
 }
@@ -37,14 +41,16 @@ impl Isolation {
             for &row in rows {
                 let distance = core_distance(neighbors, row);
                 let excess = (distance.ln() - upper.ln()) / (upper.ln() - lower.ln()).max(f64::EPSILON);
-                all[row] = Self { distance, ratio: distance / median, excess };
+                let beside = neighbors.of(row).iter().map(|near| core_distance(neighbors, near.index));
+                let local_ratio = distance / quantile(&mut Vec::from_iter(beside), 0.5).unwrap_or(median);
+                all[row] = Self { distance, ratio: distance / median, local_ratio, excess };
             }
         }
         all
     }
 
     fn is_far_out(self, least_ratio: f64) -> bool {
-        self.excess >= FAR_OUT && self.ratio >= least_ratio
+        self.excess >= FAR_OUT && self.ratio >= least_ratio && self.local_ratio >= LEAST_LOCALLY
     }
 
     fn is_ordinary(self) -> bool {

@@ -13,9 +13,21 @@ use relation::{Evidence, Relation};
 /// The fewest rows that can be a group or an island.
 pub(super) const LEAST_ROWS: usize = 10;
 
-pub(super) fn find(evidence: &Evidence, run: &Run) -> Partition {
-    let communities = communities::louvain(&evidence.neighbors);
-    let merged = merging::merge(evidence, &communities, Relation::Touching, run);
-    let rows_of = |set: &Vec<usize>| set.iter().flat_map(|&part| &communities.parts[part]).copied().collect();
-    Partition::new(communities.of.len(), merged.sets.iter().map(rows_of).collect())
+/// The groups of some data.
+pub(super) struct Groups {
+    /// The groups that clear gaps part, largest first.
+    pub apart: Partition,
+    /// Those groups, cut wherever the data thins.
+    pub touching: Partition,
+}
+
+/// `size` gives the size of a group of these rows.
+pub(super) fn find(evidence: &Evidence, size: impl Fn(&[usize]) -> usize, run: &Run) -> Groups {
+    let merged = |parts: &Partition, loosest: Relation| {
+        let rows_of = |set: &Vec<usize>| set.iter().flat_map(|&part| &parts.parts[part]).copied().collect();
+        let sets = merging::merge(evidence, parts, loosest, run).sets;
+        Partition::new(parts.of.len(), sets.iter().map(rows_of).collect())
+    };
+    let touching = merged(&communities::louvain(&evidence.neighbors), Relation::Unclear);
+    Groups { apart: merged(&touching, Relation::Touching).largest_first(|_, rows| size(rows)), touching }
 }

@@ -17,7 +17,7 @@ const THIN_SEAM_PER_DIMENSION: f64 = 0.05;
 const THICKEST_THIN_SEAM: f64 = 0.6;
 /// A seam this many times the thin one shows that nothing parts the sets.
 const FULL_SEAM: f64 = 3.0;
-const LEAST_FULL_SEAM: f64 = 0.3;
+const LEAST_FULL_SEAM: f64 = 0.5;
 
 /// A valley is deep if it has under a fifth of the lower peak's density, and chance could not double that.
 const DEEP_VALLEY: f64 = 0.2;
@@ -82,8 +82,8 @@ impl Evidence {
         self.flux.seam(&self.neighbors, sets)
     }
 
-    /// A valley alone would part the arcs of a curve, which pile up at the ends of a straight axis. A seam alone
-    /// would miss a gap in many dimensions. So each is asked for where the other is weak.
+    /// A seam alone would miss a gap in many dimensions. A valley alone would part the arcs of a curve, which
+    /// pile up at the ends of a straight axis; measured along the graph, such a curve is level.
     pub(super) fn relation(&self, seam: &Seam, run: &Run) -> Relation {
         let sets = seam.sides.each_ref().map(Vec::as_slice);
         let fewer = sets[0].len().min(sets[1].len());
@@ -97,19 +97,25 @@ impl Evidence {
         let inverses = rows.iter().map(|&row| inverse_dimension(&self.neighbors, row));
         let dimension = rows.len() as f64 / inverses.sum::<f64>();
         let thin = (THIN_SEAM_PER_DIMENSION * dimension).min(THICKEST_THIN_SEAM);
-        let valley = Valley::between(&self.coordinates, &self.masses, sets, run);
-        let is_below = |depth: f64| valley.depth() <= depth && valley.bound() <= 2.0 * depth;
+        let straight = Valley::on_axis(&self.coordinates, &self.masses, sets, run);
+        let bent = Valley::among(seam.places.clone(), &self.masses, sets);
+        let is_below = |depth: f64| {
+            straight.depth() <= depth && straight.bound() <= 2.0 * depth && bent.depth() < LEVEL_GROUND
+        };
         let is_apart = is_below(DEEP_VALLEY) && seam.ratio < thin
             || is_below(DEEP_VALLEY / 2.0) && seam.ratio < 2.0 * thin
-            || valley.missing >= MISSING_ROWS && seam.leak <= MOST_LEAK;
+            || straight.missing >= MISSING_ROWS && seam.leak <= MOST_LEAK;
         // A set with fewer rows than links must reach into the other, so its seam is always full.
         let is_full =
             seam.ratio >= (FULL_SEAM * thin).max(LEAST_FULL_SEAM) && fewer > self.neighbors.of(0).len();
+        if std::env::var_os("AUDIT_TRACE").is_some() { eprintln!("{} {} f={:.2} leak={:.2} id={dimension:.1} est={:.2} u={:.2} z={:.1} E={:.0} bent={:.2} bz={:.1} apart={is_apart} full={is_full}", sets[0].len(), sets[1].len(), seam.ratio, seam.leak, straight.depth(), straight.bound(), straight.significance(), straight.missing, bent.depth(), bent.significance()); }
         if is_apart {
             Relation::Apart
-        } else if is_full || valley.depth() >= LEVEL_GROUND {
+        } else if seam.ratio < thin / 2.0 {
+            Relation::Touching
+        } else if is_full || straight.depth().max(bent.depth()) >= LEVEL_GROUND {
             Relation::Joined
-        } else if valley.significance() >= SIGNIFICANT {
+        } else if straight.significance().min(bent.significance()) >= SIGNIFICANT {
             Relation::Touching
         } else {
             Relation::Unclear

@@ -21,6 +21,14 @@ pub(super) struct Seam {
     pub leak: f64,
     /// Each set's rows, from the seam outwards.
     pub sides: [Vec<usize>; 2],
+    /// Each of those rows' distance from the middle of the seam along the graph, negative for the first set.
+    pub places: [Vec<f64>; 2],
+}
+
+/// The rows of one side, by the length of their shortest paths to the other. Those with no path count as farthest.
+struct Sweep {
+    rows: Vec<usize>,
+    lengths: Vec<f64>,
 }
 
 /// The neighbour graph, with what each row's links weigh.
@@ -59,13 +67,24 @@ impl Flux {
         let leaks = sets.map(|rows| {
             rows.iter().map(|&row| crossing(row, nearest)).sum::<f64>() / (nearest * rows.len()) as f64
         });
-        let sides = sets.map(|rows| self.outwards(rows, &side_of));
+        let [first, second] = sets.map(|rows| self.outwards(rows, &side_of));
+        let half_gap = first.lengths[0] / 2.0;
+        let places = [
+            first.lengths.iter().map(|length| half_gap - length).collect(),
+            second.lengths.iter().map(|length| length - half_gap).collect(),
+        ];
+        let sides = [first.rows, second.rows];
         let within = self.through_middle(neighbors, &sides[0]).min(self.through_middle(neighbors, &sides[1]));
-        Seam { ratio: if across > 0.0 { across / within } else { 0.0 }, leak: leaks[0].max(leaks[1]), sides }
+        Seam {
+            ratio: if across > 0.0 { across / within } else { 0.0 },
+            leak: leaks[0].max(leaks[1]),
+            sides,
+            places,
+        }
     }
 
-    /// The `rows` of one side, in order of the shortest path from the other side. Those with no path come last.
-    fn outwards(&self, rows: &[usize], side_of: &[Option<bool>]) -> Vec<usize> {
+    /// Orders the `rows` of one side by Dijkstra's algorithm, started from the whole of the other side.
+    fn outwards(&self, rows: &[usize], side_of: &[Option<bool>]) -> Sweep {
         let (own, mut lengths) = (side_of[rows[0]], vec![f64::INFINITY; side_of.len()]);
         let mut frontier = BinaryHeap::new();
         for &row in rows {
@@ -87,7 +106,9 @@ impl Flux {
                 }
             }
         }
-        order
+        let farthest =
+            order.iter().map(|&row| lengths[row]).rfind(|length| length.is_finite()).unwrap_or(0.0);
+        Sweep { lengths: order.iter().map(|&row| lengths[row].min(farthest)).collect(), rows: order }
     }
 
     /// The mean flux across the cuts that divide the middle half of `order`.

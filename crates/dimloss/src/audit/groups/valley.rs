@@ -1,4 +1,4 @@
-//! How thin the data is between two sets of rows, along the straight axis that best tells them apart.
+//! How thin the data is between two sets of rows, from the rows' places along a line that runs through both.
 
 use crate::audit::partition::thinned;
 use crate::numeric::linalg::{self, dot, view};
@@ -8,7 +8,7 @@ use faer::Mat;
 
 const FOLDS: usize = 5;
 /// An axis is fitted on at most this many rows of each set.
-pub(in crate::audit) const FITTED_ROWS: usize = 500;
+const FITTED_ROWS: usize = 500;
 const LEAST_SHRINKAGE: f64 = 0.02;
 /// Windows are a third as wide as the distance between the two medians, and this many steps make that distance.
 const STEPS: i32 = 24;
@@ -28,9 +28,13 @@ pub(super) struct Valley {
 impl Valley {
     const NONE: Self = Self { floor: 1.0, peak: 1.0, missing: 0.0 };
 
-    /// `masses` are what each row counts for.
-    pub fn between(coordinates: &Matrix, masses: &[f64], sets: [&[usize]; 2], run: &Run) -> Self {
-        let Some(mut places) = project(coordinates, sets, run) else { return Self::NONE };
+    /// The valley along the straight axis that best tells the `sets` apart.
+    pub fn on_axis(coordinates: &Matrix, masses: &[f64], sets: [&[usize]; 2], run: &Run) -> Self {
+        project(coordinates, sets, run).map_or(Self::NONE, |places| Self::among(places, masses, sets))
+    }
+
+    /// The valley among the `places` of the rows of two `sets`, the lower first. `masses` are what rows count for.
+    pub fn among(mut places: [Vec<f64>; 2], masses: &[f64], sets: [&[usize]; 2]) -> Self {
         let mut rows: Vec<(f64, f64)> =
             places.concat().into_iter().zip(sets.concat().into_iter().map(|row| masses[row])).collect();
         rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
@@ -52,7 +56,7 @@ impl Valley {
         let widest = between.map(|pair| pair[1].0 - pair[0].0).fold(0.0, f64::max);
         let [first, second] = places.each_mut().map(|places| {
             let [lower, upper] = [0.25, 0.75].map(|share| quantile(places, share).unwrap_or(0.0));
-            places.len() as f64 / 2.0 / (upper - lower).max(f64::EPSILON)
+            places.len() as f64 / 2.0 / (upper - lower).max(f64::EPSILON * (high - low))
         });
         let missing = widest * first.min(second);
         (beyond as usize..=(STEPS + beyond) as usize)
@@ -140,7 +144,7 @@ mod tests {
         let noise = normal(2000, 2, 3);
         let points = Matrix::from_fn(2000, 2, |row, at| noise[(row, at)] + (row / 1000 * at) as f64 * apart);
         let rows: Vec<usize> = (0..2000).collect();
-        Valley::between(&points, &[1.0; 2000], [&rows[..1000], &rows[1000..]], &Run::new())
+        Valley::on_axis(&points, &[1.0; 2000], [&rows[..1000], &rows[1000..]], &Run::new())
     }
 
     #[test]
