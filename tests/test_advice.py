@@ -51,3 +51,35 @@ def test_a_winner_that_is_not_parametric_is_for_the_fitted_rows(dimloss):
     )
     assert Path("dimloss-out/figures/sheet-spectrum.svg").exists()
     assert "fitted rows" not in answers(dimloss(f"{line} --holdout 0.2 -o held"))["To keep neighbours"]
+
+
+def test_the_verdict_on_noise_leads_with_that_and_advises_no_map_to_look_at(dimloss):
+    np.save("noise.npy", np.random.default_rng(0).normal(size=(200, 10)))
+    printed = dimloss("compare noise.npy --methods pca,tsne --dims 2 --measures q_nx,spearman_rho")
+    said = answers(printed)
+    assert list(said) == ["No structure", "To look at", "Above noise", "To keep neighbours"]
+    assert said["To look at"].startswith("no map")
+    assert "dimloss embed" not in printed
+    assert said["No structure"] in Path("dimloss-out/report.html").read_text(encoding="utf-8")
+    [audited] = dimloss.json("audit noise.npy dimloss-out/maps/noise-tsne-2d.csv")["maps"]
+    assert audited["findings"][0]["kind"] == "no_structure"
+
+
+def test_a_given_map_that_wins_is_audited_and_its_rows_are_named(dimloss):
+    rng = np.random.default_rng(0)
+    plane = rng.uniform(size=(400, 2))
+    ids = pd.Index([f"s{row}" for row in range(400)], name="id")
+    pd.DataFrame(plane, ids, ["a", "b"]).to_csv("plane.csv")
+    torn = plane + [[2, 0]] * (plane[:, :1] > 0.5)
+    torn[7] = [1.5, 9]
+    pd.DataFrame(torn, ids, ["x", "y"]).to_csv("torn.csv")
+    line = "compare plane.csv --methods none --map torn=torn.csv --measures q_nx"
+    said = answers(dimloss(line))
+    assert said["To look at"] == "torn. It shows 2 islands; the data supports 1 group."
+    assert "one group in the data" in said["Take care"]
+    findings = {finding["kind"]: finding for finding in dimloss.json(line)["datasets"][0]["verdict"]["findings"]}
+    assert findings["false_gap"]["islands"] == [1, 2]
+    assert "s7" in findings["outlier"]["text"]
+    page = Path("dimloss-out/report.html").read_bytes()
+    dimloss("report dimloss-out")
+    assert Path("dimloss-out/report.html").read_bytes() == page

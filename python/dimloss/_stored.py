@@ -32,6 +32,7 @@ class Verdict(TypedDict):
     noise: dict[str, Any] | None
     for_labels: dict[str, Any] | None
     label_test: dict[str, Any] | None
+    audit: dict[str, Any] | None
     methods: list[dict[str, Any]]
     findings: list[dict[str, Any]]
 

@@ -85,7 +85,7 @@ pub fn answers<'a>(
             Some(Answer::new("No structure", Reply::Words(sentence(&finding.text)))),
             Some(Answer::new(
                 "To look at",
-                Reply::Words("no map. A pattern in one would be the method's own.".into()),
+                Reply::Words("no map: any pattern in one may be the method's own.".into()),
             )),
         ],
         None => [Some(to_look_at(verdict)), for_distances.map(|lead| to_measure_on(verdict, lead))],
@@ -122,7 +122,15 @@ fn to_look_at(verdict: &Verdict) -> Answer<'_> {
         return Answer { purpose, reply };
     };
     let (dims, mark) = (unless_flat(verdict.dims), optimised_mark(verdict, method));
-    let rest = format!("{dims}{by}{mark}{}.", tied_with_in_full(verdict, &verdict.tied));
+    let islands = verdict.audit.as_ref().map_or(String::new(), |audit| {
+        // After the names of several maps, "It" could be any of them.
+        if verdict.tied.is_empty() {
+            format!(" {}", audit.summary)
+        } else {
+            format!(" Of {method}: {}", audit.summary)
+        }
+    });
+    let rest = format!("{dims}{by}{mark}{}.{islands}", tied_with_in_full(verdict, &verdict.tied));
     let claim = Claim::new(verdict, method, verdict.dims, &verdict.by, rest);
     Answer { purpose, reply: Reply::Map(Claim { has_ties: !verdict.tied.is_empty(), ..claim }) }
 }
@@ -177,6 +185,9 @@ fn to_keep(verdict: &Verdict, held_out: bool) -> Option<Answer<'_>> {
         _ => ("To lose little", goal(verdict)),
     };
     let choice = verdict.smallest.as_ref().or(verdict.closest.as_ref())?;
+    if verdict.smallest.is_none() && finding(verdict, FindingKind::NoStructure).is_some() {
+        return Some(Answer::new(purpose, Reply::Words(format!("nothing tried {reached}."))));
+    }
     let size =
         format!("{} in {}", optimised_mark(verdict, &choice.method), counted(choice.dims, "dimension"));
     let claim = |rest: String| Claim::new(verdict, &choice.method, choice.dims, &verdict.by, rest);
@@ -221,10 +232,22 @@ pub(crate) fn best_given(lead: &Lead) -> Claim<'_> {
     }
 }
 
-/// What could make the verdict mislead, beyond what its [`answers`] say.
+/// What could make the verdict mislead, beyond what its [`answers`] and the audit of its best map say.
 pub fn findings(verdict: &Verdict) -> impl Iterator<Item = &Finding> {
     let is_answered = |kind| matches!(kind, FindingKind::NoStructure | FindingKind::NoReduction);
-    verdict.findings.iter().filter(move |finding| !is_answered(finding.kind))
+    let is_audits = |finding| verdict.audit.as_ref().is_some_and(|audit| audit.findings.contains(finding));
+    verdict.findings.iter().filter(move |finding| !is_answered(finding.kind) && !is_audits(finding))
+}
+
+/// The gravest finding of the best map's audit, and how many more there are; `None` if no map is advised.
+pub fn gravest_of_audit(verdict: &Verdict) -> Option<String> {
+    let audit = verdict.audit.as_ref().filter(|_| finding(verdict, FindingKind::NoStructure).is_none())?;
+    // The audit's summary already says if there are too few rows.
+    let mut findings = audit.findings.iter().filter(|finding| finding.kind != FindingKind::TooFewRows);
+    let (gravest, more) = (findings.next()?, findings.count());
+    let more =
+        if more > 0 { format!(" The report has {}.", counted(more, "more finding")) } else { String::new() };
+    Some(format!("{}{more}", gravest.text))
 }
 
 /// What a map is best at, as in "for neighbours" or "by mrre".

@@ -93,6 +93,10 @@ impl CompareRequest {
                 notes.extend(map.messages().iter().map(|note| format!("{source}: {note}")));
                 study = study.map(name, map.coordinates);
             }
+            let names = read.rows.names()?;
+            if names.iter().zip(1_usize..).any(|(name, number)| name.parse() != Ok(number)) {
+                study = study.row_names(read.data.name(), names);
+            }
             loaded.push(read);
             reading_notes.push(notes);
         }
@@ -167,6 +171,7 @@ impl CompareRequest {
         let scoring = self.scoring.scoring().k(dataset.k);
         let mut details = reporting::examine(&scoring, loaded, &maps, &dataset.leads, context)?;
         details.topics = results.topics(context.spelling);
+        details.audits = Vec::from_iter(verdict.audit.clone());
 
         // `embed` reads no map, so no call of it leaves out the same rows.
         if loaded.lacks_rows {

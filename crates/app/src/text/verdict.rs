@@ -62,7 +62,9 @@ fn advice(
     details: &Details,
 ) -> String {
     let answers = verdict::answers(dataset, for_distances, results.settings.holdout.is_some());
-    let findings = verdict::findings(&dataset.verdict).map(|finding| ("Take care", sentence(&finding.text)));
+    let findings = verdict::findings(&dataset.verdict).map(|finding| sentence(&finding.text));
+    let findings =
+        findings.chain(verdict::gravest_of_audit(&dataset.verdict)).map(|text| ("Take care", text));
     let lines =
         answers.iter().map(|answer| (answer.purpose.as_str(), answer.reply.to_string())).chain(findings);
     let mut table = TextTable::default();

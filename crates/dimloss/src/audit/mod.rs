@@ -11,6 +11,7 @@ mod groups;
 mod islands;
 mod meaning;
 pub(crate) mod memory;
+pub(crate) mod noise;
 pub(crate) mod options;
 mod partition;
 pub(crate) mod results;

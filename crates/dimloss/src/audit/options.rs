@@ -101,10 +101,14 @@ impl Auditing {
 
     /// Audits named maps, which share all the work on the data. Row i of a map is row i of the data.
     pub fn run(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Audit, Error> {
-        run.spelt(|| self.audit(data, maps, &holding_inputs(data, maps, run)))
+        let run = &holding_inputs(data, maps, run);
+        let mut audit = run.spelt(|| self.audit(data, maps, run))?;
+        let results = maps.len() as f64 * memory::results(data.rows());
+        super::noise::judge(data, &mut audit.maps, &run.holding(results).for_cell(0));
+        Ok(audit)
     }
 
-    /// Like [`Self::run`], in a `run` that already holds the data and the maps.
+    /// Like [`Self::run`] but for the comparison with noise, in a `run` that already holds the data and the maps.
     pub(crate) fn audit(&self, data: &Dataset, maps: &[(&str, &Matrix)], run: &Run) -> Result<Audit> {
         let k = self.checked_k(data.rows())?;
         let table =

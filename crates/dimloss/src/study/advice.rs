@@ -1,20 +1,26 @@
 //! Completes a verdict with what no cell can tell: what noise would score, how many dimensions stand above
-//! noise, and which map tells the labels. A part that cannot be had leaves a note, and the rest stands.
+//! noise, which map tells the labels, and whether the best map's islands are real. A part that cannot be had
+//! leaves a note, and the rest stands.
 
 use super::analysis::verdict::labels::{self, Candidate, LabelAnswer};
 use super::analysis::verdict::{self, NoiseBaseline, Verdict};
-use super::cell::{CellOutput, Fingerprint, MAX_PLOTTED_DIMS, Record};
+use super::cell::{CellOutput, Fingerprint, MAX_PLOTTED_DIMS, Record, method_curve};
 use super::competitor::{Competitor, CompetitorKind};
 use super::design::Design;
 use super::evaluate::{CellInputs, Evaluator};
+use super::options::Study;
 use super::store::{CellStore, load_or_compute_if};
 use super::task::{BoundTask, Measures};
+use crate::audit::finding::Finding;
+use crate::audit::noise::{self, Contest, STAND_IN};
+use crate::audit::options::Auditing;
+use crate::audit::results::MapAudit;
 use crate::data::signal::{self, Signal};
 use crate::error::{Fault, Result};
 use crate::note;
 use crate::note::Note;
 use crate::scoring::plan::Plan;
-use crate::{MethodSpec, Run};
+use crate::{MethodSpec, Run, audit};
 use serde::Serialize;
 
 /// Up to this many rows, a method stands in on noise for a map that was made elsewhere.
@@ -26,14 +32,10 @@ pub(super) struct Advice {
     pub notes: Vec<Note>,
 }
 
-pub(super) fn advise(
-    design: &Design,
-    records: &[Record],
-    store: Option<&dyn CellStore>,
-    run: &Run,
-) -> Result<Advice> {
-    const PARTS: usize = 3;
-    run.begin("checking against noise", PARTS);
+pub(super) fn advise(study: &Study, design: &Design, records: &[Record], run: &Run) -> Result<Advice> {
+    const PARTS: usize = 4;
+    run.begin("checking", PARTS);
+    let store = study.store.as_deref();
     let (quiet, mut notes) = (&run.for_cell(0), Vec::new());
     let mut verdict = verdict::decide(design, records, quiet);
 
@@ -48,7 +50,74 @@ pub(super) fn advise(
         (verdict.label_test, verdict.for_labels) = (Some(answer.test), answer.choice);
     }
     run.advance(1);
+    // A map of many dimensions is not looked at, so it is audited only to learn whether there is any structure.
+    let is_drawn = verdict.dims <= MAX_PLOTTED_DIMS;
+    let is_wanted = is_drawn || signal.as_ref().is_some_and(|signal| signal.dimension == 0);
+    let audit = if is_wanted { audit_best(study, design, records, &verdict, quiet) } else { Ok(None) };
+    if let Some(audit) = or_note(audit, "audit of the best map", &mut notes)? {
+        let quiet = &quiet.holding(audit::memory::results(design.data.rows()));
+        let found = no_structure(design, records, &verdict, signal.as_ref(), &audit, quiet);
+        verdict.findings.splice(0..0, or_note(found, "comparison with noise", &mut notes)?);
+        if is_drawn {
+            let audited = audit.rows.iter().filter(|row| row.dubious.is_some()).count();
+            let is_sample = audited < audit.rows.len();
+            notes.extend(
+                is_sample.then(|| note!("the best map is audited on a seeded sample of {audited} rows")),
+            );
+            verdict.findings.extend(audit.findings.iter().cloned());
+            verdict.audit = Some(audit);
+        }
+    }
+    run.advance(1);
     Ok(Advice { verdict, signal, notes })
+}
+
+/// The audit of the best method's first map.
+fn audit_best(
+    study: &Study,
+    design: &Design,
+    records: &[Record],
+    verdict: &Verdict,
+    run: &Run,
+) -> Result<Option<MapAudit>> {
+    let Some(best) = verdict.best.as_deref() else { return Ok(None) };
+    let mut own =
+        records.iter().filter(|record| record.cell.method == best && record.cell.dims == verdict.dims);
+    let Some(map) = own.find_map(|record| record.coordinates.as_ref()) else { return Ok(None) };
+    let mut auditing = Auditing::new().k(design.plan.k).map_metric(design.plan.map_metric);
+    if let Some(names) = study.row_names.get(design.data.name()) {
+        auditing = auditing.row_names(names.clone());
+    }
+    Ok(auditing.audit(design.data, &[(best, map)], run)?.maps.pop())
+}
+
+/// The finding that nothing can be told from noise, if it holds. Classes that can be told apart are structure.
+fn no_structure(
+    design: &Design,
+    records: &[Record],
+    verdict: &Verdict,
+    signal: Option<&Signal>,
+    audit: &MapAudit,
+    run: &Run,
+) -> Result<Option<Finding>> {
+    if verdict.label_test.as_ref().is_some_and(|test| test.beats_guessing) {
+        return Ok(None);
+    }
+    let is_own = |noise: &&NoiseBaseline| {
+        noise.method == audit.name
+            && design.competitor(&audit.name).is_some_and(|best| best.method().is_some())
+    };
+    let contest = verdict.noise.as_ref().filter(is_own).and_then(|noise| {
+        let curve = method_curve(records, &noise.method, &verdict.by);
+        Some(Contest {
+            method: &noise.method,
+            measure: &design.by,
+            on_data: curve.iter().find(|point| point.dims == verdict.dims)?.quality,
+            on_twin: noise.quality,
+            rows: design.plan.rows.len(),
+        })
+    });
+    noise::no_structure(design.data, signal, audit, contest, run)
 }
 
 /// Turns the failure of a `part` into a note. A store that cannot be written still ends the study.
@@ -75,7 +144,7 @@ fn on_noise(
     let competitor = if best.method().is_some() {
         best
     } else if design.data.rows() <= MAX_ROWS_FOR_STAND_IN {
-        let name = if verdict.dims <= MAX_PLOTTED_DIMS { "tsne" } else { "pca" };
+        let name = if verdict.dims <= MAX_PLOTTED_DIMS { STAND_IN } else { "pca" };
         let kind = CompetitorKind::Method(MethodSpec::parse(name)?);
         stand_in = Competitor { name: name.into(), kind, tuned: false };
         &stand_in

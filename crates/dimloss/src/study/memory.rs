@@ -92,14 +92,14 @@ fn beside_tables(study: &Study, table: TableSize, budget: f64) -> f64 {
     let per_run = 2.0 * F64_BYTES * table.rows as f64 * axes as f64
         + 2.0 * (dims.len() as f64 + unplotted) * scoring.results()
         + unplotted * (map / 2.0 + 10.0 * BYTES_PER_BARE_CELL);
-    cell.or(prepared).total() + runs * per_run
+    cell.or(prepared).total() + runs * per_run + crate::audit::memory::results(table.rows)
 }
 
 /// The bytes of the cells and maps that a study keeps of one data set until it ends.
 pub(super) fn kept(design: &Design, run: &Run) -> f64 {
     let (plan, table) = (design.plan.spec(), TableSize::of(&design.data.space));
     let results = ScoringMemory::new(&plan, table, &[], run.budget()).results();
-    let mut bytes = 0.0;
+    let mut bytes = crate::audit::memory::results(table.rows);
     for competitor in &design.competitors {
         let (all_dims, repeats) = (design.dims_of(competitor), design.repeats_of(competitor) as f64);
         for &dims in &all_dims {

@@ -55,7 +55,7 @@ impl Study {
 
         let (mut by_dataset, mut maps) = (Vec::new(), Vec::new());
         for (design, records) in designs.iter().zip(&records) {
-            let advice = advice::advise(design, records, store, &run)?;
+            let advice = advice::advise(self, design, records, &run)?;
             maps.extend(maps::collect(design, records, &advice.verdict, store, &run)?);
             let leads = verdict::leads(design, records, &advice.verdict);
             by_dataset.push(DatasetResult::new(design, advice, leads, &run.for_cell(0)));

@@ -7,7 +7,7 @@ use crate::note;
 use crate::note::{Note, Setting};
 use crate::{Dataset, Error, Matrix, MeasureSpec, MethodSpec, Scoring};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 const MAX_REPEATS: usize = 1000;
@@ -55,6 +55,8 @@ pub struct Study {
     pub(super) clusters: usize,
     pub(super) trend: [usize; 2],
     pub(super) store: Option<Arc<dyn CellStore>>,
+    /// What findings call the rows, by the name of their data set.
+    pub(super) row_names: HashMap<String, Vec<String>>,
 }
 
 impl Default for Study {
@@ -75,6 +77,7 @@ impl Default for Study {
             clusters: 4,
             trend: [3, 2],
             store: None,
+            row_names: HashMap::new(),
         }
     }
 }
@@ -166,6 +169,13 @@ impl Study {
     #[doc(hidden)]
     pub fn store(self, store: Arc<dyn CellStore>) -> Self {
         Self { store: Some(store), ..self }
+    }
+
+    /// Has the findings call the rows of a data set by these `names`, and not by their numbers from 1.
+    #[doc(hidden)]
+    pub fn row_names(mut self, dataset: &str, names: Vec<String>) -> Self {
+        self.row_names.insert(dataset.into(), names);
+        self
     }
 
     /// Refuses settings that contradict one another. [`Self::run`] does this first.

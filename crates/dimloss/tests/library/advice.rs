@@ -1,9 +1,9 @@
 //! What a verdict says beyond its cells: of noise, of the labels, and of new rows.
 
-use crate::planted::{mixed_into, swiss_roll};
-use crate::support::{changed, distances, labels, normal, specs};
+use crate::planted::{cube_of_clusters, in_mixed_units, mixed_into, swiss_roll};
+use crate::support::{changed, distances, embed, labels, normal, specs};
 use dimloss::study::{FindingKind, Verdict};
-use dimloss::{Dataset, Matrix, Metric, Run, Scoring, Study};
+use dimloss::{Auditing, Dataset, Matrix, Metric, Run, Scoring, Study};
 
 fn study(methods: &str) -> Study {
     Study::new().methods(specs(methods)).scoring(Scoring::new().measures(specs("q_nx")))
@@ -93,4 +93,50 @@ fn the_smallest_parametric_map_stands_beside_a_winner_that_is_not() {
     let verdict = verdict(study, Dataset::new(swiss_roll(900, 1)).unwrap());
     let [any, parametric] = [verdict.smallest, verdict.smallest_parametric].map(Option::unwrap);
     assert_eq!((any.dims, parametric.method.as_str(), parametric.dims), (2, "pca", 3));
+}
+
+/// Whether a comparison, and the audit of a PCA map, each find no structure.
+fn structureless(values: Matrix, methods: &str) -> [bool; 2] {
+    let data = Dataset::new(values).unwrap();
+    let map = embed(&data, "pca", 2).unwrap().coordinates;
+    let audit = Auditing::new().run(&data, &[("theirs", &map)], &Run::new()).unwrap();
+    let first = audit.maps[0].findings.first().filter(|finding| finding.kind == FindingKind::NoStructure);
+    assert!(first.is_none_or(|finding| finding.text.contains("tsne") && finding.text.contains("stood in")));
+    [has(&verdict(study(methods).dims([2]), data), FindingKind::NoStructure), first.is_some()]
+}
+
+#[test]
+fn nine_tables_of_noise_in_ten_have_no_structure() {
+    let sizes = [(150, 10), (250, 30), (70, 300), (120, 4), (200, 80)];
+    let tables = sizes.into_iter().zip(200..).flat_map(|((rows, columns), seed)| {
+        [normal(rows, columns, seed), in_mixed_units(&normal(rows, columns, seed + 50), seed)]
+    });
+    let found: Vec<[bool; 2]> = tables.map(|values| structureless(values, "pca,tsne")).collect();
+    assert!((0..2).all(|by| found.iter().filter(|own| own[by]).count() >= 9), "{found:?}");
+}
+
+#[test]
+fn no_table_with_structure_is_called_noise_even_under_a_poor_method() {
+    for seed in 200..203 {
+        let cloud = normal(300, 6, seed);
+        let length = |row: usize| cloud.row(row).iter().map(|value| value * value).sum::<f64>().sqrt();
+        let tables = [
+            ("roll", swiss_roll(200, seed)),
+            ("clusters", cube_of_clusters(200, 40, 5.0, seed)),
+            ("one weak factor", mixed_into(&normal(200, 1, seed), 20, 3.0, seed)),
+            ("sphere", changed(&cloud, |row, _, value| value / length(row))),
+        ];
+        for (name, values) in tables {
+            assert_eq!(structureless(values, "pca"), [false; 2], "{name}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn classes_that_can_be_told_apart_are_structure() {
+    let values = normal(200, 5, 1);
+    let by_sign = labelled(values.clone(), |row| values[(row, 0)] > 0.0);
+    assert!(!has(&verdict(study("pca").dims([2]), by_sign), FindingKind::NoStructure));
+    let by_lot = labelled(values, |row| row % 2 == 0);
+    assert!(has(&verdict(study("pca").dims([2]), by_lot), FindingKind::NoStructure));
 }

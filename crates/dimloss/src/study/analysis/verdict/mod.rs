@@ -5,6 +5,7 @@ pub(in crate::study) mod labels;
 
 use super::ties;
 use crate::audit::finding::Finding;
+use crate::audit::results::MapAudit;
 use crate::numeric::stats::{argmax, mean};
 use crate::scoring::scores::Lead;
 use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
@@ -46,6 +47,9 @@ pub struct Verdict {
     /// How well the labels can be told; `None` without labels or coordinates, or with too few labelled rows.
     #[serde(default)]
     pub label_test: Option<LabelTest>,
+    /// The audit of the best map, if it has at most three dimensions. `findings` holds its findings too.
+    #[serde(default)]
+    pub audit: Option<MapAudit>,
     /// How far each method gets.
     pub methods: Vec<Reach>,
     /// What could make this advice mislead.
@@ -175,6 +179,7 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
         noise: None,
         for_labels: None,
         label_test: None,
+        audit: None,
         methods,
         findings: Vec::new(),
     };
