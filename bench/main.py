@@ -7,6 +7,7 @@ import fitting
 import kernels
 import methods
 import metrics
+import plotting
 import preparing
 import scoring
 from harness import WORK
@@ -36,6 +37,7 @@ CASES = [
     preparing.million_cells,
     auditing.audit,
     auditing.large_audits,
+    plotting.figure,
     kernels.kernels,
 ]
 

@@ -247,7 +247,7 @@ def test_a_study_shows_each_data_set_and_fits_the_window(dimloss, visit, width):
     expect(page.locator(".advice").first).to_contain_text(
         f"{analysis['guarded']['ranking'][0]['method']} loses the least"
     )
-    expect(page.locator("#study .part")).to_have_count(9)
+    expect(page.locator("#study .part")).to_have_count(12)
     page.select_option("#dataset", label="second")
     expect(page.locator("#study")).to_contain_text("The curves of second")
     expect(page.locator("[data-verdict]:visible")).to_contain_text("50 rows")

@@ -25,6 +25,9 @@ from ._maps import inspect as inspect
 from ._maps import intrinsic_dimension as intrinsic_dimension
 from ._maps import refine as refine
 from ._maps import tune as tune
+from ._plot import Figure as Figure
+from ._plot import LinearAxis as LinearAxis
+from ._plot import plot as plot
 from ._prepare import Prepared as Prepared
 from ._prepare import prepare as prepare
 from ._request import DimlossWarning as DimlossWarning
@@ -56,5 +59,5 @@ else:
 
 
 # A pickle names its class's module. With the public one named, a class can move between private modules.
-for _public in (Audit, Comparison, DimlossWarning, Model, Prepared, Scores):
+for _public in (Audit, Comparison, DimlossWarning, Figure, Model, Prepared, Scores):
     _public.__module__ = __name__

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack
 
 from . import _core
 from ._options import FilePath, MapOptions
+from ._plot import LinearAxis
 from ._request import Request
 from ._tables import Table
 
@@ -45,6 +46,8 @@ class Audit:
         How well each column of the table, used or not, can be read off the map: its `name` and `r2`, best first.
     markers
         For each `group`, the `columns` that most set it apart, with Cohen's d as their `effect`.
+    axes
+        The `share` and the `loadings` of each axis, or None unless the map is linear.
     scores
         The map's values, by measure.
     notes
@@ -60,6 +63,7 @@ class Audit:
         self.groups: int = own["groups"]
         self.features: list[dict[str, Any]] = own["features"]
         self.markers: list[dict[str, Any]] = own["markers"]
+        self.axes: list[LinearAxis] | None = own.get("axes")
         values = {measure: score.get("value") for measure, score in own["scores"].items()}
         self.scores: dict[str, float] = {measure: value for measure, value in values.items() if value is not None}
         self.notes: list[str] = own["notes"]

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from ._options import Metric, Options, Scale
+from ._plot import LinearAxis
 from ._prepare import prepare
 from ._request import Request, warn
 from ._sklearn import Base
@@ -71,6 +72,7 @@ class Estimator(Base):
         self.params_: dict[str, Any] = fit.params
         self.diagnostics_: dict[str, float] = fit.diagnostics
         self.n_features_in_ = len(self.model_.columns) + len(self.model_.categories)
+        self.axes_: list[LinearAxis] | None = fit.axes
         if "iterations" in fit.diagnostics:
             self.n_iter_ = int(fit.diagnostics["iterations"])
         return self

@@ -49,8 +49,8 @@ class ScoringOptions(Options, total=False):
     exact: bool
 
 
-class MapOptions(ScoringOptions, total=False):
-    """The options of scoring, and how a given map is read."""
+class MapReadingOptions(Options, total=False):
+    """How data and a given map are read, and how work is run."""
 
     map_columns: str | Iterable[str | int]
     by_order: bool
@@ -62,6 +62,10 @@ class MapOptions(ScoringOptions, total=False):
     map_encoding: str
     map_skip: int
     map_header_rows: int
+
+
+class MapOptions(ScoringOptions, MapReadingOptions, total=False):
+    """The options of scoring, and how a given map is read."""
 
 
 class StudyOptions(MapOptions, total=False):

@@ -82,7 +82,7 @@ fn file_format(text: &str) -> Result<String, Note> {
     is_known.then(|| text.into()).ok_or_else(|| unknown_word(text, FILE_FORMATS.into_iter()))
 }
 
-fn text(text: &str) -> Result<String, Note> {
+pub fn text(text: &str) -> Result<String, Note> {
     Ok(text.into())
 }
 

@@ -25,7 +25,9 @@ mod _core {
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use crate::requests::{Fit, audit, compare, embed, inspect, prepare, refine, score, transform, tune};
+    use crate::requests::{
+        Fit, audit, compare, embed, inspect, plot, prepare, refine, save_figure, score, transform, tune,
+    };
     #[pymodule_export]
     use crate::{comparison::Comparison, model::Model, worker::Worker};
 

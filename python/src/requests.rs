@@ -5,16 +5,20 @@ use crate::call::Call;
 use crate::comparison::Comparison;
 use crate::convert::{to_array, to_object};
 use crate::errors::raised;
-use crate::keywords::{Keywords, number, path, positive, whole};
+use crate::keywords::{Keywords, number, path, positive, text, whole};
 use crate::model::Model;
-use dimloss::{MeasureSpec, Run};
-use dimloss_app::text::{audit_text, printable};
+use crate::supervisor::supervise;
+use dimloss::{Cells, Column, MeasureSpec, Run};
+use dimloss_app::text::printable;
 use dimloss_app::{
-    AuditRequest, CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedMap,
-    PrepareRequest, RefineRequest, ScoreRequest, TransformRequest, TuneRequest, values,
+    AuditRequest, CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedAxes,
+    NamedMap, PlotRequest, PointColours, PrepareRequest, RefineRequest, ScoreRequest, TransformRequest,
+    TuneRequest, values,
 };
+use dimloss_report::Figure;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{IntoPyDict, PyDict, PyList};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -84,7 +88,7 @@ pub fn audit<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
     columns.set_item("dubious", Vec::from_iter(audit.rows.iter().map(|row| row.dubious)))?;
     let found = to_object(py, &output)?;
     found.set_item("format", dimloss::FORMAT)?;
-    found.set_item("text", printable(&audit_text(audit)))?;
+    found.set_item("text", printable(&output.maps[0].text()))?;
     found.set_item("rows", columns)?;
     Ok(found)
 }
@@ -106,6 +110,19 @@ pub struct Fit {
     model: Py<Model>,
     params: Py<PyAny>,
     diagnostics: Py<PyAny>,
+    axes: Py<PyAny>,
+}
+
+/// A list of `{share, loadings}`, or `None`. A wide table has too many loadings to pass through JSON.
+fn axes_object<'py>(py: Python<'py>, axes: Option<&NamedAxes>) -> PyResult<Object<'py>> {
+    let Some(NamedAxes { axes, columns }) = axes else { return Ok(py.None().into_bound(py)) };
+    let (list, columns) = (PyList::empty(py), PyList::new(py, columns)?);
+    for axis in axes {
+        let entry = [("share", axis.share)].into_py_dict(py)?;
+        entry.set_item("loadings", columns.iter().zip(&axis.loadings).into_py_dict(py)?)?;
+        list.append(entry)?;
+    }
+    Ok(list.into_any())
 }
 
 #[pyfunction]
@@ -120,13 +137,14 @@ pub fn embed(py: Python, call: Call) -> PyResult<Fit> {
         run: keywords.run()?,
         data: call.only_dataset()?,
     };
-    let EmbedOutput { embedding, model, .. } =
+    let EmbedOutput { embedding, axes, model, .. } =
         call.run(&keywords, None, move |front_end| request.execute(front_end))?;
     Ok(Fit {
         map: to_array(py, &embedding.coordinates)?.unbind(),
         model: Py::new(py, Model(Arc::new(model)))?,
         params: to_object(py, &embedding.params)?.unbind(),
         diagnostics: to_object(py, &embedding.diagnostics)?.unbind(),
+        axes: axes_object(py, axes.as_ref())?.unbind(),
     })
 }
 
@@ -145,6 +163,55 @@ pub fn prepare<'py>(
     };
     let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
     Ok((to_array(py, output.data.values())?, output.data.feature_names(), output.rows.id.map(|id| id.cells)))
+}
+
+/// A value for each row, to colour it by.
+#[derive(FromPyObject)]
+pub enum GivenCells {
+    Numbers(Vec<f64>),
+    Categories(Vec<String>),
+}
+
+/// The figure as SVG, and the map's axes. `given` names and holds the colours' values, if they are no column.
+#[pyfunction]
+pub fn plot<'py>(
+    py: Python<'py>,
+    call: Call,
+    given: Option<(String, GivenCells)>,
+) -> PyResult<(String, Object<'py>)> {
+    let mut keywords = call.keywords()?;
+    let color = match given {
+        Some((name, GivenCells::Numbers(cells))) => {
+            PointColours::Given(Column { name, cells: Cells::Numbers(cells) })
+        }
+        Some((name, GivenCells::Categories(cells))) => {
+            PointColours::Given(Column { name, cells: Cells::Categories(cells) })
+        }
+        None => PointColours::named(keywords.value("color", text)?),
+    };
+    let request = PlotRequest {
+        output: keywords.value("output", path)?,
+        color,
+        names: keywords.switch("names")?,
+        arrows: keywords.value("arrows", whole)?.unwrap_or(0),
+        axes: keywords.value("axes", values::axes)?.unwrap_or(PlotRequest::DEFAULT_AXES),
+        axis_name: keywords.value("axis_name", text)?.unwrap_or(PlotRequest::DEFAULT_AXIS_NAME.into()),
+        width_mm: keywords.value("width", number)?.unwrap_or(PlotRequest::DEFAULT_WIDTH_MM),
+        joining: keywords.joining()?,
+        input: keywords.input()?,
+        run: keywords.run()?,
+        data: call.only_dataset()?,
+        map: call.only_map()?,
+    };
+    let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
+    Ok((output.figure.svg, axes_object(py, output.axes.as_ref())?))
+}
+
+/// Writes the SVG that [`plot`] made, in the format that the path's extension names.
+#[pyfunction]
+pub fn save_figure(py: Python, svg: String, path: PathBuf) -> PyResult<()> {
+    let figure = Figure { name: String::new(), svg, dpi: Figure::PRINT_DPI };
+    supervise(py, None, move |_| dimloss_app::save_figure(&figure, &path).map_err(raised))
 }
 
 #[pyfunction]

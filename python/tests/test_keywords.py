@@ -12,7 +12,7 @@ from dimloss._options import Options, StudyOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore::dimloss.DimlossWarning")
 
-FUNCTIONS = [dimloss.compare, dimloss.score, dimloss.embed, dimloss.refine, dimloss.tune]
+FUNCTIONS = [dimloss.compare, dimloss.score, dimloss.embed, dimloss.plot, dimloss.refine, dimloss.tune]
 KEYWORDS = StudyOptions.__optional_keys__.union(*(inspect.signature(function).parameters for function in FUNCTIONS))
 # A value other than the default for each option of reading and running.
 CHANGED = {

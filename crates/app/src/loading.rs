@@ -219,7 +219,6 @@ impl Loaded {
     }
 
     /// A column that the options asked to keep.
-    #[allow(dead_code)]
     pub fn column(&self, name: &str) -> Result<&Column> {
         dimloss_io::find_column(&self.others, name)
             .ok_or_else(|| Failure::Run(note!("no column is called {name:?}")))

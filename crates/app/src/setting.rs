@@ -3,6 +3,9 @@
 dimloss::settings! {
     /// The options that this crate's messages name.
     Setting {
+        Arrows = "arrows",
+        Axes = "axes",
+        Color = "color",
         Figures = "figures",
         Map = "map",
         MapColumns = "map_columns",
@@ -13,6 +16,7 @@ dimloss::settings! {
         Report = "report",
         Save = "save",
         Scale = "scale",
+        Width = "width",
     }
 }
 

@@ -25,6 +25,7 @@ fn budget() -> Option<u64> {
     let run = match Cli::try_parse().ok()?.command {
         Command::Compare(args) => args.run,
         Command::Score(args) | Command::Audit(args) => args.run,
+        Command::Plot(args) => args.run,
         Command::Embed(args) => args.run,
         Command::Transform(args) => args.run,
         Command::Refine(args) => args.run,

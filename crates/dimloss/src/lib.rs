@@ -52,6 +52,9 @@ mod worker;
 pub use audit::finding::{Finding, FindingKind};
 pub use audit::options::Auditing;
 pub use audit::results::{Audit, Feature, GroupMarkers, Island, MapAudit, Marker, RowAudit};
+#[doc(hidden)]
+pub use data::axes::feature_slopes;
+pub use data::axes::{LinearAxis, linear_axes};
 pub use data::builder::DatasetBuilder;
 pub use data::dataset::Dataset;
 pub use data::intrinsic::{Dimension, DimensionScaling, intrinsic_dimension};

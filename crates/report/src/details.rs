@@ -107,9 +107,8 @@ impl LabelColumn {
     /// The classes' indices in display order: numeric names by value, the others as text, and then the
     /// unlabelled rows.
     pub fn order(&self) -> Vec<usize> {
-        let size = |class: usize| self.classes[class].parse().unwrap_or(f64::INFINITY);
         let mut order: Vec<usize> = (0..self.classes.len()).collect();
-        order.sort_by(|&a, &b| size(a).total_cmp(&size(b)).then(self.classes[a].cmp(&self.classes[b])));
+        order.sort_by(|&a, &b| crate::words::class_order(&self.classes[a], &self.classes[b]));
         order.sort_by_key(|&class| self.is_unlabelled(class));
         order
     }

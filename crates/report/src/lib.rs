@@ -20,6 +20,7 @@ pub mod verdict;
 pub mod words;
 
 pub use assessment::Assessment;
+pub use charts::scatter::{Arrow, ScatterPlot};
 pub use details::Details;
 pub use figures::Figure;
 pub use figures::export::{ExportError, Exporter, Format};

@@ -1,6 +1,9 @@
 //! The verdict's sentences. The terminal and the page both take them from here.
 
-use crate::words::{counted, full_name, listed, method_of, number, percent, purpose_of, sentence};
+use crate::words::{
+    counted, full_name, listed, method_of, number, percent, purpose_of, quality_in_words, sentence,
+    value_of_quality,
+};
 use dimloss::Purpose;
 use dimloss::diagnosis::Lead;
 use dimloss::study::{DatasetResult, Finding, FindingKind, LabelTest, Verdict};
@@ -274,15 +277,20 @@ fn optimised_mark(verdict: &Verdict, method: &str) -> &'static str {
     if optimises { " (optimised for this measure)" } else { "" }
 }
 
-/// A quality that misses the loss budget, as a percentage that is never rounded up to the target.
+/// A quality that misses the loss budget, in the measure's own units. It is never rounded up to the target.
 pub fn short_of(verdict: &Verdict, quality: f64) -> String {
+    if purpose_of(&verdict.by) != Some(Purpose::Neighbors) {
+        let value = verdict.by.parse().ok().and_then(|by| value_of_quality(&by, quality)).unwrap_or(quality);
+        let is_loss = verdict.by.parse().is_ok_and(|by| value_of_quality(&by, 1.0) == Some(0.0));
+        return number(if is_loss { (1e3 * value).ceil() } else { (1e3 * value).floor() } / 1e3, 3);
+    }
     let near = 1.0 - verdict.max_loss - quality < 0.01;
     if near { format!("{}%", number((1e3 * quality).floor() / 10.0, 1)) } else { percent(quality) }
 }
 
-/// The quality that the loss budget asks for, as a percentage.
+/// The quality that the loss budget asks for, in the measure's own units: "90%", or "spearman_rho = 0.9".
 pub fn target(verdict: &Verdict) -> String {
-    format!("{}%", (1e4 * (1.0 - verdict.max_loss)).round() / 100.0)
+    quality_in_words(&verdict.by, 1.0 - verdict.max_loss)
 }
 
 /// The loss budget as a predicate, as in "keeps 90% of neighbours".
@@ -290,7 +298,7 @@ pub(crate) fn goal(verdict: &Verdict) -> String {
     if purpose_of(&verdict.by) == Some(Purpose::Neighbors) {
         format!("keeps {} of neighbours", target(verdict))
     } else {
-        format!("reaches a quality of {} by {}", target(verdict), verdict.by)
+        format!("reaches {}", target(verdict))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Numbers and measures in plain words, the same on the page and in the terminal.
 
-use dimloss::study::{GuardedAnalysis, Standing, Verdict};
-use dimloss::{Facts, MethodInfo, MethodSpec, Purpose};
+use dimloss::study::{GuardedAnalysis, GuardedTest, PaperAnalysis, SIGNIFICANCE, Standing, Trend, Verdict};
+use dimloss::{Facts, MeasureSpec, MethodInfo, MethodSpec, Purpose};
 
 /// A number with `digits` decimals and no minus sign on zero. From 100,000 up, it is in scientific form.
 pub fn number(value: f64, digits: usize) -> String {
@@ -57,7 +57,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// Items joined as in "a, b and c".
-pub(crate) fn listed(items: impl IntoIterator<Item = impl Into<String>>) -> String {
+pub fn listed(items: impl IntoIterator<Item = impl Into<String>>) -> String {
     let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
@@ -99,6 +99,17 @@ pub(crate) fn full_name(verdict: &Verdict, name: &str) -> String {
         .unwrap_or_default()
 }
 
+/// The order of classes in a legend: numeric names by value, and then the others as text.
+pub(crate) fn class_order(a: &str, b: &str) -> std::cmp::Ordering {
+    let size = |name: &str| name.parse().unwrap_or(f64::INFINITY);
+    size(a).total_cmp(&size(b)).then(a.cmp(b))
+}
+
+/// A share of the variance, with one decimal.
+pub fn variance_share(share: f64) -> String {
+    if share < 0.0005 { "under 0.1%".into() } else { format!("{}%", number(100.0 * share, 1)) }
+}
+
 /// Text without the characters that XML forbids.
 pub(crate) fn xml_safe(text: &str) -> String {
     let forbidden =
@@ -106,18 +117,82 @@ pub(crate) fn xml_safe(text: &str) -> String {
     text.replace(forbidden, "\u{fffd}")
 }
 
-/// A method's place in the guarded ranking. `None` if other methods were tested across data sets and
-/// this one was not.
-pub fn place(analysis: &GuardedAnalysis, standing: &Standing) -> Option<String> {
-    let sound = || analysis.tests.iter().filter(|test| !test.descriptive);
-    let is_tested = |own: &Standing| sound().next().is_none() || sound().any(|test| test.a == own.method);
-    let equals = analysis.ranking.iter().filter(|other| other.place == standing.place && is_tested(other));
-    is_tested(standing)
-        .then(|| format!("{}{}", standing.place, if equals.count() > 1 { " (tied)" } else { "" }))
+/// A name as a title shows it: "cells:obsm/X_umap", a part of a file, becomes "X_umap (cells)".
+pub(crate) fn title(name: &str) -> String {
+    let parts = name.split_once(':').filter(|(file, part)| !file.contains('/') && !part.contains('='));
+    let titled = parts.and_then(|(file, part)| Some(format!("{} ({file})", part.rsplit_once('/')?.1)));
+    titled.unwrap_or_else(|| name.into())
+}
+
+/// The score at which a measure has this `quality`, if it has that scale.
+pub(crate) fn value_of_quality(measure: &MeasureSpec, quality: f64) -> Option<f64> {
+    let (at_zero, at_one) = measure.info().quality(0.0).zip(measure.info().quality(1.0))?;
+    Some((quality - at_zero) / (at_one - at_zero))
+}
+
+/// A `quality` as the score that a table would show: a percentage for a share of neighbours, else a number.
+pub(crate) fn quality_in_words(measure: &str, quality: f64) -> String {
+    let value =
+        measure.parse().ok().and_then(|measure| value_of_quality(&measure, quality)).unwrap_or(quality);
+    match purpose_of(measure) {
+        Some(Purpose::Neighbors) => format!("{}%", (1e4 * value).round() / 100.0),
+        _ => format!("{measure} = {}", (1e6 * value).round() / 1e6 + 0.0),
+    }
+}
+
+/// How to read the [`places`].
+pub const PLACES: &str = "A method's places are those that the tests leave open: it comes after every method that \
+                          beats it, and before every one that it beats.";
+
+/// The tests that decide the places: those across data sets, or else the descriptive ones.
+pub fn deciding_tests(analysis: &GuardedAnalysis) -> impl Iterator<Item = &GuardedTest> + Clone {
+    let all_describe = analysis.tests.iter().all(|test| test.descriptive);
+    analysis.tests.iter().filter(move |test| all_describe || !test.descriptive)
+}
+
+/// The guarded ranking, each method with the places that it may have, as in "6 to 9". A method has none, and
+/// comes last, if others were tested and it was not.
+pub fn places(analysis: &GuardedAnalysis) -> Vec<(&Standing, Option<String>)> {
+    let tests = deciding_tests(analysis);
+    let is_tested =
+        |own: &&Standing| analysis.tests.is_empty() || tests.clone().any(|test| test.a == own.method);
+    let (tested, untested): (Vec<&Standing>, Vec<&Standing>) = analysis.ranking.iter().partition(is_tested);
+    let wins = || tests.clone().filter(|test| test.p_holm <= SIGNIFICANCE);
+    let range = |own: &Standing| {
+        let first = 1 + wins().filter(|test| test.b == own.method).count();
+        [first, tested.len() - wins().filter(|test| test.a == own.method).count()]
+    };
+    let mut ranges: Vec<_> = tested.iter().map(|&standing| (standing, range(standing))).collect();
+    ranges.sort_by_key(|&(_, range)| range);
+    let text = |[first, last]: [usize; 2]| {
+        if first == last { first.to_string() } else { format!("{first} to {last}") }
+    };
+    let placed = ranges.into_iter().map(|(standing, range)| (standing, Some(text(range))));
+    placed.chain(untested.into_iter().map(|standing| (standing, None))).collect()
+}
+
+/// How many of a method's curves the published procedure keeps, as in "1 of 11". Fewer than two points make no curve.
+pub fn kept_curves(paper: &PaperAnalysis, method: &str) -> String {
+    let own = paper
+        .curves
+        .iter()
+        .filter(|curve| curve.method == method && (curve.kept || curve.stability.is_some()));
+    format!("{} of {}", own.clone().filter(|curve| curve.kept).count(), own.count())
+}
+
+/// A step's mean share of all the loss, unless on some curve the step is more than the whole.
+pub fn step_share(trend: &Trend) -> Option<f64> {
+    trend.share.filter(|&share| share >= 0.0 && trend.max_share.is_some_and(|most| most < 1.005))
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn only_a_part_of_a_file_is_retitled() {
+        let names = ["cells:obsm/X_umap", "tsne:perplexity=5", "book:Sheet2", "runs/a.npy"].map(super::title);
+        assert_eq!(names, ["X_umap (cells)", "tsne:perplexity=5", "book:Sheet2", "runs/a.npy"]);
+    }
+
     #[test]
     fn only_unbroken_runs_are_shortened() {
         assert_eq!(super::number_ranges([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");

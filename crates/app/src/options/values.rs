@@ -8,6 +8,7 @@ use dimloss::study::Threshold;
 use dimloss::{Fault, MeasureSpec, MethodSpec, Metric, Scale, StepSpec};
 use dimloss_io::{Booleans, Decimal, Missing};
 use dimloss_report::Format;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 /// The highest dimension in a range, which bounds the list that the range expands to.
@@ -118,6 +119,13 @@ pub fn dims(text: &str) -> Result<Vec<usize>, Note> {
 pub fn page(text: &str) -> Result<PathBuf, Note> {
     let is_page = [".html", ".htm"].iter().any(|ending| text.to_lowercase().ends_with(ending));
     is_page.then(|| text.into()).ok_or_else(|| "it must end in .html".into())
+}
+
+/// Two different axes of a map, counted from 1.
+pub fn axes(text: &str) -> Result<[NonZeroUsize; 2], Note> {
+    let pair = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    pair.filter(|[x, y]| x != y)
+        .ok_or_else(|| "it must be two different axes, counted from 1, such as 1,3".into())
 }
 
 pub fn threshold(text: &str) -> Result<Threshold, Note> {

@@ -4,6 +4,7 @@ use crate::failure::{Failure, Result};
 use crate::setting::Setting;
 use dimloss::note;
 use dimloss_io::{check_target, would_replace};
+use dimloss_report::Format;
 use std::io::Read;
 use std::path::Path;
 
@@ -22,6 +23,8 @@ pub(crate) enum Content {
     Model,
     Pointwise,
     Page,
+    /// One figure.
+    Figure,
     /// The folder of a page's figures. It checks each of its files itself.
     Figures,
 }
@@ -30,7 +33,7 @@ impl Content {
     /// The option that names such an output.
     pub(super) fn setting(self) -> Setting {
         match self {
-            Self::Map => Setting::Output,
+            Self::Map | Self::Figure => Setting::Output,
             Self::Model => Setting::Save,
             Self::Pointwise => Setting::Pointwise,
             Self::Page | Self::Figures => Setting::Report,
@@ -61,10 +64,11 @@ impl Content {
         };
         match self {
             Self::Map if is_not_csv && extension != "npy" => misnamed(".csv or .npy"),
+            Self::Figure if Format::of_path(path).is_none() => misnamed(".pdf, .svg or .png"),
             Self::Pointwise if is_not_csv => misnamed(".csv"),
             Self::Pointwise => check_replaceable(path, "a table of pointwise scores", "false_neighbors"),
             Self::Model => check_replaceable(path, "a model", "dimloss model\n"),
-            Self::Map | Self::Page | Self::Figures => Ok(()),
+            Self::Map | Self::Page | Self::Figure | Self::Figures => Ok(()),
         }
     }
 }

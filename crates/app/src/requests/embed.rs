@@ -1,5 +1,6 @@
 //! Makes one map, and the model that places new rows on it.
 
+use crate::axes::NamedAxes;
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::Loaded;
@@ -7,6 +8,7 @@ use crate::options::{InputOptions, RunOptions};
 use crate::outputs::{Content, check_outputs};
 use dimloss::{Embedding, MethodSpec, Model, Work, note};
 use dimloss_io::{Batch, Rows, Source, map_file};
+use serde::Serialize;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -22,10 +24,18 @@ pub struct EmbedRequest {
     pub run: RunOptions,
 }
 
+/// The serialised fields are keys of the public JSON.
+#[derive(Serialize)]
 pub struct EmbedOutput {
     /// The map. Its notes begin with those on how the data was read.
+    #[serde(flatten)]
     pub embedding: Embedding,
+    /// `None` unless the method is linear.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub axes: Option<NamedAxes>,
+    #[serde(skip)]
     pub model: Model,
+    #[serde(skip)]
     pub rows: Rows,
 }
 
@@ -44,6 +54,7 @@ impl EmbedRequest {
                 .map_err(|error| Failure::Run(note!("{} cannot map {source}: {error}", self.method)))?;
         context.notes(&embedding.method, &embedding.notes);
         embedding.notes.splice(0..0, loaded.messages());
+        let axes = embedding.axes.take().map(|axes| NamedAxes::new(axes, &loaded.data));
         // The data set's caches make way for the files' bytes.
         drop(loaded.data);
         let mut batch = Batch::default();
@@ -54,6 +65,6 @@ impl EmbedRequest {
             batch.add(path, map_file(path, &embedding.coordinates, &loaded.rows)?);
         }
         batch.commit()?;
-        Ok(EmbedOutput { embedding, model, rows: loaded.rows })
+        Ok(EmbedOutput { embedding, axes, model, rows: loaded.rows })
     }
 }

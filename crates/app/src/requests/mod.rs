@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod compare;
 pub(crate) mod embed;
 pub(crate) mod inspect;
+pub(crate) mod plot;
 pub(crate) mod prepare;
 pub(crate) mod refine;
 pub(crate) mod report;

@@ -1,5 +1,6 @@
 //! Scores maps made by any tool.
 
+use crate::axes::NamedAxes;
 use crate::failure::{Failure, Result};
 use crate::front_end::{Context, FrontEnd};
 use crate::loading::{Loaded, distinct_names};
@@ -52,6 +53,9 @@ pub struct ScoreOutput {
     /// The maps' audits. Scores are audited only where they rank several maps, or go into a report.
     #[serde(skip)]
     pub audits: Vec<MapAudit>,
+    /// For an audit, each map's axes if it is linear.
+    #[serde(skip)]
+    pub axes: Vec<Option<NamedAxes>>,
 }
 
 /// The command for which maps are scored.
@@ -103,6 +107,13 @@ impl ScoreRequest {
             scored.notes.splice(0..0, map.messages());
         }
         let audits = self.audit(purpose, &loaded, &named, &context)?;
+        let axes_of = |&(name, map): &(&str, &Matrix)| {
+            NamedAxes::of_given_map(data, name, map, &context).unwrap_or_else(|failure| {
+                context.warnings(name, &[failure.note().spelt(context.spelling)]);
+                None
+            })
+        };
+        let axes = named.iter().filter(|_| purpose == Purpose::Audit).map(axes_of).collect();
         let cautions: Vec<String> = audits.iter().filter_map(false_gap_caution).collect();
         let mut measures =
             self.scoring.measures.clone().unwrap_or_else(|| MeasureSpec::defaults(data.has_labels()));
@@ -126,7 +137,10 @@ impl ScoreRequest {
         batch.commit()?;
         let label = loaded.rows.label.as_ref().map(|label| label.name.as_str());
         let headline = headline(data.name(), data.rows(), data.features(), data.preparation(), label);
-        Ok((ScoreOutput { scores, notes: loaded.messages(), measures, headline, cautions, audits }, loaded))
+        Ok((
+            ScoreOutput { scores, notes: loaded.messages(), measures, headline, cautions, audits, axes },
+            loaded,
+        ))
     }
 
     /// The maps' audits, if the purpose calls for them. Scores stand even if their audit cannot be made.

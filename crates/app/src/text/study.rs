@@ -2,20 +2,15 @@
 
 use super::parts::TextTable;
 use dimloss::study::{GuardedAnalysis, PaperAnalysis, Results, SIGNIFICANCE};
-use dimloss_report::words::{number, percent, place};
+use dimloss_report::words::{PLACES, deciding_tests, kept_curves, number, percent, places, step_share};
 
 pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
     let mut table = TextTable::default();
     table.row(
         ["place", "method", "mean loss", "beats, after Holm", "beats, uncorrected", ""].map(String::from),
     );
-    let descriptive = analysis.tests.iter().all(|test| test.descriptive);
-    for standing in &analysis.ranking {
-        let own = analysis
-            .tests
-            .iter()
-            .filter(|test| test.a == standing.method && (descriptive || !test.descriptive));
-
+    for (standing, place) in places(analysis) {
+        let own = deciding_tests(analysis).filter(|test| test.a == standing.method);
         let caveats = [
             standing.supervised.then(|| "sees the labels".into()),
             (!standing.optimises.is_empty())
@@ -23,7 +18,7 @@ pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
             (standing.coverage < 1.0).then(|| format!("has {} of the cells", percent(standing.coverage))),
         ];
         table.row([
-            place(analysis, standing).unwrap_or("untested".into()),
+            place.unwrap_or("untested".into()),
             standing.method.clone(),
             number(standing.mean_loss, 3),
             own.clone().filter(|test| test.p_holm <= SIGNIFICANCE).count().to_string(),
@@ -33,7 +28,7 @@ pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
     }
     let notes: String = analysis.notes.iter().map(|note| format!("Note: {note}.\n")).collect();
     format!(
-        "Guarded ranking, on all curves at the key dimensions\nMeasures: {}\n\n{table}\n{notes}",
+        "Guarded ranking, on all curves at the key dimensions\nMeasures: {}\n\n{table}\n{PLACES}\n{notes}",
         analysis.measures.join(", ")
     )
 }
@@ -49,14 +44,9 @@ pub(crate) fn paper(analysis: &PaperAnalysis, results: &Results) -> String {
     profiles.sort_by_key(|profile| std::cmp::Reverse(analysis.wins[&profile.method]));
     for profile in profiles {
         let method = &profile.method;
-        let curves = analysis.curves.iter().filter(|curve| &curve.method == method);
         let cluster = analysis.clusters.iter().zip(1..).find(|(members, _)| members.contains(method));
-        let share = analysis.trend.iter().find(|trend| &trend.method == method).and_then(|trend| trend.share);
-        let mut row = vec![
-            method.clone(),
-            analysis.wins[method].to_string(),
-            format!("{} of {}", curves.clone().filter(|curve| curve.kept).count(), curves.count()),
-        ];
+        let share = analysis.trend.iter().find(|trend| &trend.method == method).and_then(step_share);
+        let mut row = vec![method.clone(), analysis.wins[method].to_string(), kept_curves(analysis, method)];
         row.extend(profile.loss.map(|loss| loss.map_or("-".into(), |loss| number(loss, 3))));
         row.push(cluster.map_or("-".into(), |(members, index)| {
             if members.len() == 1 { "outlier".into() } else { index.to_string() }
@@ -82,10 +72,17 @@ pub(crate) fn paper(analysis: &PaperAnalysis, results: &Results) -> String {
     if !pairs.is_empty() {
         text += &format!("Most often correlated: {}.\n", pairs.join(", "));
     }
-    if let Some(share) = analysis.overall_trend.as_ref().and_then(|trend| trend.share) {
+    if let Some(trend) = &analysis.overall_trend {
+        let share = step_share(trend).map(|share| format!(", on average {} of all the loss", percent(share)));
+        let step = number(trend.step, 3);
         text += &format!(
-            "The step from {from} to {to} dimensions is on average {} of all the loss.\n",
-            percent(share)
+            "The step from {from} to {to} dimensions adds a mean loss of {step}{}.\n",
+            share.unwrap_or_default()
+        );
+    }
+    if analysis.trend.iter().any(|trend| trend.share.is_some() && step_share(trend).is_none()) {
+        text += &format!(
+            "That step has no share of the loss where a curve is worse at the top than in {from} dimensions.\n"
         );
     }
     text

@@ -119,8 +119,8 @@ fn method_table(results: &Results, dataset: &DatasetResult) -> TextTable {
         true => format!("{measure}, k={}", dataset.k),
         false => measure.into(),
     };
-    let unit = if is_share(&verdict.by) { "kept" } else { "quality" };
-    row(String::new(), &with_k, format!("{} {unit}", target(verdict)));
+    let unit = if is_share(&verdict.by) { " kept" } else { "" };
+    row(String::new(), &with_k, format!("{}{unit}", target(verdict)));
 
     let direction = MeasureSpec::parse(&verdict.by).ok().and_then(|by| by.info().direction());
     let sign = direction.map_or(1.0, Direction::sign);

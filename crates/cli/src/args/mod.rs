@@ -6,7 +6,7 @@ mod parsers;
 use clap::{Args, Parser, Subcommand};
 use dimloss::study::Threshold;
 use dimloss::{MeasureSpec, MethodSpec};
-use dimloss_app::{EmbedRequest, RefineRequest, values};
+use dimloss_app::{EmbedRequest, PlotRequest, RefineRequest, values};
 use groups::{FigureArgs, InputArgs, JoiningArgs, RankingArgs, RunArgs, ScoringArgs};
 use parsers::{Expansion, named_file, parsed};
 use std::num::NonZeroUsize;
@@ -40,6 +40,11 @@ pub(crate) enum Command {
         mut_arg("exact", |arg| arg.help("Audit and score every row, however many there are"))
     )]
     Audit(Score),
+    /// Draw one map as a figure for a paper
+    #[command(
+        after_help = "Example: dimloss plot data.csv pca.csv --scale standard --arrows 5 -o figure.pdf"
+    )]
+    Plot(Plot),
     /// Make one map
     #[command(after_help = "Example: dimloss embed data.csv -m isomap:n_neighbors=8 -d 3 -o map.csv")]
     Embed(Embed),
@@ -144,6 +149,41 @@ pub(crate) struct Score {
     pub figures: FigureArgs,
     #[command(flatten)]
     pub scoring: ScoringArgs,
+    #[command(flatten)]
+    pub joining: JoiningArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Plot {
+    /// A file, FILE:PART, - for standard input, or example:wdbc
+    pub data: String,
+    /// A map of that data, in any format
+    pub map: String,
+    /// A .pdf, .svg or .png file
+    #[arg(short, long, value_name = "FIGURE")]
+    pub output: PathBuf,
+    /// The column of the data or of the sample sheet that colours the points, or none [default: the label]
+    #[arg(long, value_name = "COL")]
+    pub color: Option<String>,
+    /// Write each row's id beside its point, where there is room
+    #[arg(long)]
+    pub names: bool,
+    /// Draw arrows for this many of the strongest columns, if the map is linear
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub arrows: usize,
+    /// The map's axes that run across and up
+    #[arg(long, value_name = "X,Y", default_value = "1,2", value_parser = parsed(values::axes))]
+    pub axes: [NonZeroUsize; 2],
+    /// What an axis is called before its number, such as PC or UMAP
+    #[arg(long, value_name = "NAME", default_value = PlotRequest::DEFAULT_AXIS_NAME)]
+    pub axis_name: String,
+    /// The figure's width, in millimetres
+    #[arg(long, value_name = "MM", default_value_t = PlotRequest::DEFAULT_WIDTH_MM)]
+    pub width: f64,
     #[command(flatten)]
     pub joining: JoiningArgs,
     #[command(flatten)]

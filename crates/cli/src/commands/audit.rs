@@ -3,7 +3,7 @@
 use super::score::request;
 use crate::args::Score;
 use crate::console::Console;
-use dimloss_app::text::{audit_text, printable};
+use dimloss_app::text::printable;
 use dimloss_app::{AuditRequest, Result};
 use dimloss_io::json;
 
@@ -15,7 +15,7 @@ pub(crate) fn run(args: Score) -> Result<()> {
         return console.finish(json(&output)?);
     }
     let mut text = format!("{}\n", output.headline);
-    text.extend(output.maps.iter().map(|map| format!("\n{}", audit_text(&map.audit))));
+    text.extend(output.maps.iter().map(|map| format!("\n{}", map.text())));
     text.extend(request.maps.report.map(|path| format!("\nReport: {}\n", path.display())));
     console.finish(printable(&text))
 }

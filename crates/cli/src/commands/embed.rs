@@ -2,7 +2,7 @@
 
 use crate::args::Embed;
 use crate::console::Console;
-use dimloss_app::{EmbedOutput, EmbedRequest, Result};
+use dimloss_app::{EmbedRequest, FrontEnd, Result, Severity};
 use dimloss_io::{Source, json, map_csv};
 
 pub(crate) fn run(args: Embed) -> Result<()> {
@@ -17,10 +17,13 @@ pub(crate) fn run(args: Embed) -> Result<()> {
         input: args.input.options(),
         run: args.run.options(),
     };
-    let EmbedOutput { embedding, rows, .. } = request.execute(&console)?;
+    let output = request.execute(&console)?;
+    if let Some(axes) = &output.axes {
+        console.tell(Severity::Note, format!("{}: {}", output.embedding.method, axes.shares()));
+    }
     match request.output {
-        None => console.finish(map_csv(&embedding.coordinates, &rows)?),
-        Some(_) if args.run.json => console.finish(json(&embedding)?),
+        None => console.finish(map_csv(&output.embedding.coordinates, &output.rows)?),
+        Some(_) if args.run.json => console.finish(json(&output)?),
         Some(_) => Ok(()),
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod completions;
 pub(crate) mod embed;
 pub(crate) mod inspect;
 pub(crate) mod list;
+pub(crate) mod plot;
 pub(crate) mod prepare;
 pub(crate) mod refine;
 pub(crate) mod report;

@@ -1,5 +1,6 @@
 //! A table as it is analysed: its checks, its scaling, its metric, its dimensions and its twin in noise.
 
+pub(crate) mod axes;
 pub(crate) mod builder;
 pub(crate) mod checks;
 pub(crate) mod dataset;

@@ -3,6 +3,7 @@
 use super::memory::FitMemory;
 use super::training::{TrainingRows, eligible_rows};
 use crate::Error;
+use crate::data::axes::{self, LinearAxis};
 use crate::error::{Result, ensure};
 use crate::methods::Fit;
 use crate::note;
@@ -30,8 +31,12 @@ pub struct Embedding {
     pub dims: usize,
     /// Every parameter, with the defaults resolved.
     pub params: BTreeMap<String, Value>,
-    /// What the solver reports, such as its iterations, final cost or duality gap.
+    /// What the method reports, such as its iterations, final cost or duality gap. A value for each axis ends
+    /// in the axis's number, as in `eigenvalue_1`.
     pub diagnostics: BTreeMap<String, f64>,
+    /// Each axis's share of the variance and its loadings, if the method is linear.
+    #[serde(skip)]
+    pub axes: Option<Vec<LinearAxis>>,
     /// Every repair and approximation.
     pub notes: Vec<String>,
     /// The time that the fit took.
@@ -49,7 +54,7 @@ pub struct Embedding {
 /// # Ok::<(), dimloss::Error>(())
 /// ```
 pub fn embed(data: &Dataset, method: &MethodSpec, dims: usize, run: &Run) -> Result<Embedding, Error> {
-    run.spelt(|| Ok(Fitted::alone(&data.space, method, dims, run)?.cut(dims, run.spelling)))
+    run.spelt(|| Ok(Fitted::alone(&data.space, method, dims, run)?.described(data, run)))
 }
 
 /// Refuses, before any work, a fit that cannot be made within the budget.
@@ -128,19 +133,33 @@ impl Fitted {
         self.fit.notes.iter().filter(move |entry| entry.min_dims <= dims).map(|entry| &entry.note)
     }
 
+    /// The whole map, with what is known of each axis. A study's cells do without that.
+    pub fn described(&self, data: &Dataset, run: &Run) -> Embedding {
+        let mut map = self.cut(self.dims, run.spelling);
+        for (name, values) in &self.fit.axis_diagnostics {
+            let numbered = (1..=self.dims).zip(values);
+            map.diagnostics.extend(numbered.map(|(axis, &value)| (format!("{name}_{axis}"), value)));
+        }
+        let loadings = self.transform.parametric().and_then(|parametric| parametric.loadings(self.dims));
+        map.axes = loadings.map(|loadings| axes::of_projection(data, &map.coordinates, &loadings, run));
+        let explained =
+            map.axes.as_ref().map(|axes| axes.iter().map(|axis| axis.share).sum::<f64>().min(1.0));
+        map.diagnostics.extend(explained.map(|share| ("explained_variance_ratio".into(), share)));
+        map
+    }
+
     /// The map of the first `dims` axes.
     pub fn cut(&self, dims: usize, spelling: Spelling) -> Embedding {
         let mut params: Params = self.method.resolved.clone();
         params.extend(self.fit.resolved.clone());
         params.retain(|_, value| !value.is_null());
-        let shares =
-            (1..=dims).map(|axis| format!("variance_share_{axis}")).zip(self.fit.variance_shares.clone());
         Embedding {
             coordinates: self.fit.coordinates.with_width(dims),
             method: self.method.to_string(),
             dims,
             params: Value::by_name(params),
-            diagnostics: self.fit.diagnostics.clone().into_iter().chain(shares).collect(),
+            diagnostics: self.fit.diagnostics.clone(),
+            axes: None,
             notes: spelling.all(self.notes(dims)),
             seconds: self.seconds,
         }

@@ -95,7 +95,7 @@ impl Model {
         run: &Run,
     ) -> Result<(Self, Embedding), Error> {
         let fitted = run.spelt(|| Fitted::alone(&data.space, method, dims, run))?;
-        let map = fitted.cut(dims, run.spelling);
+        let map = fitted.described(data, run);
         let stored = StoredModel {
             method: method.to_string(),
             dims,

@@ -54,7 +54,9 @@ impl Method for ClassicalMds {
             let total = sum_of_squares(points);
             let variance_shares =
                 fit.coordinates.mean_squares().iter().map(|square| n as f64 * square / total).collect();
-            return Ok(Fit { variance_shares, ..fit }.with_diagnostic("eigenvalue_sum", total));
+            return Ok(fit
+                .with_axis_diagnostic("variance_share", variance_shares)
+                .with_diagnostic("eigenvalue_sum", total));
         }
         let mut kernel = space.distances(run)?.mapped(run, scaling_kernel);
         let row_means = double_centre(&mut kernel, run);
@@ -65,12 +67,10 @@ impl Method for ClassicalMds {
         let variance_shares: Vec<f64> = spectrum.values.iter().map(|value| value / total).collect();
         spectrum.values.truncate(dims);
         let summary = is_ordinated.then(|| shares_note(&variance_shares, n));
-        let fit = Fit {
-            variance_shares,
-            ..Fit::from_kernel(Kernel::ClassicalScaling, KernelAxes { spectrum, row_means })
-        }
-        .with_diagnostic("eigenvalue_sum", total)
-        .with_note(summary);
+        let fit =
+            Fit::from_kernel(Kernel::ClassicalScaling, KernelAxes { spectrum, row_means, trace: total })
+                .with_axis_diagnostic("variance_share", variance_shares)
+                .with_note(summary);
         if is_ordinated { with_negative_eigenvalues(fit, kernel, total) } else { Ok(fit) }
     }
 }

@@ -6,6 +6,7 @@ use super::common::neighbors::median_kth_distance;
 use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
 use crate::error::Result;
+use crate::note::significant;
 use crate::numeric::eigen::largest;
 use crate::numeric::exponential::exp;
 use crate::space::Space;
@@ -92,10 +93,11 @@ impl Method for Diffusion {
             neighbor_rule: None,
             sigma,
             weights: density,
-            eigenvalues: spectrum.values,
+            eigenvalues: spectrum.values.clone(),
         };
         Ok(Fit::new(map)
             .with_extension(extension)
+            .with_axis_diagnostic("eigenvalue", spectrum.values)
             .with_param("sigma", sigma)
             .with_note(degenerate_kernel_note(&DistanceRows::Stored(distances), n, weight, run).or(note)))
     }
@@ -108,7 +110,8 @@ impl Diffusion {
         let least = gap / WIDEST_GAP;
         if let Some(Positive(sigma)) = self.sigma {
             let note = format!(
-                "the kernel leaves the data in pieces, which the first axes only tell apart; a sigma of {least:.3e} joins them"
+                "the kernel leaves the data in pieces, which the first axes only tell apart; a sigma of {} joins them",
+                significant(least, 4)
             );
             return Ok((sigma, (2.0 * sigma < least).then_some(note)));
         }
@@ -116,7 +119,11 @@ impl Diffusion {
         Ok((
             usual.max(least),
             (usual < least).then(|| {
-                format!("sigma grew from {usual:.3e} to {least:.3e}, so that the kernel connects the data")
+                format!(
+                    "sigma grew from {} to {}, so that the kernel connects the data",
+                    significant(usual, 4),
+                    significant(least, 4)
+                )
             }),
         ))
     }

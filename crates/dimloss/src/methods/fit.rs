@@ -21,8 +21,8 @@ pub(crate) struct Fit {
     /// The values chosen for the defaults that depend on the data.
     pub resolved: Params,
     pub diagnostics: BTreeMap<String, f64>,
-    /// Each axis's share of the variance, if the method reports it.
-    pub variance_shares: Vec<f64>,
+    /// The diagnostics that have a value for each axis.
+    pub axis_diagnostics: BTreeMap<&'static str, Vec<f64>>,
     pub notes: Vec<FitNote>,
     /// Why there are fewer axes than were asked for, as the end of a sentence.
     pub shortfall: Option<String>,
@@ -56,12 +56,14 @@ impl Fit {
     }
 
     /// The coordinates whose Gram matrix is a centred kernel. New rows follow Nyström's formula.
-    pub fn from_kernel(kernel: Kernel, KernelAxes { spectrum, row_means }: KernelAxes) -> Self {
+    pub fn from_kernel(kernel: Kernel, KernelAxes { spectrum, row_means, trace }: KernelAxes) -> Self {
         let negative = |share: f64| {
             format!(" (negative eigenvalues, {:.2}% of the spectrum's mass, are left out)", 100.0 * share)
         };
         Self { shortfall: spectrum.negative_share.map(negative), ..Self::new(spectrum.scaled(f64::sqrt)) }
             .with_extension(Extension::Nystrom { kernel, means: row_means })
+            .with_diagnostic("eigenvalue_sum", trace)
+            .with_axis_diagnostic("eigenvalue", spectrum.values)
     }
 
     /// Sets how new rows are placed from their distances to the fitted ones.
@@ -97,6 +99,11 @@ impl Fit {
 
     pub fn with_diagnostic(mut self, name: &str, value: f64) -> Self {
         self.diagnostics.insert(name.into(), value);
+        self
+    }
+
+    pub fn with_axis_diagnostic(mut self, name: &'static str, values: Vec<f64>) -> Self {
+        self.axis_diagnostics.insert(name, values);
         self
     }
 

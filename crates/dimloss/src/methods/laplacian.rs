@@ -118,7 +118,8 @@ impl Method for Laplacian {
             weights: Vec::new(),
             eigenvalues,
         };
-        Ok(heat.record(Fit::new(map).with_extension(extension)))
+        Ok(heat
+            .record(Fit::new(map).with_extension(extension).with_axis_diagnostic("eigenvalue", modes.values)))
     }
 }
 

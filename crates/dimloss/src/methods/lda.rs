@@ -107,10 +107,12 @@ impl Method for Lda {
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
         let partial =
             format!("lda was fitted on the {} labelled rows, and the others were projected", space.len());
+        let shares = separation_shares(&separations[..found]);
         Ok(Fit::linear(projection, Inverse::None, all, run)
             .with_note((space.len() < all.len()).then_some(partial))
             .with_note(singular.then_some(regularised))
-            .with_note(Some(discrimination(&separations[..found])))
+            .with_note(Some(discrimination(&shares)))
+            .with_axis_diagnostic("separation_share", shares)
             .with_note_from(
                 found + 1,
                 completed.then(|| {
@@ -120,11 +122,16 @@ impl Method for Lda {
     }
 }
 
+/// Each discriminant's share of the variance between the classes, given the singular values.
+fn separation_shares(separations: &[f64]) -> Vec<f64> {
+    let total: f64 = separations.iter().map(|value| value * value).sum();
+    separations.iter().map(|value| value * value / total).collect()
+}
+
 /// A note on how the separation of the classes is shared among the discriminants.
 fn discrimination(separations: &[f64]) -> String {
-    let total: f64 = separations.iter().map(|value| value * value).sum();
     let shares: Vec<String> =
-        separations.iter().take(5).map(|value| format!("{:.1}%", 100.0 * value * value / total)).collect();
+        separations.iter().take(5).map(|share| format!("{:.1}%", 100.0 * share)).collect();
     let more = if separations.len() > shares.len() { ", ..." } else { "" };
     format!(
         "axes that discriminate: {} (with {}{more} of the separation)",

@@ -7,6 +7,7 @@ use super::range::SearchRange;
 use crate::Run;
 use crate::error::Result;
 use crate::methods::common::sdp::unfold;
+use crate::note::significant;
 use crate::space::Space;
 use crate::space::principal::kernel_axes;
 use crate::space::size::{F64_BYTES, FitSize};
@@ -76,7 +77,9 @@ impl Method for Mvu {
             .with_diagnostic("worst_violation", violation)
             .with_diagnostic("iterations", solved.iterations as f64)
             .with_note(Some(format!(
-                "{ending} with a duality gap of {gap:.1e} and a worst violation of {violation:.1e}"
+                "{ending} with a duality gap of {} and a worst violation of {}",
+                significant(gap, 2),
+                significant(violation, 2)
             ))))
     }
 }

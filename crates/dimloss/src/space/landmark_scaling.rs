@@ -39,7 +39,7 @@ impl Space {
         let landmarks = self.subset(&chosen);
         let source = landmarks.distance_rows(run);
         let kernel = source.table(&Vec::from_iter(0..count), count, run, scaling_kernel);
-        let KernelAxes { mut spectrum, row_means } = kernel_axes(kernel, dims, run)?;
+        let KernelAxes { mut spectrum, row_means, .. } = kernel_axes(kernel, dims, run)?;
         spectrum.keep_above(MIN_EIGENVALUE * spectrum.values.first().unwrap_or(&0.0));
         let axes = spectrum.scaled(|value| 1.0 / value.sqrt()).transposed();
 

@@ -165,12 +165,15 @@ pub(crate) struct KernelAxes {
     pub spectrum: Spectrum,
     /// The mean of each row before centring, which Nyström's formula needs.
     pub row_means: Vec<f64>,
+    /// The sum of all the eigenvalues, the negative ones included.
+    pub trace: f64,
 }
 
 /// Kernel PCA of a symmetric kernel matrix.
 pub(crate) fn kernel_axes(mut kernel: Matrix, dims: usize, run: &Run) -> Result<KernelAxes> {
     let row_means = double_centre(&mut kernel, run);
-    Ok(KernelAxes { spectrum: eigen::largest(&kernel, dims, run)?, row_means })
+    let trace = (0..kernel.rows()).map(|row| kernel[(row, row)]).sum();
+    Ok(KernelAxes { spectrum: eigen::largest(&kernel, dims, run)?, row_means, trace })
 }
 
 /// Centres the rows and the columns of a symmetric matrix, and returns the means that its rows had.

@@ -67,6 +67,24 @@ impl ParametricMap {
         }
     }
 
+    /// The weights of the columns, in a row for each of `dims` axes. `None` unless the map is linear.
+    pub fn loadings(&self, dims: usize) -> Option<Matrix> {
+        let columns = self.centering.columns();
+        match &self.mapping {
+            Mapping::Projection { axes, .. } => Some(Matrix::from_fn(dims, columns, |axis, column| {
+                if axis < axes.rows() { axes[(axis, column)] / self.centering.unit } else { 0.0 }
+            })),
+            Mapping::Truncation(_) => {
+                Some(Matrix::from_fn(dims, columns, |axis, column| f64::from(axis == column)))
+            }
+            Mapping::Nmf(_)
+            | Mapping::Som(_)
+            | Mapping::Gtm(_)
+            | Mapping::PrincipalCurve(_)
+            | Mapping::Autoencoder(_) => None,
+        }
+    }
+
     /// The bytes of its numbers.
     pub fn bytes(&self) -> f64 {
         let (columns, dims) = (self.centering.columns(), self.dims());

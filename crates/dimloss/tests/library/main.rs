@@ -2,6 +2,7 @@
 
 mod advice;
 mod audit;
+mod axes;
 mod dissimilarities;
 mod hard_cases;
 mod interface;

@@ -1,17 +1,17 @@
 //! How maps are coloured, and their scatter plots in SVG. The page's script draws the interactive ones.
 
-use super::widths::PANEL_WIDTH;
+use super::sheets::Sheets;
 use crate::draw::{
-    Colour, DARK_GREY, Drawing, LIGHT_GREY, TextStyle, WHITE, colour_bar, path_data, px, swatches,
+    Colour, DARK_GREY, Drawing, LIGHT_GREY, MISSING_COLOUR, TextStyle, WHITE, class_colour, colour_bar, dots,
+    swatches,
 };
 use crate::summary::{DatasetSummary, KeptShare};
-use crate::words::{counted, percent, with_commas};
+use crate::words::{counted, percent, title, with_commas};
 use dimloss::diagnosis::MapDiagnosis;
 use maud::html;
-use std::collections::BTreeMap;
 
-/// The side of a scatter plot, in pixels.
-const MAP_SIDE: f64 = 240.0;
+/// The side of a scatter plot for which [`dot_radius`] is meant, in pixels.
+const USUAL_SIDE: f64 = 240.0;
 /// The most points in one map of a figure.
 const MAX_POINTS_PER_MAP: usize = 20_000;
 /// The most points in all the maps of a figure.
@@ -23,11 +23,6 @@ pub(crate) const INITIAL_VIEW: [f64; 2] = [0.6, 0.4];
 /// The colour of a row outside the sample whose neighbours were examined.
 pub(crate) const UNEXAMINED_COLOUR: Colour = Colour(0xb4bac2);
 
-const CLASS_PALETTE: [u32; 12] = [
-    0x0072b2, 0xe69f00, 0x009e73, 0xcc3311, 0x56b4e9, 0xaa4499, 0x222222, 0xee99aa, 0x999933, 0x5533cc,
-    0x8c510a, 0x8fd6b4,
-];
-const UNLABELLED_COLOUR: Colour = Colour(0xc9cdd3);
 const MAX_LEGEND_CLASSES: usize = 36;
 /// The colour gradient for a row's kept neighbours, from none to all.
 const KEPT_GRADIENT: [u32; 5] = [0xa50f26, 0xec7a35, 0xd8c47a, 0x62a5cf, 0x17478a];
@@ -75,11 +70,9 @@ impl Colouring {
         match self {
             Self::Label => {
                 let Some(label) = &summary.details.label else { return Vec::new() };
-                let mut colours = vec![UNLABELLED_COLOUR; label.classes.len()];
+                let mut colours = vec![MISSING_COLOUR; label.classes.len()];
                 let classes = label.order().into_iter().filter(|&class| !label.is_unlabelled(class));
-                classes
-                    .enumerate()
-                    .for_each(|(place, class)| colours[class] = Colour::nth(&CLASS_PALETTE, place));
+                classes.enumerate().for_each(|(place, class)| colours[class] = class_colour(place));
                 colours
             }
             Self::Kept => Colour::scale(&KEPT_GRADIENT, summary.details.diagnosis.k + 1),
@@ -195,57 +188,50 @@ fn project([x, y, z]: [f64; 3]) -> [f64; 2] {
     [x * yaw_cos + z * yaw_sin, y * pitch_cos + (x * yaw_sin - z * yaw_cos) * pitch_sin]
 }
 
-fn scatter_plot(summary: &DatasetSummary, map: &MapDiagnosis, colouring: Colouring, count: usize) -> Drawing {
+fn scatter_plot(
+    summary: &DatasetSummary,
+    map: &MapDiagnosis,
+    colouring: Colouring,
+    count: usize,
+    side: f64,
+) -> Drawing {
     let axes = axes(map);
     let position = |point: usize| {
         [0, 1, 2].map(|axis| axes.get(axis).map_or(0.0, |axis| f64::from(axis[point]) / 65_535.0 - 0.5))
     };
     let flat = |[x, y, z]: [f64; 3]| if axes.len() == 3 { project([x, y, z]) } else { [x, y] };
     let extent = (0..count).flat_map(|point| flat(position(point))).map(f64::abs).fold(0.25, f64::max);
-    let place = |point: [f64; 2]| [point[0], -point[1]].map(|share| MAP_SIDE * (0.5 + 0.47 * share / extent));
+    let place = |point: [f64; 2]| [point[0], -point[1]].map(|share| side * (0.5 + 0.47 * share / extent));
 
-    let mut drawing = Drawing::new(MAP_SIDE, MAP_SIDE);
-    drawing.add(html! { rect width=(MAP_SIDE) height=(MAP_SIDE) fill=(colouring.background()) stroke=(LIGHT_GREY.blend(DARK_GREY, 0.2)) {} });
+    let mut drawing = Drawing::new(side, side);
+    drawing.add(html! { rect width=(side) height=(side) fill=(colouring.background()) stroke=(LIGHT_GREY.blend(DARK_GREY, 0.2)) {} });
     let (palette, palette_indices) = (colouring.palette(summary), colouring.palette_indices(summary, map));
-    let points: Vec<usize> = (0..count).rev().collect();
-    for layer in points.chunks(count.div_ceil(DRAW_LAYERS).max(1)) {
-        let mut paths = BTreeMap::<Colour, String>::new();
-        for &point in layer {
-            let colour = palette_indices.get(point).map_or(UNEXAMINED_COLOUR, |&shade| palette[shade]);
-            *paths.entry(colour).or_default() += &(path_data([place(flat(position(point)))]) + "h.01");
-        }
-        drawing.add(html! {
-            g stroke-width=(px(1.8 * dot_radius(count))) stroke-linecap="round" fill="none" {
-                @for (colour, path) in paths { path d=(path) stroke=(colour) {} }
-            }
-        });
-    }
+    let colour = |point: usize| palette_indices.get(point).map_or(UNEXAMINED_COLOUR, |&shade| palette[shade]);
+    let points: Vec<_> =
+        (0..count).rev().map(|point| (place(flat(position(point))), colour(point))).collect();
+    drawing.add(dots(&points, 0.9 * dot_radius(count) * (side / USUAL_SIDE).min(1.0).sqrt(), DRAW_LAYERS));
     for axis in (0..3).filter(|_| axes.len() == 3) {
         let [x, y] = project(std::array::from_fn(|at| f64::from(at == axis)));
-        let tip = |length: f64| [16.0 + length * x, MAP_SIDE - 22.0 - length * y];
+        let tip = |length: f64| [16.0 + length * x, side - 22.0 - length * y];
         drawing.line([tip(0.0), tip(16.0)], DARK_GREY, None);
         drawing.text([tip(23.0)[0], tip(23.0)[1] + 4.0], &(axis + 1).to_string(), TextStyle::SMALL.centred());
     }
     drawing.height += 3.0;
-    drawing.with_title(&map.name).with_note(&caption(summary, map))
+    drawing.with_title(&title(&map.name)).with_note(&caption(summary, map))
 }
 
 /// Scatter plots of maps that all have the same number of dimensions, side by side.
-pub(crate) fn gallery(summary: &DatasetSummary, maps: &[&MapDiagnosis], colouring: Colouring) -> Drawing {
+pub(crate) fn gallery(
+    summary: &DatasetSummary,
+    maps: &[&MapDiagnosis],
+    colouring: Colouring,
+) -> Vec<Drawing> {
     let diagnosis = &summary.details.diagnosis;
     let known = if colouring == Colouring::Label { diagnosis.drawn } else { diagnosis.examined };
     let count = known.min(MAX_POINTS_PER_MAP).min(MAX_POINTS_PER_FIGURE / maps.len());
-    let plots: Vec<Drawing> = maps.iter().map(|map| scatter_plot(summary, map, colouring, count)).collect();
-    let grid = Drawing::grid(
-        &plots,
-        if maps.len() > 9 {
-            4
-        } else if maps.len() == 4 {
-            2
-        } else {
-            3
-        },
-    );
+    let sheets = Sheets::for_panels(maps.len(), 4);
+    let plots: Vec<Drawing> =
+        maps.iter().map(|map| scatter_plot(summary, map, colouring, count, sheets.panel_width())).collect();
     let sample = (count < summary.rows).then(|| {
         format!(
             "A seeded sample of {} of the {} rows is drawn.",
@@ -253,6 +239,7 @@ pub(crate) fn gallery(summary: &DatasetSummary, maps: &[&MapDiagnosis], colourin
             with_commas(summary.rows)
         )
     });
-    let legend = colouring.legend(summary, grid.width.max(PANEL_WIDTH));
-    grid.above(&legend).with_note(&sample.unwrap_or_default())
+    sheets.arrange(&plots, |width| {
+        colouring.legend(summary, width).with_note(sample.as_deref().unwrap_or_default())
+    })
 }

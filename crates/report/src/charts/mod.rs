@@ -3,9 +3,13 @@
 pub(crate) mod curves;
 pub(crate) mod diagnostics;
 pub(crate) mod maps;
+mod p_values;
 pub(crate) mod paper;
 pub(crate) mod rankings;
+pub(crate) mod scatter;
+pub(crate) mod sheets;
 pub(crate) mod spectrum;
+pub(crate) mod study;
 mod widths;
 
-pub(crate) use widths::{FIGURE_WIDTH, PANEL_WIDTH};
+pub(crate) use widths::{FIGURE_HEIGHT, FIGURE_MARGIN, FIGURE_WIDTH, PANEL_WIDTH};

@@ -1,13 +1,32 @@
 //! The plots of the published procedure (Gracia et al. 2014): stability, tests, mean losses and clusters.
 
-use super::widths::PANEL_WIDTH;
+use super::p_values::p_values;
 use crate::draw::{
-    Axis, Colour, DARK_GREY, Drawing, LIGHT_GREY, MethodStyles, Plot, TEXT_COLOUR, TextStyle, WHITE, legend,
-    px, text_width,
+    Axis, Drawing, LIGHT_GREY, MethodStyles, Plot, TEXT_COLOUR, TextStyle, WHITE, legend, px, text_width,
 };
-use crate::words::number;
-use dimloss::study::{MeanLoss, PaperAnalysis, SIGNIFICANCE};
+use crate::words::{kept_curves, number};
+use dimloss::study::{CurveSummary, MeanLoss, PaperAnalysis};
 use maud::html;
+
+/// What the procedure does with a curve.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Kept,
+    /// Stability counts a level stretch as nothing, so this befalls the curves that are soon perfect.
+    DroppedWithoutFalling,
+    Dropped,
+}
+
+impl Fate {
+    /// `None` where the method has too few points to make a curve.
+    pub fn of(curve: &CurveSummary) -> Option<Self> {
+        match (curve.kept, curve.not_falling) {
+            (true, _) => Some(Self::Kept),
+            (false, Some(1.0)) => Some(Self::DroppedWithoutFalling),
+            (false, share) => share.map(|_| Self::Dropped),
+        }
+    }
+}
 
 /// The width of the longest method's name in pixels, capped at `most`.
 fn name_width(paper: &PaperAnalysis, most: f64) -> f64 {
@@ -17,7 +36,7 @@ fn name_width(paper: &PaperAnalysis, most: f64) -> f64 {
 /// Each curve's stability as a dot, in a row for each method.
 pub(crate) fn stability(paper: &PaperAnalysis, styles: &MethodStyles, width: f64) -> Drawing {
     let (room, axis) = (name_width(paper, 0.35 * width), Axis::linear("", -1.0, 1.0));
-    let (left, right, bottom) = (room + 12.0, width - 62.0, 20.0 + 26.0 * paper.wins.len() as f64);
+    let (left, right, bottom) = (room + 12.0, width - 66.0, 20.0 + 26.0 * paper.wins.len() as f64);
     let place = |value: f64| left + (right - left) * axis.fraction(value);
     let mut drawing = Drawing::new(width, bottom + 40.0);
     for (value, label) in &axis.ticks {
@@ -28,16 +47,19 @@ pub(crate) fn stability(paper: &PaperAnalysis, styles: &MethodStyles, width: f64
     drawing.text([width, 12.0], "kept", TextStyle::SMALL.flush_right());
     for (row, method) in paper.wins.keys().enumerate() {
         let (y, colour) = (33.0 + 26.0 * row as f64, styles.of(method).colour());
-        let curves: Vec<_> = paper.curves.iter().filter(|curve| &curve.method == method).collect();
+        let curves = paper.curves.iter().filter(|curve| &curve.method == method);
         drawing.text([room, y + 4.0], method, TextStyle::PLAIN.flush_right().within(room));
-        let kept = curves.iter().filter(|curve| curve.kept).count();
-        drawing.text([width, y + 4.0], &format!("{kept}/{}", curves.len()), TextStyle::SMALL.flush_right());
+        drawing.text([width, y + 4.0], &kept_curves(paper, method), TextStyle::SMALL.flush_right());
         drawing.add(html! {
             g stroke=(colour) stroke-width="0.8" opacity="0.8" {
-                @for (at, curve) in curves.iter().enumerate() {
+                @for (at, curve) in curves.enumerate() {
                     @if let Some(stability) = curve.stability {
-                        circle cx=(px(place(stability))) cy=(px(y - 8.0 + 16.0 * (at as f64 * 0.618).fract())) r="2.2"
-                            fill=(if curve.kept { colour } else { WHITE }) {}
+                        @let [x, y] = [px(place(stability)), px(y - 8.0 + 16.0 * (at as f64 * 0.618).fract())];
+                        @if Fate::of(curve) == Some(Fate::DroppedWithoutFalling) {
+                            path d={ "M" (x) " " (y) "m-2.2-2.2 4.4 4.4m0-4.4-4.4 4.4" } {}
+                        } @else {
+                            circle cx=(x) cy=(y) r="2.2" fill=(if curve.kept { colour } else { WHITE }) {}
+                        }
                     }
                 }
             }
@@ -46,62 +68,21 @@ pub(crate) fn stability(paper: &PaperAnalysis, styles: &MethodStyles, width: f64
     if let Some(threshold) = paper.threshold {
         drawing.line([[place(threshold), 16.0], [place(threshold), bottom]], TEXT_COLOUR, Some("5 3"));
         let label = format!("threshold {}", number(threshold, 2));
-        drawing.text([place(threshold).min(width - 76.0), 12.0], &label, TextStyle::OVERLAID.centred());
+        drawing.text([place(threshold).min(width - 80.0), 12.0], &label, TextStyle::OVERLAID.centred());
     }
-    drawing.with_note("Each dot is a curve: filled if it is kept, hollow if it is dropped.")
+    drawing.with_note("Each mark is a curve. A filled dot is kept. A hollow one is dropped, and falls somewhere. A cross is dropped \
+         though it never falls: the procedure drops a curve that levels off, even at a perfect 1. A curve whose quality \
+         leaves the range from 0 to 1 is dropped on either side of the threshold.")
 }
 
-/// A p-value in three or four characters, never rounded across the significance level.
-fn p_value(p: f64) -> String {
-    match p {
-        ..0.001 => "<.001".into(),
-        ..=SIGNIFICANCE => format!("{p:.3}").replacen("0.", ".", 1),
-        ..0.1 => format!("{:.3}", p.max(0.051)).replacen("0.", ".", 1),
-        _ => format!("{p:.2}").replacen("0.", ".", 1),
-    }
-}
-
-/// The matrix of p-values between methods, with the wins of each.
+/// The matrix of p-values between methods, those with the most wins first.
 pub(crate) fn tests(paper: &PaperAnalysis) -> Drawing {
-    let mut methods: Vec<(&String, &usize)> = paper.wins.iter().collect();
-    methods.sort_by_key(|&(_, wins)| std::cmp::Reverse(wins));
-    let (room, [wide, high]) = (name_width(paper, 160.0), [40.0, 24.0]);
-    let (left, top) = (room + 8.0, 0.72 * room + 18.0);
-    let right = left + wide * methods.len() as f64;
-    let mut drawing = Drawing::new(
-        (right + (0.72 * room - 10.0).max(46.0)).max(PANEL_WIDTH),
-        top + high * methods.len() as f64 + 8.0,
-    );
-    drawing.text([right + 24.0, top - 6.0], "wins", TextStyle::SMALL.centred());
-    for (row, &(a, wins)) in methods.iter().enumerate() {
-        let y = top + high * row as f64;
-        drawing.text([room, y + 16.0], a, TextStyle::PLAIN.flush_right().within(room));
-        drawing.text(
-            [left + wide * (row as f64 + 0.4), top - 6.0],
-            a,
-            TextStyle::PLAIN.rotated(-45.0).within(room),
-        );
-        drawing.text([right + 24.0, y + 16.0], &wins.to_string(), TextStyle::TITLE.centred());
-        for (column, &(b, _)) in methods.iter().enumerate().filter(|&(column, _)| column != row) {
-            let p = paper.tests.iter().find(|test| &test.a == a && &test.b == b).map(|test| test.p);
-            let (fill, ink) = if p.is_some_and(|p| p <= SIGNIFICANCE) {
-                (Colour(0x1f5fa8), WHITE)
-            } else {
-                (Colour(0xf1f3f5), DARK_GREY)
-            };
-            let x = left + wide * column as f64;
-            drawing.rectangle([x + 0.5, y + 0.5], [wide - 1.0, high - 1.0], fill);
-            drawing.text(
-                [x + wide / 2.0, y + 16.0],
-                &p.map_or("–".into(), p_value),
-                TextStyle::SMALL.centred().coloured(ink),
-            );
-        }
-    }
-    drawing.with_note(
-        "A small p-value says that the row's method loses less than the column's. Blue is a win, at 0.05 or less. \
-         A dash means that one of them has no kept curve.",
-    )
+    let mut methods: Vec<&str> = paper.wins.keys().map(String::as_str).collect();
+    methods.sort_by_key(|&method| std::cmp::Reverse(paper.wins[method]));
+    let p = |a: &str, b: &str| paper.tests.iter().find(|test| test.a == a && test.b == b).map(|test| test.p);
+    let note = "Rank-sum tests on kept curves, uncorrected. Their losses are not independent, so the p-values only \
+                describe. A dash means that one of the two has no kept curve.";
+    p_values(&methods, p, note)
 }
 
 /// The mean losses of the `chosen` methods, on an axis that would hold every method's.
@@ -134,18 +115,18 @@ pub(crate) fn mean_loss(paper: &PaperAnalysis, styles: &MethodStyles, width: f64
     known.sort_by(|a, b| b.loss[0].unwrap_or(0.0).total_cmp(&a.loss[0].unwrap_or(0.0)));
     let absent: Vec<&str> = absent.iter().map(|profile| profile.method.as_str()).collect();
     let mut note = String::from(
-        "Each method is averaged over its own kept curves, which may be of other data sets and measures than the next one's. Each point is at the nearest dimension that was run.",
+        "Each method is averaged over its own kept curves, which may be of other data sets and measures than the next one's. Each point is at the nearest dimension that was run. The intrinsic dimension differs between data sets, and may be under 3.",
     );
     note.extend((!absent.is_empty()).then(|| format!(" No kept curve: {}.", absent.join(", "))));
     (!known.is_empty()).then(|| loss_profiles(paper, &known, styles, [width, 340.0]).with_note(&note))
 }
 
-pub(crate) fn clusters(paper: &PaperAnalysis, styles: &MethodStyles) -> Vec<Drawing> {
+pub(crate) fn clusters(paper: &PaperAnalysis, styles: &MethodStyles, width: f64) -> Vec<Drawing> {
     let panel = |(members, place): (&Vec<String>, usize)| {
         let own: Vec<&MeanLoss> =
             paper.mean_loss.iter().filter(|profile| members.contains(&profile.method)).collect();
         let title = format!("Cluster {place}{}", if members.len() == 1 { ": an outlier" } else { "" });
-        loss_profiles(paper, &own, styles, [PANEL_WIDTH, 200.0]).with_title(&title)
+        loss_profiles(paper, &own, styles, [width, 200.0]).with_title(&title)
     };
     paper.clusters.iter().zip(1..).map(panel).collect()
 }

@@ -1,11 +1,12 @@
 //! A study's bar charts: the two rankings, correlated measures, the loss that fewer dimensions add, and time.
 
+use super::p_values::p_values;
+use super::study::NEUTRAL_COLOUR;
 use crate::draw::{Bar, Colour, Drawing, MethodStyles, bars};
-use crate::words::{counted, number, percent};
+use crate::words::{PLACES, counted, deciding_tests, number, percent, places, sentence, step_share};
 use dimloss::study::{Analysis, GuardedAnalysis, PaperAnalysis, Standing, Time};
 use std::collections::BTreeMap;
 
-const NEUTRAL_COLOUR: Colour = Colour(0x8795a8);
 const MAX_MEASURE_PAIRS: usize = 12;
 
 fn sorted_descending(mut bars: Vec<Bar>) -> Vec<Bar> {
@@ -20,10 +21,9 @@ pub(crate) fn guarded_and_published(analysis: &Analysis, styles: &MethodStyles, 
 }
 
 fn guarded(analysis: &GuardedAnalysis, styles: &MethodStyles, width: f64) -> Drawing {
-    let ranking = &analysis.ranking;
-    let bar = |standing: &Standing| {
-        let place = crate::words::place(analysis, standing)
-            .map_or("untested".into(), |place| format!("place {place}"));
+    let ranking = places(analysis);
+    let bar = |(standing, place): &(&Standing, Option<String>)| {
+        let place = place.as_ref().map_or("untested".into(), |place| format!("place {place}"));
         let text = format!("{}, {place}", number(standing.mean_loss, 3));
         Bar::new(&standing.method, standing.mean_loss, text, styles.of(&standing.method).colour())
     };
@@ -43,7 +43,29 @@ fn guarded(analysis: &GuardedAnalysis, styles: &MethodStyles, width: f64) -> Dra
     };
     bars(width, &ranking.iter().map(bar).collect::<Vec<_>>(), 0.0)
         .with_title("Guarded ranking: mean loss (less is better)")
-        .with_note(&ranking.iter().filter_map(caveat).collect::<String>())
+        .with_note(&format!(
+            "{PLACES} {}{}",
+            analysis.ranking.iter().filter_map(caveat).collect::<String>(),
+            limits(analysis)
+        ))
+}
+
+/// What limits the conclusions of the guarded tests, in sentences.
+fn limits(analysis: &GuardedAnalysis) -> String {
+    analysis.notes.iter().map(|note| format!("Note: {} ", sentence(note))).collect()
+}
+
+/// The tests behind the places of the guarded ranking, if there are any.
+pub(crate) fn guarded_tests(analysis: &GuardedAnalysis) -> Option<Drawing> {
+    let methods: Vec<&str> = places(analysis).iter().map(|(standing, _)| standing.method.as_str()).collect();
+    let p = |a: &str, b: &str| {
+        deciding_tests(analysis).find(|test| test.a == a && test.b == b).map(|test| test.p_holm)
+    };
+    let note = format!(
+        "Signed-rank tests, after Holm's correction. A dash means that the two share too little to be tested. {}",
+        limits(analysis)
+    );
+    (!analysis.tests.is_empty()).then(|| p_values(&methods, p, &note))
 }
 
 fn wins(paper: &PaperAnalysis, styles: &MethodStyles, width: f64) -> Drawing {
@@ -58,6 +80,7 @@ fn wins(paper: &PaperAnalysis, styles: &MethodStyles, width: f64) -> Drawing {
     };
     bars(width, &sorted_descending(paper.wins.iter().map(bar).collect()), 1.0)
         .with_title("Published procedure: wins (more is better)")
+        .with_note("A win is a rank-sum test at p ≤ 0.05, on kept curves alone. Those are not independent, so the p-values only describe.")
 }
 
 pub(crate) fn correlations(paper: &PaperAnalysis, width: f64) -> Option<Drawing> {
@@ -84,7 +107,7 @@ pub(crate) fn trend(
 ) -> Option<Drawing> {
     let overall = paper.overall_trend.as_ref()?;
     let bar = |trend: &dimloss::study::Trend, name: &str, colour: Colour| {
-        let share = trend.share.map(|share| format!(" ({})", percent(share))).unwrap_or_default();
+        let share = step_share(trend).map(|share| format!(" ({})", percent(share))).unwrap_or_default();
         Bar::new(name, trend.step, number(trend.step, 3) + &share, colour)
     };
     let mut all = sorted_descending(
@@ -97,7 +120,8 @@ pub(crate) fn trend(
     all.push(bar(overall, "all methods", NEUTRAL_COLOUR));
     Some(bars(width, &all, 0.0).with_note(&format!(
         "The mean loss added by going from {from} to {to} dimensions, on kept curves. In brackets, its mean share of \
-         all the loss added since the top dimension."
+         all the loss added since the top dimension. There is no such share if a curve is worse at the top than \
+         in {from} dimensions, since the step is then more than the whole."
     )))
 }
 

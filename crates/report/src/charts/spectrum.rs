@@ -1,11 +1,12 @@
 //! The variances of a table's axes, against the floor that noise sets.
 
-use crate::draw::{Axis, Colour, DARK_GREY, Drawing, Plot, px};
+use crate::draw::{Axis, Colour, DARK_GREY, Drawing, Plot, level_legend, px};
 use crate::words::{counted, number, with_commas};
 use dimloss::Signal;
 use maud::html;
 
 const SIGNAL_COLOUR: Colour = Colour(0x0072b2);
+const FLOOR_DASHES: &str = "6 3";
 
 /// An axis for the logarithms of variances from `low` to `high`, with round variances as its ticks.
 fn log_axis(title: &str, low: f64, high: f64) -> Axis {
@@ -47,7 +48,7 @@ pub(crate) fn spectrum(signal: &Signal, width: f64) -> Option<Drawing> {
     }
     let mut note = match signal.floor {
         Some(floor) => {
-            plot.horizontal_line(floor.log10(), "noise floor", "6 3", true);
+            plot.horizontal_line(floor.log10(), FLOOR_DASHES);
             format!("Above the floor: {}.", counted(above, "dimension"))
         }
         None => "No floor of noise shows, so every axis counts.".into(),
@@ -55,5 +56,6 @@ pub(crate) fn spectrum(signal: &Signal, width: f64) -> Option<Drawing> {
     if signal.by_shape > 0 {
         note += &format!(" Under it, but too clustered or flat to be Gaussian noise: {}.", signal.by_shape);
     }
-    Some(plot.drawing.with_note(&note))
+    let floor = Vec::from_iter(signal.floor.map(|_| ("noise floor".into(), FLOOR_DASHES)));
+    Some(plot.drawing.above(&level_legend(width, &floor)).with_note(&note))
 }

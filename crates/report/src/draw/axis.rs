@@ -8,8 +8,19 @@ pub(crate) struct Axis {
     pub low: f64,
     pub high: f64,
     pub ticks: Vec<(f64, String)>,
-    log: bool,
+    spacing: Spacing,
 }
+
+#[derive(Clone, Copy)]
+enum Spacing {
+    Linear,
+    Log,
+    /// By the logarithm of the gap to 1, which spreads out the values that crowd under it.
+    LogLoss,
+}
+
+/// What is added to a loss before its logarithm is taken, so that no loss at all has a place too.
+const LEAST_LOSS: f64 = 3e-4;
 
 /// The least of 1, 2 or 5 times a power of ten that is not under `least`.
 fn round_step(least: f64) -> f64 {
@@ -24,7 +35,12 @@ fn round_step(least: f64) -> f64 {
 impl Axis {
     pub fn linear(title: &str, low: f64, high: f64) -> Self {
         let high = if high - low > 1e-12 * high.abs() { high } else { low + low.abs().max(1.0) };
-        let step = round_step((high - low) / 6.0);
+        Self::with_ticks_for(high - low, title, low, high)
+    }
+
+    /// A linear axis whose ticks are as far apart as on one of this `span`, which is no shorter.
+    pub fn with_ticks_for(span: f64, title: &str, low: f64, high: f64) -> Self {
+        let step = round_step(span / 6.0);
         let label = |value: f64| match step {
             _ if value == 0.0 => "0".into(),
             1e-4..1e4 => number(value, (-step.log10() - 1e-9).ceil().max(0.0) as usize),
@@ -38,7 +54,7 @@ impl Axis {
             low,
             high,
             ticks: values.map(|value| (value, label(value))).collect(),
-            log: false,
+            spacing: Spacing::Linear,
         }
     }
 
@@ -65,19 +81,48 @@ impl Axis {
             ticks.dedup();
         }
         let ticks = ticks.into_iter().map(|value| (value as f64, with_commas(value))).collect();
-        Self { title: title.into(), low, high, ticks, log: true }
+        Self { title: title.into(), low, high, ticks, spacing: Spacing::Log }
+    }
+
+    /// An axis of qualities from under `low` to 1, on which each tenfold fall in the loss takes about the same room.
+    pub fn log_loss(title: &str, low: f64) -> Self {
+        const TICKS: [f64; 7] = [0.0, 0.5, 0.8, 0.9, 0.99, 0.999, 1.0];
+        let ticks = &TICKS[TICKS[..5].partition_point(|&tick| tick <= low).saturating_sub(1)..];
+        let is_labelled = |&(at, &tick): &(usize, &f64)| at == 0 || tick >= 0.9;
+        let labelled =
+            ticks.iter().enumerate().filter(is_labelled).map(|(_, &tick)| (tick, tick.to_string()));
+        Self {
+            title: title.into(),
+            low: ticks[0],
+            high: 1.0,
+            ticks: labelled.collect(),
+            spacing: Spacing::LogLoss,
+        }
+    }
+
+    pub fn untitled(self) -> Self {
+        Self { title: String::new(), ..self }
     }
 
     /// An axis with one name at each of 0, 1, 2 and so on.
     pub fn categorical(title: &str, names: &[&str]) -> Self {
         let ticks = names.iter().enumerate().map(|(at, &name)| (at as f64, name.into())).collect();
-        Self { title: title.into(), low: -0.3, high: names.len() as f64 - 0.7, ticks, log: false }
+        Self {
+            title: title.into(),
+            low: -0.3,
+            high: names.len() as f64 - 0.7,
+            ticks,
+            spacing: Spacing::Linear,
+        }
     }
 
     /// Where `value` falls along the axis, from 0 to 1. A value out of range is put on the edge.
     pub fn fraction(&self, value: f64) -> f64 {
-        let [low, high, value] =
-            [self.low, self.high, value].map(|value| if self.log { value.ln() } else { value });
+        let [low, high, value] = [self.low, self.high, value].map(|value| match self.spacing {
+            Spacing::Linear => value,
+            Spacing::Log => value.ln(),
+            Spacing::LogLoss => -((1.0 - value).max(0.0) + LEAST_LOSS).ln(),
+        });
         let share = (value - low) / (high - low);
         if share.is_nan() { 0.5 } else { share.clamp(0.0, 1.0) }
     }

@@ -31,10 +31,12 @@ pub(crate) fn bars(width: f64, bars: &[Bar], full: f64) -> Drawing {
     let axis = Axis::linear("", values().fold(0.0, f64::min), values().fold(full, f64::max));
     let place = |value: f64| left + (width - left - texts - 6.0) * axis.fraction(value);
     let mut drawing = Drawing::new(width, pitch * bars.len() as f64 + 6.0);
+    let shown =
+        TextStyle::PLAIN.within(width).shortened(&Vec::from_iter(bars.iter().map(|bar| bar.name.as_str())));
     for (at, bar) in bars.iter().enumerate() {
         let y = pitch * (at + 1) as f64 - 9.0;
         if stacked {
-            drawing.text([0.0, y - 11.0], &bar.name, TextStyle::PLAIN.within(width));
+            drawing.add(TextStyle::PLAIN.render_as([0.0, y - 11.0], &bar.name, &shown[at]));
         } else {
             drawing.text([left - 7.0, y + 4.0], &bar.name, TextStyle::PLAIN.flush_right());
         }

@@ -1,8 +1,9 @@
 //! Legends and colour scales.
 
-use super::colour::Colour;
+use super::colour::{Colour, TEXT_COLOUR};
 use super::drawing::{Drawing, TextStyle, path_data, px, text_width};
 use super::method_styles::MethodStyles;
+use crate::words::title;
 use maud::{Markup, html};
 
 /// Sets names in rows, each after a symbol that is `indent` wide. `item` draws a symbol and its name,
@@ -14,19 +15,21 @@ fn wrapped_legend(
     item: impl Fn(usize, [f64; 2], Markup) -> Markup,
 ) -> Drawing {
     let (mut drawing, mut x, mut y) = (Drawing::new(width, 0.0), 0.0, 10.0);
-    for (at, name) in names.iter().enumerate() {
-        let room = text_width(name, 12.0).min(width - indent);
+    let shown = TextStyle::PLAIN.within(width - indent).shortened(names);
+    for (at, (name, shown)) in names.iter().zip(&shown).enumerate() {
+        let room = text_width(shown, 12.0);
         if x + indent + room > width + 0.01 {
             (x, y) = (0.0, y + 19.0);
         }
-        drawing.add(item(at, [x, y], TextStyle::PLAIN.within(room).render([x + indent, y + 4.0], name)));
+        drawing.add(item(at, [x, y], TextStyle::PLAIN.render_as([x + indent, y + 4.0], name, shown)));
         (x, drawing.height) = (x + indent + room + 14.0, y + 13.0);
     }
     drawing
 }
 
 pub(crate) fn legend(width: f64, names: &[&str], styles: &MethodStyles) -> Drawing {
-    wrapped_legend(width, 30.0, names, |at, [x, y], text| {
+    let titles: Vec<String> = names.iter().map(|name| title(name)).collect();
+    wrapped_legend(width, 30.0, &Vec::from_iter(titles.iter().map(String::as_str)), |at, [x, y], text| {
         let style = styles.of(names[at]);
         html! {
             g data-method=(names[at]) {
@@ -37,6 +40,18 @@ pub(crate) fn legend(width: f64, names: &[&str], styles: &MethodStyles) -> Drawi
             }
         }
     })
+}
+
+/// The legend of a plot's level lines, each a name and its dashes. A label on the line would cover points.
+pub(crate) fn level_legend(width: f64, levels: &[(String, &str)]) -> Drawing {
+    wrapped_legend(
+        width,
+        30.0,
+        &Vec::from_iter(levels.iter().map(|(name, _)| name.as_str())),
+        |at, [x, y], text| {
+            html! { path d=(path_data([[x, y], [x + 26.0, y]])) stroke=(TEXT_COLOUR) stroke-dasharray=(levels[at].1) {} (text) }
+        },
+    )
 }
 
 pub(crate) fn swatches(width: f64, names: &[&str], colours: &[Colour]) -> Drawing {

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 /// A curve of many points gets one marker in each stretch of this many pixels.
 const MARKER_GAP: f64 = 64.0;
+/// The room for the title of an axis, in pixels.
+const TITLE_ROOM: f64 = 20.0;
 
 pub(crate) struct Plot {
     pub drawing: Drawing,
@@ -21,9 +23,12 @@ pub(crate) struct Plot {
 }
 
 impl Plot {
+    /// An axis without a title takes no room for one.
     pub fn new(width: f64, height: f64, x: Axis, y: Axis) -> Self {
         let labels = y.ticks.iter().map(|(_, label)| text_width(label, 11.0)).fold(20.0, f64::max);
-        let (left, right, top, bottom) = (labels + 26.0, width - 16.0, 16.0, height - 42.0);
+        let title_room = |axis: &Axis| if axis.title.is_empty() { 0.0 } else { TITLE_ROOM };
+        let (left, right) = (labels + 6.0 + title_room(&y), width - 6.0 - title_room(&x) / 2.0);
+        let (top, bottom) = (16.0, height - 22.0 - title_room(&x));
         let mut plot = Self {
             drawing: Drawing::new(width, height),
             x: x.clone(),
@@ -41,14 +46,11 @@ impl Plot {
         let mut taken = f64::MIN;
         for (value, label) in &x.ticks {
             let (place, half) = (plot.at([*value, y.low])[0], text_width(label, 11.0) / 2.0);
+            let middle = place.min(width - half);
             plot.drawing.line([[place, bottom], [place, bottom + 4.0]], DARK_GREY, None);
-            if place - half > taken {
-                plot.drawing.text(
-                    [place.min(width - half), bottom + 16.0],
-                    label,
-                    TextStyle::SMALL.centred(),
-                );
-                taken = place + half + 2.0;
+            if middle - half > taken {
+                plot.drawing.text([middle, bottom + 16.0], label, TextStyle::SMALL.centred());
+                taken = middle + half + 2.0;
             }
         }
         plot.drawing.line([[left, bottom], [right, bottom]], DARK_GREY, None);
@@ -66,16 +68,9 @@ impl Plot {
         ]
     }
 
-    /// A horizontal line, with its label at the left or the right end.
-    pub fn horizontal_line(&mut self, y: f64, label: &str, dashes: &str, on_right: bool) {
+    pub fn horizontal_line(&mut self, y: f64, dashes: &str) {
         let y = self.at([self.x.low, y])[1];
         self.drawing.line([[self.left, y], [self.right, y]], TEXT_COLOUR, Some(dashes));
-        let (x, style) = if on_right {
-            (self.right - 2.0, TextStyle::OVERLAID.flush_right())
-        } else {
-            (self.left + 3.0, TextStyle::OVERLAID)
-        };
-        self.drawing.text([x, y - 4.0], label, style);
     }
 
     /// A vertical line, with its label above the plot.
@@ -83,7 +78,7 @@ impl Plot {
         let (x, half) = (self.at([x, self.y.low])[0], text_width(label, 11.0) / 2.0);
         self.drawing.line([[x, self.top - 3.0], [x, self.bottom]], DARK_GREY, Some("3 3"));
         let middle = x.max(half).min(self.drawing.width - half);
-        self.drawing.text([middle, self.top - 6.0], label, TextStyle::SMALL.centred());
+        self.drawing.text([middle, self.top - 7.0], label, TextStyle::SMALL.centred());
     }
 
     /// A line through `points`, with no markers.
@@ -139,15 +134,5 @@ impl Plot {
         self.drawing.add(html! {
             @for (colour, path) in paths { path d=(path) fill=(colour) shape-rendering="crispEdges" {} }
         });
-    }
-
-    /// Writes a label in the plot's top left corner, and another in the bottom right.
-    pub fn corners(&mut self, top_left: &str, bottom_right: &str) {
-        self.drawing.text([self.left + 5.0, self.top + 14.0], top_left, TextStyle::OVERLAID);
-        self.drawing.text(
-            [self.right - 5.0, self.bottom - 7.0],
-            bottom_right,
-            TextStyle::OVERLAID.flush_right(),
-        );
     }
 }

@@ -4,8 +4,8 @@ use super::Figure;
 use resvg::usvg::{self, fontdb};
 use std::cell::OnceCell;
 
-/// A PNG has this many pixels to one SVG pixel, which gives 288 to the inch.
-const PNG_SCALE: f32 = 3.0;
+/// The pixels of an SVG file to the inch.
+const SVG_DPI: f32 = 96.0;
 /// A large figure's PNG is scaled down to stay within this many pixels.
 const MAX_PIXELS: f32 = 4e7;
 
@@ -25,6 +25,14 @@ pub enum Format {
 }
 
 impl Format {
+    /// The format that a file's name promises.
+    pub fn of_path(path: &std::path::Path) -> Option<Self> {
+        let extension = path.extension()?;
+        [Self::Svg, Self::Png, Self::Pdf]
+            .into_iter()
+            .find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
     pub fn extension(self) -> &'static str {
         match self {
             Self::Svg => "svg",
@@ -62,15 +70,32 @@ impl Exporter {
         let options = self.options.get_or_init(options_with_fonts).as_ref().ok_or(ExportError::NoFont)?;
         let tree = usvg::Tree::from_str(&figure.svg, options).map_err(|cause| failed(&cause))?;
         if format == Format::Pdf {
-            let page = svg2pdf::PageOptions { dpi: 96.0 };
+            let page = svg2pdf::PageOptions { dpi: SVG_DPI };
             return svg2pdf::to_pdf(&tree, svg2pdf::ConversionOptions::default(), page)
                 .map_err(|cause| failed(&cause));
         }
         let (width, height) = (tree.size().width(), tree.size().height());
-        let scale = PNG_SCALE.min((MAX_PIXELS / (width * height)).sqrt());
-        let canvas = resvg::tiny_skia::Pixmap::new((scale * width) as u32, (scale * height) as u32);
+        let scale = (figure.dpi / SVG_DPI).min((MAX_PIXELS / (width * height)).sqrt());
+        let canvas =
+            resvg::tiny_skia::Pixmap::new((scale * width).round() as u32, (scale * height).round() as u32);
         let mut canvas = canvas.ok_or_else(|| failed(&"it is too large"))?;
+        canvas.fill(resvg::tiny_skia::Color::WHITE);
         resvg::render(&tree, usvg::Transform::from_scale(scale, scale), &mut canvas.as_mut());
-        canvas.encode_png().map_err(|cause| failed(&cause))
+        Ok(with_resolution(canvas.encode_png().map_err(|cause| failed(&cause))?, scale * SVG_DPI))
     }
+}
+
+/// Adds a `pHYs` chunk, without which a word processor guesses the picture's size.
+fn with_resolution(mut png: Vec<u8>, dpi: f32) -> Vec<u8> {
+    /// The length of a PNG's signature and of its header chunk, which must come first.
+    const HEADER_BYTES: usize = 33;
+    const IN_METRES: u8 = 1;
+    let per_metre = ((dpi / 0.0254).round() as u32).to_be_bytes();
+    let (kind, body) = (b"pHYs", [&per_metre[..], &per_metre, &[IN_METRES]].concat());
+    let mut crc = flate2::Crc::new();
+    crc.update(kind);
+    crc.update(&body);
+    let chunk = [&(body.len() as u32).to_be_bytes()[..], kind, &body, &crc.sum().to_be_bytes()].concat();
+    png.splice(HEADER_BYTES..HEADER_BYTES, chunk);
+    png
 }

@@ -80,7 +80,7 @@ fn sections(content: &Content) -> Vec<Section> {
         ("scores", "Scores", "The scores", Some(slot("scores"))),
         ("maps", "Maps", "Where do the maps lie?", has_maps.then(|| slot("maps"))),
         ("faults", "One map", "One map in detail", has_maps.then(|| slot("faults"))),
-        ("study", "Study", "The study", content.study().map(|results| study::all(results, &content.styles))),
+        ("study", "Study", "The study", content.study().map(|results| study::all(content, results))),
         (
             "record",
             "Record",

@@ -4,7 +4,8 @@ use super::methods_paragraph;
 use super::widgets::copyable;
 use crate::content::Content;
 use crate::summary::{DatasetSummary, MapEntry};
-use crate::words::{counted, number_ranges, sentence};
+use crate::words::{counted, number_ranges, sentence, title};
+use dimloss::note::significant;
 use indexmap::IndexMap;
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
@@ -16,8 +17,31 @@ fn setting_text(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(setting_text).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => assignments(fields),
+        Value::Number(number) if number.is_f64() => significant(number.as_f64().unwrap_or_default(), 12),
         other => other.to_string(),
     }
+}
+
+/// The settings that have a value, those of the input among them, each with its text.
+fn setting_rows(settings: &Map<String, Value>) -> Vec<(&str, String)> {
+    let mut rows = Vec::new();
+    for (name, value) in settings {
+        match (name.as_str(), value) {
+            (_, Value::Null) => {}
+            ("input", Value::Object(input)) => rows.extend(setting_rows(input)),
+            ("memory", Value::Number(bytes)) => {
+                rows.push(("memory", size(bytes.as_f64().unwrap_or_default())))
+            }
+            (name, Value::Bool(is_on)) => rows.push((name, if *is_on { "yes" } else { "no" }.into())),
+            (name, value) => rows.push((name, setting_text(value))),
+        }
+    }
+    rows
+}
+
+fn size(bytes: f64) -> String {
+    let (unit, name) = if bytes >= 1e9 { (1e9, "GB") } else { (1e6, "MB") };
+    format!("{} {name}", significant(bytes / unit, 4))
 }
 
 fn assignments(fields: &Map<String, Value>) -> String {
@@ -52,7 +76,7 @@ fn of_method(entries: &[MapEntry]) -> Markup {
     html! {
         details {
             summary {
-                b { (first.name) }
+                b { (title(first.name)) }
                 span.aside {
                     @if remarks.is_empty() { " no notes" } @else { " " (counted(remarks.len(), "note")) }
                     @if skipped > 0 { "; skipped in " (counted(skipped, "dimension")) }
@@ -73,7 +97,7 @@ fn of_method(entries: &[MapEntry]) -> Markup {
 
 pub(super) fn of_data(summary: &DatasetSummary) -> Markup {
     html! {
-        h3 { "How " (summary.name) " was read and prepared" }
+        h3 { "How " (title(summary.name)) " was read and prepared" }
         p { (methods_paragraph::preparation(summary)) }
         ul { @for note in summary.notes { li { (sentence(note)) } } }
         h3 { "Parameters, repairs, approximations and skipped cells" }
@@ -84,7 +108,7 @@ pub(super) fn of_data(summary: &DatasetSummary) -> Markup {
 pub(super) fn of_run(content: &Content) -> Markup {
     html! {
         h3 { "Settings" }
-        dl.settings { @for (name, value) in &content.settings { dt { code { (name) } } dd { (setting_text(value)) } } }
+        dl.settings { @for (name, value) in setting_rows(&content.settings) { dt { code { (name) } } dd { (value) } } }
         h3 { "A methods paragraph for a paper" }
         (copyable(html! { p #paragraph { (methods_paragraph::methods(content)) } }))
     }

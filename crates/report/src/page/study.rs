@@ -1,11 +1,11 @@
 //! The section on the methods across the data sets.
 
 use super::widgets::{panels, responsive};
-use crate::charts::{PANEL_WIDTH, curves, paper, rankings};
+use crate::charts::{PANEL_WIDTH, curves, paper, rankings, study};
 use crate::content::Content;
-use crate::draw::MethodStyles;
+use crate::draw::{Drawing, MethodStyles};
 use crate::summary::DatasetSummary;
-use crate::words::{listed, sentence};
+use crate::words::{listed, title};
 use dimloss::study::{PaperAnalysis, Results};
 use maud::{Markup, html};
 
@@ -13,43 +13,62 @@ fn part(heading: &str, how_to_read: &str, body: Option<Markup>) -> Markup {
     html! { @if let Some(body) = body { div.part { h3 { (heading) } p { (how_to_read) } (body) } } }
 }
 
-pub(super) fn all(results: &Results, styles: &MethodStyles) -> Markup {
-    let analysis = &results.analysis;
+/// A table of cells, which scrolls sideways on a narrow screen.
+fn scrolling(label: &str, drawing: &Drawing) -> Markup {
+    html! { div.scroll { (drawing.svg(label, 2.0)) } }
+}
+
+pub(super) fn all(content: &Content, results: &Results) -> Markup {
+    let (analysis, styles) = (&results.analysis, &content.styles);
     let guarded = format!(
         "Loss is 1 − quality. The guarded ranking averages it over all curves, by {}, at 2 and 3 dimensions, the \
-         intrinsic dimension and the top, or the nearest that were run. Methods share a place unless a test, corrected for the number of tests, \
-         tells them apart. {}",
+         intrinsic dimension and the top, or the nearest that were run.",
         listed(&analysis.guarded.measures),
-        analysis.guarded.notes.iter().map(|note| format!("Note: {} ", sentence(note))).collect::<String>(),
     );
     html! {
+        (part(
+            "Which method suits which data set?",
+            "A method that does well on one table may do badly on the next.",
+            (content.summaries.len() > 1).then(|| scrolling("Scores", &study::lowest_scores(results, &content.summaries))),
+        ))
+        (part(
+            "How many dimensions does the data have?",
+            "The intrinsic dimension is about the fewest that could hold the data. Methods are compared there, among others.",
+            responsive("Intrinsic dimensions", |width| Some(study::intrinsic_dimensions(results, width))),
+        ))
         @if let Some(paper) = &analysis.paper { (published(results, paper, styles)) } @else {
             p { "The published procedure needs two methods and three dimensions, so only the guarded ranking is given." }
         }
         (part("Where the time went", "Seconds, summed over all the cells.", Some(panels("Time", &rankings::time(&analysis.time, styles, PANEL_WIDTH)))))
         (part("The ranking", &guarded, Some(panels("Ranking", &rankings::guarded_and_published(analysis, styles, PANEL_WIDTH)))))
+        (part(
+            "The tests behind the places",
+            "A method beats those whose cells are blue in its row.",
+            rankings::guarded_tests(&analysis.guarded).map(|tests| scrolling("p-values of the ranking", &tests)),
+        ))
     }
 }
 
 fn published(results: &Results, paper: &PaperAnalysis, styles: &MethodStyles) -> Markup {
     let [from, to] = results.settings.trend;
-    let clusters = paper::clusters(paper, styles);
+    let clusters = paper::clusters(paper, styles, PANEL_WIDTH);
     html! {
         p {
             "This follows Gracia et al. (2014). A " i { "curve" } " is one method's quality against dimension, by one "
-            "measure, on one data set. Curves that do not rise steadily are dropped, and the methods are compared on the rest."
+            "measure, on one data set. Only curves that keep rising are kept, and the methods are compared on those. That "
+            "drops erratic curves, but also good ones that level off; the guarded ranking counts them all."
         }
         div.part data-slot="kept" {}
         (part(
             "How stable are the curves?",
-            "Stability runs from −1 to 1, and is higher for a curve that rises steadily. A curve is dropped if it is \
-             under the threshold, or if its quality leaves the range from 0 to 1.",
+            "Stability runs from −1 to 1. It is 1 if every added dimension gains quality, 0 if none changes it, \
+             and −1 if every one loses some. A curve is dropped if it is under the threshold.",
             responsive("Stability", |width| Some(paper::stability(paper, styles, width))),
         ))
         (part(
             "Which method beats which?",
-            "Rank-sum tests on the losses of kept curves. Those are not independent, so the p-values only describe.",
-            Some(html! { div.scroll { (paper::tests(paper).svg("p-values", 2.0)) } }),
+            "Each blue cell is a win for its row.",
+            Some(scrolling("p-values", &paper::tests(paper))),
         ))
         (part(
             "Mean loss at the key dimensions",
@@ -78,9 +97,9 @@ pub(super) fn kept_curves(content: &Content, summary: &DatasetSummary) -> Markup
     let paper = content.study().and_then(|results| results.analysis.paper.as_ref());
     html! {
         @if let Some(paper) = paper {
-            h3 { "The curves of " (summary.name) ", kept and dropped" }
+            h3 { "The curves of " (title(summary.name)) ", kept and dropped" }
             (responsive("The key to the curves", |width| Some(curves::kept_legend(summary, &content.styles, width))).unwrap_or_default())
-            (panels("Kept and dropped curves", &curves::kept_and_dropped(summary, paper, &content.styles)))
+            (panels("Kept and dropped curves", &curves::kept_and_dropped(summary, paper, &content.styles, PANEL_WIDTH)))
         }
     }
 }
