@@ -10,6 +10,7 @@ import metrics
 import plotting
 import preparing
 import scoring
+import viewer
 from harness import WORK
 
 CASES = [
@@ -39,6 +40,7 @@ CASES = [
     auditing.large_audits,
     plotting.figure,
     kernels.kernels,
+    viewer.page,
 ]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import chromium, playwright, visit  # noqa: F401
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve() / "debug" / "dimloss"
@@ -48,6 +49,18 @@ class Dimloss:
 def dimloss(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Dimloss()
+
+
+@pytest.fixture(scope="module")
+def run_once(tmp_path_factory):
+    """Runs commands in a folder that the tests of a file share."""
+    folder = tmp_path_factory.mktemp("shared")
+
+    def run(line):
+        Dimloss()(line, cwd=folder)
+
+    run.folder = folder
+    return run
 
 
 @pytest.fixture

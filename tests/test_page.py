@@ -1,104 +1,15 @@
-"""The report's page, driven in headless Chromium. NumPy supplies what it should show."""
+"""The report's verdict and sections, in headless Chromium. NumPy supplies what they should show."""
 
 import json
-import os
 import re
-import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
-
-K = 7
-COMPARE = "compare table.csv --methods pca,lda,isomap,cca --dims 2..4 --repeats 2 -o out"
-MARKUP = "</script><img src=x onerror=alert(1)>&amp;\"'<!--"
-DRAWN = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
-# It reads a copy, since Chromium warns of a canvas that is read again and again.
-INKED = """(canvas) => {
-    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
-    copy.drawImage(canvas, 0, 0);
-    return new Set(copy.getImageData(0, 0, canvas.width, canvas.height).data).size > 9;
-}"""
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert program, "these tests need Chromium: run scripts/check, or set CHROMIUM"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page, and afterwards checks that it logged nothing and asked for nothing but itself."""
-    faults = []
-    context = browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(60_000)
-
-    def open_page(path, width=1280):
-        page, address = context.new_page(), Path(path).resolve().as_uri()
-        page.set_viewport_size({"width": width, "height": 900})
-        for event in ["console", "pageerror", "dialog"]:
-            page.on(event, lambda fault: faults.append(str(fault)))
-        page.on("request", lambda request: request.url == address or faults.append(request.url))
-        page.goto(address)
-        settle(page)
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
-
-
-def settle(page):
-    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
-    expect(page.locator("#failure")).to_be_hidden()
-
-
-def write_table(name, seed=0, rows=90):
-    values = np.random.default_rng(seed).normal(size=(rows, 5)) + np.arange(rows)[:, None] % 3
-    table = pd.DataFrame(values, columns=list("abcde"))
-    table.insert(0, "id", [f"r{row}" for row in range(rows)])
-    table["class"] = [["oak", "elm", "ash"][row % 3] for row in range(rows)]
-    table.to_csv(name, index=False)
-    return table
-
-
-def ranks(points):
-    distances = np.linalg.norm(points[:, None] - points[None], axis=2)
-    return distances.argsort(1).argsort(1)
-
-
-def stored_map(method, dims):
-    return pd.read_csv(f"out/maps/table-{method}-{dims}d.csv").filter(like="dim").to_numpy()
-
-
-def until(page, holds):
-    """Waits for frames, not for a time."""
-    for _ in range(600):
-        page.evaluate(DRAWN)
-        if holds():
-            return
-    raise AssertionError("the page did not change")
-
-
-def canvas_of(page, name):
-    canvas = page.get_by_role("img", name=name, exact=True)
-    canvas.evaluate("(canvas) => canvas.scrollIntoView({block: 'center'})")
-    until(page, lambda: canvas.evaluate(INKED))
-    return canvas
-
-
-def changes(page, canvas, act):
-    before = canvas.evaluate("(canvas) => canvas.toDataURL()")
-    act()
-    canvas.scroll_into_view_if_needed()
-    until(page, lambda: canvas.evaluate("(canvas) => canvas.toDataURL()") != before)
+from browsing import MARKUP, K, ranks, settle, stored_map, write_table
+from playwright.sync_api import expect
 
 
 @pytest.fixture
@@ -106,9 +17,16 @@ def table(dimloss):
     return write_table("table.csv")
 
 
+@pytest.fixture(scope="module")
+def compared(run_once):
+    write_table(run_once.folder / "table.csv")
+    run_once("compare table.csv --methods pca,lda,isomap,cca --dims 2..5 --repeats 2 -o out")
+    return run_once.folder
+
+
 @pytest.fixture
-def page(dimloss, table, visit):
-    dimloss(COMPARE)
+def page(compared, visit, monkeypatch):
+    monkeypatch.chdir(compared)
     return visit("out/report.html")
 
 
@@ -154,6 +72,7 @@ def test_the_table_shows_the_scores_of_a_dimension_and_sorts(page):
     rows = page.locator(".scores tbody tr")
 
     def order():
+        settle(page)
         return rows.locator("th").evaluate_all("(all) => all.map((one) => one.dataset.name)")
 
     assert order() == list(scores["q_nx"].sort_values(ascending=False).index)
@@ -165,6 +84,32 @@ def test_the_table_shows_the_scores_of_a_dimension_and_sorts(page):
         assert order() == expected
     page.get_by_role("button", name="method", exact=True).click()
     assert order() == sorted(scores.index)
+    page.select_option("#dims", label="2")
+    assert order() == sorted(scores.index)
+
+
+def test_the_dimensions_needed_are_in_the_table_and_the_chart_gives_its_values(page):
+    scores = pd.read_csv("out/scores.csv").query("measure == 'q_nx'").pivot_table("value", "dims", "method")
+    needed = scores.index[scores["pca"] >= 0.9].min()
+    expect(page.locator(".scores tr:has([data-name=pca]) .needed")).to_have_text(str(needed))
+    page.locator("#curves").scroll_into_view_if_needed()
+    settle(page)
+    guide = page.locator("#curves .wide [data-dims='3']").evaluate("(guide) => guide.getBoundingClientRect().toJSON()")
+    page.mouse.move(guide["x"] + 9, guide["y"] + guide["height"] / 2)
+    expect(page.get_by_role("tooltip").locator("tr")).to_have_text(
+        [f"{method}{value:.3f}" for method, value in scores.loc[3].dropna().sort_values(ascending=False).items()]
+    )
+
+
+def test_no_best_is_marked_where_only_some_methods_were_tried(dimloss, visit):
+    table = write_table("table.csv")
+    np.save("given", table[["a", "b"]].to_numpy())
+    dimloss("compare table.csv --methods pca,isomap --map given=given.npy --dims 2,3 --measures q_nx -o out")
+    page = visit("out/report.html")
+    expect(page.locator(".scores .best")).to_have_count(1)
+    page.select_option("#dims", label="3")
+    expect(page.locator("#scores")).to_contain_text("No best is marked")
+    expect(page.locator(".scores .best")).to_have_count(0)
 
 
 def test_a_mirrored_map_is_tied_and_a_shuffled_one_is_not(dimloss, table, visit):
@@ -182,53 +127,11 @@ def test_a_mirrored_map_is_tied_and_a_shuffled_one_is_not(dimloss, table, visit)
     assert Path("page-figures/table-2d-shepard.svg").exists()
 
 
-def test_a_row_is_followed_through_every_map(page, table):
-    in_data, row = ranks(table[list("abcde")].to_numpy())[17], 17
-    changes(page, canvas_of(page, "pca in 2-D"), lambda: page.fill("#search", "R17"))
-    nearest = np.argsort(in_data)[1 : K + 1]
-    expect(page.locator("#chosen")).to_contain_text(", ".join(f"r{other}" for other in nearest))
-    for method, dims in [("pca", 2), ("cca", 2), ("isomap", 3), ("lda", 3)]:
-        in_map = ranks(stored_map(method, dims))[row]
-        lost = [(f"r{other}", str(in_map[other])) for other in nearest if in_map[other] > K]
-        impostors = [(f"r{other}", str(in_data[other])) for other in np.argsort(in_map)[: K + 1] if in_data[other] > K]
-        account = page.locator(f"canvas[aria-label='{method} in {dims}-D'] + .neighbours").inner_text()
-        assert f"keeps {K - len(lost)} of {K}" in account
-        assert re.findall(r"(r\d+)\s\((\d+)\)", account) == lost + impostors
-    page.click("#clear")
-    expect(page.locator(".neighbours p")).to_have_count(0)
-    page.fill("#search", "nobody")
-    expect(page.locator("#chosen")).to_contain_text("No row has the id “nobody”")
-
-
-def test_a_dot_lies_where_equal_axes_put_it_and_names_its_row(page, table):
-    points, canvas = stored_map("pca", 2), canvas_of(page, "pca in 2-D")
-    shares = (points - (points.min(0) + points.max(0)) / 2) / np.ptp(points, axis=0).max()
-    for row in [points[:, 0].argmin(), points[:, 1].argmax()]:
-        x, y = canvas.bounding_box()["width"] * (0.5 + 0.94 * shares[row] * [1, -1])
-        canvas.hover(position={"x": x, "y": y})
-        expect(page.locator("#tip")).to_have_text(f"Row r{row} ({table['class'][row]})")
-    canvas.click(position={"x": x, "y": y})
-    expect(page.locator("#search")).to_have_value(f"r{row}")
-
-
-def test_each_control_of_the_maps_changes_them(page):
-    canvas = canvas_of(page, "pca in 2-D")
-    for colouring, key in [("each row's quality", "are kept"), ("kind of error (CheckViz)", "false neighbours")]:
-        changes(page, canvas, lambda label=colouring: page.select_option("#colouring", label=label))
-        expect(page.locator("[data-menu=colouring] .wide")).to_contain_text(key)
-    changes(page, canvas, lambda: page.fill("#zoom", "2"))
-    changes(page, canvas, lambda: page.select_option("#size", label="large"))
-    page.select_option("#shown", label="3-D maps")
-    expect(canvas).to_be_hidden()
-    solid = canvas_of(page, "pca in 3-D")
-    changes(page, solid, lambda: solid.drag_to(solid, target_position={"x": 30, "y": 200}))
-    expect(page.locator("#chosen")).to_be_hidden()
-
-
-def test_the_chosen_map_has_its_classes_quality(page, table):
+def test_the_chosen_map_has_its_classes_quality(page):
+    table = pd.read_csv("table.csv")
     near = ranks(table[list("abcde")].to_numpy()) <= K
     for method, dims in [("isomap", 2), ("pca", 3)]:
-        page.select_option("#map", label=f"{method} in {dims}-D")
+        page.select_option("#detail", label=f"{method} in {dims}-D")
         kept = (
             pd.Series(((near & (ranks(stored_map(method, dims)) <= K)).sum(1) - 1) / K).groupby(table["class"]).mean()
         )
@@ -242,16 +145,20 @@ def test_a_study_shows_each_data_set_and_fits_the_window(dimloss, visit, width):
     for seed, name in enumerate(["first", "second"]):
         write_table(f"{name}.csv", seed, rows=40 + 10 * seed)
     dimloss("compare first.csv second.csv --methods pca,isomap,lle,sammon --dims 2..5 -o out")
-    page = visit("out/report.html", width)
+    page = visit("out/report.html", width=width)
     analysis = json.loads(Path("out/results.json").read_text())["analysis"]
     expect(page.locator(".advice").first).to_contain_text(
         f"{analysis['guarded']['ranking'][0]['method']} loses the least"
     )
     expect(page.locator("#study .part")).to_have_count(12)
+    page.select_option("#measure", label="distances (spearman_rho)")
+    page.get_by_role("button", name="continuity").click()
     page.select_option("#dataset", label="second")
     expect(page.locator("#study")).to_contain_text("The curves of second")
     expect(page.locator("[data-verdict]:visible")).to_contain_text("50 rows")
-    canvas_of(page, "pca in 2-D")
+    expect(page.locator("#measure")).to_have_value("distances (spearman_rho)")
+    expect(page.locator("[aria-sort]")).to_contain_text("continuity")
+    expect(page).to_have_url(re.compile("dataset=second"))
     page.get_by_role("button", name="first").click()
     expect(page.locator("#record")).to_contain_text("How first was read")
     assert page.evaluate("document.documentElement.scrollWidth") == width
@@ -265,23 +172,12 @@ def test_markup_in_names_stays_text(dimloss, table, visit):
     page = visit("dimloss-out/report.html")
     expect(page.locator("h1")).to_have_text("<b>&")
     page.fill("#search", f"r4{MARKUP}")
-    expect(page.locator("#chosen")).to_contain_text(f"Row r4{MARKUP} (elm{MARKUP})")
+    expect(page.locator("#row h2")).to_have_text(f"Row r4{MARKUP} (elm{MARKUP})")
     expect(page.locator(".scores")).to_contain_text(MARKUP.replace("=", " "))
+    page.get_by_role("button", name=f"oak{MARKUP}").click()
+    expect(page.locator("#selection")).to_contain_text(f"oak{MARKUP}30100%")
+    expect(page.locator(".tag")).to_contain_text("</script>")
     expect(page.locator("img")).to_have_count(0)
-
-
-def test_a_large_table_is_sampled_and_says_so(dimloss, visit):
-    values = np.random.default_rng(0).normal(size=(100_500, 3))
-    np.save("large", values)
-    np.save("flat", values[:, :2])
-    dimloss("score large.npy flat.npy --measures q_nx --sample 200 --report large.html")
-    page = visit("large.html")
-    expect(page.locator("#maps .warning")).to_contain_text("sample of 100,000 of the 100,500 rows is drawn")
-    expect(page.locator("#verdict")).to_contain_text("estimated from a sample")
-    canvas_of(page, "flat in 2-D").click()
-    row = int(page.input_value("#search")) - 1
-    nearest = np.linalg.norm(values - values[row], axis=1).argsort()[1 : K + 1] + 1
-    expect(page.locator("#chosen")).to_contain_text(", ".join(map(str, nearest)))
 
 
 @pytest.mark.parametrize(
@@ -311,8 +207,48 @@ def test_the_verdict_names_the_class_that_a_map_treats_worst(dimloss, visit):
     expect(visit("two.html").locator("#verdict")).to_contain_text(re.compile(r"fewest.*“round”.*“flat” \(100%\)"))
 
 
-def test_printing_draws_the_maps_that_were_out_of_sight(page):
-    canvases = page.locator("#gallery canvas").all()
-    assert not canvases[-1].evaluate(INKED)
-    page.pdf()
-    assert all(canvas.evaluate(INKED) for canvas in canvases if canvas.is_visible())
+def test_a_small_class_is_named_as_worst_with_its_size(dimloss, visit):
+    values = np.random.default_rng(0).normal(size=(88, 6))
+    values[:40, 2:], values[40:80, 2:] = 0, 0.3 * values[40:80, 2:]
+    values[40:80] += 50
+    # The small class lies far off in the data, and the map drops it into another.
+    values[80:, 2:] += 99
+    names = np.repeat(["flat", "round", "rare"], [40, 40, 8])
+    pd.DataFrame(values).add_prefix("x").assign(label=names).to_csv("three.csv", index=False)
+    np.save("first", values[:, :2])
+    dimloss("score three.csv first.npy --measures q_nx --report three.html")
+    kept = ((ranks(values) <= K) & (ranks(values[:, :2]) <= K))[80:].sum() - 8
+    worst = f"fewest neighbours in class “rare” ({kept / (8 * K):.0%}, in only 8 rows)"
+    expect(visit("three.html").locator("#verdict")).to_contain_text(worst)
+
+
+def test_fifteen_classes_that_differ_in_the_middle_are_told_apart(dimloss, table, visit):
+    middles = [f"{at % 15:02}" for at in range(90)]
+    table["class"] = [f"peripheral blood of the healthy donor {at} taken at the first of the visits" for at in middles]
+    table.to_csv("table.csv", index=False)
+    np.save("map", table[["a", "b"]].to_numpy())
+    dimloss("score table.csv map.npy --measures q_nx --report page.html")
+    page = visit("page.html")
+    keys = page.locator("#legend button:visible")
+    expect(keys).to_have_text(sorted(set(table["class"])))
+    assert len(set(keys.evaluate_all("(all) => all.map((one) => one.style.cssText)"))) == 15
+    bars = page.locator("#faults figure svg").last.inner_html()
+    assert {f"{at:02}" for at in range(15)} == set(re.findall(r"<text[^<]*… ?[a-z]* ?(\d\d)", bars))
+
+
+def test_a_print_holds_every_column_every_map_and_the_open_record(dimloss, table, visit):
+    dimloss("compare table.csv --methods pca,isomap --dims 2,3 --measures all -o out")
+    page = visit("out/report.html", "#theme=dark")
+    measures = page.locator(".scores thead code").all_text_contents()
+    values = [text[:5] for text in page.locator(".scores tr:has([data-name=pca]) [data-value]").all_text_contents()]
+    page.pdf(path="page.pdf", format="A4")
+    subprocess.run(["pdftotext", "-raw", "page.pdf"], check=True)
+    text = Path("page.txt").read_text(encoding="utf-8")
+    scores = text[text.index("The scores") : text.index("Range:")]
+    assert len(measures) > 20
+    assert [each for each in measures + values if each not in scores] == []
+    assert "Tenenbaum" in text[text.index("Parameters, repairs") : text.index("Settings")]
+    images = subprocess.run(["pdfimages", "-list", "page.pdf"], capture_output=True, text=True, check=True).stdout
+    assert images.count(" image ") >= 1 + 4
+    expect(page.locator("#record details[open], .printed")).to_have_count(0)
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")

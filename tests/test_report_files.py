@@ -1,5 +1,7 @@
 """The figures, and rebuilding a report from stored results."""
 
+import base64
+import gzip
 import json
 import re
 import shutil
@@ -143,3 +145,21 @@ def test_the_page_has_the_terminals_sentences(dimloss):
     claims = re.findall(r'<p class="claim">(.*?)</p>', Path("out/report.html").read_text(encoding="utf-8"))
     assert len(claims) == 5
     assert re.sub("</?b>", "", " ".join(claims)) == " ".join(sentences)
+
+
+def test_a_page_holds_a_columns_values_only_if_asked(dimloss, frame):
+    def payload():
+        packed = re.search(r'application/gzip">(.*?)<', Path("out/report.html").read_text(encoding="utf-8"))[1]
+        return json.loads(gzip.decompress(base64.b64decode(packed)).split(b"\n")[0])["viewer"]
+
+    frame.to_csv("data.csv", index=False)
+    line = "compare data.csv --methods pca --dims 2 -o out"
+    dimloss(line)
+    assert not any(colouring["values"] for colouring in payload()["colourings"])
+    dimloss(f"{line} --color mass")
+    Path("out/report.html").unlink()
+    dimloss("report out")
+    (values,) = [colouring["values"] for colouring in payload()["colourings"] if colouring["values"]]
+    assert sorted(values) == sorted(frame["mass"])
+    assert 'did you mean "mass"' in dimloss.error(f"{line} --color mas")
+    assert "--color needs --report" in dimloss.error("score data.csv data.csv --color mass", status=2)

@@ -104,6 +104,7 @@ def audit(
     pointwise: FilePath | None = None,
     report: FilePath | None = None,
     figures: str | Iterable[str] = (),
+    color: str | Iterable[str] = (),
     **options: Unpack[MapOptions],
 ) -> Audit:
     """Say which of a map's islands, gaps, sizes, distances and strays are in the data. Labels are not needed.
@@ -120,10 +121,13 @@ def audit(
         An HTML file for a report on the map.
     figures
         "png" or "pdf", to add to the SVG files that go with the report.
+    color
+        Columns of the data, of its sample sheet or of an AnnData's `obs`, by which the report can colour the
+        map. The page then holds their values.
     **options
         The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
     """
-    request = Request(options, MapOptions)
+    request = Request(options, MapOptions, color)
     request.add_data(data, with_annotations=True)
     request.add_map(map)
     return Audit(request.run(_core.audit, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures))

@@ -28,6 +28,7 @@ def compare(
     paper: bool = False,
     maps: Mapping[str, Table] | None = None,
     output: FilePath | None = None,
+    color: str | Iterable[str] = (),
     executor: Executor | None = None,
     **options: Unpack[StudyOptions],
 ) -> Comparison:
@@ -63,13 +64,16 @@ def compare(
         Maps made elsewhere, by name. A name may have a list of maps, one for each dimension.
     output
         A folder for the results. Cells are stored there as they finish, so the same call resumes.
+    color
+        Columns of the data, of its sample sheet or of an AnnData's `obs`, by which the report can colour the
+        maps. The page then holds their values.
     executor
         A Dask client or a `concurrent.futures` executor, on which the cells are run.
     **options
         The command's other options, such as `scale`, `metric`, `label`, `seed`, `threads`, `memory`
         and `quiet`. `label` may also be an array.
     """
-    request = Request(options, StudyOptions)
+    request = Request(options, StudyOptions, color)
     if isinstance(data, Mapping) or are_several(data):
         if not data:
             raise ValueError("a comparison needs a data set")

@@ -49,10 +49,13 @@ class Source:
 class Request:
     """`Call` in `src/call.rs` reads the attributes. `known` is the `TypedDict` of the options that are allowed."""
 
-    def __init__(self, options: Mapping[str, Any], known: Any) -> None:
+    def __init__(self, options: Mapping[str, Any], known: Any, color: str | Iterable[str] = ()) -> None:
         for option in options.keys() - known.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {option!r}")
         self.keywords = dict(options)
+        self._color = color.split(",") if isinstance(color, str) else [str(name) for name in color]
+        if self._color:
+            self.keywords["color"] = self._color
         self.quiet = bool(self.keywords.pop("quiet", False))
         self.has_label_array = np.ndim(self.keywords.get("label", "")) > 0
         self._labels = self.keywords.pop("label") if self.has_label_array else None
@@ -66,7 +69,7 @@ class Request:
     def _source(self, table: Table, expression: str, name: str | None, with_annotations: bool = False) -> Source:
         if is_path(table):
             return Source(expression if name else literal(os.fspath(table)), name, os.fspath(table))
-        wanted = [str(self.keywords.get(role)) for role in ("label", "id")]
+        wanted = [str(self.keywords.get(role)) for role in ("label", "id")] + self._color
         return Source(expression, name or None, frame_of(table, None if with_annotations else wanted))
 
     def add_data(

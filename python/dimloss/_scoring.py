@@ -81,6 +81,7 @@ def score(
     pointwise: FilePath | None = None,
     report: FilePath | None = None,
     figures: str | Iterable[str] = (),
+    color: str | Iterable[str] = (),
     executor: Executor | None = None,
     **options: Unpack[MapOptions],
 ) -> Scores:
@@ -100,12 +101,15 @@ def score(
         An HTML file for a report on the map.
     figures
         "png" or "pdf", to add to the SVG files that go with the report.
+    color
+        Columns of the data, of its sample sheet or of an AnnData's `obs`, by which the report can colour the
+        map. The page then holds their values.
     executor
         A Dask client or a `concurrent.futures` executor, whose workers share the rows.
     **options
         The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
     """
-    request = Request(options, MapOptions)
+    request = Request(options, MapOptions, color)
     request.add_data(data)
     request.add_map(map)
     scores = Scores(

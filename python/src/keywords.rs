@@ -157,7 +157,7 @@ impl Keywords {
     }
 
     /// Columns or codes: a list, whose items may hold commas, or one string with commas between the items.
-    fn columns(&mut self, name: &str) -> PyResult<Vec<String>> {
+    pub fn columns(&mut self, name: &str) -> PyResult<Vec<String>> {
         match self.0.remove(name) {
             None => Ok(Vec::new()),
             Some(Given::True) => Err(needs_a_value(name)),

@@ -10,17 +10,19 @@ use dimloss::study::Results;
 use dimloss::{Matrix, Scoring, note};
 use dimloss_io::{Batch, Folder};
 use dimloss_report::{Details, ExportError, Exporter, Format, Report};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 const EXPORT_BYTES: f64 = 35e6;
 
-/// What the report shows of `maps` beyond their scores. If they cannot be examined, the scores still
-/// stand, and the report says why it has no maps.
+/// What the report shows of `maps` beyond their scores, with the columns to `color` by. If the maps cannot
+/// be examined, the scores still stand, and the report says why it has no maps.
 pub(crate) fn examine(
     scoring: &Scoring,
     loaded: &Loaded,
     maps: &[(&str, &Matrix)],
     leads: &[Lead],
+    color: &[String],
     context: &Context,
 ) -> Result<Details> {
     let diagnosis = scoring.diagnose(&loaded.data, maps, &context.run);
@@ -28,6 +30,13 @@ pub(crate) fn examine(
         Vec::from_iter(diagnosis.as_ref().err().map(|cause| format!("the report shows no maps: {cause}")));
     let label = loaded.rows.label.as_ref().map(|label| (label.name.as_str(), &label.cells[..]));
     let mut details = Details::new(diagnosis.unwrap_or_default(), leads, &loaded.rows.names()?, label);
+    let mut added = HashSet::new();
+    for name in color {
+        let column = loaded.column(name)?;
+        if added.insert(&column.name) {
+            details.add_column(column);
+        }
+    }
     context.warnings(loaded.data.name(), &failure);
     details.warnings = [&loaded.warnings[..], &failure].concat();
     Ok(details)

@@ -118,6 +118,11 @@ pub enum Keep {
 }
 
 impl Keep {
+    /// The columns of these `names`, if there are any.
+    pub fn only(names: &[String]) -> Self {
+        if names.is_empty() { Self::Nothing } else { Self::Named(names.into()) }
+    }
+
     pub(crate) fn wants(&self, name: &str) -> bool {
         matches!(self, Self::Others(_)) || self.insists_on(name)
     }

@@ -6,7 +6,7 @@ use crate::words::{
 };
 use dimloss::Purpose;
 use dimloss::diagnosis::Lead;
-use dimloss::study::{DatasetResult, Finding, FindingKind, LabelTest, Verdict};
+use dimloss::study::{DatasetResult, Finding, FindingKind, LabelTest, Reach, Results, Verdict};
 
 /// A sentence that advises one map. It is cut at the map's name, so that a page can stress that.
 pub struct Claim<'a> {
@@ -314,4 +314,19 @@ pub fn advantage(verdict: &Verdict) -> Option<String> {
         .collect();
     (!claims.is_empty())
         .then(|| format!("{}: an advantage there, and on measures like it", claims.join("; ")))
+}
+
+/// The least dimension at which a method is within the loss budget, or how far short of it the method stays.
+pub fn dims_needed(results: &Results, dataset: &DatasetResult, reach: &Reach) -> String {
+    let best = match (reach.enough_dims, reach.best_quality) {
+        (Some(dims), _) => return dims.to_string(),
+        (None, None) => return "skipped".into(),
+        (None, Some(best)) => short_of(&dataset.verdict, best),
+    };
+    let cells =
+        || results.cells.iter().filter(|cell| cell.dataset == dataset.name && cell.method == reach.method);
+    let tried_to_the_top = results.settings.dims.is_none()
+        && cells().all(|cell| cell.scored().is_some())
+        && cells().any(|cell| cell.dims >= dataset.features.min(dataset.rows - 1));
+    format!("{} ({best} at best)", if tried_to_the_top { "never" } else { "not reached" })
 }

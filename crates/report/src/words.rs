@@ -2,6 +2,7 @@
 
 use dimloss::study::{GuardedAnalysis, GuardedTest, PaperAnalysis, SIGNIFICANCE, Standing, Trend, Verdict};
 use dimloss::{Facts, MeasureSpec, MethodInfo, MethodSpec, Purpose};
+use std::collections::BTreeSet;
 
 /// A number with `digits` decimals and no minus sign on zero. From 100,000 up, it is in scientific form.
 pub fn number(value: f64, digits: usize) -> String {
@@ -110,6 +111,29 @@ pub fn variance_share(share: f64) -> String {
     if share < 0.0005 { "under 0.1%".into() } else { format!("{}%", number(100.0 * share, 1)) }
 }
 
+/// Names of about `max_letters` at most. A longer one keeps its ends, and the places where it parts from
+/// the others, so that names which differ are still told apart.
+pub(crate) fn told_apart(names: &[&str], max_letters: usize) -> Vec<String> {
+    let shorten = |name: &&str| {
+        let letters: Vec<char> = name.chars().collect();
+        if letters.len() <= max_letters {
+            return name.to_string();
+        }
+        let shared = |other: &&str| name.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+        let partings = names.iter().filter(|other| *other != name).map(shared);
+        let places: BTreeSet<usize> = partings.chain([0, letters.len() - 1]).collect();
+        let keeping = |reach: usize| {
+            let is_kept = |at: usize| places.range(at.saturating_sub(reach)..=at + reach).next().is_some();
+            let starts_gap = |at: usize| is_kept(at - 1).then_some('…');
+            let shown = |at: usize| if is_kept(at) { Some(letters[at]) } else { starts_gap(at) };
+            (0..letters.len()).filter_map(shown).collect::<String>()
+        };
+        let fitting = (1..max_letters).map(keeping).take_while(|text| text.chars().count() <= max_letters);
+        fitting.last().unwrap_or_else(|| keeping(0))
+    };
+    names.iter().map(shorten).collect()
+}
+
 /// Text without the characters that XML forbids.
 pub(crate) fn xml_safe(text: &str) -> String {
     let forbidden =
@@ -196,6 +220,12 @@ mod tests {
     #[test]
     fn only_unbroken_runs_are_shortened() {
         assert_eq!(super::number_ranges([2, 3, 5, 6, 7, 8, 9, 12]), "2, 3, 5 to 9 and 12");
+    }
+
+    #[test]
+    fn long_names_keep_the_letters_in_which_they_differ() {
+        let names = ["blood of donor 7 at the clinic", "blood of donor 8 at the clinic", "short"];
+        assert_eq!(super::told_apart(&names, 17), ["bloo…or 7 at…inic", "bloo…or 8 at…inic", "short"]);
     }
 
     #[test]

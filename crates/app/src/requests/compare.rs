@@ -12,7 +12,7 @@ use crate::text::remarks;
 use dimloss::hosting::CustomMethod;
 use dimloss::study::{Results, Threshold};
 use dimloss::{Dataset, MeasureSpec, MethodSpec, Study, Value, Work, note};
-use dimloss_io::{Folder, Join, MapOptions, Source, map_stem};
+use dimloss_io::{Folder, Join, Keep, MapOptions, Source, map_stem};
 use dimloss_report::{Details, Format};
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
@@ -41,6 +41,8 @@ pub struct CompareRequest {
     pub output: Option<PathBuf>,
     /// The formats in which the figures are written, besides SVG.
     pub figures: Vec<Format>,
+    /// The columns by which the report can colour the maps.
+    pub color: Vec<String>,
     pub scoring: ScoringOptions,
     pub joining: MapOptions,
     pub input: InputOptions,
@@ -83,10 +85,11 @@ impl CompareRequest {
         let context =
             Context::new(front_end, &self.run).for_work(work).holding(reporting::export_bytes(&self.figures));
         let sources: Vec<Source> = self.maps.iter().map(|map| map.source.clone()).collect();
+        let input = self.input.keeping(Keep::only(&self.color));
         let (mut loaded, mut reading_notes, mut study) = (Vec::new(), Vec::new(), self.study());
         for (data, name) in self.data.iter().zip(distinct_names(&self.data)) {
             let (read, maps) =
-                Loaded::read_with_maps(data, &name, &self.input, &sources, &self.joining, &context)?;
+                Loaded::read_with_maps(data, &name, &input, &sources, &self.joining, &context)?;
             let mut notes = read.messages();
             for (NamedMap { name, source }, map) in self.maps.iter().zip(maps) {
                 map.tell(&source.to_string(), &context);
@@ -169,7 +172,7 @@ impl CompareRequest {
         let own = results.maps.iter().filter(|map| map.dataset == dataset.name);
         let maps: Vec<_> = own.map(|map| (map.method.as_str(), &map.coordinates)).collect();
         let scoring = self.scoring.scoring().k(dataset.k);
-        let mut details = reporting::examine(&scoring, loaded, &maps, &dataset.leads, context)?;
+        let mut details = reporting::examine(&scoring, loaded, &maps, &dataset.leads, &self.color, context)?;
         details.topics = results.topics(context.spelling);
         details.audits = Vec::from_iter(verdict.audit.clone());
 

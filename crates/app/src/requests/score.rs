@@ -28,6 +28,8 @@ pub struct ScoreRequest {
     pub report: Option<PathBuf>,
     /// The formats in which the report's figures are written, besides SVG.
     pub figures: Vec<Format>,
+    /// The columns by which the report can colour the maps.
+    pub color: Vec<String>,
     pub scoring: ScoringOptions,
     pub joining: MapOptions,
     pub input: InputOptions,
@@ -81,9 +83,9 @@ impl ScoreRequest {
         let context =
             Context::new(front_end, &self.run).for_work(work).holding(reporting::export_bytes(&self.figures));
         let input = self.input.keeping(if purpose == Purpose::Audit {
-            Keep::Others(Vec::new())
+            Keep::Others(self.color.clone())
         } else {
-            Keep::Nothing
+            Keep::only(&self.color)
         });
         let (loaded, maps) = Loaded::read_with_maps(
             &self.data,
@@ -127,10 +129,11 @@ impl ScoreRequest {
         }
         let mut figures = None;
         if let Some(path) = &self.report {
-            let mut details = reporting::examine(&scoring, &loaded, &named, &scores.leads, &context)?;
+            let mut details =
+                reporting::examine(&scoring, &loaded, &named, &scores.leads, &self.color, &context)?;
             details.topics = scores.topics(context.spelling);
             details.warnings.extend(cautions.iter().cloned());
-            details.audits = audits.clone();
+            details.set_audits(audits.clone());
             figures = Some(self.add_report(&mut batch, path, &loaded, &scores, &specs, &details)?);
         }
         figures.iter().for_each(|folder| reporting::tell_of(folder, front_end));
@@ -182,8 +185,12 @@ impl ScoreRequest {
 
     /// Refuses, before any work, a file that could not or must not be written.
     fn check(&self, front_end: &dyn FrontEnd) -> Result<()> {
-        if self.report.is_none() && !self.figures.is_empty() {
-            return Err(Failure::Usage(note!("{} needs {}", Setting::Figures, Setting::Report.word("FILE"))));
+        let of_report =
+            [(Setting::Figures, !self.figures.is_empty()), (Setting::Color, !self.color.is_empty())];
+        if let Some((setting, _)) =
+            of_report.into_iter().find(|&(_, is_given)| is_given && self.report.is_none())
+        {
+            return Err(Failure::Usage(note!("{} needs {}", setting, Setting::Report.word("FILE"))));
         }
         let outputs = [
             (Content::Pointwise, &self.pointwise),

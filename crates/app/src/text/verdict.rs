@@ -5,7 +5,7 @@ use dimloss::diagnosis::Lead;
 use dimloss::study::{Cell, DatasetResult, Reach, Results};
 use dimloss::{Direction, MeanScore, MeasureSpec, Purpose};
 use dimloss_report::Details;
-use dimloss_report::verdict::{self, Answer, Claim, advantage, short_of, target};
+use dimloss_report::verdict::{self, Answer, Claim, advantage, dims_needed, target};
 use dimloss_report::words::{counted, number, percent, plain, purpose_of, sentence};
 use indexmap::IndexSet;
 
@@ -144,17 +144,4 @@ fn method_table(results: &Results, dataset: &DatasetResult) -> TextTable {
         );
     }
     table
-}
-
-/// The least dimension at which a method is within the loss budget, or how far short of it the method stays.
-fn dims_needed(results: &Results, dataset: &DatasetResult, reach: &Reach) -> String {
-    let best = match (reach.enough_dims, reach.best_quality) {
-        (Some(dims), _) => return dims.to_string(),
-        (None, None) => return "skipped".into(),
-        (None, Some(best)) => short_of(&dataset.verdict, best),
-    };
-    let tried_to_the_top = results.settings.dims.is_none()
-        && cells_of(results, reach).all(|cell| cell.scored().is_some())
-        && cells_of(results, reach).any(|cell| cell.dims >= dataset.features.min(dataset.rows - 1));
-    format!("{} ({best} at best)", if tried_to_the_top { "never" } else { "not reached" })
 }

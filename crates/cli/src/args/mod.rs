@@ -122,6 +122,9 @@ pub(crate) struct Compare {
     pub output: PathBuf,
     #[command(flatten)]
     pub figures: FigureArgs,
+    /// Columns of the data or its sample sheet that the report can colour by; the page then holds their values
+    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    pub color: Vec<String>,
     #[command(flatten)]
     pub scoring: ScoringArgs,
     #[command(flatten)]
@@ -147,6 +150,9 @@ pub(crate) struct Score {
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub figures: FigureArgs,
+    /// Columns of the data or its sample sheet that the report can colour by; the page then holds their values
+    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    pub color: Vec<String>,
     #[command(flatten)]
     pub scoring: ScoringArgs,
     #[command(flatten)]

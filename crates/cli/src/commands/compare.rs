@@ -29,6 +29,7 @@ pub(crate) fn run(args: Compare) -> Result<()> {
         trend: Some(args.trend),
         output: Some(args.output.clone()),
         figures: args.figures.figures,
+        color: args.color,
         scoring: args.scoring.options(),
         joining: args.joining.options(),
         input: args.input.options(),

@@ -15,6 +15,7 @@ pub(super) fn request(args: Score) -> ScoreRequest {
         pointwise: args.pointwise,
         report: args.report,
         figures: args.figures.figures,
+        color: args.color,
         scoring: args.scoring.options(),
         joining: args.joining.options(),
         input: args.input.options(),

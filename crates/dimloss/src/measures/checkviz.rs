@@ -1,14 +1,11 @@
 //! Each point's share of false neighbourhoods and of tears.
 
-use super::engine::distance_rows::each_row;
 use super::engine::needs::Needs;
 use super::engine::rank_stats::RankStats;
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
-use crate::Run;
 use crate::error::Result;
-use crate::space::Space;
 
 pub(super) const CHECKVIZ_FALSE: MeasureInfo = MeasureInfo {
     id: "checkviz_false",
@@ -58,21 +55,4 @@ fn errors(data: &[f64], map: &[f64], [scale, radius]: [f64; 2]) -> [f64; 2] {
 fn mean_error(input: &MeasureInput, k: usize, kind: usize) -> Result<MeasureOutput> {
     let terms = |given| input.each_row("checkviz", |_, data, map| Some(errors(data, map, given)[kind]));
     input.mean_given(&parts(&input.stats, k), constants, terms, "there are no rows")
-}
-
-/// For each map and row, the terms of `checkviz_false` and `checkviz_tear`, in one pass.
-pub(crate) fn both_indices(
-    data: &Space,
-    maps: &[&Space],
-    rows: &[usize],
-    by_map: &[RankStats],
-    k: usize,
-    run: &Run,
-) -> Result<Vec<Vec<[f64; 2]>>> {
-    let fit = |stats| {
-        let parts = parts(stats, k);
-        constants(std::array::from_fn(|at| parts.iter().map(|part| part[at]).sum()))
-    };
-    let fitted: Vec<[f64; 2]> = by_map.iter().map(fit).collect();
-    each_row(data, maps, rows, run, "checkviz", |at, _, data, map| errors(data, map, fitted[at]))
 }

@@ -194,8 +194,7 @@ impl MeasureInput<'_> {
         stage: &str,
         visit: impl Fn(usize, &[f64], &[f64]) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let visit = |_, row, data: &[f64], map: &[f64]| visit(row, data, map);
-        Ok(each_row(self.data, &[self.map], self.rows, self.run, stage, visit)?.remove(0))
+        each_row(self.data, self.map, self.rows, self.run, stage, visit)
     }
 
     /// The mean of terms that depend on `P` positive constants, which are themselves functions of

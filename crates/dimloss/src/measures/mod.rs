@@ -3,7 +3,7 @@
 //! δ and ρ are a pair's distance and rank in the data; ζ and r are those in the map.
 
 mod asim;
-pub(crate) mod checkviz;
+mod checkviz;
 mod coranking;
 pub(crate) mod curves;
 pub(crate) mod engine;

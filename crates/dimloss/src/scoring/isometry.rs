@@ -51,8 +51,8 @@ pub(super) fn is_isometric(
             return Ok(false);
         }
     }
-    let allows = |_, row, data: &[f64], map: &[f64]| tolerance.allows(row, &data[..among], &map[..among]);
-    Ok(!each_row(data, &[map], rows, run, "comparing distances", allows)?[0].contains(&false))
+    let allows = |row, data: &[f64], map: &[f64]| tolerance.allows(row, &data[..among], &map[..among]);
+    Ok(!each_row(data, map, rows, run, "comparing distances", allows)?.contains(&false))
 }
 
 fn length(map: &Space, row: usize) -> f64 {

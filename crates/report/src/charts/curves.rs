@@ -4,10 +4,11 @@ use super::paper::Fate;
 use super::sheets::Sheets;
 use crate::draw::{Axis, Drawing, MethodStyles, Plot, WHITE, legend, level_legend};
 use crate::summary::{DatasetSummary, MapEntry};
-use crate::words::{plain, quality_in_words, title, value_of_quality};
+use crate::words::{format_score, plain, quality_in_words, title, value_of_quality};
 use dimloss::study::PaperAnalysis;
 use dimloss::{Ceiling, Direction, MeasureSpec};
 use indexmap::IndexSet;
+use std::collections::BTreeMap;
 
 /// If this many curves, and half of all, stay in the top tenth of the plot, its scale is changed to part them.
 const MIN_CROWD: usize = 4;
@@ -166,6 +167,7 @@ fn quality_plot<'a>(
     let (x, y, on_axes) = axes(summary, measure, &curves, &levels, &y_title(measure));
     let intrinsic = result.intrinsic_dimension.map(|dims| (dims, (x.low..x.high).contains(&(dims as f64))));
     let mut plot = Plot::new(width, height, x, y);
+    summary.dims().into_iter().for_each(|dims| plot.guide(dims));
     let budget_name = format!("loss budget: {}", quality_in_words(measure.as_str(), enough));
     for (level, name, dashes) in [(budget, budget_name, "6 3"), (chance, "chance".into(), "1 3")] {
         if let Some(level) = level {
@@ -219,6 +221,32 @@ fn quality_plot<'a>(
     order.sort_by(|a, b| start(b).total_cmp(&start(a)));
     key.methods.extend(order.iter().map(|curve| curve.name));
     Some(plot)
+}
+
+/// By dimension, what [`quality`] plots there from the top down: each method's name, its value, and
+/// whether that is within the loss budget.
+pub(crate) fn readout(summary: &DatasetSummary, measure: &MeasureSpec) -> BTreeMap<usize, Vec<[String; 3]>> {
+    let enough = summary.result.and_then(|result| value_of_quality(measure, 1.0 - result.verdict.max_loss));
+    let budget = enough.map(|value| plotted_value(measure, value));
+    let curves = curves(summary, measure);
+    let at = |dims: usize| {
+        let value_of = |curve: &QualityCurve| {
+            curve.segments.iter().flatten().find(|point| point.dims == dims as f64).map(|point| point.mean)
+        };
+        let mut values: Vec<(&str, f64)> =
+            curves.iter().filter_map(|curve| Some((curve.name, value_of(curve)?))).collect();
+        values.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let line = |(name, value): (&str, f64)| {
+            let shortfall = budget.map(|budget| budget - value);
+            let is_within = shortfall.is_some_and(|shortfall| shortfall <= 1e-12);
+            // A value just short of the budget must not be rounded up to it.
+            let is_near = !is_within && shortfall.is_some_and(|shortfall| shortfall < 1e-3);
+            let shown = format_score(if is_near { (1e3 * value).floor() / 1e3 } else { value });
+            [name.into(), shown, if is_within { "within the budget" } else { "" }.into()]
+        };
+        (dims, values.into_iter().map(line).collect())
+    };
+    summary.dims().into_iter().map(at).collect()
 }
 
 /// A panel for each measure: the curves that the published procedure keeps, drawn over those that it drops.

@@ -1,12 +1,13 @@
 //! The four panels that show how one map fails.
 
+use super::maps::MAX_NAME_LETTERS;
 use super::sheets::Sheets;
 use super::widths::PANEL_WIDTH;
 use crate::draw::{
     Axis, Bar, Colour, DARK_GREY, Drawing, MethodStyles, Plot, WHITE, bars, colour_bar, legend, px,
 };
 use crate::summary::DatasetSummary;
-use crate::words::{counted, percent, title, with_commas};
+use crate::words::{counted, percent, title, told_apart, with_commas};
 use dimloss::diagnosis::{Density, MapDiagnosis};
 
 const PANEL_HEIGHT: f64 = 310.0;
@@ -179,6 +180,8 @@ fn class_bars(
         all.sort_by(|a, b| a.value.total_cmp(&b.value));
         all.truncate(MAX_CLASS_BARS);
     }
+    let names = told_apart(&all.iter().map(|bar| bar.name.as_str()).collect::<Vec<_>>(), MAX_NAME_LETTERS);
+    all.iter_mut().zip(names).for_each(|(bar, name)| bar.name = name);
     if summary.details.diagnosis.examined < summary.rows {
         note += "The rows are a sample; lines are 95% intervals.";
     }

@@ -1,12 +1,14 @@
 //! How maps are coloured, and their scatter plots in SVG. The page's script draws the interactive ones.
 
+use super::error_kinds::{self, KINDS, STRENGTHS};
 use super::sheets::Sheets;
+use crate::details::LabelColumn;
 use crate::draw::{
     Colour, DARK_GREY, Drawing, LIGHT_GREY, MISSING_COLOUR, TextStyle, WHITE, class_colour, colour_bar, dots,
     swatches,
 };
 use crate::summary::{DatasetSummary, KeptShare};
-use crate::words::{counted, percent, title, with_commas};
+use crate::words::{counted, percent, title, told_apart, with_commas};
 use dimloss::diagnosis::MapDiagnosis;
 use maud::html;
 
@@ -24,10 +26,10 @@ pub(crate) const INITIAL_VIEW: [f64; 2] = [0.6, 0.4];
 pub(crate) const UNEXAMINED_COLOUR: Colour = Colour(0xb4bac2);
 
 const MAX_LEGEND_CLASSES: usize = 36;
+/// A class's name fits a panel if it has up to this many letters.
+pub(crate) const MAX_NAME_LETTERS: usize = 36;
 /// The colour gradient for a row's kept neighbours, from none to all.
 const KEPT_GRADIENT: [u32; 5] = [0xa50f26, 0xec7a35, 0xd8c47a, 0x62a5cf, 0x17478a];
-/// CheckViz's colours form a square with this many steps of false neighbours by this many of tears.
-const CHECKVIZ_STEPS: usize = 5;
 
 /// What the colours of a map's points show.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,14 +55,6 @@ impl Colouring {
         }
     }
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Label => "label",
-            Self::Kept => "each row's quality",
-            Self::CheckViz => "kind of error (CheckViz)",
-        }
-    }
-
     /// The colour behind the points. It is grey for CheckViz, whose faultless points are white.
     pub fn background(self) -> Colour {
         if self == Self::CheckViz { Colour(0xc5cad1) } else { WHITE }
@@ -68,39 +62,20 @@ impl Colouring {
 
     pub fn palette(self, summary: &DatasetSummary) -> Vec<Colour> {
         match self {
-            Self::Label => {
-                let Some(label) = &summary.details.label else { return Vec::new() };
-                let mut colours = vec![MISSING_COLOUR; label.classes.len()];
-                let classes = label.order().into_iter().filter(|&class| !label.is_unlabelled(class));
-                classes.enumerate().for_each(|(place, class)| colours[class] = class_colour(place));
-                colours
-            }
+            Self::Label => summary.details.label.as_ref().map(class_palette).unwrap_or_default(),
             Self::Kept => Colour::scale(&KEPT_GRADIENT, summary.details.diagnosis.k + 1),
-            Self::CheckViz => {
-                let [whole, torn] = [[0xffffff, 0x9b30c9], [0x2e9e1f, 0x000000]]
-                    .map(|ends| Colour::scale(&ends, CHECKVIZ_STEPS));
-                whole
-                    .iter()
-                    .zip(torn)
-                    .flat_map(|(whole, torn)| Colour::scale(&[whole.0, torn.0], CHECKVIZ_STEPS))
-                    .collect()
-            }
+            Self::CheckViz => error_kinds::palette(WHITE, false),
         }
     }
 
     /// An index into the palette for each point that has a colour. Those points come first in the map.
     pub fn palette_indices(self, summary: &DatasetSummary, map: &MapDiagnosis) -> Vec<usize> {
-        let step = |index: u8| (usize::from(index) * (CHECKVIZ_STEPS - 1) + 127) / 255;
         match self {
             Self::Label => {
                 summary.details.label.as_ref().map(|label| label.class_of.clone()).unwrap_or_default()
             }
             Self::Kept => map.kept.clone(),
-            Self::CheckViz => map
-                .checkviz
-                .iter()
-                .map(|&[false_neighbors, tears]| step(false_neighbors) * CHECKVIZ_STEPS + step(tears))
-                .collect(),
+            Self::CheckViz => error_kinds::codes(map, summary.details.diagnosis.k),
         }
     }
 
@@ -117,22 +92,18 @@ impl Colouring {
                 let more = (palette.len() > names.len()).then(|| {
                     format!("And {} more classes; colours may repeat.", palette.len() - names.len())
                 });
+                let names = told_apart(&names, MAX_NAME_LETTERS);
+                let names: Vec<&str> = names.iter().map(String::as_str).collect();
                 swatches(width, &names, &colours).with_note(&more.unwrap_or_default())
             }
             (Self::CheckViz, _) => {
-                let corners = [
-                    0,
-                    CHECKVIZ_STEPS * (CHECKVIZ_STEPS - 1),
-                    CHECKVIZ_STEPS - 1,
-                    CHECKVIZ_STEPS * CHECKVIZ_STEPS - 1,
-                ]
-                .map(|at| palette[at]);
-                swatches(
-                    width,
-                    &["faithful", "false neighbours", "torn from its neighbours", "both"],
-                    &corners,
-                )
-                .with_note("Stronger colour means more error, on one scale for all these maps.")
+                let strongest = (0..KINDS.len()).map(|kind| error_kinds::code(kind, STRENGTHS - 1));
+                let codes = [error_kinds::FAITHFUL].into_iter().chain(strongest);
+                let names: Vec<&str> = ["faithful"].into_iter().chain(KINDS.map(|kind| kind.0)).collect();
+                swatches(width, &names, &codes.map(|code| palette[code]).collect::<Vec<_>>()).with_note(&format!(
+                    "A faithful row keeps all its {k} nearest neighbours. The colour deepens past a third of \
+                     them lost, and past two thirds."
+                ))
             }
             _ => {
                 let steps = k.min(20) + 1;
@@ -150,6 +121,14 @@ impl Colouring {
             }
         }
     }
+}
+
+/// The colour of each of a column's classes.
+fn class_palette(label: &LabelColumn) -> Vec<Colour> {
+    let mut colours = vec![MISSING_COLOUR; label.classes.len()];
+    let classes = label.order().into_iter().filter(|&class| !label.is_unlabelled(class));
+    classes.enumerate().for_each(|(place, class)| colours[class] = class_colour(place));
+    colours
 }
 
 /// The line under a map: the share of neighbours that it keeps, with any caveat.

@@ -81,6 +81,12 @@ impl Plot {
         self.drawing.text([middle, self.top - 7.0], label, TextStyle::SMALL.centred());
     }
 
+    /// An unseen vertical line at a number of dimensions, from which the page reads the curves' values.
+    pub fn guide(&mut self, dims: usize) {
+        let x = self.at([dims as f64, self.y.low])[0];
+        self.drawing.add(html! { path d=(path_data([[x, self.top], [x, self.bottom]])) data-dims=(dims) {} });
+    }
+
     /// A line through `points`, with no markers.
     pub fn polyline(&mut self, points: &[[f64; 2]], colour: Colour, width: f64, dashes: Option<&str>) {
         let path = path_data(points.iter().map(|&point| self.at(point)));

@@ -2,65 +2,49 @@
 //! each data set. The script decodes the payload of the data set that the reader picks, and puts its HTML
 //! into the elements that have a `data-slot` attribute.
 
-mod gallery;
 mod methods_paragraph;
+mod packing;
 mod plots;
 mod provenance;
 mod score_table;
+mod script;
 mod study;
 mod verdict;
+mod viewer;
 mod widgets;
 
 use crate::content::Content;
 use crate::summary::DatasetSummary;
 use crate::words::{counted, xml_safe};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::{Compression, write::GzEncoder};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::io::Write;
 
 /// Makes the browser refuse to load anything from outside the page.
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 const STYLESHEET: &str = include_str!("../../assets/page.css");
-/// The page's JavaScript modules, each after those that it imports.
-const SCRIPTS: [&str; 5] = [
-    include_str!("../../assets/payload.js"),
-    include_str!("../../assets/controls.js"),
-    include_str!("../../assets/scatter.js"),
-    include_str!("../../assets/gallery.js"),
-    include_str!("../../assets/main.js"),
-];
 
-/// The JavaScript modules joined into one, since a page in one file has nowhere to import them from.
-fn script() -> String {
-    let lines = SCRIPTS.iter().flat_map(|module| module.split_inclusive('\n'));
-    lines.filter(|line| !line.starts_with("import ")).collect()
-}
-
-/// One data set's HTML for each `data-slot` element, and its maps' points, as gzipped JSON in base 64.
+/// One data set's HTML for each `data-slot` element, and its maps' points, packed.
 fn payload(content: &Content, summary: &DatasetSummary) -> String {
     #[derive(Serialize)]
     struct Payload<'a> {
         slots: BTreeMap<&'static str, String>,
-        gallery: gallery::GalleryData<'a>,
+        viewer: viewer::ViewerData<'a>,
     }
-    let styles = &content.styles;
+    let (styles, viewer) = (&content.styles, viewer::Viewer::of(summary));
     let slots = [
         ("curves", plots::curves(summary, styles)),
-        ("scores", score_table::scores(summary, styles)),
-        ("maps", gallery::maps(summary)),
+        ("scores", score_table::scores(content, summary)),
+        ("maps", viewer.markup()),
         ("faults", plots::map_details(summary, styles)),
         ("kept", study::kept_curves(content, summary)),
         ("record", provenance::of_data(summary)),
     ];
     let slots = slots.into_iter().map(|(slot, markup)| (slot, xml_safe(&markup.0))).collect();
-    let json = serde_json::to_vec(&Payload { slots, gallery: gallery::GalleryData::of(summary) })
-        .expect("its keys are text");
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::new(4));
-    BASE64_STANDARD.encode(gzip.write_all(&json).and_then(|()| gzip.finish()).expect("it writes to memory"))
+    let mut packer = packing::Packer::default();
+    let viewer = viewer.data(&mut packer);
+    packer.finish(&Payload { slots, viewer })
 }
 
 struct Section {
@@ -70,15 +54,14 @@ struct Section {
     body: Markup,
 }
 
-/// The sections that have anything to show.
+/// The sections below the first screen that have anything to show.
 fn sections(content: &Content) -> Vec<Section> {
     let slot = |name: &str| html! { div data-slot=(name) {} };
     let has_maps = content.summaries.iter().any(|summary| !summary.maps().is_empty());
     let all = [
-        ("verdict", "Verdict", "The verdict", Some(verdict::all(content))),
+        ("datasets", "Data sets", "The data sets", verdict::overview(content)),
         ("curves", "Dimensions", "How many dimensions are enough?", content.results.map(|_| slot("curves"))),
         ("scores", "Scores", "The scores", Some(slot("scores"))),
-        ("maps", "Maps", "Where do the maps lie?", has_maps.then(|| slot("maps"))),
         ("faults", "One map", "One map in detail", has_maps.then(|| slot("faults"))),
         ("study", "Study", "The study", content.study().map(|results| study::all(content, results))),
         (
@@ -111,23 +94,34 @@ pub(crate) fn render(content: &Content) -> String {
                 style { (PreEscaped(STYLESHEET)) }
             }
             body {
-                header { p.aside { "What dimensionality reduction loses" } h1 { (subject) } }
-                nav {
-                    div { @for section in &sections { a href={ "#" (section.id) } { (section.menu_name) } } }
-                    @if content.summaries.len() > 1 {
+                header {
+                    h1 { (subject) }
+                    nav aria-label="Sections" {
+                        a href="#top" { "Map" }
+                        @for section in &sections { a href={ "#" (section.id) } { (section.menu_name) } }
+                    }
+                    span hidden[content.summaries.len() < 2] {
                         (widgets::select("dataset", "Data set", content.summaries.iter().map(|summary| summary.name)))
                     }
+                    button #theme type="button" aria-label="Dark theme" title="Dark theme" { "◐" }
                 }
                 main aria-busy="true" {
                     noscript { p.warning { "The plots and the maps need JavaScript. Open this file in a browser." } }
-                    p #failure .warning hidden {}
+                    p #failure .warning role="alert" hidden {}
+                    div #top {
+                        section #maps aria-label="The maps" data-slot="maps" {}
+                        div.side {
+                            (viewer::cards())
+                            section #verdict { h2 { "The verdict" } (verdict::all(content)) }
+                        }
+                    }
                     @for Section { id, heading, body, .. } in &sections { section id=(id) { h2 { (heading) } (body) } }
                 }
-                div #tip hidden {}
+                div #tip role="tooltip" hidden {}
                 @for summary in &content.summaries {
                     script.payload type="application/gzip" { (PreEscaped(payload(content, summary))) }
                 }
-                script type="module" { (PreEscaped(script())) }
+                script type="module" { (PreEscaped(script::script())) }
             }
         }
     };

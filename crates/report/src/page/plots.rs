@@ -1,6 +1,6 @@
 //! The sections of plots about one data set, with how to read each.
 
-use super::widgets::{responsive, view_picker};
+use super::widgets::{map_title, responsive, view_picker};
 use crate::charts::{PANEL_WIDTH, curves, diagnostics, spectrum};
 use crate::draw::MethodStyles;
 use crate::summary::DatasetSummary;
@@ -8,6 +8,7 @@ use crate::words::{measure_title, sentence, with_commas};
 use dimloss::MeasureSpec;
 use dimloss::diagnosis::MapDiagnosis;
 use maud::{Markup, html};
+use serde_json::json;
 
 pub(super) fn curves(summary: &DatasetSummary, styles: &MethodStyles) -> Markup {
     let view = |measure: &MeasureSpec| {
@@ -15,17 +16,18 @@ pub(super) fn curves(summary: &DatasetSummary, styles: &MethodStyles) -> Markup 
         let chart = responsive(&format!("{title} against dimension"), |width| {
             curves::quality(summary, measure, styles, width)
         })?;
-        Some((
-            title,
-            html! { p.aside { code { (measure) } ": " (sentence(measure.info().meaning)) } (chart) },
-        ))
+        let markup = html! {
+            p.aside { code { (measure) } ": " (sentence(measure.info().meaning)) }
+            div data-readout=(json!(curves::readout(summary, measure))) { (chart) }
+        };
+        Some((title, markup))
     };
     let views: Vec<(String, Markup)> = summary.measures.iter().filter_map(view).collect();
     html! {
         @if views.is_empty() { p { "Nothing was scored." } } @else {
             p {
                 "Each line is a method. Where it rises above the loss budget, its map is good enough. "
-                "Point at a name, or tap it, to pick out its line."
+                "Point at the chart to read its values, or at a name to pick out its line."
             }
             (view_picker("measure", "Measure", &views))
         }
@@ -69,12 +71,12 @@ pub(super) fn map_details(summary: &DatasetSummary, styles: &MethodStyles) -> Ma
                 figure { figcaption { h3 { (question) } p.aside { (how_to_read) } } (drawing.svg(question, 2.0)) }
             } } }
         };
-        (format!("{} in {}-D", map.name, map.dims), markup)
+        (map_title(map), markup)
     };
     let examined = summary.details.diagnosis.examined;
     html! {
         @if maps.is_empty() { p { "This data set has no map to show." } } @else {
-            (view_picker("map", "Map", &maps.iter().map(view).collect::<Vec<_>>()))
+            (view_picker("detail", "Map", &maps.iter().map(view).collect::<Vec<_>>()))
             @if examined < summary.rows {
                 p.aside { "The ranks are those of a seeded sample of " (with_commas(examined)) " rows, each ranked against all " (with_commas(summary.rows)) "." }
             }

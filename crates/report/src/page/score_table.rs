@@ -1,21 +1,22 @@
 //! The table of methods by measures.
 
 use super::widgets::view_picker;
-use crate::draw::MethodStyles;
+use crate::content::Content;
 use crate::summary::{DatasetSummary, MapEntry};
+use crate::verdict::{dims_needed, goal};
 use crate::words::{format_score, listed, plain, sentence};
 use dimloss::diagnosis::Lead;
 use dimloss::{Direction, MeasureSpec};
 use maud::{Markup, html};
 
-pub(super) fn scores(summary: &DatasetSummary, styles: &MethodStyles) -> Markup {
+pub(super) fn scores(content: &Content, summary: &DatasetSummary) -> Markup {
     let views: Vec<(String, Markup)> = match summary.result {
         Some(_) => summary
             .dims()
             .into_iter()
-            .map(|dims| (dims.to_string(), table(summary, Some(dims), styles)))
+            .map(|dims| (dims.to_string(), table(content, summary, Some(dims))))
             .collect(),
-        None => vec![(String::new(), table(summary, None, styles))],
+        None => vec![(String::new(), table(content, summary, None))],
     };
     html! {
         @if views.is_empty() || summary.measures.is_empty() { p { "No measure gave a number." } } @else {
@@ -50,14 +51,31 @@ fn lower_is_better(measure: &MeasureSpec) -> bool {
     measure.info().direction() == Some(Direction::Lower)
 }
 
+/// Whether every method that could win was tried in `dims` and by `measure`. If not, the best of those that
+/// were is no winner.
+fn is_contested(summary: &DatasetSummary, measure: &MeasureSpec, dims: Option<usize>) -> bool {
+    let Some(dims) = dims else { return true };
+    let can_win = |own: &&[MapEntry]| {
+        (summary.held_out || !own[0].is_supervised()) && own.iter().any(|entry| !entry.scores.is_empty())
+    };
+    let was_tried = |entry: &MapEntry| entry.scores.is_empty() || entry.score(measure.as_str()).is_some();
+    summary
+        .methods()
+        .filter(can_win)
+        .all(|own| own.iter().any(|entry| entry.dims == dims && was_tried(entry)))
+}
+
 /// The table of the entries in `dims` dimensions, or of all entries if it is `None`.
-fn table(summary: &DatasetSummary, dims: Option<usize>, styles: &MethodStyles) -> Markup {
+fn table(content: &Content, summary: &DatasetSummary, dims: Option<usize>) -> Markup {
     let mut entries: Vec<&MapEntry> =
         summary.entries.iter().filter(|entry| dims.is_none_or(|dims| entry.dims == dims)).collect();
     let has = |measure: &&MeasureSpec| entries.iter().any(|entry| entry.score(measure.as_str()).is_some());
     let measures: Vec<&MeasureSpec> = summary.measures.iter().filter(has).collect();
-    let leads: Vec<Option<&Lead>> =
-        measures.iter().map(|measure| summary.details.lead(measure.as_str(), dims)).collect();
+    let lead = |measure: &&MeasureSpec| {
+        summary.details.lead(measure.as_str(), dims).filter(|_| is_contested(summary, measure, dims))
+    };
+    let leads: Vec<Option<&Lead>> = measures.iter().map(lead).collect();
+    let compared = content.results.zip(summary.result);
     if let Some(&first) = measures.first() {
         let sign = if lower_is_better(first) { 1.0 } else { -1.0 };
         let place = |entry: &MapEntry| {
@@ -68,10 +86,10 @@ fn table(summary: &DatasetSummary, dims: Option<usize>, styles: &MethodStyles) -
     html! {
         div.scroll { table.scores {
             thead { tr {
-                th data-first="ascending" { button type="button" { @if dims.is_some() { "method" } @else { "map" } } }
+                th scope="col" data-column="name" data-first="ascending" { button type="button" { @if dims.is_some() { "method" } @else { "map" } } }
                 @for (at, measure) in measures.iter().enumerate() {
                     @let order = if lower_is_better(measure) { "ascending" } else { "descending" };
-                    th data-first=(order) aria-sort=[(at == 0).then_some(order)] title=(measure.info().meaning) {
+                    th scope="col" data-column=(measure) data-first=(order) aria-sort=[(at == 0).then_some(order)] title=(measure.info().meaning) {
                         button type="button" {
                             span { (plain(measure.as_str())) }
                             code { (measure) }
@@ -79,10 +97,15 @@ fn table(summary: &DatasetSummary, dims: Option<usize>, styles: &MethodStyles) -
                         }
                     }
                 }
+                @if let Some((_, dataset)) = compared {
+                    th scope="col" data-column="needed" data-first="ascending" {
+                        button type="button" { span { "dimensions needed" } small { "until it " (goal(&dataset.verdict)) } }
+                    }
+                }
             } }
             tbody { @for entry in &entries { tr {
-                th data-name=(entry.name) {
-                    (styles.of(entry.name).badge()) (entry.name)
+                th scope="row" data-name=(entry.name) {
+                    (content.styles.of(entry.name).badge()) (entry.name)
                     @if dims.is_none() { small { (entry.dims) "-D" } }
                     @if entry.is_supervised() { small { "sees the labels" } }
                     @for measure in measures.iter().filter(|measure| entry.optimises(measure.as_str())) {
@@ -90,17 +113,21 @@ fn table(summary: &DatasetSummary, dims: Option<usize>, styles: &MethodStyles) -
                     }
                 }
                 @if entry.scores.is_empty() {
-                    td.skipped colspan=(measures.len()) { "skipped: " (entry.skipped.first().unwrap_or(&"")) }
+                    td.skipped colspan=(measures.len() + usize::from(compared.is_some())) { "skipped: " (entry.skipped.first().unwrap_or(&"")) }
                 } @else {
                     @for (measure, &lead) in measures.iter().zip(&leads) { (cell(entry, measure.as_str(), lead)) }
+                    @if let Some(((results, dataset), reach)) = compared.zip(entry.reach) {
+                        td.needed data-value=[reach.enough_dims] { (dims_needed(results, dataset, reach)) }
+                    }
                 }
             } } }
             tfoot { tr {
-                th { "chance" }
+                th scope="row" { "chance" }
                 @for measure in &measures { td { @if let Some(&chance) = summary.chance.get(measure.as_str()) { (format_score(chance)) } } }
+                @if compared.is_some() { td {} }
             } }
         } }
-        p.aside { (footnotes(summary, &entries, &measures, &leads)) }
+        p.aside { (footnotes(summary, dims, &entries, &measures, &leads)) }
     }
 }
 
@@ -125,6 +152,7 @@ fn cell(entry: &MapEntry, measure: &str, lead: Option<&Lead>) -> Markup {
 
 fn footnotes(
     summary: &DatasetSummary,
+    dims: Option<usize>,
     entries: &[&MapEntry],
     measures: &[&MeasureSpec],
     leads: &[Option<&Lead>],
@@ -138,6 +166,10 @@ fn footnotes(
         (
             entries.len() < summary.methods().count(),
             "Methods that were not run in this dimension are left out. ".into(),
+        ),
+        (
+            measures.iter().any(|measure| !is_contested(summary, measure, dims)),
+            "No best is marked in a column where some method was not tried. ".into(),
         ),
         (
             pairs().any(|(entry, measure)| !entry.scores.is_empty() && entry.score(measure).is_none()),

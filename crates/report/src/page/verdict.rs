@@ -1,5 +1,6 @@
 //! The first section: the verdict's sentences, with their grounds, commands and warnings.
 
+use super::viewer::findings;
 use super::widgets::copyable;
 use crate::content::Content;
 use crate::summary::{DatasetSummary, MapEntry};
@@ -16,14 +17,14 @@ use maud::{Markup, html};
 pub(super) fn all(content: &Content) -> Markup {
     let several = content.results.filter(|_| content.summaries.len() > 1);
     html! {
-        @if let Some(results) = several { (of_study(results)) (overview(results)) }
+        @if let Some(results) = several { (of_study(results)) }
         @for (at, summary) in content.summaries.iter().enumerate() {
             div data-verdict=(at) hidden[at > 0] {
                 @if several.is_some() { h3 { (summary.name) } }
                 p.aside { (data_description(summary)) }
                 @match summary.result {
                     Some(result) => (of_comparison(summary, result)),
-                    None => (of_given_maps(summary)),
+                    None => { (of_given_maps(summary)) (findings(summary)) },
                 }
                 (warnings(&cautions(summary)))
             }
@@ -128,11 +129,13 @@ fn advice(summary: &DatasetSummary, claim: &Claim) -> Markup {
 fn of_comparison(summary: &DatasetSummary, result: &DatasetResult) -> Markup {
     let for_distances = summary.details.lead_for_distances(&result.verdict);
     html! {
-        @for Answer { purpose, reply } in verdict::answers(result, for_distances, summary.held_out) {
+        @for (at, Answer { purpose, reply }) in verdict::answers(result, for_distances, summary.held_out).into_iter().enumerate() {
             @match reply {
                 Reply::Map(claim) => (advice(summary, &Claim { before: format!("{purpose}: {}", claim.before), ..claim })),
                 Reply::Words(words) => div.advice { p.claim { (purpose) ": " (words) } },
             }
+            // The first answer is the map to look at, which is the one that was audited.
+            @if at == 0 { (findings(summary)) }
         }
     }
 }
@@ -163,19 +166,26 @@ fn of_given_maps(summary: &DatasetSummary) -> Markup {
 
 /// The classes whose neighbours a map keeps worst and best, as the rest of a sentence about it.
 fn extreme_classes(summary: &DatasetSummary, map: &MapDiagnosis) -> Option<String> {
-    const MIN_CLASS_ROWS: usize = 10;
+    /// A class with fewer examined rows has an unsteady share, so its size is given too.
+    const FEW_ROWS: usize = 10;
     let classes = summary.details.label.as_ref()?.classes.iter().zip(&map.classes);
-    let mut kept: Vec<_> = classes
-        .filter_map(|(name, class)| Some((name, class.kept.filter(|_| class.rows >= MIN_CLASS_ROWS)?)))
-        .collect();
+    let mut kept: Vec<_> =
+        classes.filter_map(|(name, class)| Some((name, class.kept?, class.rows))).collect();
     kept.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let [(worst, fewest), .., (best, most)] = kept[..] else { return None };
+    let [worst, .., best] = kept[..] else { return None };
     let about = if summary.kept_share(map).estimated { "about " } else { "" };
-    let [fewest, most] = [fewest, most].map(|share| format!("{about}{}", percent(share)));
-    (fewest != most).then(|| {
-        format!(
-            "keeps the fewest neighbours in class “{worst}” ({fewest}), and the most in “{best}” ({most})"
-        )
+    let noun = if summary.details.diagnosis.examined < summary.rows { "examined row" } else { "row" };
+    let told = |(name, share, rows): (&String, f64, usize)| {
+        let size = if rows < FEW_ROWS { format!(", in only {}", counted(rows, noun)) } else { String::new() };
+        format!("“{name}” ({about}{}{size})", percent(share))
+    };
+    let worst_of_large =
+        kept.iter().find(|class| class.2 >= FEW_ROWS).filter(|&&own| own != worst && own != best);
+    let of_large =
+        worst_of_large.map(|&class| format!(". Of the larger classes, {} fares worst", told(class)));
+    (percent(worst.1) != percent(best.1)).then(|| {
+        let (worst, best, of_large) = (told(worst), told(best), of_large.unwrap_or_default());
+        format!("keeps the fewest neighbours in class {worst}, and the most in {best}{of_large}")
     })
 }
 
@@ -205,13 +215,13 @@ fn cautions(summary: &DatasetSummary) -> Vec<String> {
             "these maps differ in dimension, and a map with more dimensions has an easier task".into()
         }),
     ];
-    let findings = summary.result.into_iter().flat_map(|result| verdict::findings(&result.verdict));
+    let of_verdict = summary.result.into_iter().flat_map(|result| verdict::findings(&result.verdict));
     summary
         .details
         .warnings
         .iter()
         .cloned()
-        .chain(findings.map(|finding| finding.text.clone()))
+        .chain(of_verdict.map(|finding| finding.text.clone()))
         .chain(others.into_iter().flatten())
         .collect()
 }
@@ -251,9 +261,11 @@ fn of_study(results: &Results) -> Markup {
     }
 }
 
-fn overview(results: &Results) -> Markup {
+/// The table of each data set's verdict. `None` unless there are several.
+pub(super) fn overview(content: &Content) -> Option<Markup> {
+    let results = content.results.filter(|_| content.summaries.len() > 1)?;
     let first = &results.datasets[0].verdict;
-    html! {
+    Some(html! {
         div.scroll { table.overview {
             thead { tr {
                 th { "data set" } th { "rows × features" } th { "best " (criterion(&first.by)) }
@@ -275,5 +287,5 @@ fn overview(results: &Results) -> Markup {
             } }
         } }
         p.aside { "Pick a data set, here or in the bar above, to see its verdict, curves, scores and maps." }
-    }
+    })
 }

@@ -2,33 +2,32 @@
 
 use crate::charts::PANEL_WIDTH;
 use crate::draw::Drawing;
+use dimloss::diagnosis::MapDiagnosis;
 use maud::{Markup, Render, html};
 
 /// The width of a chart that spans the page.
 const PAGE_WIDTH: f64 = 880.0;
 
-/// A drop-down menu. Each option's value is its index.
+/// What the page's menus and its address call a map.
+pub(super) fn map_title(map: &MapDiagnosis) -> String {
+    format!("{} in {}-D", map.name, map.dims)
+}
+
+/// A drop-down menu.
 pub(super) fn select(id: &str, label: &str, options: impl Iterator<Item: Render>) -> Markup {
     html! {
-        label {
-            span { (label) }
-            select id=(id) autocomplete="off" {
-                @for (at, text) in options.enumerate() { option value=(at) { (text) } }
-            }
+        span.menu {
+            label for=(id) { (label) }
+            select id=(id) autocomplete="off" { @for text in options { option { (text) } } }
         }
     }
 }
 
-/// An element that shows whichever of `views` is picked in the menu with this `id`.
-pub(super) fn view_slot<'a>(id: &str, views: impl Iterator<Item = &'a Markup>) -> Markup {
-    html! { div data-menu=(id) { div {} @for view in views { template { (view) } } } }
-}
-
-/// A drop-down menu of the views' names, with the picked view below it.
+/// A drop-down menu of the views' names, with the picked view below it. `id` names a part of the script's state.
 pub(super) fn view_picker(id: &str, label: &str, views: &[(String, Markup)]) -> Markup {
     html! {
-        div.controls hidden[views.len() < 2] { (select(id, label, views.iter().map(|view| &view.0))) }
-        (view_slot(id, views.iter().map(|view| &view.1)))
+        div.picker hidden[views.len() < 2] { (select(id, label, views.iter().map(|view| &view.0))) }
+        div data-menu=(id) { div {} @for view in views { template { (view.1) } } }
     }
 }
 

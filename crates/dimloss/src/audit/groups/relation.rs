@@ -108,7 +108,21 @@ impl Evidence {
         // A set with fewer rows than links must reach into the other, so its seam is always full.
         let is_full =
             seam.ratio >= (FULL_SEAM * thin).max(LEAST_FULL_SEAM) && fewer > self.neighbors.of(0).len();
-        if std::env::var_os("AUDIT_TRACE").is_some() { eprintln!("{} {} f={:.2} leak={:.2} id={dimension:.1} est={:.2} u={:.2} z={:.1} E={:.0} bent={:.2} bz={:.1} apart={is_apart} full={is_full}", sets[0].len(), sets[1].len(), seam.ratio, seam.leak, straight.depth(), straight.bound(), straight.significance(), straight.missing, bent.depth(), bent.significance()); }
+        if std::env::var_os("AUDIT_TRACE").is_some() {
+            eprintln!(
+                "{} {} f={:.2} leak={:.2} id={dimension:.1} est={:.2} u={:.2} z={:.1} E={:.0} bent={:.2} bz={:.1} apart={is_apart} full={is_full}",
+                sets[0].len(),
+                sets[1].len(),
+                seam.ratio,
+                seam.leak,
+                straight.depth(),
+                straight.bound(),
+                straight.significance(),
+                straight.missing,
+                bent.depth(),
+                bent.significance()
+            );
+        }
         if is_apart {
             Relation::Apart
         } else if seam.ratio < thin / 2.0 {

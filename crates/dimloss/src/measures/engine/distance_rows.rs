@@ -16,38 +16,30 @@ pub(super) fn block_rows(usual: usize, n: usize) -> usize {
     if n > MAX_POINTS_FOR_FULL_BLOCKS { usual / 4 } else { usual }
 }
 
-/// For each of `maps` and `rows`, what `visit` makes of the map's index, the row's index, and the row's
-/// distances in the data and in that map.
+/// For each of `rows`, what `visit` makes of its index and of its distances in the data and in the map.
 pub(crate) fn each_row<T: Send>(
     data: &Space,
-    maps: &[&Space],
+    map: &Space,
     rows: &[usize],
     run: &Run,
     stage: &str,
-    visit: impl Fn(usize, usize, &[f64], &[f64]) -> T + Sync,
-) -> Result<Vec<Vec<T>>> {
+    visit: impl Fn(usize, &[f64], &[f64]) -> T + Sync,
+) -> Result<Vec<T>> {
     let n = data.len();
     let Blocking { block, threads } =
         data.blocking(block_rows(data.block(), n), 2 * size_of::<f64>(), SCRATCH_BYTES_PER_POINT, run);
-    let (data, maps) =
-        (data.cached_distance_rows(run)?, maps.iter().map(|map| map.distance_rows(run)).collect::<Vec<_>>());
+    let (data, map) = (data.cached_distance_rows(run)?, map.distance_rows(run));
 
     let buffers = || [(); 2].map(|()| Aligned::zeros(block * padded(n)));
     run.begin(stage, rows.len());
     let blocks = run.cores.map_with(rows.chunks(block), threads, buffers, |[in_data, in_map], rows| {
         data.fill(rows, 0, in_data);
-        let mut by_map: Vec<Vec<T>> = Vec::new();
-        for (at, map) in maps.iter().enumerate() {
-            map.fill(rows, 0, in_map);
-            let distances = rows.iter().zip(in_data.chunks(padded(n)).zip(in_map.chunks(padded(n))));
-            by_map.push(distances.map(|(&row, (data, map))| visit(at, row, &data[..n], &map[..n])).collect());
-        }
+        map.fill(rows, 0, in_map);
+        let distances = rows.iter().zip(in_data.chunks(padded(n)).zip(in_map.chunks(padded(n))));
+        let visited: Vec<T> =
+            distances.map(|(&row, (data, map))| visit(row, &data[..n], &map[..n])).collect();
         run.advance(rows.len());
-        by_map
+        visited
     });
-    let mut by_map: Vec<Vec<T>> = maps.iter().map(|_| Vec::with_capacity(rows.len())).collect();
-    for block in blocks {
-        by_map.iter_mut().zip(block).for_each(|(all, more)| all.extend(more));
-    }
-    Ok(by_map)
+    Ok(blocks.into_iter().flatten().collect())
 }

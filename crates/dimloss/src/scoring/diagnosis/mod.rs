@@ -12,12 +12,11 @@ use crate::Error;
 use crate::error::Result;
 use crate::exec::memory::Demand;
 use crate::exec::random::Stream;
-use crate::measures::checkviz;
 use crate::measures::curves::r_nx_curve;
 use crate::measures::engine::needs::Needs;
 use crate::measures::engine::pass;
 use crate::measures::engine::rank_stats::{RankStats, RankedNeighbor};
-use crate::numeric::stats::{margin, mean, median, quantile};
+use crate::numeric::stats::{margin, mean};
 use crate::space::Space;
 use crate::space::size::{F64_BYTES, TableSize};
 use crate::{Dataset, Matrix, Run, Scoring};
@@ -83,8 +82,6 @@ pub struct MapDiagnosis {
     pub map_ranks: Vec<u32>,
     /// For each examined point, how many of its k neighbours the map keeps.
     pub kept: Vec<usize>,
-    /// For each examined point, CheckViz's false neighbours and tears, on scales that the maps share.
-    pub checkviz: Vec<[u8; 2]>,
     /// `r_nx` at growing neighbourhood sizes.
     pub r_nx: Vec<(usize, f64)>,
     /// The pairs by rank in the map (x) and in the data (y), as a multiple of what chance would give.
@@ -132,7 +129,6 @@ impl Scoring {
         let (k, mut rng) = (plan.k, run.rng(Stream::Diagnosis));
         let rows = sample(&plan.rows, most_examined(&plan, maps.len()), &mut rng);
         let by_map = rank_stats(data, &spaces, &rows, needs(k), run)?;
-        let shades = shades(&checkviz::both_indices(data, &spaces, &rows, &by_map, k, run)?, &by_map[0], k);
         let pairs = densities::ShepardPairs::choose(data, &mut rng, run);
 
         let mut placed = drawn(plan.n, most_drawn(maps.len()), &rows, &mut rng);
@@ -145,31 +141,29 @@ impl Scoring {
         let in_maps: Vec<Vec<u32>> = by_map.iter().map(|stats| points(&neighbor_lists(stats).1)).collect();
         let placed = Vec::from_iter(placed);
 
-        let maps =
-            run.cores.map(in_maps.into_iter().zip(shades).enumerate(), |(at, (neighbors, checkviz))| {
-                let ((name, map), stats) = (maps[at], &by_map[at]);
-                let ranks = |listed: Vec<&RankedNeighbor>| {
-                    listed.iter().map(|neighbor| neighbor.other_rank).collect::<Vec<_>>()
-                };
-                let (in_data, in_map) = neighbor_lists(stats);
-                let map_ranks = ranks(in_data);
-                let count = |ranks: &[u32]| ranks.iter().filter(|&&rank| rank as usize <= k).count();
-                let kept: Vec<usize> = map_ranks.chunks(k).map(count).collect();
-                MapDiagnosis {
-                    name: name.into(),
-                    dims: map.columns(),
-                    axes: axes(map, &placed),
-                    neighbors,
-                    data_ranks: ranks(in_map),
-                    map_ranks,
-                    classes: classes(data, &rows, &kept, k),
-                    kept,
-                    checkviz,
-                    r_nx: r_nx_curve(stats),
-                    coranking: densities::coranking(&stats.totals.coranking, rows.len()),
-                    shepard: pairs.shepard(spaces[at]),
-                }
-            });
+        let maps = run.cores.map(in_maps.into_iter().enumerate(), |(at, neighbors)| {
+            let ((name, map), stats) = (maps[at], &by_map[at]);
+            let ranks = |listed: Vec<&RankedNeighbor>| {
+                listed.iter().map(|neighbor| neighbor.other_rank).collect::<Vec<_>>()
+            };
+            let (in_data, in_map) = neighbor_lists(stats);
+            let map_ranks = ranks(in_data);
+            let count = |ranks: &[u32]| ranks.iter().filter(|&&rank| rank as usize <= k).count();
+            let kept: Vec<usize> = map_ranks.chunks(k).map(count).collect();
+            MapDiagnosis {
+                name: name.into(),
+                dims: map.columns(),
+                axes: axes(map, &placed),
+                neighbors,
+                data_ranks: ranks(in_map),
+                map_ranks,
+                classes: classes(data, &rows, &kept, k),
+                kept,
+                r_nx: r_nx_curve(stats),
+                coranking: densities::coranking(&stats.totals.coranking, rows.len()),
+                shepard: pairs.shepard(spaces[at]),
+            }
+        });
         Ok(Diagnosis { k, placed, drawn, examined: rows.len(), neighbors, maps })
     }
 }
@@ -184,7 +178,7 @@ impl Diagnosis {
         let fits = |map: &MapDiagnosis| {
             known(&map.neighbors, listed)
                 && [map.data_ranks.len(), map.map_ranks.len()] == [listed; 2]
-                && [map.kept.len(), map.checkviz.len()] == [examined; 2]
+                && map.kept.len() == examined
                 && map.kept.iter().all(|&kept| kept <= self.k)
                 && map.axes.len() <= 3
                 && map.axes.iter().all(|axis| axis.len() == points)
@@ -199,7 +193,7 @@ impl Diagnosis {
 }
 
 fn needs(k: usize) -> Needs {
-    Needs { depth: k, sums: true, curves: true, coranking: true, ..Needs::NOTHING }
+    Needs { depth: k, curves: true, coranking: true, ..Needs::NOTHING }
 }
 
 /// The demand of examining maps of these `dims`. It covers the page that is then made of the diagnosis.
@@ -257,21 +251,6 @@ fn axes(map: &Matrix, rows: &[usize]) -> Vec<Vec<u16>> {
         rows.iter().map(|&row| (share(row) * f64::from(u16::MAX)).round() as u16).collect()
     };
     ranges.iter().enumerate().map(axis).collect()
-}
-
-/// CheckViz's colours: the square root of each index, over a level that a tenth of the rows pass in the
-/// median map. The maximum would not do, since one collapsed map would make all others look flawless.
-fn shades(indices: &[Vec<[f64; 2]>], stats: &RankStats, k: usize) -> Vec<Vec<[u8; 2]>> {
-    let radius = mean(&stats.rows.iter().map(|row| row.in_data[k - 1].distance).collect::<Vec<_>>());
-    // Maps that are all nearly perfect must not have their rounding magnified.
-    let least = (k as f64 * (radius.unwrap_or(0.0) / 4.0).powi(2)).max(f64::MIN_POSITIVE);
-    let full = [0, 1].map(|side| {
-        let high =
-            |rows: &Vec<[f64; 2]>| quantile(&mut rows.iter().map(|row| row[side]).collect::<Vec<_>>(), 0.9);
-        median(&mut indices.iter().filter_map(high).collect::<Vec<_>>()).unwrap_or(0.0).max(least)
-    });
-    let shade = |row: &[f64; 2]| [0, 1].map(|side| (255.0 * (row[side] / full[side]).sqrt()).round() as u8);
-    indices.iter().map(|rows| rows.iter().map(shade).collect()).collect()
 }
 
 fn classes(data: &Space, rows: &[usize], kept: &[usize], k: usize) -> Vec<ClassQuality> {
