@@ -1,6 +1,7 @@
 """Tables whose groups are known, for measuring how often the audit is right."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from harness import Array
@@ -13,7 +14,7 @@ Separated = Callable[[Generator, int], tuple[Array, Groups]]
 TURN = 2 * np.pi
 
 
-def noisy(rng: Generator, columns: list[Array], noise: float, width: int = 0) -> Array:
+def noisy(rng: Generator, columns: list[NDArray[Any]], noise: float, width: int = 0) -> Array:
     """The columns, padded to `width`, with Gaussian noise in all of them."""
     x = np.column_stack(columns)
     x = np.pad(x, ((0, 0), (0, max(0, width - x.shape[1]))))
@@ -173,7 +174,7 @@ UNSEEN_CONTINUOUS: dict[str, Continuous] = {
     "cube-5": lambda rng, n: rng.random((n, 5)),
     "heavy-tails": lambda rng, n: rng.standard_t(3, size=(n, 8)),
     "mixed-units": lambda rng, n: rng.normal(size=(n, 100)) * rng.lognormal(size=100),
-    "counts": lambda rng, n: 1.0 * rng.poisson(2, size=(n, 12)),
+    "counts": lambda rng, n: rng.poisson(2, size=(n, 12)).astype(np.float64),
 }
 UNSEEN_SEPARATED: dict[str, Separated] = {
     "moons": moons,

@@ -16,7 +16,7 @@ def community(rows: int, columns: int) -> Array:
     rng = np.random.default_rng(0)
     sites, optima = rng.random((rows, 4)), rng.random((columns, 4))
     squares = (sites**2).sum(axis=1)[:, None] + (optima**2).sum(axis=1) - 2 * sites @ optima.T
-    return rng.poisson(rng.lognormal(2, 0.7, columns) * np.exp(-4 * squares)).astype(np.float64)
+    return np.asarray(rng.poisson(rng.lognormal(2, 0.7, columns) * np.exp(-4 * squares)), dtype=float)
 
 
 def dissimilarities(rows: int = 5000, columns: int = 500) -> Iterator[Row]:

@@ -48,7 +48,7 @@ def roll(rng: Generator) -> Array:
 
 def sphere(rng: Generator) -> Array:
     values = rng.normal(size=(rng.integers(300, 600), rng.integers(4, 7)))
-    return values / np.linalg.norm(values, axis=1, keepdims=True)
+    return np.asarray(values / np.linalg.norm(values, axis=1, keepdims=True))
 
 
 def hidden_rings(rng: Generator) -> Array:

@@ -5,8 +5,10 @@ Run it with the packages of bench/requirements.txt.
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "bench"))
@@ -22,7 +24,7 @@ def main() -> None:
     one_group = np.zeros(ROWS, dtype=np.int64)
     tables = {name: (shapes.DEVELOPMENT_CONTINUOUS[name](rng, ROWS), one_group) for name in ("helix", "square")}
     tables |= {"rings": shapes.rings(rng, ROWS), "blobs": shapes.blobs(rng, ROWS, 7, count=4, width=10)}
-    arrays = {}
+    arrays: dict[str, NDArray[Any]] = {}
     for name, (x, truth) in tables.items():
         arrays |= {f"{name}/data": x, f"{name}/groups": truth}
         arrays |= {f"{name}/{peer}": fit(x, SEED) for peer, fit in PEERS.items()}

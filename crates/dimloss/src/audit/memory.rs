@@ -16,7 +16,7 @@ const BYTES_PER_AUDITED_ROW: f64 = 400.0;
 const FIXED_BYTES: f64 = 3e6;
 
 /// The bytes of the results that are kept for one map.
-fn results(rows: usize) -> f64 {
+pub(crate) fn results(rows: usize) -> f64 {
     (rows * size_of::<RowAudit>()) as f64
 }
 
