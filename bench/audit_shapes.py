@@ -18,7 +18,7 @@ def noisy(rng: Generator, columns: list[NDArray[Any]], noise: float, width: int 
     """The columns, padded to `width`, with Gaussian noise in all of them."""
     x = np.column_stack(columns)
     x = np.pad(x, ((0, 0), (0, max(0, width - x.shape[1]))))
-    return x + noise * rng.normal(size=x.shape)
+    return np.asarray(x + noise * rng.normal(size=x.shape))
 
 
 def helix(rng: Generator, n: int) -> Array:

@@ -51,7 +51,11 @@ def test_every_command_runs_in_order_and_writes_what_it_names(dimloss, frame, nu
     genes.to_csv("expression.tsv", sep="\t")
     frame[["sample", "kind"]].to_csv("samples.csv", index=False)
     cells = pd.DataFrame({"cell_type": pd.Categorical(frame["kind"])}, index=frame["sample"].to_numpy())
-    anndata.AnnData(numbers, obs=cells, obsm={"X_umap": np.array(numbers[:, :2])}).write_h5ad("cells.h5ad")
+    counts = np.random.default_rng(0).poisson(2, size=(40, 120)).astype(float)
+    maps = {"X_pca": np.array(numbers), "X_umap": np.array(numbers[:, :2])}
+    anndata.AnnData(counts, obs=cells, obsm=maps).write_h5ad("cells.h5ad")
+    frame.assign(answer=["yes", "no"] * 20).to_csv("survey.csv", index=False)
+    pd.DataFrame(counts[:, :12]).add_prefix("species_").to_csv("sites.csv", index=False)
 
     commands = re.findall(r"^    dimloss (.*)", README, re.MULTILINE)
     assert len(commands) > 10
