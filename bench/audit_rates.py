@@ -20,7 +20,7 @@ FOLDER = WORK / "audit"
 KINDS = ["false_gap", "hidden_gap", "touching", "too_few_rows", "size", "distance", "outlier"]
 # No threshold was chosen on these sizes or seeds.
 SIZES = [500, 700, 1500, 2500]
-SEEDS = range(100, 103)
+SEEDS = range(200, 204)
 
 
 @dataclass

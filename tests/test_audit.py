@@ -21,10 +21,14 @@ def of_kind(audit, kind):
     return [finding for finding in audit["findings"] if finding["kind"] == kind]
 
 
-def count_groups(dimloss, x):
+def audited(dimloss, x, options=""):
     np.save("data.npy", x)
-    np.save("map.npy", x[:, :2])
-    return dimloss.json(f"audit data.npy map.npy {QUICK}")["maps"][0]["groups"]
+    np.save("map.npy", x[:, [0, -1]])
+    return dimloss.json(f"audit data.npy map.npy {QUICK} {options}")["maps"][0]
+
+
+def count_groups(dimloss, x, options=""):
+    return audited(dimloss, x, options)["groups"]
 
 
 def test_continuous_shapes_are_one_group(dimloss):
@@ -39,6 +43,24 @@ def test_separated_groups_are_counted(dimloss):
     tables = {name: make(np.random.default_rng(60), 650) for name, make in every.items()}
     errors = {name: count_groups(dimloss, x) - len(set(truth)) for name, (x, truth) in tables.items()}
     assert np.mean([error == 0 for error in errors.values()]) >= 0.9, errors
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "braycurtis", "jaccard", "gower"])
+def test_a_gradient_of_species_is_one_group_under_every_metric(dimloss, metric):
+    for seed in range(3):
+        counts = shapes.species(np.random.default_rng(seed), 600, niche=0.08, abundance=20)
+        assert count_groups(dimloss, counts, f"--metric {metric}") == 1, seed
+
+
+def test_a_curve_is_one_group_under_distances_that_are_not_euclidean(dimloss):
+    x = shapes.spring(np.random.default_rng(60), 700)
+    assert count_groups(dimloss, np.abs(x[:, None] - x).sum(2), "--metric precomputed") == 1
+
+
+def test_several_groups_four_deviations_apart_are_said_to_touch(dimloss):
+    for seed in range(60, 63):
+        audit = audited(dimloss, shapes.blobs(np.random.default_rng(seed), 1000, apart=4)[0])
+        assert (audit["groups"], len(of_kind(audit, "touching"))) == (1, 1), seed
 
 
 @pytest.mark.parametrize("shape", ["helix", "square", "rings", "blobs"])
@@ -58,7 +80,8 @@ def test_real_maps_are_judged_by_the_true_groups_and_a_cut_is_found(dimloss, sha
     for audit, islands in audits():
         assert audit["groups"] == len(set(truth))
         for gap in of_kind(audit, "false_gap"):
-            assert len({np.median(truth[islands == island]) for island in gap["islands"]}) == 1, gap
+            # A finding may be about a part of an island.
+            assert set.intersection(*(set(truth[islands == island]) for island in gap["islands"])), gap
         torn, moved = cut(np.load(f"{audit['name']}.npy").astype(float), islands == 1, seed=0)
         np.save(f"{audit['name']}.npy", torn)
         halves.append([moved, (islands == 1) & ~moved])

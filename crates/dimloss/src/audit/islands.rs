@@ -1,7 +1,8 @@
 //! The islands that a reader sees in a map.
 //!
 //! Rows are linked in order of mutual reachability, as in HDBSCAN (Campello, Moulavi & Sander 2013). Two clumps
-//! stay islands only if the link between them is a visible gap, so an even cloud is one island.
+//! stay islands only if the link between them is a visible gap, and their outskirts do not meet along a broad front.
+//! So an even cloud is one island, and so is a cloud with two knots in it.
 
 use super::groups::LEAST_ROWS;
 use super::groups::relation::{LOCAL, inverse_dimension, links_per_row};
@@ -12,6 +13,7 @@ use crate::numeric::stats::{median, quantile};
 use crate::space::Space;
 use crate::space::neighbors::Neighbors;
 use crate::{Matrix, Run};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Each row is linked to this many of its nearest.
@@ -22,6 +24,9 @@ const MOST_ISLANDS: usize = 200;
 const THINNING: f64 = 2.7;
 /// In more dimensions than this, a gap must still be as wide as in this many.
 const MOST_DIMENSIONS: f64 = 3.0;
+/// A cut through an even cloud of m rows in a plane parts about 2.5 √m pairs of mutual neighbours. A border that
+/// parts a third as many shows no gap.
+const KNIT_BORDER: f64 = 2.5 / 3.0;
 /// A gap narrower than this share of the map's diagonal cannot be seen.
 const VISIBLE_SHARE: f64 = 0.01;
 /// Rows stacked on at least this many places are on a grid, and a gap must be wider than its step.
@@ -127,8 +132,31 @@ impl Picture {
                 };
             }
         }
+        let of: Vec<usize> = (0..n).map(|row| root(&mut islands, row)).collect();
+        let border_exponent = 1.0 - 1.0 / self.space.values().columns().max(2) as f64;
+        for ([a, b], pairs) in self.borders(&of) {
+            if pairs as f64 > KNIT_BORDER * (clumps[a].rows.min(clumps[b].rows) as f64).powf(border_exponent)
+            {
+                let [a, b] = [a, b].map(|island| root(&mut islands, island));
+                islands[b] = a;
+            }
+        }
         let islands = Partition::by_key((0..n).map(|row| Some(root(&mut islands, row))));
         Ok(islands.largest_first(|_, rows| rows.len()))
+    }
+
+    /// How many pairs of mutual neighbours each two parts have between them. `part_of` has each row's part.
+    fn borders(&self, part_of: &[usize]) -> BTreeMap<[usize; 2], usize> {
+        let nearest = |row: usize| self.neighbors.of(row).iter().take(LOCAL).map(|near| near.index);
+        let mut borders = BTreeMap::new();
+        for (row, &own) in part_of.iter().enumerate() {
+            for other in nearest(row).filter(|&other| own < part_of[other]) {
+                if nearest(other).any(|back| back == row) {
+                    *borders.entry([own, part_of[other]]).or_default() += 1;
+                }
+            }
+        }
+        borders
     }
 
     /// For each row of the `whole` map, the audited row that is drawn nearest. `audited` are their places in it.

@@ -75,8 +75,8 @@ pub(super) fn judge(data: &Dataset, audits: &mut [MapAudit], run: &Run) {
 }
 
 /// The finding that the data has no structure, if it has no `signal`, the `audit` of a map finds one group, its
-/// rows do not huddle, and the map's method does no better than on noise. Without a `contest` of that method,
-/// another stands in, on the data and on its twin alike.
+/// rows do not huddle, and neither the [`STAND_IN`] nor the map's own method, if there is a `contest` of it, does
+/// better than on noise.
 pub(crate) fn no_structure(
     data: &Dataset,
     signal: Option<&Signal>,
@@ -100,6 +100,8 @@ pub(crate) fn no_structure(
         return Ok(None);
     }
     let outcome = match contest {
+        // A poor method does as badly on a curved sheet as on noise.
+        Some(contest) if contest.method != STAND_IN && stand_in(spaces, run)?.is_none() => None,
         Some(contest) => contest.draw(),
         None => stand_in(spaces, run)?.map(|outcome| {
             let part = if size.rows < data.rows() {

@@ -124,7 +124,7 @@ impl Auditing {
         run.begin("groups", 1);
         let groups = groups::find(&evidence, |rows| sample.count(rows), run);
         run.advance(1);
-        let noise = Structureless::like(&evidence.coordinates, k.min(n - 1), run)?;
+        let noise = Structureless::like(&evidence.coordinates.values, k.min(n - 1), run)?;
         let survey = Survey { data, sample, evidence, groups, noise };
         let of_map = |&(name, map): &(&str, &Matrix)| {
             self.of_map(&survey, name, map, k, run).map_err(|fault: Fault| fault.about(name))

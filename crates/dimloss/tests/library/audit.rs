@@ -164,6 +164,17 @@ fn blobs_that_touch_are_called_neither_apart_nor_one() {
 }
 
 #[test]
+fn two_knots_in_one_cloud_are_one_island() {
+    for seed in 0..5 {
+        let map = changed(&normal(600, 2, seed), |row, column, value| match row % 10 {
+            knot @ 0..2 => 0.15 * value + if column == 0 { [-0.7, 0.7][knot] } else { 0.0 },
+            _ => value,
+        });
+        assert_eq!(audit(&normal(600, 3, seed), &map).islands.len(), 1, "seed {seed}");
+    }
+}
+
+#[test]
 fn small_and_degenerate_tables_are_too_few_to_tell() {
     for rows in [3, 4, 12, 40, 70] {
         let values = normal(rows, 3, 1);

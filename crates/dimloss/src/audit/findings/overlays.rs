@@ -66,7 +66,7 @@ pub(super) fn of_groups(scene: &Scene, pieces: &[Piece], told: &mut Told) {
         let pairs = overlaid.iter().filter(|&&(a, b)| holds(a) && holds(b)).count();
         let drawn = match pairs {
             0 if !scene.can_be_seen() => continue,
-            0 => "draws no clear gap between them",
+            0 => "draws no wide gap between them",
             _ if 2 * pairs == held.len() * (held.len() - 1) => "overlays them",
             _ => "overlays some of them",
         };

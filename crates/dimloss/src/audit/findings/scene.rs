@@ -14,6 +14,8 @@ const NOTABLE_SHARE: f64 = 0.1;
 const WHOLE_SHARE: f64 = 0.8;
 /// Rows are "mostly" of a class that has less than this share of them.
 const PURE_SHARE: f64 = 0.85;
+/// A class with less than this share of some rows would be a misleading name for them.
+const NAMING_SHARE: f64 = 1.0 / 3.0;
 
 /// All that findings are made from. Rows are the audited ones, unless a field says otherwise.
 pub(in crate::audit) struct Scene<'a> {
@@ -112,11 +114,11 @@ impl Scene<'_> {
         pieces
     }
 
-    /// The commonest class among those `rows` of the data that have one.
+    /// The commonest class among those `rows` of the data that have one, unless they are too mixed to name.
     pub fn main_class(&self, rows: impl Iterator<Item = usize>) -> Option<MainClass<'_>> {
         let labels = self.labels?;
         let main = Plurality::of(rows.filter_map(|row| labels.of[row]))?;
-        Some(MainClass { name: &labels.names[main.key], share: main.share })
+        (main.share >= NAMING_SHARE).then(|| MainClass { name: &labels.names[main.key], share: main.share })
     }
 
     pub(super) fn class_of(&self, piece: &Piece) -> Option<MainClass<'_>> {

@@ -19,6 +19,8 @@ struct Link {
     seam: f64,
     /// `None` until the pair's turn comes, and again after either set has grown.
     relation: Option<Relation>,
+    /// Whether parts of the two sets were found to touch, and that still holds for the whole.
+    has_valley: bool,
 }
 
 /// Merges `parts` for as long as some pair's relation is at most `loosest`.
@@ -31,14 +33,17 @@ pub(in crate::audit) fn merge(
     let mut rows = parts.parts.clone();
     let mut sets: Vec<Vec<usize>> = (0..parts.len()).map(|part| vec![part]).collect();
     let measure = |(a, b): (usize, usize)| {
-        ((a, b), Link { seam: evidence.seam([&rows[a], &rows[b]]).ratio, relation: None })
+        ((a, b), Link { seam: evidence.seam([&rows[a], &rows[b]]).ratio, relation: None, has_valley: false })
     };
     let mut links = BTreeMap::from_iter(run.cores.map(adjacent(evidence, parts), measure));
     while let Some(((a, b), link)) = next(&links, loosest) {
         run.advance(0);
         if link.relation.is_none() {
             let seam = evidence.seam([&rows[a], &rows[b]]);
-            links.insert((a, b), Link { seam: seam.ratio, relation: Some(evidence.relation(&seam, run)) });
+            let least = if link.has_valley { Relation::Touching } else { Relation::Joined };
+            let relation = evidence.relation(&seam, run).max(least);
+            let has_valley = relation == Relation::Touching && evidence.has_many_dimensions;
+            links.insert((a, b), Link { seam: seam.ratio, relation: Some(relation), has_valley });
             continue;
         }
         for lists in [&mut rows, &mut sets] {
@@ -88,8 +93,9 @@ fn relinked(
         if a != kept && b != kept {
             after.insert((a, b), link);
         } else if a != b {
-            let stale = after.entry((a.min(b), a.max(b))).or_insert(Link { seam: 0.0, relation: None });
+            let stale = after.entry((a.min(b), a.max(b))).or_insert(Link { relation: None, ..link });
             stale.seam = stale.seam.max(link.seam);
+            stale.has_valley |= link.has_valley;
         }
     }
     after

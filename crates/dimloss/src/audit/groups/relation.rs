@@ -4,9 +4,10 @@
 use super::LEAST_ROWS;
 use super::seam::{Flux, Seam};
 use super::valley::Valley;
+use crate::Run;
+use crate::audit::coordinates::Coordinates;
 use crate::numeric::stats::median;
 use crate::space::neighbors::Neighbors;
-use crate::{Matrix, Run};
 use std::sync::Arc;
 
 /// A seam this thin is a gap whatever its shape. Chance gaps along a curve seldom reach it.
@@ -18,15 +19,25 @@ const THICKEST_THIN_SEAM: f64 = 0.6;
 /// A seam this many times the thin one shows that nothing parts the sets.
 const FULL_SEAM: f64 = 3.0;
 const LEAST_FULL_SEAM: f64 = 0.5;
+/// Rows whose local dimension is under this lie along a curve.
+const CURVE: f64 = 1.5;
+/// From this local dimension on, a valley between two sets is lost on the straight axis once one of them is
+/// merged with a third, and no other evidence would show it.
+const MANY_DIMENSIONS: f64 = 10.0;
 
 /// A valley is deep if it has under a fifth of the lower peak's density, and chance could not double that.
 const DEEP_VALLEY: f64 = 0.2;
 /// A window with this share of the peak's density is no valley.
 const LEVEL_GROUND: f64 = 0.7;
+/// Noise lengthens every link, which deepens a valley that is measured along the graph. So such a valley bears
+/// out a gap only below the first of these depths, and is level ground from the second.
+const BENT_GAP: f64 = 0.3;
+const BENT_LEVEL_GROUND: f64 = 0.5;
 /// A shallow valley must be this many standard errors deep.
 const SIGNIFICANT: f64 = 2.5;
 /// An empty stretch that would have held this many rows is a gap, unless more than [`MOST_LEAK`] of the nearest
-/// neighbours reach across it, as they do between the values of a column of small integers.
+/// neighbours reach across it, as they do between the values of a column of small integers. If any do, the valley
+/// along the graph must bear it out.
 const MISSING_ROWS: f64 = 60.0;
 const MOST_LEAK: f64 = 0.05;
 
@@ -48,7 +59,9 @@ pub(in crate::audit) enum Relation {
 /// All that relations are decided from.
 pub(in crate::audit) struct Evidence {
     pub neighbors: Arc<Neighbors>,
-    pub coordinates: Matrix,
+    pub coordinates: Coordinates,
+    /// Whether the rows' local dimension is at least [`MANY_DIMENSIONS`].
+    pub has_many_dimensions: bool,
     /// What each row counts for: its copies, over those of a typical row.
     masses: Vec<f64>,
     flux: Flux,
@@ -71,15 +84,37 @@ pub(in crate::audit) fn inverse_dimension(neighbors: &Neighbors, row: usize) -> 
 }
 
 impl Evidence {
-    pub fn new(neighbors: Arc<Neighbors>, coordinates: Matrix, copies: &[usize]) -> Self {
+    pub fn new(neighbors: Arc<Neighbors>, coordinates: Coordinates, copies: &[usize]) -> Self {
         let copies: Vec<f64> = copies.iter().map(|&count| count as f64).collect();
         let typical = median(&mut copies.clone()).unwrap_or(1.0);
         let masses: Vec<f64> = copies.iter().map(|count| count / typical).collect();
-        Self { flux: Flux::new(&neighbors, &masses), neighbors, coordinates, masses }
+        let inverses: f64 = (0..neighbors.len()).map(|row| inverse_dimension(&neighbors, row)).sum();
+        let has_many_dimensions = neighbors.len() as f64 >= MANY_DIMENSIONS * inverses;
+        Self { flux: Flux::new(&neighbors, &masses), neighbors, coordinates, has_many_dimensions, masses }
     }
 
     pub(super) fn seam(&self, sets: [&[usize]; 2]) -> Seam {
         self.flux.seam(&self.neighbors, sets)
+    }
+
+    /// The seam of the shortest links, over that of a cut through an even curve. Longer links leap between the
+    /// turns of a coil, which makes its middle seem thicker than any cut through it.
+    fn seam_along_curve(&self, sets: [&[usize]; 2]) -> f64 {
+        const LINKS_ACROSS_CUT: usize = LOCAL / 2 * (LOCAL / 2 + 1);
+        let nearest = |row: usize| self.neighbors.of(row).iter().take(LOCAL);
+        let density =
+            |row: usize| self.masses[row] / nearest(row).next_back().map_or(0.0, |far| far.distance);
+        let mut side_of = vec![None; self.neighbors.len()];
+        for (side, rows) in [false, true].into_iter().zip(sets) {
+            rows.iter().for_each(|&row| side_of[row] = Some(side));
+        }
+        let across = |row: usize| {
+            let other = side_of[row].map(|side| !side);
+            nearest(row).filter(|near| side_of[near.index] == other).map(|_| density(row)).sum::<f64>()
+        };
+        let [first, second] =
+            sets.map(|rows| median(&mut Vec::from_iter(rows.iter().map(|&row| density(row)))).unwrap_or(0.0));
+        sets.concat().into_iter().map(across).sum::<f64>() / (LINKS_ACROSS_CUT as f64 * first.min(second))
     }
 
     /// A seam alone would miss a gap in many dimensions. A valley alone would part the arcs of a curve, which
@@ -99,35 +134,23 @@ impl Evidence {
         let thin = (THIN_SEAM_PER_DIMENSION * dimension).min(THICKEST_THIN_SEAM);
         let straight = Valley::on_axis(&self.coordinates, &self.masses, sets, run);
         let bent = Valley::among(seam.places.clone(), &self.masses, sets);
-        let is_below = |depth: f64| {
-            straight.depth() <= depth && straight.bound() <= 2.0 * depth && bent.depth() < LEVEL_GROUND
-        };
+        let is_borne_out = bent.depth() < BENT_GAP;
+        let is_below =
+            |depth: f64| straight.depth() <= depth && straight.bound() <= 2.0 * depth && is_borne_out;
         let is_apart = is_below(DEEP_VALLEY) && seam.ratio < thin
             || is_below(DEEP_VALLEY / 2.0) && seam.ratio < 2.0 * thin
-            || straight.missing >= MISSING_ROWS && seam.leak <= MOST_LEAK;
+            || straight.missing >= MISSING_ROWS
+                && (seam.leak == 0.0 || seam.leak <= MOST_LEAK && is_borne_out);
         // A set with fewer rows than links must reach into the other, so its seam is always full.
         let is_full =
             seam.ratio >= (FULL_SEAM * thin).max(LEAST_FULL_SEAM) && fewer > self.neighbors.of(0).len();
-        if std::env::var_os("AUDIT_TRACE").is_some() {
-            eprintln!(
-                "{} {} f={:.2} leak={:.2} id={dimension:.1} est={:.2} u={:.2} z={:.1} E={:.0} bent={:.2} bz={:.1} apart={is_apart} full={is_full}",
-                sets[0].len(),
-                sets[1].len(),
-                seam.ratio,
-                seam.leak,
-                straight.depth(),
-                straight.bound(),
-                straight.significance(),
-                straight.missing,
-                bent.depth(),
-                bent.significance()
-            );
-        }
-        if is_apart {
+        if dimension < CURVE && self.seam_along_curve(sets) >= LEAST_FULL_SEAM {
+            Relation::Joined
+        } else if is_apart {
             Relation::Apart
         } else if seam.ratio < thin / 2.0 {
             Relation::Touching
-        } else if is_full || straight.depth().max(bent.depth()) >= LEVEL_GROUND {
+        } else if is_full || straight.depth() >= LEVEL_GROUND || bent.depth() >= BENT_LEVEL_GROUND {
             Relation::Joined
         } else if straight.significance().min(bent.significance()) >= SIGNIFICANT {
             Relation::Touching

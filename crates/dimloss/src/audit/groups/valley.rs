@@ -1,5 +1,6 @@
 //! How thin the data is between two sets of rows, from the rows' places along a line that runs through both.
 
+use crate::audit::coordinates::Coordinates;
 use crate::audit::partition::thinned;
 use crate::numeric::linalg::{self, dot, view};
 use crate::numeric::stats::{median, quantile};
@@ -29,7 +30,7 @@ impl Valley {
     const NONE: Self = Self { floor: 1.0, peak: 1.0, missing: 0.0 };
 
     /// The valley along the straight axis that best tells the `sets` apart.
-    pub fn on_axis(coordinates: &Matrix, masses: &[f64], sets: [&[usize]; 2], run: &Run) -> Self {
+    pub fn on_axis(coordinates: &Coordinates, masses: &[f64], sets: [&[usize]; 2], run: &Run) -> Self {
         project(coordinates, sets, run).map_or(Self::NONE, |places| Self::among(places, masses, sets))
     }
 
@@ -86,7 +87,10 @@ impl Valley {
 }
 
 /// Each row's place on a discriminant axis that was fitted without it, since an axis flatters its own rows.
-fn project(coordinates: &Matrix, sets: [&[usize]; 2], run: &Run) -> Option<[Vec<f64>; 2]> {
+fn project(coordinates: &Coordinates, sets: [&[usize]; 2], run: &Run) -> Option<[Vec<f64>; 2]> {
+    // Fisher's axis would add ripples up to a step, and so cut any curve. The line between the means cannot.
+    let least_shrinkage = if coordinates.are_linear { LEAST_SHRINKAGE } else { 1.0 };
+    let coordinates = &coordinates.values;
     let mut places = sets.map(|rows| vec![0.0; rows.len()]);
     for fold in 0..FOLDS {
         let training = sets.map(|rows| {
@@ -95,7 +99,7 @@ fn project(coordinates: &Matrix, sets: [&[usize]; 2], run: &Run) -> Option<[Vec<
             coordinates.select_rows(&thinned(&kept, FITTED_ROWS))
         });
         let means = training.each_ref().map(Matrix::means);
-        let axis = discriminant(&training, &means, run)?;
+        let axis = discriminant(&training, &means, least_shrinkage, run)?;
         let [from, to] = means.each_ref().map(|mean| dot(mean, &axis));
         if to <= from {
             return None;
@@ -110,7 +114,12 @@ fn project(coordinates: &Matrix, sets: [&[usize]; 2], run: &Run) -> Option<[Vec<
 }
 
 /// Fisher's axis, with the pooled covariance shrunk by the rule of Chen et al. (2010).
-fn discriminant(sets: &[Matrix; 2], means: &[Vec<f64>; 2], run: &Run) -> Option<Vec<f64>> {
+fn discriminant(
+    sets: &[Matrix; 2],
+    means: &[Vec<f64>; 2],
+    least_shrinkage: f64,
+    run: &Run,
+) -> Option<Vec<f64>> {
     let (width, count) = (sets[0].columns(), (sets[0].rows() + sets[1].rows()) as f64);
     let mut scatter = Mat::zeros(width, width);
     for set in sets {
@@ -123,7 +132,7 @@ fn discriminant(sets: &[Matrix; 2], means: &[Vec<f64>; 2], run: &Run) -> Option<
     let scatter = linalg::mirrored(scatter) / trace;
     let (squares, even) = (scatter.squared_norm_l2(), 1.0 / width as f64);
     let shrinkage =
-        ((squares + 1.0) / ((count + 1.0) * (squares - even).max(0.0))).clamp(LEAST_SHRINKAGE, 1.0);
+        ((squares + 1.0) / ((count + 1.0) * (squares - even).max(0.0))).clamp(least_shrinkage, 1.0);
     let mut shrunk = Mat::from_fn(width, width, |i, j| {
         (1.0 - shrinkage) * scatter[(i, j)] + if i == j { shrinkage * even } else { 0.0 }
     });
@@ -144,7 +153,12 @@ mod tests {
         let noise = normal(2000, 2, 3);
         let points = Matrix::from_fn(2000, 2, |row, at| noise[(row, at)] + (row / 1000 * at) as f64 * apart);
         let rows: Vec<usize> = (0..2000).collect();
-        Valley::on_axis(&points, &[1.0; 2000], [&rows[..1000], &rows[1000..]], &Run::new())
+        Valley::on_axis(
+            &Coordinates { values: points, are_linear: true },
+            &[1.0; 2000],
+            [&rows[..1000], &rows[1000..]],
+            &Run::new(),
+        )
     }
 
     #[test]
