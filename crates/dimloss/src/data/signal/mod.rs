@@ -119,7 +119,7 @@ fn of_counts(data: &Dataset, run: &Run) -> Result<Option<Signal>> {
     let limit =
         if dimension == most { "; every component that was tried helps, so there may be more" } else { "" };
     let note = format!(
-        "the dimensions above noise are those with which half the counts{of_sample} best predict the other half{limit}"
+        "signal was told from noise by what two random halves of the counts{of_sample} have in common{limit}"
     );
     Ok(Some(Signal { dimension, notes: vec![note], ..Signal::new(spectrum, floor, 0) }))
 }

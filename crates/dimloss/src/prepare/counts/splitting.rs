@@ -1,7 +1,7 @@
 //! How many components of counts stand above noise, by count splitting (Batson et al. 2019; Neufeld et al. 2024).
 //!
 //! Dealing each count to two halves at random gives two tables with the same signal and independent Poisson
-//! noise. A component of one half is signal if it brings that half closer to the other.
+//! noise. What a component of one half shares with the other is signal, and the rest of it is noise.
 
 use super::blocks::Blocks;
 use super::components::{GeneComponents, Standardisation};
@@ -16,7 +16,8 @@ use rand_distr::Binomial;
 /// No more components than this are tried.
 pub(crate) const MAX_COMPONENTS: usize = 100;
 
-/// The number of components, up to `most`, that best predicts the other half, or `None` if the counts are not whole numbers.
+/// The number of components, up to `most`, that keeps the most signal less noise, or `None` if the counts are not
+/// whole numbers.
 pub(crate) fn signal_dimension(sample: &CountSample, most: usize, run: &Run) -> Result<Option<usize>> {
     let CountSample { counts, genes, totals, target } = sample;
     if counts.values.iter().any(|count| count.fract() != 0.0) {
@@ -55,10 +56,12 @@ pub(crate) fn signal_dimension(sample: &CountSample, most: usize, run: &Run) -> 
     components.standardisation = Standardisation::fit(&second, genes, &second_factors)?;
     let other = scores(&components, &second, &second_factors)?;
 
-    // A component a, with b the other half along it, lowers the squared error by 2⟨a, b⟩ − ⟨a, a⟩.
+    // A component a, with b the other half along it, has the signal ⟨a, b⟩ and the noise ⟨a, a − b⟩. All the counts
+    // have half as much noise for that signal, and it is they that will be analysed.
     let (mut gain, mut best) = (0.0, (0.0, 0));
     for axis in 0..components.dims() {
-        gain += fitted.column(axis).zip(other.column(axis)).map(|(a, b)| a * (2.0 * b - a)).sum::<f64>();
+        let cells = fitted.column(axis).zip(other.column(axis));
+        gain += cells.map(|(a, b)| a * b - a * (a - b) / 2.0).sum::<f64>();
         if gain > best.0 {
             best = (gain, axis + 1);
         }
