@@ -51,7 +51,7 @@ def test_a_map_in_the_datas_file_however_it_is_found(dimloss, frame, numbers, no
     printed = dimloss("compare both.csv --map m=both.csv --methods pca --dims 2 -o out")
     command = next(line for line in printed.splitlines() if "dimloss embed" in line)
     dimloss(shlex.split(command[command.index("embed") :]))
-    assert Path("map.csv").read_text() == Path("out/maps/both-pca-2d.csv").read_text()
+    assert Path("both-pca-2d.csv").read_text() == Path("out/maps/both-pca-2d.csv").read_text()
 
 
 def test_other_numbers_beside_a_maps_axes(dimloss, frame, numbers, noise):

@@ -73,7 +73,7 @@ def test_what_is_not_a_whole_model_is_refused_by_name(dimloss):
     Path("cut.model").write_bytes(Path("whole.model").read_bytes()[:-9])
     assert "cut.model: the model is cut short" in dimloss.error("transform cut.model new.csv")
     assert "not a model" in dimloss.error("transform old.csv new.csv")
-    assert "leave out --scale" in dimloss.error("transform whole.model new.csv --scale minmax", 2)
+    assert "leave out --prepare, --scale" in dimloss.error("transform whole.model new.csv --scale minmax", 2)
     assert "would be overwritten" in dimloss.error("embed old.csv -m pca --save old.csv")
 
 

@@ -56,7 +56,7 @@ def test_a_tuned_method_is_said_to_be(dimloss, table, visit):
 
 
 def test_the_curves_follow_the_measure_and_one_can_be_picked_out(page):
-    chart = page.locator("#curves .wide")
+    chart = page.locator("#curves .wide").first
     for mark in ["neighbours kept (q_nx)", "loss budget", "intrinsic dimension", "chance", "A band spans"]:
         expect(chart).to_contain_text(mark)
     page.select_option("#measure", label="distances (spearman_rho)")
@@ -188,7 +188,7 @@ def test_an_odd_comparison_of_a_tiny_table_still_has_a_page(dimloss, visit, opti
     write_table("tiny.csv", rows=6)
     dimloss(f"compare tiny.csv {options}" + ("" if "--methods" in options else " --methods pca,tsne"))
     text = visit("dimloss-out/report.html").locator("main").inner_text()
-    assert re.search(r"Best \d-D map", text)
+    assert re.search(r"(To look at|Best for neighbours): (pca|tsne|isomap)", text)
     assert not re.search(r"\b(NaN|inf|null)\b", text)
 
 

@@ -35,4 +35,5 @@ def test_unlabelled_rows_are_no_class(dimloss):
     assert scores["chance"]["knn_accuracy"] == 1 / 3
     # The page's data is gzipped, which in Base64 starts with H4sI.
     packed = re.search(r"H4sI[\w+/=]+", Path("page.html").read_text(encoding="utf-8"))[0]
-    assert json.loads(gzip.decompress(base64.b64decode(packed)))["gallery"]["classes"] == ["k1", "k0", "k2", "no label"]
+    viewer = json.loads(gzip.decompress(base64.b64decode(packed)).split(b"\n")[0])["viewer"]
+    assert sorted(viewer["colourings"][0]["names"]) == ["k0", "k1", "k2", "no label"]

@@ -133,6 +133,16 @@ def test_the_first_screen_has_the_best_map_large_beside_the_verdict(folder, visi
         expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
 
 
+def test_a_comparison_shows_the_audit_of_its_best_map_on_the_first_screen(dimloss, visit):
+    x = np.random.default_rng(0).normal(size=(320, 2)) + np.outer(np.arange(320) >= 220, [12, 0])
+    np.save("data", x)
+    np.save("torn", x + np.outer((np.arange(320) < 220) & (x[:, 1] > 0), [0, 8]))
+    dimloss("compare data.npy --methods none --map torn=torn.npy -o out")
+    page = visit("out/report.html")
+    expect(page.get_by_role("button", name="are one group in the data")).to_be_in_viewport(ratio=0.99)
+    assert "group in the data" in page.locator("#colour option").all_text_contents()
+
+
 def test_every_control_has_a_role_and_a_name(page):
     page.fill("#search", "r17")
     expect(page.get_by_role("status")).to_have_text("Row r17 (ash)")
@@ -282,6 +292,7 @@ def test_columns_colour_the_map_and_tell_what_sets_a_selection_apart(dimloss, vi
     lightness = colours_at(page, spots) @ [0.3, 0.6, 0.1]
     assert np.corrcoef(lightness, table["a"])[0, 1] > 0.95
     page.select_option("#colour", label="depth")
+    settle(page)
     for row, value in [(5, "missing"), (6, f"{table['depth'][6]:g}")]:
         page.mouse.move(*spots[row])
         expect(page.get_by_role("tooltip").locator("div")).to_have_text(f"depth: {value}")
@@ -504,6 +515,5 @@ def test_the_main_path_in_firefox(playwright, run_once, crowd):
     browser = playwright.firefox.launch(
         channel="moz-firefox", executable_path=program("FIREFOX", "firefox-esr", "firefox")
     )
-    unemulated = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
-    walk_the_main_path(Tab(browser.new_page(**unemulated)), run_once.folder / "crowd.html", crowd)
+    walk_the_main_path(Tab(browser.new_page()), run_once.folder / "crowd.html", crowd)
     browser.close()

@@ -11,8 +11,8 @@ import pytest
 
 @pytest.fixture
 def cloud():
-    """One cloud, and a map that cuts it in two."""
-    x = np.random.default_rng(0).normal(size=(300, 3))
+    """One cloud, and a map that cuts it in two. Its columns are correlated, or it would have no structure."""
+    x = np.random.default_rng(0).normal(size=(300, 3)) @ [[1, 1, 1], [0, 1, 0], [0, 0, 0.2]]
     return x, x[:, :2] + np.outer(x[:, 0] > 0, [10, 0])
 
 

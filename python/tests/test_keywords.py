@@ -25,6 +25,7 @@ CHANGED = {
     "missing_code": [-999, "ND"],
     "transpose": True,
     "missing": "mean",
+    "prepare": "quantile",
     "scale": "minmax",
     "metric": "cosine",
     "format": "csv",
@@ -113,7 +114,7 @@ def test_a_value_may_be_given_in_several_ways(name, values, frame, findings):
     [
         (
             {"scale": "standrd"},
-            '\'standrd\' for scale: it must be "none", "standard" or "minmax"; did you mean "standard"?',
+            '\'standrd\' for scale: it must be "none", "standard", "minmax" or "robust"; did you mean "standard"?',
         ),
         ({"map_metric": "manhattan"}, 'for map_metric: it must be "euclidean" or "cosine"'),
         ({"format": "doc"}, 'for format: it must be "csv", "xlsx"'),

@@ -25,7 +25,7 @@ pub struct Details {
     pub topics: Topics,
     /// The audits of some of the maps, which they match by name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub audits: Vec<MapAudit>,
+    pub(crate) audits: Vec<MapAudit>,
     /// What each of `audits` says of the points.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     point_audits: Vec<PointAudits>,

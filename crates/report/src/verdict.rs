@@ -127,10 +127,9 @@ fn to_look_at(verdict: &Verdict) -> Answer<'_> {
     let (dims, mark) = (unless_flat(verdict.dims), optimised_mark(verdict, method));
     let islands = verdict.audit.as_ref().map_or(String::new(), |audit| {
         // After the names of several maps, "It" could be any of them.
-        if verdict.tied.is_empty() {
-            format!(" {}", audit.summary)
-        } else {
-            format!(" Of {method}: {}", audit.summary)
+        match audit.summary.strip_prefix("It ").filter(|_| !verdict.tied.is_empty()) {
+            Some(predicate) => format!(" The {method} map {predicate}"),
+            None => format!(" {}", audit.summary),
         }
     });
     let rest = format!("{dims}{by}{mark}{}.{islands}", tied_with_in_full(verdict, &verdict.tied));

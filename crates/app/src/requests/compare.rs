@@ -174,7 +174,7 @@ impl CompareRequest {
         let scoring = self.scoring.scoring().k(dataset.k);
         let mut details = reporting::examine(&scoring, loaded, &maps, &dataset.leads, &self.color, context)?;
         details.topics = results.topics(context.spelling);
-        details.audits = Vec::from_iter(verdict.audit.clone());
+        details.set_audits(Vec::from_iter(verdict.audit.clone()));
 
         // `embed` reads no map, so no call of it leaves out the same rows.
         if loaded.lacks_rows {

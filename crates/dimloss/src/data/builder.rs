@@ -160,7 +160,7 @@ impl DatasetBuilder {
 
         let (columns, is_dense) = (table.names.clone(), table.sparse.is_none());
         let (constant, mut suspects) = match is_dense && metric != Metric::Precomputed {
-            true => inspection::examine(&table.values, &columns),
+            true => inspection::examine(&table.values, &columns, labels.is_some()),
             false => Default::default(),
         };
         let means = is_dense.then(|| known_means(&table.values));

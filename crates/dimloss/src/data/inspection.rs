@@ -34,7 +34,7 @@ pub(crate) fn swamping(values: &Matrix, names: &[String]) -> Option<Note> {
 }
 
 /// The constant columns' names, and warnings on the features that look like something else.
-pub(crate) fn examine(values: &Matrix, names: &[String]) -> (Vec<String>, Vec<Note>) {
+pub(crate) fn examine(values: &Matrix, names: &[String], has_labels: bool) -> (Vec<String>, Vec<Note>) {
     let ranges = values.ranges();
     let constant =
         names.iter().zip(&ranges).filter(|pair| is_constant(*pair.1)).map(|pair| pair.0.clone()).collect();
@@ -70,6 +70,10 @@ pub(crate) fn examine(values: &Matrix, names: &[String]) -> (Vec<String>, Vec<No
                             Setting::Id.text(name)
                         )
                     }
+                    NonFeature::Class if has_labels => note!(
+                        "column {name} looks like a class code, not a feature; if it is, leave it out with {}",
+                        Setting::Drop.text(name)
+                    ),
                     NonFeature::Class => note!(
                         "column {name} looks like a class code, not a feature; name it with {}",
                         Setting::Label.text(name)

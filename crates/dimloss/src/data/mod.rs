@@ -12,4 +12,4 @@ mod outliers;
 pub(crate) mod scaling;
 pub(crate) mod signal;
 mod suggestions;
-mod twin;
+pub(crate) mod twin;

@@ -6,9 +6,9 @@ use crate::error::{Result, ensure};
 use crate::exec::memory::Demand;
 use crate::exec::random::Stream;
 use crate::numeric::linalg::{add_outer, eigen, mirrored, product};
-use crate::space::Space;
 use crate::space::principal::PrincipalAxes;
 use crate::space::size::{F64_BYTES, TableSize};
+use crate::space::{Geometry, Space};
 use crate::{Matrix, Run};
 use faer::{Col, Mat};
 use rand::RngExt;
@@ -25,6 +25,12 @@ fn demand(table: TableSize) -> Demand {
     let (short, block) = (rows.min(columns), rows.min(BLOCK as f64));
     let drawing = table.bytes() + F64_BYTES * (6.0 * short * short + (3.0 * short + 2.0 * block) * columns);
     Demand { shared: drawing.max(PrincipalAxes::memory(rows, columns)), per_thread: 0.0 }
+}
+
+/// The demand of making the twin of a table and then doing some `work` on it; none if it can have no twin.
+pub(crate) fn demand_with(table: TableSize, work: Demand) -> Demand {
+    let has_twin = table.geometry == Geometry::Euclidean && table.rows.min(table.columns) <= MAX_SHORT_SIDE;
+    if has_twin { demand(table).or(work.plus(table.bytes())) } else { Demand::default() }
 }
 
 impl Dataset {

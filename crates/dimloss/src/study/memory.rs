@@ -4,7 +4,7 @@ use super::cell::{MAX_KEPT_VALUES, MAX_PLOTTED_DIMS};
 use super::cell_memory::cell_demand;
 use super::design::Design;
 use super::options::Study;
-use crate::data::intrinsic;
+use crate::data::{intrinsic, twin};
 use crate::error::Result;
 use crate::exec::memory::Demand;
 use crate::fit::memory::FitMemory;
@@ -13,7 +13,7 @@ use crate::scoring::memory::ScoringMemory;
 use crate::scoring::options::FOR_MANY_MAPS;
 use crate::space::size::{F64_BYTES, TableSize};
 use crate::space::ties::CHANCE_TIE_SHARE;
-use crate::{Dataset, MethodSpec, Run};
+use crate::{Auditing, Dataset, MethodSpec, Run};
 
 /// A cell that has only the deciding measure.
 const BYTES_PER_BARE_CELL: f64 = 4000.0;
@@ -58,7 +58,7 @@ pub(super) fn hold_inputs(study: &Study, datasets: &[Dataset], run: &Run) -> Res
     Ok(run)
 }
 
-/// The bytes that a study needs for its first cell on a table of which only the size is known. They are
+/// The bytes that a study needs for its first cell and its advice on a table of which only the size is known. They are
 /// rather too many than too few.
 pub(crate) fn foreseen(study: &Study, table: TableSize, budget: f64) -> f64 {
     let given: f64 = study.maps.iter().map(|(_, map)| size_of_val(map.values()) as f64).sum();
@@ -92,7 +92,9 @@ fn beside_tables(study: &Study, table: TableSize, budget: f64) -> f64 {
     let per_run = 2.0 * F64_BYTES * table.rows as f64 * axes as f64
         + 2.0 * (dims.len() as f64 + unplotted) * scoring.results()
         + unplotted * (map / 2.0 + 10.0 * BYTES_PER_BARE_CELL);
-    cell.or(prepared).total() + runs * per_run + crate::audit::memory::results(table.rows)
+    let audit = Auditing::new().k(plan.k).demand(table, &lowest).unwrap_or_default();
+    let steps = cell.or(prepared).or(audit).or(twin::demand_with(table, cell));
+    steps.total() + runs * per_run + crate::audit::memory::results(table.rows)
 }
 
 /// The bytes of the cells and maps that a study keeps of one data set until it ends.

@@ -77,7 +77,7 @@ fn a_wide_table_makes_only_its_principal_axes_linear() {
 
 #[test]
 fn a_linear_methods_loadings_make_its_map() {
-    let data = labelled(&normal(30, 5, 3));
+    let data = labelled(&changed(&normal(30, 5, 3), |_, _, value| value + 10.0));
     for info in dimloss::methods().iter().filter(|info| info.linear) {
         let map = embed(&data, info.id, 2).unwrap();
         let (known, found) = (map.axes.unwrap(), axes_of(data.values(), &map.coordinates).unwrap());

@@ -58,8 +58,10 @@ fn pcoa_gives_the_same_shares_from_coordinates_and_from_their_distances() {
     let values = stretched(40);
     let [own, given] = [under(Metric::Euclidean, &values), under(Metric::Precomputed, &distances(&values))]
         .map(|data| embed(&data, "pcoa", 3).unwrap().diagnostics);
-    assert_eq!((own.len(), given["negative_eigenvalues"]), (4, 0.0));
-    own.iter().for_each(|(name, &value)| assert_near(Some(value), Some(given[name]), 1e-9, name));
+    assert_eq!(given["negative_eigenvalues"], 0.0);
+    for name in ["eigenvalue_sum", "variance_share_1", "variance_share_2", "variance_share_3"] {
+        assert_near(Some(own[name]), Some(given[name]), 1e-9, name);
+    }
 }
 
 #[test]

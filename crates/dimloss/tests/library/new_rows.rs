@@ -13,7 +13,7 @@ fn a_damaged_or_newer_model_and_the_wrong_columns_are_refused() {
         flipped[at] ^= 4;
         assert!(refusal(&bytes[..at]).contains("model") && refusal(&flipped).contains("model"));
     }
-    assert!(refusal(&[&bytes[..14], &[2], &bytes[15..]].concat()).contains("upgrade dimloss"));
+    assert!(refusal(&[&bytes[..14], &[99], &bytes[15..]].concat()).contains("upgrade dimloss"));
     assert!(
         model.transform(normal(2, 5, 1), &Run::new()).unwrap_err().to_string().contains("takes 6 columns")
     );

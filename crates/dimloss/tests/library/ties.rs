@@ -234,7 +234,9 @@ fn the_verdict_tells_of_ties_that_could_change_it() {
         study.run(&[Dataset::new(values).unwrap()], &Run::new()).unwrap().datasets.remove(0).verdict
     };
     let tied = verdict(bits(100, 10), "q_nx");
-    assert!(tied.findings[0].kind == FindingKind::Ties && tied.findings[0].text.contains("knn_recall"));
+    let of_ties =
+        |verdict: &Verdict| verdict.findings.iter().find(|own| own.kind == FindingKind::Ties).cloned();
+    assert!(of_ties(&tied).unwrap().text.contains("knn_recall"));
 
     let cloud = normal(100, 5, 1);
     let harmless = [
@@ -244,9 +246,10 @@ fn the_verdict_tells_of_ties_that_could_change_it() {
         (cloud.select_rows(&Vec::from_iter((0..100).map(|row| row % 20))), "q_nx"),
         (cloud, "q_nx"),
     ];
-    harmless.into_iter().for_each(|(values, by)| assert_eq!(verdict(values, by).findings, [], "{by}"));
+    harmless.into_iter().for_each(|(values, by)| assert_eq!(of_ties(&verdict(values, by)), None, "{by}"));
 
     let mut stored = serde_json::to_value(&tied).unwrap();
-    assert_eq!(stored.as_object_mut().unwrap().remove("findings").unwrap()[0]["kind"], "ties");
+    let findings = stored.as_object_mut().unwrap().remove("findings").unwrap();
+    assert!(findings.as_array().unwrap().iter().any(|finding| finding["kind"] == "ties"));
     assert_eq!(serde_json::from_value::<Verdict>(stored).unwrap().findings, []);
 }

@@ -120,10 +120,17 @@ fn advice(summary: &DatasetSummary, claim: &Claim) -> Markup {
                 p.aside { "Note: " (sentence(note)) }
             }
             @for command in claim.maps().filter_map(|(method, dims)| summary.details.command(method, dims)) {
-                (copyable(html! { code { (command) } }))
+                (copyable(command_line(command)))
             }
         }
     }
+}
+
+/// A browser would break a line after the hyphens of an option.
+fn command_line(command: &str) -> Markup {
+    html! { code { @for word in command.split_inclusive(' ') {
+        @if word.starts_with('-') { span.option { (word.trim_end()) } (word[word.trim_end().len()..]) } @else { (word) }
+    } } }
 }
 
 fn of_comparison(summary: &DatasetSummary, result: &DatasetResult) -> Markup {
@@ -200,7 +207,7 @@ fn cautions(summary: &DatasetSummary) -> Vec<String> {
     let estimated = listed(summary.estimated());
     let others = [
         supervised.map(|names| {
-            format!("a method that sees the labels cannot win, so the verdict leaves out {names}")
+            format!("a method that sees the labels cannot win, so {names} can be advised only for telling them")
         }),
         summary.result.and_then(|result| advantage(&result.verdict)),
         summary.notes.iter().find(|note| summary.details.topics.of(note) == Topic::MethodsLeftOut).cloned(),
