@@ -195,7 +195,7 @@ def faithful(battery: Battery) -> None:
     for case in battery.cases(SIZES[:3], SEEDS[:1]):
         for dims in (2, 3):
             x = principal(case.x, dims)
-            turn = np.linalg.qr(np.random.default_rng(case.seed).normal(size=(dims, dims)))[0]
+            turn = np.linalg.qr(np.random.default_rng(case.seed).normal(size=(x.shape[1],) * 2))[0]
             (found,) = battery.audit(x, {"map": 3 * x @ turn})
             for kind in KINDS:
                 fired[f"{dims} dimensions", f"`{kind}`"].append(bool(about(found, kind)))

@@ -25,7 +25,7 @@ CASES = [
     methods.growth,
     methods.large_comparisons,
     metrics.dissimilarities,
-    metrics.metric_growth,
+    metrics.large_metrics,
     metrics.sparse_search,
     scoring.near_ranks,
     scoring.large_trustworthiness,

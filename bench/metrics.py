@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 from harness import Array, Row, dimloss, saved, timed
@@ -30,17 +31,12 @@ def dissimilarities(rows: int = 5000, columns: int = 500) -> Iterator[Row]:
         yield Row(f"`{metric}` distances; {rows:,} × {columns}", ours, "SciPy's `pdist`", seconds, "5×", check)
 
 
-def metric_growth(sizes: tuple[int, ...] = (10_000, 100_000)) -> Iterator[Row]:
-    for rows in sizes:
-        data = saved("x", community(rows, 50))
-        for metric in ("manhattan", "braycurtis", "jaccard", "gower"):
-            for spec in ("umap", "pacmap", "tsne", "rankmap"):
-                ours = dimloss("embed", data, "--metric", metric, "-m", spec, "-o", "y.npy", runs=1)
-                recall = re.search(r"[\d.]+% of the true ones", " ".join(ours.result["notes"]))
-                yield Row(f"`{spec}` under `{metric}`; {rows:,} rows", ours, check=recall[0] if recall else "")
-        yield Row(
-            f"`compare` under `braycurtis`; {rows:,} rows", dimloss("compare", data, "--metric=braycurtis", runs=1)
-        )
+def large_metrics(rows: int = 100_000) -> Iterator[Row]:
+    data = saved("x", community(rows, 50))
+    for spec, metric in product(("umap", "tsne"), ("manhattan", "braycurtis", "jaccard", "gower")):
+        ours = dimloss("embed", data, "--metric", metric, "-m", spec, "-o", "y.npy", runs=1)
+        recall = re.search(r"[\d.]+% of the true ones", " ".join(ours.result["notes"]))
+        yield Row(f"`{spec}` under `{metric}`; {rows:,} rows", ours, check=recall[0] if recall else "")
 
 
 def sparse_search(rows: int = 3774, columns: int = 16_791) -> Iterator[Row]:

@@ -131,6 +131,14 @@ def test_many_classes_keep_symbols_of_their_own_and_names_stay_text(dimloss):
     assert "30 more" in texts(ElementTree.parse("figure.svg"))
 
 
+def test_a_column_without_a_name_colours_by_its_position(dimloss):
+    values = np.random.default_rng(0).random((50, 3)) + [0, 700, 0]
+    np.save("data", values)
+    np.save("map", values[:, :2])
+    dimloss("plot data.npy map.npy -o figure.svg --color 2")
+    assert "700.5" in texts(ElementTree.parse("figure.svg"))
+
+
 def test_a_column_of_numbers_colours_its_own_rows(dimloss):
     table, _ = write(200)
     across = np.load("map.npy")[:, 0]

@@ -22,8 +22,12 @@ pub(super) fn reading(options: &ReadOptions) -> ReadOptions {
 
 /// The places of the columns to keep.
 pub(super) fn choose(grid: &mut Grid, roles: &Roles, options: &ReadOptions) -> Vec<usize> {
-    let by_name = options.keep.names().iter().filter_map(|name| named(grid.all(), name).first().copied());
-    let mut chosen: Vec<usize> = by_name.collect();
+    // A column without a name is called by its position.
+    let place = |name: &String| {
+        let unnamed = || (0..grid.columns.len()).find(|&at| grid.name_of(at) == *name);
+        named(grid.all(), name).first().copied().or_else(unnamed)
+    };
+    let mut chosen: Vec<usize> = options.keep.names().iter().filter_map(place).collect();
     if !matches!(options.keep, Keep::Others(_)) {
         return chosen;
     }

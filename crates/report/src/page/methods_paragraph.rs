@@ -187,7 +187,7 @@ fn of_methods(content: &Content, settings: &Settings) -> Vec<String> {
             .map(|names| format!("We ran {names} {} times, and averaged the scores.", settings.repeats)),
         named(content, |entry| entry.is_supervised()).map(|names| {
             let barred =
-                if settings.holdout.is_some() { "" } else { ", which was therefore not recommended" };
+                if settings.holdout.is_some() { "" } else { ", which could therefore not be named the best" };
             format!("The class labels were used by {names}{barred}.")
         }),
         named(content, |entry| entry.optimises(&settings.by) && !was_tuned(entry, settings))
@@ -300,8 +300,16 @@ fn of_noise_and_labels(datasets: &[DatasetResult]) -> Vec<String> {
     let on_labels: IndexSet<&String> =
         verdicts().flat_map(|verdict| &verdict.label_test).flat_map(|test| &test.methods).collect();
     let sentences = [
-        scope(datasets, |dataset| dataset.signal.as_ref().is_some_and(|signal| signal.floor.is_some()))
-            .map(|scope| format!("We counted the principal axes that stand above a floor of noise{scope}.")),
+        scope(datasets, |dataset| {
+            dataset.signal.as_ref().is_some_and(|signal| signal.floor.is_some() && !signal.by_splitting)
+        })
+        .map(|scope| format!("We counted the principal axes that stand above a floor of noise{scope}.")),
+        scope(datasets, |dataset| dataset.signal.as_ref().is_some_and(|signal| signal.by_splitting)).map(|scope| {
+            format!(
+                "The components that hold more signal than noise were counted{scope} by splitting each count at \
+                 random (after Batson, Royer & Webber 2019)."
+            )
+        }),
         scope(datasets, |dataset| dataset.verdict.noise.is_some()).map(|scope| {
             format!("As a baseline{scope}, we scored {} on Gaussian noise with the data's size and covariance.", listed(on_noise))
         }),

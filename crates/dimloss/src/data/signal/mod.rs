@@ -40,6 +40,9 @@ pub struct Signal {
     pub floor: Option<f64>,
     /// How many axes under the floor count because their values are plainly not Gaussian.
     pub by_shape: usize,
+    /// Whether the count comes from splitting raw counts. The `floor` then only marks where it falls.
+    #[serde(default)]
+    pub by_splitting: bool,
     /// Every approximation.
     pub notes: Vec<String>,
 }
@@ -49,7 +52,14 @@ impl Signal {
         let above = spectrum.iter().filter(|&&variance| floor.is_none_or(|floor| variance > floor)).count();
         let dimension = spectrum.len().min(above + by_shape);
         spectrum.truncate(MIN_REPORTED_AXES.max(2 * dimension));
-        Self { dimension, spectrum, floor, by_shape: dimension - above, notes: Vec::new() }
+        Self {
+            dimension,
+            spectrum,
+            floor,
+            by_shape: dimension - above,
+            by_splitting: false,
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -121,7 +131,7 @@ fn of_counts(data: &Dataset, run: &Run) -> Result<Option<Signal>> {
     let note = format!(
         "signal was told from noise by what two random halves of the counts{of_sample} have in common{limit}"
     );
-    Ok(Some(Signal { dimension, notes: vec![note], ..Signal::new(spectrum, floor, 0) }))
+    Ok(Some(Signal { dimension, by_splitting: true, notes: vec![note], ..Signal::new(spectrum, floor, 0) }))
 }
 
 /// The signal in columns of any units, which shows in how they vary together.

@@ -4,7 +4,7 @@ use crate::summary::DatasetSummary;
 use dimloss::diagnosis::MapDiagnosis;
 
 /// The most coordinates over all the maps of a data set. Each takes under three letters of the page.
-const MAX_COORDINATES: usize = 2_200_000;
+const MAX_COORDINATES: usize = 2_000_000;
 /// A map that is not drawn whole shows this many points, if there is room.
 const SAMPLE_POINTS: usize = 20_000;
 
