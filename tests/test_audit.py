@@ -84,7 +84,9 @@ def test_real_maps_are_judged_by_the_true_groups_and_a_cut_is_found(dimloss, sha
             assert set.intersection(*(set(truth[islands == island]) for island in gap["islands"])), gap
         torn, moved = cut(np.load(f"{audit['name']}.npy").astype(float), islands == 1, seed=0)
         np.save(f"{audit['name']}.npy", torn)
-        halves.append([moved, (islands == 1) & ~moved])
+        # The island may hold a second group, which the cut rightly parts from the first.
+        main = (islands == 1) & (truth == np.median(truth[islands == 1]))
+        halves.append([main & moved, main & ~moved])
     for (audit, islands), sides in zip(audits(), halves, strict=True):
         parted = {np.bincount(islands[side]).argmax() for side in sides}
         assert len(parted) == 2

@@ -75,7 +75,7 @@ def test_given_maps_alone_are_judged_in_their_own_dimension(dimloss, numbers):
 def test_each_advised_map_has_a_command_in_the_report(dimloss):
     text = dimloss("compare example:wdbc --scale standard --methods tsne,mds --dims 4,30")
     assert re.search(r"Best for neighbours: +tsne in 4 dimensions\.\nTo measure on: +mds in 4 dimensions\.", text)
-    assert "-m mds -d 4" in Path("dimloss-out/report.html").read_text()
+    assert "-m mds -d 4" in re.sub("</?span[^>]*>", "", Path("dimloss-out/report.html").read_text())
 
 
 def test_tuning_overrides_the_papers_settings(dimloss):

@@ -64,4 +64,5 @@ def test_a_refusal_names_a_budget_that_works(dimloss, shape, line):
     budget = re.findall(r"(?:needs about|at least) ([\d.]+ [kMG]B)", messages)[-1]
     status, messages = within(dimloss, f"{line} --threads 16", budget)
     assert status == 0, messages
-    assert "more than the budget" not in messages
+    # A cell's refusal names a budget for that cell. The audit that follows may need more, and then says how much.
+    assert "more than the budget" not in re.sub("there is no audit of the best map: .*", "", messages)

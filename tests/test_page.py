@@ -39,7 +39,7 @@ def test_the_verdict_is_true_and_its_command_makes_the_map(dimloss, table, visit
     expect(advice).to_contain_text(re.compile(f"To look at: {best}[., ]"))
     expect(advice).to_contain_text(f"keeps {kept[best]:.0%} of a row's 7 nearest neighbours")
     expect(page.locator("#verdict")).to_contain_text(": pca in 5 dimensions")
-    expect(page.locator("#verdict .warning")).to_contain_text("leaves out lda")
+    expect(page.locator("#verdict .warning")).to_contain_text("cannot win, so lda can be advised only")
     advice.get_by_role("button", name="Copy").click()
     expect(advice.get_by_role("button")).to_have_text("Copied")
     dimloss(page.evaluate("navigator.clipboard.readText()").removeprefix("dimloss "))
@@ -60,7 +60,7 @@ def test_the_curves_follow_the_measure_and_one_can_be_picked_out(page):
     for mark in ["neighbours kept (q_nx)", "loss budget", "intrinsic dimension", "chance", "A band spans"]:
         expect(chart).to_contain_text(mark)
     page.select_option("#measure", label="distances (spearman_rho)")
-    expect(chart).to_contain_text("(1 + spearman_rho) / 2")
+    expect(chart).to_contain_text("loss budget: spearman_rho = 0.8")
     chart.locator("[data-method=isomap] text").hover()
     faded = chart.locator(".faded").evaluate_all("(all) => all.map((one) => one.dataset.method)")
     assert set(faded) == {"pca", "lda", "cca"}

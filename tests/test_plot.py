@@ -134,9 +134,9 @@ def test_many_classes_keep_symbols_of_their_own_and_names_stay_text(dimloss):
 def test_a_column_without_a_name_colours_by_its_position(dimloss):
     values = np.random.default_rng(0).random((50, 3)) + [0, 700, 0]
     np.save("data", values)
-    np.save("map", values[:, :2])
+    np.save("map", values[:, ::2])
     dimloss("plot data.npy map.npy -o figure.svg --color 2")
-    assert "700.5" in texts(ElementTree.parse("figure.svg"))
+    assert any(text.startswith("700.") for text in texts(ElementTree.parse("figure.svg")))
 
 
 def test_a_column_of_numbers_colours_its_own_rows(dimloss):

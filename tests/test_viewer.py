@@ -279,7 +279,7 @@ def test_a_lasso_tells_its_size_classes_and_neighbours_and_saves_its_ids(page, t
 def test_columns_colour_the_map_and_tell_what_sets_a_selection_apart(dimloss, visit):
     table, site = write_table("table.csv"), f"site{MARKUP}"
     table[site] = np.where(table["a"] < table["a"].median(), f"west{MARKUP}", "east")
-    table["depth"] = np.random.default_rng(1).permutation(90).astype(float)
+    table["depth"] = table["a"].rank() % 9 * 10
     table.loc[5, "depth"] = np.nan
     table.to_csv("table.csv", index=False)
     np.save("map", table[["a", "b"]].to_numpy())

@@ -123,7 +123,7 @@ fn no_table_with_structure_is_called_noise_even_under_a_poor_method() {
         let tables = [
             ("roll", swiss_roll(200, seed)),
             ("clusters", cube_of_clusters(200, 40, 5.0, seed)),
-            ("one weak factor", mixed_into(&normal(200, 1, seed), 20, 3.0, seed)),
+            ("one weak factor", mixed_into(&normal(200, 1, seed), 20, 2.5, seed)),
             ("sphere", changed(&cloud, |row, _, value| value / length(row))),
         ];
         for (name, values) in tables {

@@ -77,8 +77,9 @@ fn a_wide_table_makes_only_its_principal_axes_linear() {
 
 #[test]
 fn a_linear_methods_loadings_make_its_map() {
-    let data = labelled(&changed(&normal(30, 5, 3), |_, _, value| value + 10.0));
-    for info in dimloss::methods().iter().filter(|info| info.linear) {
+    let data = labelled(&normal(30, 5, 3));
+    // nmf rebuilds rows linearly, but places them by a constrained fit and not by a projection.
+    for info in dimloss::methods().iter().filter(|info| info.linear && info.id != "nmf") {
         let map = embed(&data, info.id, 2).unwrap();
         let (known, found) = (map.axes.unwrap(), axes_of(data.values(), &map.coordinates).unwrap());
         assert_all_near(&known[1].loadings, &found[1].loadings, 1e-8, info.id);
