@@ -6,11 +6,12 @@ from functools import partial
 
 import cvxpy
 import numpy as np
+import openTSNE
 from harness import WORK, Array, Row, clusters, dimloss, saved, timed
 from scipy.spatial.distance import pdist, squareform
 from scoring import NEAR, K
 from sklearn import decomposition, manifold
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
 from zadu import ZADU
@@ -85,5 +86,12 @@ def mvu() -> Iterator[Row]:
 
 def default_run() -> Iterator[Row]:
     yield Row("`compare` with no options; WDBC", dimloss("compare", "example:wdbc", "--scale", "standard"))
-    ours = dimloss("compare", saved("x", clusters(1000, 100)[0]), runs=1)
-    yield Row("`compare` with no options; 1,000 × 100", ours, target="300 MB")
+    tables = [
+        ("1,000 × 100", clusters(1000, 100)[0], "300 MB"),
+        ("digits, 1,797 × 64", load_digits().data, "0.5×"),
+        ("10,000 × 50", clusters(10_000)[0], "2×"),
+    ]
+    for name, x, target in tables:
+        ours = dimloss("compare", saved("x", x), runs=1)
+        seconds, _ = timed(partial(openTSNE.TSNE(n_jobs=-1, random_state=0).fit, x))
+        yield Row(f"`compare` with no options; {name}", ours, "one openTSNE fit", seconds, target)

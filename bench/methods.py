@@ -101,6 +101,9 @@ def growth() -> Iterator[Row]:
         yield Row(f"`score`; {rows:,} rows", dimloss("score", data, "y.npy", runs=1))
 
 
-def large_comparisons() -> Iterator[Row]:
-    for rows in (10_000, 100_000):
-        yield Row(f"`compare`; {rows:,} rows", dimloss("compare", saved("x", clusters(rows)[0]), runs=1))
+def large_comparisons(rows: int = 100_000) -> Iterator[Row]:
+    data = saved("x", clusters(rows)[0])
+    for effort in ("quick", "normal"):
+        ours = dimloss("compare", data, "--effort", effort, runs=1)
+        methods = ", ".join(ours.result["settings"]["methods"])
+        yield Row(f"`compare --effort {effort}`; {rows:,} × 50", ours, target="2 GB", check=methods)

@@ -14,7 +14,7 @@ TARGET = Path(__file__).parent / "dimloss" / "_estimators.py"
 
 # The field's spelling of each word in an id; any other is capitalised.
 ACRONYMS = "CCA CDA GNLM GTM ICA LDA LLC LLE LPP LTSA MDS MVU NeRV NMDS NMF NPE PaCMAP PCA PCoA"
-ACRONYMS += " RankMap SNE SOM TSNE UMAP"
+ACRONYMS += " RankMap SNE SOM SQuad TSNE UMAP"
 WORDS = {word.lower(): word for word in ACRONYMS.split()}
 NAMES = {
     "diffusion": "DiffusionMap",

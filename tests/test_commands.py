@@ -72,6 +72,14 @@ def test_given_maps_alone_are_judged_in_their_own_dimension(dimloss, numbers):
     assert "never" not in text
 
 
+def test_what_a_race_did_not_try_is_shown_as_that(dimloss):
+    text = dimloss("compare example:wdbc --scale standard --effort Quick")
+    assert re.search(r"^tsne .* not tried past 2$", text, re.MULTILINE)
+    assert re.search(r"^pca .* 13$", text, re.MULTILINE)
+    assert "rankmap" not in text
+    assert "quick, normal, full" in dimloss.error("compare example:wdbc --effort most", status=2)
+
+
 def test_each_advised_map_has_a_command_in_the_report(dimloss):
     text = dimloss("compare example:wdbc --scale standard --methods tsne,mds --dims 4,30")
     assert re.search(r"Best for neighbours: +tsne in 4 dimensions\.\nTo measure on: +mds in 4 dimensions\.", text)

@@ -193,9 +193,9 @@ def test_an_odd_comparison_of_a_tiny_table_still_has_a_page(dimloss, visit, opti
 
 
 def test_the_verdict_names_the_methods_that_were_too_slow(dimloss, visit):
-    np.save("long", np.random.default_rng(0).normal(size=(2100, 3)))
+    np.save("long", np.random.default_rng(0).normal(size=(3001, 2)))
     dimloss("compare long.npy --dims 2 --measures q_nx")
-    expect(visit("dimloss-out/report.html").locator("#verdict")).to_contain_text("too slow for 2100 rows: rankmap")
+    expect(visit("dimloss-out/report.html").locator("#verdict")).to_contain_text("too slow for 3001 rows: sammon, cca")
 
 
 def test_the_verdict_names_the_class_that_a_map_treats_worst(dimloss, visit):

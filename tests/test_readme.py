@@ -22,7 +22,7 @@ def test_the_first_command_prints_the_verdict_that_is_shown(dimloss):
     def parts(output):
         """Each method's row of the table, and the other lines."""
         lines = output.splitlines()
-        rows = {line.split()[0]: line for line in lines if line.split(" ")[0] in solvers}
+        rows = {line.split("  ")[0]: line for line in lines if line.split(" ")[0] in solvers}
         return rows, [line for line in lines if line not in rows.values()]
 
     (shown_rows, shown_lines), (rows, lines) = parts(shown), parts(printed)
@@ -32,13 +32,13 @@ def test_the_first_command_prints_the_verdict_that_is_shown(dimloss):
         assert NUMBER.sub("#", row).split() == NUMBER.sub("#", shown_rows[method]).split()
         # A descent in single precision ends a little apart on another kind of processor, which can also
         # reorder the rows. Nothing else moves by as much as a printed digit.
-        slack = 0.03 if solvers[method] == "descent" else 0
+        slack = 0.03 if solvers[method.split()[0]] == "descent" else 0
         for found, expected in zip(NUMBER.findall(row), NUMBER.findall(shown_rows[method]), strict=True):
             # A whole number is a count of dimensions.
             unit = 100 if found.endswith("%") else 1 if "." in found else 50
             assert float(found.rstrip("%")) == pytest.approx(float(expected.rstrip("%")), abs=unit * slack), row
     for table in (rows, shown_rows):
-        kept = [float(NUMBER.search(row)[0].rstrip("%")) for row in table.values()]
+        kept = [float(NUMBER.search(row)[0].rstrip("%")) for name, row in table.items() if "noise" not in name]
         assert kept == sorted(kept, reverse=True)
     for name in ["results.json", "scores.csv", "maps", "figures", "report.html"]:
         assert Path("dimloss-out", name).exists()

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from . import _core
 from ._cluster import Executor
@@ -18,6 +18,7 @@ def compare(
     *,
     methods: str | Iterable[Any] | None = None,
     dims: int | str | Iterable[int] | None = None,
+    effort: Literal["quick", "normal", "full"] = "normal",
     measures: str | Iterable[str] | None = None,
     k: int | None = None,
     by: str = "q_nx",
@@ -43,7 +44,9 @@ def compare(
         "all", "paper", an estimator, or a function of (X, dims), which also gets a `seed` or `random_state` if
         it takes one. A pair ("name", method) names your own.
     dims
-        Just these dimensions. By default, a ladder that is narrowed where the verdict needs it.
+        Just these dimensions. By default, those that the verdict needs.
+    effort
+        How much is tried beyond what `methods` and `dims` name.
     measures
         Specs such as "trustworthiness", or "all", or "paper".
     k
@@ -96,6 +99,7 @@ def compare(
         executor,
         methods=specs,
         dims=dims,
+        effort=effort,
         measures=measures,
         k=k,
         by=by,

@@ -44,6 +44,7 @@ __all__ = [
     "NPE",
     "PaCMAP",
     "RankMap",
+    "SQuadMDS",
     "PCoA",
     "NMDS",
 ]
@@ -1632,6 +1633,41 @@ class RankMap(Estimator):
     objective: str = "auc_r_nx"
     k: int | None = None
     alpha: float | None = None
+    steps: int | None = None
+
+
+@dataclass(eq=False, repr=False)
+class SQuadMDS(Estimator):
+    """Keeps all distances alike, four rows at a time, and so in linear time.
+
+    `squad_mds` in a spec. From Lambert, de Bodt, Verleysen & Lee 2022. Up to n − 1 dimensions. A new row:
+    minimises the row's own cost.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    steps
+        The steps of the descent; by default 1,000.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    """
+
+    _id = "squad_mds"
+    _: KW_ONLY
     steps: int | None = None
 
 

@@ -73,7 +73,7 @@ fn unknown_word<'a>(text: &str, words: impl Iterator<Item = &'a str>) -> Note {
     format!("it must be {}{tip}", either(&Vec::from_iter(words.into_iter().map(string)))).into()
 }
 
-fn choice<T: Copy + PartialEq>(choices: Choices<T>) -> impl Fn(&str) -> Result<T, Note> {
+pub fn choice<T: Copy + PartialEq>(choices: Choices<T>) -> impl Fn(&str) -> Result<T, Note> {
     move |text| choices.find(text).ok_or_else(|| unknown_word(text, choices.words()))
 }
 

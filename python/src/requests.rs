@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::comparison::Comparison;
 use crate::convert::{to_array, to_object};
 use crate::errors::raised;
-use crate::keywords::{Keywords, number, path, positive, text, whole};
+use crate::keywords::{Keywords, choice, number, path, positive, text, whole};
 use crate::model::Model;
 use crate::supervisor::supervise;
 use dimloss::{Cells, Column, MeasureSpec, Run};
@@ -30,6 +30,7 @@ pub fn compare(call: Call, customs: Vec<(String, Py<PyAny>)>) -> PyResult<Compar
     let mut request = CompareRequest {
         methods: keywords.list("methods", values::methods)?,
         dims: keywords.list("dims", values::dims)?,
+        effort: keywords.value("effort", choice(values::EFFORTS))?,
         by: keywords.value("by", values::measure)?,
         max_loss: keywords.value("max_loss", number)?,
         repeats: keywords.value("repeats", whole)?,

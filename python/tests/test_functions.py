@@ -92,3 +92,10 @@ def test_inspect_counts_the_signal_and_names_the_outliers():
     values[6] += 5000
     found = dimloss.inspect(values, quiet=True)
     assert (found["signal_dimension"], found["outliers"]) == (3, ["7"])
+
+
+def test_effort_chooses_the_methods(X):
+    settings = dimloss.compare(X, effort="quick", quiet=True).to_dict()["settings"]
+    assert (settings["effort"], settings["methods"]) == ("quick", ["pca", "tsne", "umap", "squad_mds"])
+    with pytest.raises(ValueError, match='for effort: it must be "quick", "normal" or "full"'):
+        dimloss.compare(X, effort="most")

@@ -111,6 +111,25 @@ def score_spread(x: Array, fit: Callable[[np.random.Generator], Array]) -> dict[
     return {id: {"mean": np.mean(values), "deviation": np.std(values, ddof=1)} for id, values in scores.items()}
 
 
+def quartets(x: Array, rng: np.random.Generator, steps: int = 1000) -> Array:
+    """SQuadMDS, with Nesterov's step in its textbook form."""
+    signs = np.array([np.eye(4)[a] - np.eye(4)[b] for a, b in itertools.combinations(range(4), 2)])
+    y = classical_scaling(distance_matrix(x), 2)
+    y /= np.median([pdist(y[rows]).sum() for rows in rng.permutation(len(x)).reshape(-1, 4)])
+    velocity = np.zeros(y.shape)
+    for step in range(steps):
+        fours = rng.permutation(len(x)).reshape(-1, 4)
+        moves = signs @ (y + 0.99 * velocity)[fours]
+        given, drawn = np.linalg.norm(signs @ x[fours], axis=2), np.linalg.norm(moves, axis=2)
+        total = drawn.sum(1, keepdims=True)
+        errors = drawn / total - given / given.sum(1, keepdims=True)
+        slopes = 2 * (errors - (errors * drawn / total).sum(1, keepdims=True)) / np.maximum(total, 1 / 3)
+        velocity *= 0.99
+        velocity[fours] -= decayed(5e-4, 3e-5, step / steps) * (signs.T @ (moves * (slopes / drawn)[..., None]))
+        y += velocity
+    return np.asarray(y * (pdist(x) @ pdist(y)) / (pdist(y) @ pdist(y)))
+
+
 def random_fits(x: Array) -> dict[str, Any]:
     delta, paths = distance_matrix(x), geodesics(x, NEIGHBORS)
     own_radii = np.sort(delta, axis=1)[:, 12]
@@ -120,6 +139,7 @@ def random_fits(x: Array) -> dict[str, Any]:
         f"cda:n_neighbors={NEIGHBORS}": score_spread(x, lambda rng: curvilinear(paths, radii, 1, rng)),
         "local_mds:tradeoff=0.3": score_spread(x, lambda rng: curvilinear(delta, own_radii, 0.3, rng)),
         f"isotop:n_neighbors={NEIGHBORS}": score_spread(x, lambda rng: isotop(x, paths, rng)),
+        "squad_mds": score_spread(x, lambda rng: quartets(x, rng)),
     }
 
 

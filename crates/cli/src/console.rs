@@ -14,7 +14,6 @@ use std::time::Duration;
 const LOG_AFTER: Duration = Duration::from_secs(10);
 
 pub(crate) struct Console {
-    quiet: bool,
     progress: Arc<ProgressDisplay>,
 }
 
@@ -22,9 +21,22 @@ struct ProgressDisplay {
     bar: ProgressBar,
     /// Whether progress is logged in lines, because the bar cannot be drawn.
     in_lines: bool,
+    quiet: bool,
+}
+
+impl ProgressDisplay {
+    fn say(&self, line: &str) {
+        if !self.quiet {
+            self.bar.suspend(|| drop(writeln!(std::io::stderr(), "{line}")));
+        }
+    }
 }
 
 impl Progress for ProgressDisplay {
+    fn interim(&self, sentence: &str) {
+        self.say(&printable(sentence));
+    }
+
     fn begin(&self, stage: &str, total: u64) {
         let template = if total == 0 {
             "{spinner} {msg} {elapsed}"
@@ -60,7 +72,7 @@ impl Console {
     pub fn new(quiet: bool) -> Self {
         let drawn = !quiet && std::io::stderr().is_terminal();
         let bar = if drawn { ProgressBar::new(0) } else { ProgressBar::hidden() };
-        Self { quiet, progress: Arc::new(ProgressDisplay { bar, in_lines: !quiet && !drawn }) }
+        Self { progress: Arc::new(ProgressDisplay { bar, in_lines: !quiet && !drawn, quiet }) }
     }
 
     /// Takes the progress bar away, and prints the result.
@@ -84,9 +96,7 @@ impl FrontEnd for Console {
             Severity::Note => "",
             Severity::Warning => "warning: ",
         };
-        if !self.quiet {
-            self.progress.bar.suspend(|| drop(writeln!(std::io::stderr(), "{prefix}{message}")));
-        }
+        self.progress.say(&format!("{prefix}{message}"));
     }
 
     fn prints_results(&self) -> bool {

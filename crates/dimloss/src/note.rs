@@ -142,6 +142,7 @@ settings! {
         Clusters = "clusters",
         Dims = "dims",
         Drop = "drop",
+        Effort = "effort",
         Exact = "exact",
         Holdout = "holdout",
         Id = "id",

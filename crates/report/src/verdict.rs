@@ -327,5 +327,11 @@ pub fn dims_needed(results: &Results, dataset: &DatasetResult, reach: &Reach) ->
     let tried_to_the_top = results.settings.dims.is_none()
         && cells().all(|cell| cell.scored().is_some())
         && cells().any(|cell| cell.dims >= dataset.features.min(dataset.rows - 1));
-    format!("{} ({best} at best)", if tried_to_the_top { "never" } else { "not reached" })
+    let is_searched = results.settings.dims.is_none() && reach.spec.is_some();
+    match cells().filter(|cell| cell.scored().is_some()).map(|cell| cell.dims).max() {
+        _ if tried_to_the_top => format!("never ({best} at best)"),
+        Some(most) if is_searched && most == dataset.verdict.dims => format!("not tried past {most}"),
+        Some(most) if is_searched => format!("not tried past {most} ({best} at best)"),
+        _ => format!("not reached ({best} at best)"),
+    }
 }

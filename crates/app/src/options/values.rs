@@ -4,7 +4,7 @@
 
 use dimloss::note;
 use dimloss::note::Note;
-use dimloss::study::Threshold;
+use dimloss::study::{Effort, Threshold};
 use dimloss::{Fault, MeasureSpec, MethodSpec, Metric, Scale, StepSpec};
 use dimloss_io::{Booleans, Decimal, Missing};
 use dimloss_report::Format;
@@ -36,6 +36,8 @@ pub const SCALES: Choices<Scale> = Choices(&[
     ("minmax", Scale::MinMax),
     ("robust", Scale::Robust),
 ]);
+pub const EFFORTS: Choices<Effort> =
+    Choices(&[("quick", Effort::Quick), ("normal", Effort::Normal), ("full", Effort::Full)]);
 pub const MISSING: Choices<Missing> = Choices(&[
     ("error", Missing::Error),
     ("drop-rows", Missing::DropRows),

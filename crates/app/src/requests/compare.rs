@@ -10,7 +10,7 @@ use crate::reporting;
 use crate::setting::Setting;
 use crate::text::remarks;
 use dimloss::hosting::CustomMethod;
-use dimloss::study::{Results, Threshold};
+use dimloss::study::{Effort, Results, Threshold};
 use dimloss::{Dataset, MeasureSpec, MethodSpec, Study, Value, Work, note};
 use dimloss_io::{Folder, Join, Keep, MapOptions, Source, map_stem};
 use dimloss_report::{Details, Format};
@@ -28,6 +28,7 @@ pub struct CompareRequest {
     pub customs: Vec<(String, Arc<dyn CustomMethod>)>,
     pub maps: Vec<NamedMap>,
     pub dims: Option<Vec<usize>>,
+    pub effort: Option<Effort>,
     pub by: Option<MeasureSpec>,
     pub max_loss: Option<f64>,
     pub repeats: Option<usize>,
@@ -148,6 +149,7 @@ impl CompareRequest {
         let mut study = Study::new().scoring(self.scoring.scoring()).paper(self.paper);
         study = set(study, self.methods.clone(), Study::methods);
         study = set(study, self.dims.clone(), Study::dims);
+        study = set(study, self.effort, Study::effort);
         study = set(study, self.by.clone(), Study::by);
         study = set(study, self.max_loss, Study::max_loss);
         study = set(study, self.repeats, Study::repeats);

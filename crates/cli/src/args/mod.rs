@@ -4,11 +4,11 @@ mod groups;
 mod parsers;
 
 use clap::{Args, Parser, Subcommand};
-use dimloss::study::Threshold;
+use dimloss::study::{Effort, Threshold};
 use dimloss::{MeasureSpec, MethodSpec};
 use dimloss_app::{EmbedRequest, PlotRequest, RefineRequest, values};
 use groups::{FigureArgs, InputArgs, JoiningArgs, RankingArgs, RunArgs, ScoringArgs};
-use parsers::{Expansion, named_file, parsed};
+use parsers::{Expansion, choice, named_file, parsed};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -84,9 +84,12 @@ pub(crate) struct Compare {
     /// Specs such as isomap:n_neighbors=12, or all, or paper [default: those that suit the size]
     #[arg(long, value_name = "SPEC,...", value_delimiter = ',', value_parser = parsed(values::methods))]
     pub methods: Option<Vec<Expansion<MethodSpec>>>,
-    /// Just these dimensions, such as 2,3,5..10 [default: a ladder, narrowed as needed]
+    /// Just these dimensions, such as 2,3,5..10 [default: those that the verdict needs]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parsed(values::dims))]
     pub dims: Option<Vec<Expansion<usize>>>,
+    /// How much is tried beyond what --methods and --dims name
+    #[arg(long, default_value = "normal", ignore_case = true, value_parser = choice(values::EFFORTS))]
+    pub effort: Effort,
     /// A map made elsewhere; a name may recur, once for each dimension
     #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
     pub map: Vec<(String, String)>,

@@ -18,6 +18,7 @@ pub(crate) fn run(args: Compare) -> Result<()> {
             .map(|(name, file)| NamedMap { name, source: Source::new(&file) })
             .collect(),
         dims: args.dims.map(|ranges| ranges.concat()),
+        effort: Some(args.effort),
         by: Some(args.by),
         max_loss: Some(args.max_loss),
         repeats: Some(args.repeats),

@@ -96,6 +96,7 @@ fn method(info: &MethodInfo) -> Entry {
         _ if info.for_directions => "under the cosine and correlation metrics".into(),
         usize::MAX if info.for_dissimilarities => DISSIMILARITIES.into(),
         rows if info.for_dissimilarities => format!("{DISSIMILARITIES}, up to {rows} rows"),
+        usize::MAX if info.default_from > 0 => format!("from {} rows", info.default_from),
         usize::MAX => "always".into(),
         rows => format!("up to {rows} rows"),
     };

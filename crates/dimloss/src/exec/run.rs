@@ -15,6 +15,10 @@ pub trait Progress: Send + Sync {
     fn begin(&self, stage: &str, total: u64);
     /// Another `units` of the current stage are done.
     fn advance(&self, units: u64);
+    /// A part of the result is known early. The `sentence` is for people, and its words may change.
+    fn interim(&self, sentence: &str) {
+        _ = sentence;
+    }
 }
 
 /// The seed, threads, memory budget and progress listener of a computation.
@@ -138,6 +142,12 @@ impl Run {
     pub(crate) fn begin(&self, stage: &str, total: usize) {
         if let Some(listener) = &self.progress {
             listener.begin(stage, total as u64);
+        }
+    }
+
+    pub(crate) fn tell(&self, sentence: &str) {
+        if let Some(listener) = &self.progress {
+            listener.interim(sentence);
         }
     }
 

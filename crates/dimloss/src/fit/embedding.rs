@@ -89,6 +89,7 @@ pub(crate) fn cost(data: &Space, method: &MethodSpec, dims: usize, run: &Run) ->
     let others = eligible.rows - size.rows;
     let passes = if info.nested { 1.0 } else { 20.0 };
     (info.time)(size.rows, size.dims)
+        + info.time_per_cell * size.rows * size.columns
         + others * size.rows * (size.columns / 4.0 + passes * (10.0 + size.dims) / 4.0)
 }
 

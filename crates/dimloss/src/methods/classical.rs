@@ -27,6 +27,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     new_rows: "projects, or Nyström's formula without coordinates",
     limits: "Up to n − 1 dimensions. Its inverse needs coordinates.",
     default_up_to: usize::MAX,
+    is_quick: true,
     for_dissimilarities: true,
     fits_copies: true,
     ..MethodInfo::dense::<ClassicalMds>()

@@ -15,7 +15,7 @@ use crate::{Matrix, Run};
 use std::collections::BTreeMap;
 
 /// A method's map of the rows that it was given, and what it has to say about that map.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Fit {
     pub coordinates: Matrix,
     /// The values chosen for the defaults that depend on the data.
@@ -30,6 +30,7 @@ pub(crate) struct Fit {
 }
 
 /// A note that holds for the maps of at least `min_dims` dimensions, since a nested fit is cut to fewer.
+#[derive(Clone)]
 pub(crate) struct FitNote {
     pub min_dims: usize,
     pub note: Note,

@@ -78,6 +78,13 @@ pub struct MethodInfo {
     #[doc(hidden)]
     #[serde(skip)]
     pub default_up_to: usize,
+    /// Below this many rows, only a quick comparison does, since a slower method does its job better.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub default_from: usize,
+    /// Whether even a quick comparison includes it, up to that size.
+    #[serde(skip)]
+    pub(crate) is_quick: bool,
     /// Whether a comparison includes it by default under the cosine and correlation metrics alone.
     #[doc(hidden)]
     #[serde(skip)]
@@ -106,6 +113,9 @@ pub struct MethodInfo {
     /// Rough nanoseconds of one core for n rows and d dimensions.
     #[serde(skip)]
     pub(crate) time: fn(f64, f64) -> f64,
+    /// Further nanoseconds for each cell of the table, if the method reads it again and again.
+    #[serde(skip)]
+    pub(crate) time_per_cell: f64,
     /// The method's settings in Gracia et al. (2014), as a spec spells them; `None` if they did not use
     /// it.
     #[serde(skip)]
@@ -145,6 +155,8 @@ impl MethodInfo {
             cost: "n² (D + d)",
             needs_coordinates: false,
             default_up_to: 0,
+            default_from: 0,
+            is_quick: false,
             for_directions: false,
             for_dissimilarities: false,
             full_name: None,
@@ -152,6 +164,7 @@ impl MethodInfo {
             fits_copies: false,
             max_landmarks: 2000,
             time: |n, d| n * n * (40.0 + 3.0 * d),
+            time_per_cell: 0.0,
             ranges: &[],
             paper: None,
             parse: |id, given| {
@@ -200,6 +213,7 @@ impl MethodInfo {
             limits: "Needs coordinates. Up to min(D, n − 1) dimensions.",
             cost: "n D min(n, D)",
             needs_coordinates: true,
+            is_quick: true,
             fits_copies: true,
             max_landmarks: 0,
             time: |n, d| n * (500.0 + 20.0 * d),
@@ -217,6 +231,11 @@ impl MethodInfo {
             max_landmarks: 0,
             ..Self::descent::<M>()
         }
+    }
+
+    /// Whether it descends to keep the data's own distances, which it can do ever better in more dimensions.
+    pub(crate) fn keeps_distances(&self) -> bool {
+        !self.nested && self.preserves.ends_with("distances")
     }
 
     /// The method with its default parameters.

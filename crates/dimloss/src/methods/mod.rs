@@ -33,6 +33,7 @@ mod sammon;
 mod sne;
 mod som;
 mod spec;
+mod squad_mds;
 mod tsne;
 mod umap;
 
@@ -83,6 +84,7 @@ pub fn methods() -> &'static [MethodInfo] {
         lle::LINEAR,
         pacmap::INFO,
         rankmap::INFO,
+        squad_mds::INFO,
     ];
     METHODS
 }

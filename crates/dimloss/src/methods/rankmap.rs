@@ -6,7 +6,8 @@ use super::info::{Method, MethodInfo};
 use super::range::SearchRange;
 use super::{Fit, ms_tsne, tsne, umap};
 use crate::error::{Result, ensure};
-use crate::refine::descent::{EXACT_UP_TO, RankDescent, default_steps};
+use crate::layout::initialization;
+use crate::refine::descent::{RankDescent, default_steps, exact_up_to};
 use crate::refine::{objective_value, rank_loss};
 use crate::scoring::DEFAULT_K;
 use crate::space::Space;
@@ -25,13 +26,13 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     summary: "Optimises a rank measure itself, and so has an advantage when judged by it.",
     source: "dimloss, after Lee & Verleysen 2010",
     preserves: "the ranks of neighbours",
-    cost: "n² d a step; past 2,000 rows, about n log n",
-    default_up_to: EXACT_UP_TO,
+    cost: "n² d a step; in a large table, about n log n",
+    default_up_to: 200_000,
     max_landmarks: 0,
     time: |n, d| {
-        default_steps(n as usize, d as usize) as f64
-            * n
-            * (n.min(EXACT_UP_TO as f64) * (7.0 + 0.3 * d) + 1500.0)
+        let is_exact = n <= exact_up_to(d as usize) as f64;
+        let per_row = if is_exact { n * (7.0 + 0.3 * d) + 1500.0 } else { 4000.0 + 150.0 * d };
+        default_steps(n as usize, d as usize) as f64 * n * per_row
     },
     ranges: &[("steps", SearchRange::Integer(200.0, 3000.0))],
     ..MethodInfo::descent::<RankMap>()
@@ -77,13 +78,16 @@ impl RankMap {
     }
 }
 
-/// The method whose map the descent starts from: the best that suits the size.
-fn initial_method(size: FitSize) -> Result<Arc<dyn Method>> {
-    match size {
-        FitSize { rows, .. } if rows <= EXACT_UP_TO as f64 => ms_tsne::INFO.with_defaults(),
-        FitSize { dims, .. } if dims <= 3.0 => tsne::INFO.with_defaults(),
-        _ => umap::INFO.with_defaults(),
-    }
+/// The method whose map the descent starts from: the best that suits the size. `None` stands for the principal
+/// coordinates, which in many dimensions keep more than UMAP does.
+fn initial_method(size: FitSize) -> Result<Option<Arc<dyn Method>>> {
+    let info = match size {
+        FitSize { rows: ..=2000.0, .. } => ms_tsne::INFO,
+        FitSize { dims: ..=3.0, .. } => tsne::INFO,
+        FitSize { dims: ..=12.0, .. } => umap::INFO,
+        _ => return Ok(None),
+    };
+    info.with_defaults().map(Some)
 }
 
 impl Method for RankMap {
@@ -102,7 +106,8 @@ impl Method for RankMap {
         let rows = size.rows as usize;
         let loss =
             self.measure(rows).and_then(|measure| rank_loss(&measure, self.k(rows).unwrap_or(0), rows));
-        let start = initial_method(size).map_or(0.0, |start| start.memory(size));
+        let start =
+            initial_method(size).ok().flatten().map_or(size.scalable_start(), |start| start.memory(size));
         loss.map_or(0.0, |loss| RankDescent::memory(loss, size)).max(start)
     }
 
@@ -119,7 +124,10 @@ impl Method for RankMap {
         let map = if space.is_euclidean() && dims >= space.values().columns().min(n - 1) {
             space.principal_coordinates(dims, run)?.with_width(dims)
         } else {
-            let start = initial_method(FitSize::of(space, dims))?.fit(space, dims, run)?.coordinates;
+            let start = match initial_method(FitSize::of(space, dims))? {
+                Some(method) => method.fit(space, dims, run)?.coordinates,
+                None => initialization::scalable_pca(space, dims, run)?.0.with_width(dims),
+            };
             let checks = Scoring::new().study_plan(space, None, run)?.only(&measure);
             descent.descend(space, &start, |map| objective_value(&checks, space, map, run), run)?
         };
@@ -127,6 +135,6 @@ impl Method for RankMap {
             .with_extension(Extension::Optimization(PointLoss::Ranks(descent.loss)))
             .with_param("k", self.k(n))
             .with_param("steps", steps)
-            .with_note(RankDescent::note(n)))
+            .with_note(RankDescent::note(n, dims)))
     }
 }

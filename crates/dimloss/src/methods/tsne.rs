@@ -27,6 +27,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const AFFINITIES: CacheKey<(JointAffinities, usize)> = CacheKey::new();
+/// A comparison asks for the same map twice: once for itself, and once as the start of `rankmap`.
+const FIT: CacheKey<Fit> = CacheKey::new();
 
 pub(super) const INFO: MethodInfo = MethodInfo {
     id: "tsne",
@@ -36,6 +38,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Up to n − 1 dimensions; barnes_hut, up to 3.",
     cost: "n² d a step, or n log n with barnes_hut",
     default_up_to: 200_000,
+    is_quick: true,
     time: |n, d| if is_large(n, d) { 3e5 * n * d } else { n * n * (200.0 + 15.0 * d) },
     paper: Some(|_| ":dof=1".into()),
     ranges: &[PERPLEXITY, DOF],
@@ -108,6 +111,17 @@ impl Method for Tsne {
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
+        if dims > 3 {
+            return self.descend(space, dims, run);
+        }
+        let key = (serde_json::json!(self).to_string(), dims, run.seed, run.repeat);
+        let bytes = size_of::<f64>() * space.len() * dims;
+        Ok(Fit::clone(&*space.cached((FIT, key), bytes, run, || self.descend(space, dims, run))?))
+    }
+}
+
+impl Tsne {
+    fn descend(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (perplexity, dof) = (self.perplexity.resolve(space)?, self.dof.resolve(dims)?);
         let (start, start_note) = initialization::scalable_pca(space, dims, run)?;
         let (start, loss) = (initialization::rescale(start, dims, run), StudentT { dof: dof as f32 });
@@ -119,9 +133,7 @@ impl Method for Tsne {
             .with_param("perplexity", perplexity)
             .with_param("dof", dof))
     }
-}
 
-impl Tsne {
     fn uses_barnes_hut(&self, size: FitSize) -> bool {
         self.method.map_or(is_large(size.rows, size.dims), |method| method == Gradient::BarnesHut)
     }

@@ -29,6 +29,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Up to n − 1 dimensions. n_neighbors counts the point itself, and is 15 by default.",
     cost: "n k d an epoch",
     default_up_to: 1_000_000,
+    is_quick: true,
     max_landmarks: 0,
     time: |n, d| n * (5e4 + 1e4 * d),
     ranges: &[

@@ -9,24 +9,28 @@ use crate::layout::rank_gradient::{crowding_factor, step_size};
 use crate::layout::soft_ranks::{Bandwidth, RankLoss};
 use crate::numeric::adam::Adam;
 use crate::numeric::geometric_decay;
-use crate::numeric::stats::median;
+use crate::numeric::stats::{median, quantile};
 use crate::scoring::options::FOR_MANY_MAPS;
 use crate::space::Space;
 use crate::space::size::{F32_BYTES, F64_BYTES, FitSize, SEARCH_BYTES_PER_VALUE};
 use crate::{Matrix, Run};
 use rand::{Rng, RngExt};
 
-/// Up to this many rows, every pair takes part in every step.
-pub(crate) const EXACT_UP_TO: usize = 2000;
 /// The sampled pairs are drawn anew after this many steps.
 const RESAMPLE_EVERY: usize = 10;
-/// How many times in a descent the map is scored by the measure itself.
+/// How many times in a descent the map is scored by the measure itself, if every pair takes part. Otherwise a
+/// score costs as much as thirty steps, and only the last map is scored.
 const CHECKPOINTS: usize = 8;
 
 /// The first and last bandwidth, for a map as crowded as a plane. It shrinks by equal factors.
 const BANDWIDTHS: [f64; 2] = [0.35, 0.05];
 /// A point's first and last step, in units of the distance to its fourth neighbour. It falls linearly.
 const LEARNING_RATES: [f64; 2] = [0.2, 0.005];
+/// A row is a stray if the logarithm of that distance is this many quartile ranges above the upper quartile. Each
+/// step takes back a share of its excess.
+const STRAY_RANGES: f64 = 2.5;
+const LEAST_QUARTILE_RANGE: f64 = 0.4;
+const STRAY_PULL: f32 = 0.3;
 const ADAM_BETAS: [f64; 2] = [0.95, 0.99];
 /// For each pair of the exact gradient: its distance and its rank in the data.
 const EXACT_BYTES_PER_PAIR: f64 = F64_BYTES + F32_BYTES;
@@ -49,18 +53,24 @@ enum RankGradient<'a> {
     Sampled(SampledRanks<'a>),
 }
 
+/// Up to this many rows, every pair takes part in every step. A sample of pairs does nearly as well in a picture,
+/// and less well in more dimensions.
+pub(crate) fn exact_up_to(dims: usize) -> usize {
+    if dims <= 3 { 1000 } else { 2000 }
+}
+
 pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
-    match (n, dims) {
-        (_, 4..) => 150,
-        (..=EXACT_UP_TO, 3) => (125_000_000 / (n * n)).clamp(300, 1500),
-        (..=EXACT_UP_TO, _) => (250_000_000 / (n * n)).clamp(400, 1500),
-        _ => 300,
+    match dims {
+        4.. => 150,
+        _ if n > exact_up_to(dims) => (20_000 / n.isqrt()).max(120),
+        3 => (125_000_000 / (n * n)).clamp(300, 1500),
+        _ => (250_000_000 / (n * n)).clamp(400, 1500),
     }
 }
 
 impl RankDescent {
     pub fn memory(loss: RankLoss, size: FitSize) -> f64 {
-        let pairs = if size.rows <= EXACT_UP_TO as f64 {
+        let pairs = if size.rows <= exact_up_to(size.dims as usize) as f64 {
             EXACT_BYTES_PER_PAIR * size.rows
         } else {
             bytes_per_row(size.rows, loss)
@@ -75,10 +85,10 @@ impl RankDescent {
     }
 
     /// What to tell the user, if the gradient is an estimate.
-    pub fn note(n: usize) -> Option<String> {
-        (n > EXACT_UP_TO).then(|| {
-            format!("past {EXACT_UP_TO} rows the descent samples all but each row's nearest neighbours")
-        })
+    pub fn note(n: usize, dims: usize) -> Option<String> {
+        let most = exact_up_to(dims);
+        (n > most)
+            .then(|| format!("past {most} rows the descent samples all but each row's nearest neighbours"))
     }
 
     /// Returns the checkpoint of highest `objective_value`, or `start` if none beat it.
@@ -90,7 +100,9 @@ impl RankDescent {
         run: &Run,
     ) -> Result<Matrix> {
         let (n, dims, mut rng) = (start.rows(), start.columns(), run.rng(Stream::Fit));
-        let mut pairs = if n <= EXACT_UP_TO {
+        let is_exact = n <= exact_up_to(dims);
+        let checkpoints = if is_exact { CHECKPOINTS } else { 1 };
+        let mut pairs = if is_exact {
             RankGradient::Exact(ExactRanks::new(data, run)?)
         } else {
             RankGradient::Sampled(SampledRanks::new(data, self.loss, &mut rng, run)?)
@@ -137,8 +149,10 @@ impl RankDescent {
             }
             if self.on_sphere {
                 layout = to_layout(&directions(from_layout(&layout, n)));
+            } else if dims <= 3 {
+                draw_in_strays(&mut layout, &local_scales);
             }
-            if (step + 1) * CHECKPOINTS / self.steps > step * CHECKPOINTS / self.steps {
+            if (step + 1) * checkpoints / self.steps > step * checkpoints / self.steps {
                 let map = from_layout(&layout, n);
                 let reached = objective_value(&map)?;
                 if reached > best_value {
@@ -163,6 +177,20 @@ impl RankDescent {
         }
         map.values_mut().iter_mut().for_each(|value| *value += 1e-4 * (rng.random::<f64>() - 0.5));
         map
+    }
+}
+
+/// A row that fits nowhere costs least where it is no one's neighbour, so the loss alone would throw it ever farther
+/// out, and shrink the picture to a dot. This moves each row that is much lonelier than most towards the middle.
+fn draw_in_strays(layout: &mut [f32], local_scales: &[f32]) {
+    let mut logs: Vec<f64> = local_scales.iter().map(|&scale| f64::from(scale).ln()).collect();
+    let [low, high] = [0.25, 0.75].map(|share| quantile(&mut logs, share).unwrap_or(0.0));
+    let loneliest = (high + STRAY_RANGES * (high - low).max(LEAST_QUARTILE_RANGE)).exp() as f32;
+    let len = padded_len(local_scales.len());
+    for (row, &scale) in local_scales.iter().enumerate().filter(|(_, scale)| **scale > loneliest) {
+        let radius = layout[row..].iter().step_by(len).map(|place| place * place).sum::<f32>().sqrt();
+        let kept = (1.0 - STRAY_PULL * (scale - loneliest) / radius).max(0.5);
+        layout[row..].iter_mut().step_by(len).for_each(|place| *place *= kept);
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod descent;
 mod exact;
+mod representatives;
 mod sampled;
 
 use crate::Error;
@@ -90,7 +91,7 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     };
     let moved = aligned(&moved, map, descent.on_sphere, run)?;
     let after = plan.score_by_first(space, &moved, run)?.0;
-    notes.extend(RankDescent::note(n));
+    notes.extend(RankDescent::note(n, map.columns()));
     let improved = after.value > before.value;
     notes.extend((!improved).then(|| "no better map was found, so the map is unchanged".into()));
     let (coordinates, after) = if improved { (moved, after) } else { (map.clone(), before.clone()) };

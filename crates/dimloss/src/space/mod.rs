@@ -8,6 +8,7 @@ pub(crate) mod distances;
 pub(crate) mod exact_search;
 mod f32_distances;
 pub(crate) mod graph;
+pub(crate) mod kd_tree;
 mod labels;
 pub(crate) mod landmark_scaling;
 pub(crate) mod neighbors;

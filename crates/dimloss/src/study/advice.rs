@@ -9,6 +9,7 @@ use super::competitor::{Competitor, CompetitorKind};
 use super::design::Design;
 use super::evaluate::{CellInputs, Evaluator};
 use super::options::Study;
+use super::race;
 use super::store::{CellStore, load_or_compute_if};
 use super::task::{BoundTask, Measures};
 use crate::audit::finding::Finding;
@@ -18,7 +19,7 @@ use crate::audit::results::MapAudit;
 use crate::data::signal::{self, Signal};
 use crate::error::{Fault, Result};
 use crate::note;
-use crate::note::Note;
+use crate::note::{Note, Setting};
 use crate::scoring::plan::Plan;
 use crate::{MethodSpec, Run, audit};
 use serde::Serialize;
@@ -39,6 +40,13 @@ pub(super) fn advise(study: &Study, design: &Design, records: &[Record], run: &R
     let (quiet, mut notes) = (&run.for_cell(0), Vec::new());
     let mut verdict = verdict::decide(design, records, quiet);
 
+    if design.competitors.iter().any(|competitor| !race::climbs(design, competitor, run)) {
+        notes.push(note!(
+            "above {} dimensions, slow methods were tried only where a smaller map was likely; {} tries them all",
+            design.lowest(),
+            Setting::Effort.word("full")
+        ));
+    }
     let signal =
         or_note(signal::estimate(design.data, quiet), "count of dimensions above noise", &mut notes)?;
     notes.extend(signal.iter().flat_map(|signal| &signal.notes).cloned().map(Note::from));

@@ -1,7 +1,7 @@
 //! The methods and given maps that a study compares.
 
 use super::custom::CustomMethod;
-use super::options::Study;
+use super::options::{Effort, Study};
 use crate::error::{Fault, Result};
 use crate::note;
 use crate::note::{Note, Setting, Topic};
@@ -64,7 +64,7 @@ pub(super) fn competitors<'a>(
     let methods = match &study.methods {
         Some(methods) => methods.clone(),
         None if study.paper => MethodSpec::paper(),
-        None => default_methods(data, notes),
+        None => default_methods(data, study.effort, notes),
     };
     let mut competitors: Vec<Competitor> = Vec::new();
     for method in methods {
@@ -96,9 +96,10 @@ pub(super) fn competitors<'a>(
 }
 
 /// The default methods that suit `data` and are quick enough for it. A note names those that are not.
-fn default_methods(data: &Dataset, notes: &mut Vec<Note>) -> Vec<MethodSpec> {
+fn default_methods(data: &Dataset, effort: Effort, notes: &mut Vec<Note>) -> Vec<MethodSpec> {
     let suits = |info: &MethodInfo| {
         info.default_up_to > 0
+            && if effort == Effort::Quick { info.is_quick } else { data.rows() >= info.default_from }
             && (data.has_labels() || !info.supervised)
             && (data.metric.is_angular() || !info.for_directions)
             && if data.metric.is_dissimilarity() {
@@ -111,12 +112,17 @@ fn default_methods(data: &Dataset, notes: &mut Vec<Note>) -> Vec<MethodSpec> {
         let named = |spec: MethodSpec| if spec.info().for_dissimilarities { spec.by_alias() } else { spec };
         MethodSpec::those(chosen).into_iter().map(named).collect()
     };
-    let slow = those(&|info| suits(info) && data.rows() > info.default_up_to);
+    let is_slow = |info: &MethodInfo| effort != Effort::Full && data.rows() > info.default_up_to;
+    let slow = those(&|info| suits(info) && is_slow(info));
     if !slow.is_empty() {
         let names = slow.iter().map(MethodSpec::as_str).collect::<Vec<_>>().join(", ");
-        let note =
-            note!("left out as too slow for {} rows: {names}; {} adds them", data.rows(), Setting::Methods);
+        let note = note!(
+            "left out as too slow for {} rows: {names}; {} or {} adds them",
+            data.rows(),
+            Setting::Methods,
+            Setting::Effort.word("full")
+        );
         notes.push(note.about(Topic::MethodsLeftOut));
     }
-    those(&|info| suits(info) && data.rows() <= info.default_up_to)
+    those(&|info| suits(info) && !is_slow(info))
 }

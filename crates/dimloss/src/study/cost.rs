@@ -8,6 +8,10 @@ use crate::fit::embedding;
 /// The most dimensions that a method is fitted in, unless it is nested or is told otherwise.
 pub(super) const MAX_DIMS: usize = 100;
 
+/// Unless its dimension was asked for, a map that cannot be plotted may take about this many
+/// nanoseconds of one core to fit.
+pub(super) const MAX_UNASKED_FIT_TIME: f64 = 1e10;
+
 /// One unit of progress, in nanoseconds of one core.
 const NANOSECONDS_PER_UNIT: f64 = 1e5;
 /// Scoring a pair of rows: its ranks, and one column of its distances.

@@ -4,7 +4,7 @@ use super::cell::{CellSpec, Fingerprint, MapSource};
 use super::competitor::{Competitor, CompetitorKind, competitors};
 use super::cost::MAX_DIMS;
 use super::evaluate::CellInputs;
-use super::options::Study;
+use super::options::{Effort, Study};
 use super::store::load_or_compute;
 use super::task::{BoundTask, Strategy, Task};
 use crate::data::intrinsic;
@@ -31,6 +31,8 @@ pub(super) struct Design<'a> {
     pub grid: Vec<usize>,
     /// Whether dimensions between the grid's are tried, to find the least that is enough.
     pub searches: bool,
+    /// The effort, if methods are raced, and so leave out the grid's dimensions that cannot change the verdict.
+    pub race: Option<Effort>,
     pub intrinsic_dimension: Option<usize>,
     /// The measure that decides the verdict.
     pub by: MeasureSpec,
@@ -67,7 +69,14 @@ struct TuningKey<'a> {
 }
 
 impl<'a> Design<'a> {
-    pub fn new(study: &'a Study, data: &'a Dataset, by: &MeasureSpec, run: &Run) -> Result<Self> {
+    /// `data` is one of this many `datasets`. Several are compared by whole curves, so they have no race.
+    pub fn new(
+        study: &'a Study,
+        data: &'a Dataset,
+        datasets: usize,
+        by: &MeasureSpec,
+        run: &Run,
+    ) -> Result<Self> {
         let plan = scoring_plan(study, data, by, run)?;
         let (asked, guarded_measures) = (plan.measures.len(), guarded_measures(&plan.measures)?);
         let (intrinsic_dimension, mut notes) = intrinsic_dimension(study, data, run)?;
@@ -88,11 +97,14 @@ impl<'a> Design<'a> {
         for (name, map) in &study.maps {
             plan.space_of(map.clone()).map_err(|error| error.about(name))?;
         }
+        let searches = study.dims.is_none() && !study.paper;
+        let races = searches && study.methods.is_none() && datasets == 1 && study.effort != Effort::Full;
         let mut design = Self {
             data,
             competitors,
             grid,
-            searches: study.dims.is_none() && !study.paper,
+            searches,
+            race: races.then_some(study.effort),
             intrinsic_dimension,
             by: by.clone(),
             max_loss: study.max_loss,
@@ -243,7 +255,7 @@ impl<'a> Design<'a> {
             all_tables: self.all_tables,
         };
         BoundTask {
-            task: Task { name: competitor.name.clone(), template, dims, known: None, strategy },
+            task: Task { name: competitor.name.clone(), template, dims, known: None, bounds: None, strategy },
             inputs: CellInputs { data: self.data, plan: &self.plan, custom: competitor.custom(), given },
             dataset,
         }

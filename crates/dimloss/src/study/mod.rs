@@ -12,9 +12,11 @@ mod evaluate;
 mod maps;
 pub(crate) mod memory;
 mod options;
+mod race;
 pub(crate) mod remote;
 mod results;
 mod runner;
+mod search;
 mod store;
 mod task;
 
@@ -27,7 +29,7 @@ pub use analysis::paper::{CurveSummary, MeanLoss, PaperAnalysis, RankSumTest, Tr
 pub use analysis::verdict::labels::{LabelChoice, LabelTest};
 pub use analysis::verdict::{Choice, NoiseBaseline, Reach, Verdict};
 pub use cell::{Cell, Outcome, Scored};
-pub use options::{Study, Threshold};
+pub use options::{Effort, Study, Threshold};
 pub use results::{Analysis, DatasetResult, Map, Results, Settings, Time};
 #[doc(hidden)]
 pub use store::CellStore;
@@ -48,7 +50,9 @@ impl Study {
         self.validate(datasets)?;
         let (by, store) = (self.deciding_measure()?, self.store.as_deref());
         let run = memory::hold_inputs(self, datasets, run)?;
-        let design = |data| Design::new(self, data, &by, &run).map_err(|error| error.about(data.name()));
+        let design = |data| {
+            Design::new(self, data, datasets.len(), &by, &run).map_err(|error| error.about(data.name()))
+        };
         let designs = datasets.iter().map(design).collect::<Result<Vec<_>>>()?;
         let run = run.holding(designs.iter().map(|design| memory::kept(design, &run)).sum());
         let records = runner::run(&designs, store, &run)?;

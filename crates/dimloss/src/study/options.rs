@@ -26,6 +26,21 @@ pub enum Threshold {
     Fixed(f64),
 }
 
+/// How much a comparison tries unasked. Methods and dimensions that are named are always run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Effort {
+    /// A few fast methods in the lowest dimension, and the linear ones in as many as they need.
+    Quick,
+    /// Every method that suits the size in the lowest dimension, and in more only where that is cheap or is likely
+    /// to give a smaller map.
+    #[default]
+    Normal,
+    /// Every default method at any size, each on a ladder of dimensions.
+    Full,
+}
+
 /// A comparison, before it is run. What is not set is chosen to suit each data set.
 ///
 /// ```
@@ -42,6 +57,7 @@ pub enum Threshold {
 pub struct Study {
     pub(super) methods: Option<Vec<MethodSpec>>,
     pub(super) dims: Option<Vec<usize>>,
+    pub(super) effort: Effort,
     pub(super) scoring: Scoring,
     pub(super) by: Option<MeasureSpec>,
     pub(super) max_loss: f64,
@@ -64,6 +80,7 @@ impl Default for Study {
         Self {
             methods: None,
             dims: None,
+            effort: Effort::Normal,
             scoring: Scoring::new(),
             by: None,
             max_loss: 0.1,
@@ -97,6 +114,11 @@ impl Study {
     pub fn dims(self, dims: impl IntoIterator<Item = usize>) -> Self {
         let sorted: std::collections::BTreeSet<usize> = dims.into_iter().collect();
         Self { dims: Some(sorted.into_iter().collect()), ..self }
+    }
+
+    /// Sets how much is tried beyond what is named.
+    pub fn effort(self, effort: Effort) -> Self {
+        Self { effort, ..self }
     }
 
     /// Sets the measures, k, the maps' metric and the sampling.

@@ -6,7 +6,7 @@ use super::analysis::paper::PaperAnalysis;
 use super::analysis::verdict::Verdict;
 use super::cell::{Cell, FIT_TIME};
 use super::design::Design;
-use super::options::{Study, Threshold};
+use super::options::{Effort, Study, Threshold};
 use crate::note::{Note, Spelling};
 use crate::scoring::scores::Lead;
 use crate::scoring::topics::Topics;
@@ -55,6 +55,9 @@ pub struct Settings {
     pub measures: Vec<String>,
     /// The dimensions, if they were chosen by hand.
     pub dims: Option<Vec<usize>>,
+    /// How much was tried unasked; `None` in results from before there was a choice.
+    #[serde(default)]
+    pub effort: Option<Effort>,
     /// The neighbourhood size; a tiny table may have a smaller one of its own.
     pub k: usize,
     /// The measure that decides the verdicts.
@@ -101,6 +104,7 @@ impl Settings {
             methods: methods.into_iter().collect(),
             measures: measures.into_iter().collect(),
             dims: study.dims.clone(),
+            effort: Some(study.effort),
             k: designs.iter().map(|design| design.plan.k).max().unwrap_or(0),
             by: designs[0].by.to_string(),
             max_loss: study.max_loss,

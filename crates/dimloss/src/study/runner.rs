@@ -3,6 +3,7 @@
 use super::cell::{CellOutput, Record, method_curve};
 use super::design::Design;
 use super::evaluate::Evaluator;
+use super::race::{self, Race};
 use super::remote::RemoteRunner;
 use super::store::{CellStore, load_or_compute_if};
 use super::task::{BoundTask, Task};
@@ -25,7 +26,11 @@ pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) 
 
     let mut tasks = Vec::new();
     for (dataset, design, competitor) in competitors() {
-        let dims = design.dims_of(competitor);
+        let dims = if race::climbs(design, competitor, run) {
+            design.dims_of(competitor)
+        } else {
+            vec![design.lowest()]
+        };
         for dims in dims.chunks(if competitor.is_nested() { dims.len() } else { 1 }) {
             let task = |repeat| design.task(dataset, competitor, dims.to_vec(), repeat, run);
             tasks.extend((0..design.repeats_of(competitor)).map(task));
@@ -33,16 +38,25 @@ pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) 
     }
     tasks.sort_by_cached_key(|bound| std::cmp::Reverse(bound.task.units(bound.inputs, run)));
     runner.stage("comparing", tasks)?;
+    for (dataset, design) in designs.iter().enumerate() {
+        tell_standings(&Race { design, dataset, records: &runner.records[dataset], run });
+    }
 
     // A nested method has searched already, in the task that holds its fit.
-    let to_search =
-        competitors().filter(|(_, design, one)| design.searches && !one.is_given() && !one.is_nested());
+    let to_search = competitors().filter(|(_, design, one)| {
+        design.searches && !one.is_given() && !one.is_nested() && race::climbs(design, one, run)
+    });
     let searches = to_search.map(|(dataset, design, competitor)| {
         let known = method_curve(&runner.records[dataset], &competitor.name, design.by.as_str());
         let bound = design.task(dataset, competitor, design.grid.clone(), 0, run);
         BoundTask { task: Task { known: Some(known), ..bound.task }, ..bound }
     });
     runner.stage("narrowing", searches.collect())?;
+    for round in race::ROUNDS {
+        let of_design =
+            |(dataset, design)| Race { design, dataset, records: &runner.records[dataset], run }.tasks(round);
+        runner.stage("narrowing", designs.iter().enumerate().flat_map(of_design).collect())?;
+    }
 
     for (records, design) in runner.records.iter_mut().zip(designs) {
         records.sort_by_key(|Record { cell, .. }| {
@@ -50,6 +64,18 @@ pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) 
         });
     }
     Ok(runner.records)
+}
+
+/// Tells how the methods stand in the lowest dimension, if the rest of the race will take a while.
+fn tell_standings(race: &Race) {
+    const LEAST_ROWS: usize = 1000;
+    let design = race.design;
+    let standing = |(at, quality): (usize, f64)| format!("{} {quality:.3}", design.competitors[at].name);
+    let standings = Vec::from_iter(race.standings().into_iter().map(standing)).join(", ");
+    if design.race.is_some() && design.data.rows() >= LEAST_ROWS && !standings.is_empty() {
+        let (name, dims, by) = (design.data.name(), design.lowest(), &design.by);
+        race.run.tell(&format!("{name}: so far, the quality of {dims}-D maps by {by}: {standings}"));
+    }
 }
 
 struct Runner<'a> {
@@ -62,6 +88,9 @@ struct Runner<'a> {
 impl Runner<'_> {
     /// Runs `tasks` as one stage of the progress. Given maps are scored here even if there is an executor.
     fn stage(&mut self, name: &str, tasks: Vec<BoundTask>) -> Result<()> {
+        if tasks.is_empty() {
+            return Ok(());
+        }
         let (local, run) = (&self.local, self.local.run);
         run.begin(name, tasks.iter().map(|bound| bound.task.units(bound.inputs, run)).sum());
         let (here, elsewhere): (Vec<BoundTask>, _) =

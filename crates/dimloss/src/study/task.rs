@@ -4,18 +4,15 @@
 use super::cell::{
     CellOutput, CellSpec, CurvePoint, MAX_KEPT_VALUES, MAX_PLOTTED_DIMS, Record, quality_curve, within_budget,
 };
-use super::cost::{self, MAX_DIMS};
+use super::cost::{self, MAX_DIMS, MAX_UNASKED_FIT_TIME};
 use super::evaluate::{CellInputs, Evaluator};
+use super::search::Bounds;
 use super::store::CellStore;
 use crate::error::Result;
 use crate::exec::executor::AsText;
 use crate::exec::memory::Demand;
 use crate::{MeasureSpec, Run};
 use serde::{Deserialize, Serialize};
-
-/// Unless its dimension was asked for, a map that cannot be plotted may take about this many
-/// nanoseconds of one core to fit.
-const MAX_UNASKED_FIT_TIME: f64 = 1e10;
 
 /// Some cells of one method on one data set, which one thread or worker runs in turn.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,6 +25,8 @@ pub(super) struct Task {
     pub dims: Vec<usize>,
     /// The method's curve at `dims`, if only the search between them is left to do.
     pub known: Option<Vec<CurvePoint>>,
+    /// In a race, the bounds of that search, which then goes on above `dims`.
+    pub bounds: Option<Bounds>,
     pub strategy: Strategy,
 }
 
@@ -129,11 +128,13 @@ impl Task {
         run: &Run,
         record: &mut dyn FnMut(usize, usize, Measures) -> Result<Record>,
     ) -> Result<Vec<Record>> {
-        let measures = if self.template.is_nested() { Measures::DecidingOnly } else { Measures::All };
         let (mut records, mut tried, mut units_left) =
             (Vec::new(), self.dims.clone(), self.scan_units(inputs));
         while let Some(dims) = self.next_dims(&curve, &tried) {
             let first = records.len();
+            let is_bare =
+                if self.bounds.is_some() { dims > MAX_PLOTTED_DIMS } else { self.template.is_nested() };
+            let measures = if is_bare { Measures::DecidingOnly } else { Measures::All };
             for repeat in 0..self.strategy.repeats {
                 records.push(record(dims, repeat, measures)?);
             }
@@ -147,9 +148,12 @@ impl Task {
         Ok(records)
     }
 
-    /// The dimension that the search tries next, by bisection. Quality need not rise with dimension, so
+    /// The dimension that the search tries next: on a ladder, by bisection. Quality need not rise with dimension, so
     /// a nested method, which is cheap to cut, is first scanned from below.
     fn next_dims(&self, curve: &[CurvePoint], tried: &[usize]) -> Option<usize> {
+        if let Some(bounds) = self.bounds {
+            return bounds.next_dims(curve, tried, self.strategy.max_loss);
+        }
         let within = curve.iter().filter(|point| within_budget(point.quality, self.strategy.max_loss));
         let enough = within.map(|point| point.dims).min();
         let scan_end = enough.or(curve.iter().map(|point| point.dims).max()).unwrap_or(0).min(MAX_DIMS + 1);
@@ -168,25 +172,29 @@ impl Task {
 
     /// Whether the search follows in this same task, where it can cut the one nested fit.
     fn scans(&self) -> bool {
-        self.strategy.searches && self.template.is_nested()
+        self.strategy.searches && self.template.is_nested() && self.bounds.is_none()
     }
 
     fn is_too_slow(&self, dims: usize, inputs: CellInputs, run: &Run) -> bool {
         self.strategy.searches
+            && self.bounds.is_none()
             && dims > MAX_PLOTTED_DIMS
             && !self.template.is_nested()
             && cost::fit_time(&self.template, dims, inputs, run) > MAX_UNASKED_FIT_TIME
     }
 
     fn most_dims(&self, inputs: CellInputs) -> usize {
-        self.dims[self.dims.len() - 1].min(inputs.data.rows())
+        self.bounds.map_or(self.dims[self.dims.len() - 1], |bounds| bounds.most).min(inputs.data.rows())
     }
 
     /// The demand of the task's largest cell, of those that will not be skipped.
     pub fn demand(&self, inputs: CellInputs, run: &Run) -> Demand {
         // A search may try any dimension, and a lower one may fit all the rows where a higher takes landmarks.
         let searched = if self.known.is_some() { self.most_dims(inputs).min(MAX_DIMS) } else { 0 };
-        let tried = self.dims.iter().copied().chain(self.strategy.lowest_dims..searched);
+        let beyond = std::iter::successors(self.bounds.map(|bounds| bounds.most), |&dims| {
+            Some(dims * 9 / 10).filter(|&dims| dims >= MAX_DIMS)
+        });
+        let tried = self.dims.iter().copied().chain(self.strategy.lowest_dims..searched).chain(beyond);
         let tried = tried.filter(|&dims| !self.is_too_slow(dims, inputs, run));
         let cells = tried.map(|dims| inputs.memory(&self.template, dims));
         cells.filter_map(|cell| cell.demand(run)).fold(Demand::default(), Demand::or)

@@ -4,6 +4,7 @@ mod advice;
 mod audit;
 mod axes;
 mod dissimilarities;
+mod effort;
 mod hard_cases;
 mod interface;
 mod known_for;

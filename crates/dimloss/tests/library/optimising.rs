@@ -10,6 +10,19 @@ fn refined(data: &Dataset, map: &Matrix, by: &str, scoring: Scoring) -> Refined 
 }
 
 #[test]
+fn rankmap_throws_no_row_out_of_the_picture() {
+    for (rows, seed) in [(400, 1), (1200, 2), (1200, 3)] {
+        let values = changed(&normal(rows, 20, seed), |row, column, value| {
+            value * if row % 100 == 0 { 4.0 } else { 1.0 } + 8.0 * f64::from(column == 0 && row % 2 == 1)
+        });
+        let map = embed(&Dataset::new(values).unwrap(), "rankmap", 2).unwrap().coordinates;
+        let mut radii = Vec::from_iter((0..rows).map(|row| map[(row, 0)].hypot(map[(row, 1)])));
+        radii.sort_by(f64::total_cmp);
+        assert!(radii[rows - 1] < 3.0 * radii[rows / 2], "{rows} rows, seed {seed}");
+    }
+}
+
+#[test]
 fn rankmap_beats_its_start_and_its_other_objectives_on_its_own() {
     let data = Dataset::new(normal(120, 6, 1)).unwrap();
     let start = embed(&data, "ms_tsne", 2).unwrap().coordinates;
