@@ -58,7 +58,7 @@ struct RankMap {
     k: Option<NonZeroUsize>,
     /// The weight of trustworthiness in q_t; by default 0.5.
     alpha: Option<Share>,
-    /// The steps of the descent; by default from 1,500 for a small picture down to 150.
+    /// The steps of the descent; by default from 1,500 for a small picture down to 120.
     steps: Option<NonZeroUsize>,
 }
 

@@ -21,6 +21,9 @@ use crate::{Dataset, Matrix, MeasureSpec, Metric, Run, Score, Scoring};
 use descent::{RankDescent, default_steps};
 use serde::Serialize;
 
+/// Anyone's map may be far worse than the one that `rankmap` starts from.
+const LEAST_STEPS_IN_A_PICTURE: usize = 300;
+
 /// A map after [`refine`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -76,7 +79,8 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     ensure!(map.spread() > 0.0, "the map is a single point, so there is nothing to refine");
 
     let on_sphere = plan.map_metric == Metric::Cosine;
-    let descent = RankDescent { loss, steps: default_steps(n, map.columns()), on_sphere };
+    let least_steps = if map.columns() <= 3 { LEAST_STEPS_IN_A_PICTURE } else { 0 };
+    let descent = RankDescent { loss, steps: default_steps(n, map.columns()).max(least_steps), on_sphere };
     let descend = |space: &Space, start: &Matrix| {
         let checks = scoring.study_plan(space, None, run)?.only(by);
         descent.descend(space, start, |map| objective_value(&checks, space, map, run), run)

@@ -1,7 +1,7 @@
 //! The maps that a study's results hold.
 
 use super::analysis::verdict::Verdict;
-use super::cell::{Fingerprint, MAX_PLOTTED_DIMS, MapSource, Record};
+use super::cell::{CellSpec, Fingerprint, MAX_PLOTTED_DIMS, MapSource, Record};
 use super::design::Design;
 use super::evaluate::Evaluator;
 use super::results::Map;
@@ -52,7 +52,8 @@ fn remake(
     store: Option<&dyn CellStore>,
     run: &Run,
 ) -> Result<Matrix> {
-    let spec = task.cell(task.dims[0], 0, Measures::All, *inputs, run);
+    // The map was made once, whatever limit its search had.
+    let spec = CellSpec { too_slow: false, ..task.cell(task.dims[0], 0, Measures::All, *inputs, run) };
     let key = MapKey {
         data: spec.data,
         source: &spec.source,

@@ -79,6 +79,7 @@ pub(in crate::page) fn list(summary: &DatasetSummary) -> Markup {
                 summary { "Can " (map_title(map)) " be believed?" }
                 // A comparison's verdict has given the summary already.
                 @if summary.result.is_none() { p { (audit.summary) } }
+                @if gravest.is_empty() { p { "The audit found no fault in its islands, gaps or strays." } }
                 ul.findings { @for finding in gravest { (item(map, finding)) } }
                 @if !others.is_empty() { details {
                     summary { (counted(others.len(), "more finding")) }
