@@ -1610,7 +1610,7 @@ class RankMap(Estimator):
     alpha
         The weight of trustworthiness in q_t; by default 0.5.
     steps
-        The steps of the descent; by default from 1,500 for a small picture down to 150.
+        The steps of the descent; by default from 1,500 for a small picture down to 120.
     prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
