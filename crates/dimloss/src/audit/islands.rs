@@ -5,7 +5,7 @@
 //! So an even cloud is one island, and so is a cloud with two knots in it.
 
 use super::groups::LEAST_ROWS;
-use super::groups::relation::{LOCAL, inverse_dimension, links_per_row};
+use super::groups::relation::{LOCAL, core_distance, inverse_dimension, links_per_row};
 use super::partition::{Partition, thinned};
 use crate::error::Result;
 use crate::numeric::linalg::squared_distance;
@@ -46,11 +46,6 @@ pub(super) struct Picture {
 /// The fewest of this many `rows` that make an island.
 pub(super) fn least_island(rows: usize) -> usize {
     LEAST_ROWS.max(rows / MOST_ISLANDS)
-}
-
-/// The distance within which a row has [`LOCAL`] others.
-pub(super) fn core_distance(neighbors: &Neighbors, row: usize) -> f64 {
-    neighbors.of(row).iter().take(LOCAL).next_back().map_or(0.0, |near| near.distance)
 }
 
 /// Linked rows, with sums over them.
@@ -182,11 +177,7 @@ impl Picture {
             _ = (0..start).rev().all(&mut try_one);
             sorted[best]
         };
-        let blocks = run.cores.map((0..whole.rows()).step_by(4096), |first| {
-            let rows = first..whole.rows().min(first + 4096);
-            rows.map(|row| audited.binary_search(&row).unwrap_or_else(|_| nearest(row))).collect::<Vec<_>>()
-        });
-        blocks.concat()
+        run.cores.map_rows(whole.rows(), |row| audited.binary_search(&row).unwrap_or_else(|_| nearest(row)))
     }
 }
 

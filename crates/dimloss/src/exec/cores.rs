@@ -86,6 +86,13 @@ impl Cores {
         self.map_with(items, usize::MAX, || (), |(), item| work(item))
     }
 
+    /// Maps each of n rows, many at a time, for work that is too brief to hand out row by row.
+    pub fn map_rows<T: Send>(&self, n: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        const BLOCK: usize = 256;
+        let of_block = |first: usize| Vec::from_iter((first..n.min(first + BLOCK)).map(&work));
+        self.map((0..n).step_by(BLOCK), of_block).into_iter().flatten().collect()
+    }
+
     /// Like [`Self::map`], on at most `workers` threads, each with its own scratch space.
     pub fn map_with<I: Send, S, T: Send>(
         &self,

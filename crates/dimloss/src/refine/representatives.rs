@@ -128,14 +128,7 @@ pub(super) fn representatives_in(
         }
         list
     };
-    Ok(in_blocks(map.rows(), run, of_row))
-}
-
-/// Maps each of n rows, many at a time.
-pub(super) fn in_blocks<T: Send>(n: usize, run: &Run, of_row: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    const BLOCK: usize = 256;
-    let of_block = |first: usize| Vec::from_iter((first..n.min(first + BLOCK)).map(&of_row));
-    run.cores.map((0..n).step_by(BLOCK), of_block).into_iter().flatten().collect()
+    Ok(run.cores.map_rows(map.rows(), of_row))
 }
 
 #[cfg(test)]

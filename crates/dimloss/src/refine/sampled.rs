@@ -2,7 +2,7 @@
 //! the pairs whose loss counts, and those in the map give the points against which they are ranked.
 
 use super::representatives::{
-    Level, NEIGHBORS_PER_LEVEL, Representative, THINNING, in_blocks, representatives, representatives_in,
+    Level, NEIGHBORS_PER_LEVEL, Representative, THINNING, representatives, representatives_in,
 };
 use crate::Run;
 use crate::error::Result;
@@ -74,7 +74,7 @@ impl<'a> SampledRanks<'a> {
         let (n, exact) = (self.data.len(), exact_neighbors(self.loss));
         self.lists.clear();
         let in_map = representatives_in(from_layout(layout, n), &self.levels, run)?;
-        self.lists = in_blocks(n, run, |row| {
+        self.lists = run.cores.map_rows(n, |row| {
             let (in_map, in_data) = (&in_map[row], &self.in_data[row]);
             let counted = match self.loss {
                 RankLoss::AucRNx { .. } => in_data.len(),

@@ -50,6 +50,11 @@ impl<'a> Competitor<'a> {
         self.method().is_some_and(|method| method.info().nested)
     }
 
+    /// Whether its maps are all cuts of one linear fit.
+    pub fn is_one_projection(&self) -> bool {
+        self.is_nested() && self.method().is_some_and(|method| method.info().linear)
+    }
+
     pub fn is_supervised(&self) -> bool {
         self.method().is_some_and(|method| method.info().supervised)
     }

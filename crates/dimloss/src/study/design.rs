@@ -197,8 +197,7 @@ impl<'a> Design<'a> {
         let mut dims: BTreeSet<usize> = self.grid.iter().copied().collect();
         if self.searches && competitor.is_nested() {
             // Hundreds of eigenvectors of an n × n matrix would cost more than all else.
-            let linear = competitor.method().is_some_and(|method| method.info().linear)
-                && !self.data.metric.is_dissimilarity();
+            let linear = competitor.is_one_projection() && !self.data.metric.is_dissimilarity();
             let capped = self.full_dims.min(MAX_DIMS);
             let top = if linear { self.full_dims } else { capped };
             if self.data.rows().pow(2) * capped <= MAX_WORK_FOR_EVERY_DIMENSION {

@@ -43,11 +43,8 @@ pub(super) fn climbs(design: &Design, competitor: &Competitor, run: &Run) -> boo
     let fitted = if competitor.is_nested() { &dims[dims.len() - 1..] } else { &dims };
     let fits: f64 = fitted.iter().map(|&dims| cost::fit_time(&task.template, dims, inputs, run)).sum();
     let scores: f64 = dims.iter().map(|&dims| cost::scoring_time(dims, inputs)).sum();
-    fits + scores <= TRIFLING_LADDER && (design.race == Some(Effort::Normal) || is_linear(competitor))
-}
-
-fn is_linear(competitor: &Competitor) -> bool {
-    competitor.is_nested() && competitor.method().is_some_and(|method| method.info().linear)
+    fits + scores <= TRIFLING_LADDER
+        && (design.race == Some(Effort::Normal) || competitor.is_one_projection())
 }
 
 /// One data set's race, as far as its `records` go.
@@ -90,7 +87,7 @@ impl<'a> Race<'a, '_> {
         let (linear, others): (Vec<usize>, Vec<usize>) = ranked
             .iter()
             .filter(|&&at| !climbs(design, &competitors[at], self.run))
-            .partition(|&&at| is_linear(&competitors[at]));
+            .partition(|&&at| competitors[at].is_one_projection());
         let winners = competitors.iter().filter(|competitor| design.can_win(competitor));
         let to_beat = winners.filter_map(|competitor| self.enough_dims(competitor)).min();
         let capped = design.full_dims.min(MAX_DIMS);

@@ -3,8 +3,7 @@
 use super::scene::{Scene, Told};
 use super::words::capitalised;
 use crate::audit::finding::{Finding, FindingKind};
-use crate::audit::groups::relation::LOCAL;
-use crate::audit::islands::core_distance;
+use crate::audit::groups::relation::{LOCAL, core_distance};
 use crate::audit::partition::Partition;
 use crate::numeric::stats::quantile;
 use crate::space::neighbors::Neighbors;

@@ -2,7 +2,7 @@
 //! `bench/audit_shapes.py`, and `docs/audit.md` gives their error rates.
 
 use super::LEAST_ROWS;
-use super::seam::{Flux, Seam};
+use super::seam::{Flux, Seam, sides_of};
 use super::valley::Valley;
 use crate::Run;
 use crate::audit::coordinates::Coordinates;
@@ -73,6 +73,11 @@ pub(in crate::audit) fn links_per_row(rows: usize) -> usize {
     ((3.0 * (rows as f64).ln()).round() as usize).min(rows - 1)
 }
 
+/// The distance within which a row has [`LOCAL`] others.
+pub(in crate::audit) fn core_distance(neighbors: &Neighbors, row: usize) -> f64 {
+    neighbors.of(row).iter().take(LOCAL).next_back().map_or(0.0, |near| near.distance)
+}
+
 /// The mean log-ratio of a row's distances, whose inverse estimates the local dimension (Levina & Bickel 2004).
 pub(in crate::audit) fn inverse_dimension(neighbors: &Neighbors, row: usize) -> f64 {
     let Some((last, nearer)) = neighbors.of(row)[..LOCAL.min(neighbors.of(row).len())].split_last() else {
@@ -102,12 +107,8 @@ impl Evidence {
     fn seam_along_curve(&self, sets: [&[usize]; 2]) -> f64 {
         const LINKS_ACROSS_CUT: usize = LOCAL / 2 * (LOCAL / 2 + 1);
         let nearest = |row: usize| self.neighbors.of(row).iter().take(LOCAL);
-        let density =
-            |row: usize| self.masses[row] / nearest(row).next_back().map_or(0.0, |far| far.distance);
-        let mut side_of = vec![None; self.neighbors.len()];
-        for (side, rows) in [false, true].into_iter().zip(sets) {
-            rows.iter().for_each(|&row| side_of[row] = Some(side));
-        }
+        let density = |row: usize| self.masses[row] / core_distance(&self.neighbors, row);
+        let side_of = sides_of(self.neighbors.len(), sets);
         let across = |row: usize| {
             let other = side_of[row].map(|side| !side);
             nearest(row).filter(|near| side_of[near.index] == other).map(|_| density(row)).sum::<f64>()

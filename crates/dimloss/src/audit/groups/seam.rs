@@ -37,6 +37,15 @@ pub(super) struct Flux {
     weights: Vec<f64>,
 }
 
+/// For each of n rows that is in one of the `sets`, whether that is the second.
+pub(super) fn sides_of(n: usize, sets: [&[usize]; 2]) -> Vec<Option<bool>> {
+    let mut side_of = vec![None; n];
+    for (side, rows) in [false, true].into_iter().zip(sets) {
+        rows.iter().for_each(|&row| side_of[row] = Some(side));
+    }
+    side_of
+}
+
 impl Flux {
     pub fn new(neighbors: &Neighbors, masses: &[f64]) -> Self {
         let rows = 0..neighbors.len();
@@ -53,10 +62,7 @@ impl Flux {
     }
 
     pub fn seam(&self, neighbors: &Neighbors, sets: [&[usize]; 2]) -> Seam {
-        let mut side_of = vec![None; neighbors.len()];
-        for (side, rows) in [false, true].into_iter().zip(sets) {
-            rows.iter().for_each(|&row| side_of[row] = Some(side));
-        }
+        let side_of = sides_of(neighbors.len(), sets);
         let crossing = |row: usize, most: usize| {
             let other = side_of[row].map(|side| !side);
             neighbors.of(row).iter().take(most).filter(|near| side_of[near.index] == other).count() as f64
