@@ -9,6 +9,7 @@ import methods
 import metrics
 import plotting
 import preparing
+import rivals
 import scoring
 import viewer
 from harness import WORK
@@ -24,6 +25,9 @@ CASES = [
     methods.algebraic,
     methods.growth,
     methods.large_comparisons,
+    methods.million_rows,
+    rivals.rivals,
+    rivals.tsne_growth,
     metrics.dissimilarities,
     metrics.large_metrics,
     metrics.sparse_search,

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import openTSNE
-import pacmap
 import umap
 from harness import Array, Row, clusters, dimloss, saved, timed
 from minisom import MiniSom
@@ -39,14 +38,14 @@ def local(method: str) -> Fit:
 
 
 def spectral() -> Iterator[Row]:
-    yield beside("pca", clusters(20_000, 784)[0], "scikit-learn", decomposition.PCA(2).fit_transform, "1×")
+    yield beside("pca", clusters(20_000, 784)[0], "scikit-learn", decomposition.PCA(2).fit_transform, "2×")
     x = clusters(5000)[0]
     kernel = decomposition.KernelPCA(2, kernel="rbf", gamma=1 / 196, random_state=0)
-    yield beside("kpca_gaussian:sigma=14", x, "scikit-learn", kernel.fit_transform, "3×")
+    yield beside("kpca_gaussian:sigma=14", x, "scikit-learn", kernel.fit_transform, "4×")
     yield beside("lle", x, "scikit-learn", local("standard"), "3×")
     modes = manifold.SpectralEmbedding(n_neighbors=13, random_state=0, n_jobs=-1)
     yield beside("laplacian", x, "scikit-learn", modes.fit_transform, "3×")
-    yield beside("isomap", x, "scikit-learn", manifold.Isomap(n_neighbors=12, n_jobs=-1).fit_transform, "6×")
+    yield beside("isomap", x, "scikit-learn", manifold.Isomap(n_neighbors=12, n_jobs=-1).fit_transform, "10×")
 
 
 def neighbours() -> Iterator[Row]:
@@ -71,8 +70,6 @@ def others() -> Iterator[Row]:
     metric, ordinal = (manifold.MDS(metric_mds=metric, init="classical_mds") for metric in (True, False))
     yield beside("mds", x, peer, metric.fit_transform, "20×", "normalized_stress")
     yield beside("mds_nonmetric", x, peer, ordinal.fit_transform, "1×", "kruskal_stress")
-    pacmap.PaCMAP().fit_transform(x[:200])
-    yield beside("pacmap", x, "pacmap", pacmap.PaCMAP(random_state=0).fit_transform, "1×")
     yield beside("som:units=400", x, "MiniSom", minisom, "1×")
     yield beside("nmf", x - x.min(), peer, decomposition.NMF(2).fit_transform, "1×", "linear_reconstruction_error")
 
@@ -107,3 +104,9 @@ def large_comparisons(rows: int = 100_000) -> Iterator[Row]:
         ours = dimloss("compare", data, "--effort", effort, runs=1)
         methods = ", ".join(ours.result["settings"]["methods"])
         yield Row(f"`compare --effort {effort}`; {rows:,} × 50", ours, target="2 GB", check=methods)
+
+
+def million_rows() -> Iterator[Row]:
+    ours = dimloss("compare", saved("x", clusters(1_000_000)[0]), "--memory", "4GB", runs=1)
+    methods = ", ".join(ours.result["settings"]["methods"])
+    yield Row("`compare --memory 4GB`; 1,000,000 × 50", ours, target="1,200 s", check=methods)

@@ -38,7 +38,7 @@ def near_ranks() -> Iterator[Row]:
     seconds, theirs = zadu(NEAR, x, y)
     theirs["mrre"] = 1 - (theirs["mrre_false"] + theirs["mrre_missing"]) / 2
     check = differing(*((value, theirs[name]) for name, value in values.items()))
-    yield Row("trustworthiness, continuity, `mrre`, `lcmc`; n = 10,000", ours, "ZADU", seconds, "100×", check)
+    yield Row("trustworthiness, continuity, `mrre`, `lcmc`; n = 10,000", ours, "ZADU", seconds, "150×", check)
 
 
 def large_trustworthiness() -> Iterator[Row]:

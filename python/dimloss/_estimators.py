@@ -509,7 +509,7 @@ class TSNE(Estimator):
         exact or barnes_hut; by default barnes_hut past 4,000 rows, in up to 3 dimensions.
     angle
         How large a cell of the tree may look and still count as one point, from 0 (exact) to 1. The last 60
-        iterations use half of it.
+        iterations use half of it, and are the only ones that take more than a row's 32 strongest affinities.
     max_iter
         The most iterations after the exaggeration; by default 3,000, and 500 for barnes_hut, which uses them all.
     landmarks

@@ -63,7 +63,7 @@ class Request:
         self.maps: list[Source] = []
         self.customs: dict[str, Custom] = {}
         self.dispatcher: Dispatcher | None = None
-        self.progress: Callable[[str, int, int], None] | None = None
+        self.progress: Callable[[str, int, int, str], None] | None = None
         self.notes: list[str] = []
 
     def _source(self, table: Table, expression: str, name: str | None, with_annotations: bool = False) -> Source:

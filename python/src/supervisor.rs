@@ -5,6 +5,7 @@
 
 use dimloss::hosting::Stop;
 use dimloss::{Error, Progress, Run};
+use dimloss_app::text::printable;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -34,6 +35,8 @@ struct Stage {
     name: String,
     done: u64,
     total: u64,
+    /// All that has been known early.
+    interim: String,
 }
 
 /// Keeps the work's latest progress, for the calling thread to show.
@@ -42,11 +45,16 @@ struct Meter(Mutex<Stage>);
 
 impl Progress for Meter {
     fn begin(&self, stage: &str, total: u64) {
-        *lock(&self.0) = Stage { name: dimloss_app::text::printable(stage), done: 0, total };
+        let mut own = lock(&self.0);
+        (own.name, own.done, own.total) = (printable(stage), 0, total);
     }
 
     fn advance(&self, units: u64) {
         lock(&self.0).done += units;
+    }
+
+    fn interim(&self, text: &str) {
+        lock(&self.0).interim += &printable(text);
     }
 }
 
@@ -78,7 +86,7 @@ impl Caller {
     }
 }
 
-/// Does `work`, and calls `progress` with the stage, the units done and their total.
+/// Does `work`, and calls `progress` with the stage, the units done, their total, and all that is known early.
 pub fn supervise<T: Send + 'static>(
     py: Python,
     progress: Option<&Bound<PyAny>>,
@@ -101,8 +109,8 @@ pub fn supervise<T: Send + 'static>(
         };
         let mut attend = || {
             py.check_signals()?;
-            let Stage { name, done, total } = lock(&meter.0).clone();
-            progress.map(|progress| progress.call1((name, done, total))).transpose()?;
+            let Stage { name, done, total, interim } = lock(&meter.0).clone();
+            progress.map(|progress| progress.call1((name, done, total, interim))).transpose()?;
             callback.take().map_or(Ok(()), |callback| callback(py))
         };
         if let Err(raised) = attend() {

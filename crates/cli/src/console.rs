@@ -5,7 +5,7 @@ use dimloss::note::{Note, Spelling};
 use dimloss::{Progress, Run, note};
 use dimloss_app::text::printable;
 use dimloss_app::{EmbedCall, Failure, FrontEnd, Result, Severity};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
@@ -33,19 +33,21 @@ impl ProgressDisplay {
 }
 
 impl Progress for ProgressDisplay {
-    fn interim(&self, sentence: &str) {
-        self.say(&printable(sentence));
+    fn interim(&self, text: &str) {
+        self.say(&printable(text));
     }
 
     fn begin(&self, stage: &str, total: u64) {
         let template = if total == 0 {
             "{spinner} {msg} {elapsed}"
         } else {
-            "{msg} {wide_bar} {percent}% {elapsed}, {eta} left"
+            "{msg} {wide_bar} {percent}% {elapsed}{left}"
         };
-        self.bar.set_style(
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-        );
+        let left = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            _ = out.write_str(&time_left(state.elapsed(), state.fraction()));
+        };
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        self.bar.set_style(style.with_key("left", left));
         self.bar.set_message(printable(stage));
         self.bar.set_length(total);
         self.bar.reset();
@@ -58,14 +60,23 @@ impl Progress for ProgressDisplay {
         if let Some(tenths) = tenths().filter(|&now| {
             self.in_lines && now < 10 && Some(now) > before.max(Some(0)) && self.bar.elapsed() > LOG_AFTER
         }) {
-            // The whole stage so far is a steadier guide to the time left than the last few units.
-            let left = indicatif::HumanDuration(
-                self.bar.elapsed() * 10u32.saturating_sub(tenths as u32) / tenths as u32,
+            let left = time_left(
+                self.bar.elapsed(),
+                self.bar.position() as f32 / self.bar.length().unwrap_or(1) as f32,
             );
-            let _ =
-                writeln!(std::io::stderr(), "{}: {}%, about {left} left", self.bar.message(), 10 * tenths);
+            let _ = writeln!(std::io::stderr(), "{}: {}%{left}", self.bar.message(), 10 * tenths);
         }
     }
+}
+
+/// ", about 2 minutes left", once enough is done to tell. The whole stage so far is a steadier guide than the last few
+/// units.
+fn time_left(elapsed: Duration, done: f32) -> String {
+    const LEAST_DONE: f32 = 0.05;
+    if done < LEAST_DONE {
+        return String::new();
+    }
+    format!(", about {} left", HumanDuration(elapsed.mul_f32((1.0 - done).max(0.0) / done)))
 }
 
 impl Console {

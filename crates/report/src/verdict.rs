@@ -90,8 +90,13 @@ pub fn answers<'a>(
                 "To look at",
                 Reply::Words("no map: any pattern in one may be the method's own.".into()),
             )),
+            None,
         ],
-        None => [Some(to_look_at(verdict)), for_distances.map(|lead| to_measure_on(verdict, lead))],
+        None => [
+            Some(to_look_at(verdict)),
+            for_clusters(verdict),
+            for_distances.map(|lead| to_measure_on(verdict, lead)),
+        ],
     };
     let dimensions = [
         above_noise(dataset),
@@ -135,6 +140,15 @@ fn to_look_at(verdict: &Verdict) -> Answer<'_> {
     let rest = format!("{dims}{by}{mark}{}.{islands}", tied_with_in_full(verdict, &verdict.tied));
     let claim = Claim::new(verdict, method, verdict.dims, &verdict.by, rest);
     Answer { purpose, reply: Reply::Map(Claim { has_ties: !verdict.tied.is_empty(), ..claim }) }
+}
+
+fn for_clusters(verdict: &Verdict) -> Option<Answer<'_>> {
+    let choice = verdict.for_clusters.as_ref()?;
+    let rest = format!("{}. {}", unless_flat(verdict.dims), choice.reason);
+    Some(Answer::new(
+        "To show clusters",
+        Reply::Map(Claim::new(verdict, &choice.method, verdict.dims, "", rest)),
+    ))
 }
 
 fn to_measure_on<'a>(verdict: &Verdict, lead: &'a Lead) -> Answer<'a> {

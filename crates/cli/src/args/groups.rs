@@ -38,7 +38,7 @@ pub(crate) struct RankingArgs {
     /// Distance in the maps
     #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(MAP_METRICS))]
     pub map_metric: Metric,
-    /// Score a seeded sample of this many rows [default: 5000 past 20000 rows; in compare and tune, 2000 past 5000]
+    /// Score a seeded sample of this many rows [default: 5000 past 20000 rows; in compare and tune, up to 2000 past 5000]
     #[arg(long, value_name = "ROWS")]
     pub sample: Option<usize>,
     /// Score every row and pair, however many there are

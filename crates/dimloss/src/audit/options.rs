@@ -216,6 +216,7 @@ impl Auditing {
             summary: told.summary,
             findings: told.findings,
             confirmed: told.confirmed,
+            made_up_strays: told.made_up_strays,
             features,
             markers,
             dubious: rows.iter().filter(|row| row.dubious == Some(true)).count(),

@@ -39,6 +39,9 @@ pub struct MapAudit {
     pub dubious: usize,
     /// How the audit was made, and what limits it.
     pub notes: Vec<String>,
+    /// How many rows are drawn far out though they are ordinary in the data.
+    #[serde(skip)]
+    pub(crate) made_up_strays: usize,
     /// One entry for each row of the data. These are not serialised.
     #[serde(skip)]
     pub rows: Vec<RowAudit>,

@@ -15,9 +15,9 @@ pub trait Progress: Send + Sync {
     fn begin(&self, stage: &str, total: u64);
     /// Another `units` of the current stage are done.
     fn advance(&self, units: u64);
-    /// A part of the result is known early. The `sentence` is for people, and its words may change.
-    fn interim(&self, sentence: &str) {
-        _ = sentence;
+    /// A part of the result is known early. The `text` is for people: it may have several lines, and may change.
+    fn interim(&self, text: &str) {
+        _ = text;
     }
 }
 
@@ -133,6 +133,11 @@ impl Run {
         Self { repeat, cell_executor: None, row_executor: None, progress: None, ..self.clone() }
     }
 
+    /// This run, with the listener of an `other`.
+    pub(crate) fn heard_as(self, other: &Self) -> Self {
+        Self { progress: other.progress.clone(), ..self }
+    }
+
     /// An order for a worker, which will do `request` on the data shared as `parcel`, in a run like this.
     pub(crate) fn order(&self, parcel: String, job: Job, request: &impl serde::Serialize) -> Result<Order> {
         let header = Header { job, seed: self.seed, memory: self.memory, cache: self.cache };
@@ -145,9 +150,9 @@ impl Run {
         }
     }
 
-    pub(crate) fn tell(&self, sentence: &str) {
+    pub(crate) fn tell(&self, text: &str) {
         if let Some(listener) = &self.progress {
-            listener.interim(sentence);
+            listener.interim(text);
         }
     }
 

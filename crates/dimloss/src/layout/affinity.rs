@@ -3,6 +3,7 @@
 use super::gradient::padded_len;
 use crate::numeric::simd::{F32, GROUP, dispatch};
 use crate::numeric::softmax::search_beta;
+use crate::numeric::sort::bounds;
 use pulp::{Simd, WithSimd};
 
 /// Stands in for the excess of a point that cannot be a neighbour: the row itself, or padding.
@@ -34,8 +35,10 @@ pub struct Calibration {
 impl AffinityRow {
     /// `own` is the row's own place among the `distances`, if it is one of them.
     pub fn new(distances: &[f64], own: Option<usize>) -> Self {
-        let others = distances.iter().enumerate().filter(|&(other, _)| Some(other) != own);
-        let (near, far) = others.fold((f64::MAX, 0f64), |(near, far), (_, &at)| (near.min(at), far.max(at)));
+        let (before, after) =
+            own.map_or((distances, &[][..]), |own| (&distances[..own], &distances[own + 1..]));
+        let [(near, far), (near_after, far_after)] = [before, after].map(bounds);
+        let (near, far) = (near.min(near_after), far.max(far_after));
         let unit = (far * far - near * near).max(f64::MIN_POSITIVE);
         let excess = |distance: &f64| ((distance * distance - near * near) / unit) as f32;
         let mut excesses: Vec<f32> =

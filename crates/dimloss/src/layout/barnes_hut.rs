@@ -20,6 +20,12 @@ pub struct BarnesHutTree<const D: usize> {
     points: Vec<([f32; D], u32)>,
     /// In depth-first order: each node comes before its two children.
     nodes: Vec<Node<D>>,
+    /// Barnes and Hut's θ.
+    angle: f32,
+    /// The position and mass of each node, and then of each point.
+    sources: Vec<([f32; D], f32)>,
+    /// For each task, the sources that stand for all the points as seen from each of its groups. They are listed once.
+    interactions: Vec<Vec<Vec<u32>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,8 +56,14 @@ fn union<const D: usize>(mut a: Bounds<D>, b: Bounds<D>) -> Bounds<D> {
 }
 
 impl<const D: usize> BarnesHutTree<D> {
-    pub fn new(points: &[[f32; D]]) -> Self {
-        let mut tree = Self { points: points.iter().copied().zip(0..).collect(), nodes: Vec::new() };
+    pub fn new(points: &[[f32; D]], angle: f32) -> Self {
+        let mut tree = Self {
+            points: points.iter().copied().zip(0..).collect(),
+            nodes: Vec::new(),
+            angle,
+            sources: Vec::new(),
+            interactions: Vec::new(),
+        };
         tree.split(0, points.len());
         tree
     }
@@ -96,41 +108,50 @@ impl<const D: usize> BarnesHutTree<D> {
         [low, high]
     }
 
+    /// The points' indices, in an order in which near ones are mostly near.
+    pub fn order(&self) -> impl Iterator<Item = usize> {
+        self.points.iter().map(|point| point.1 as usize)
+    }
+
     /// Writes each point's repulsion, not yet normalised, and returns the normaliser Z: the kernel's sum
-    /// over ordered pairs. The points may have moved since the tree was built.
+    /// over ordered pairs. The points may have moved a little since the tree was built.
     pub fn negative_gradient(
         &mut self,
         points: &[[f32; D]],
         loss: StudentT,
-        angle: f32,
         out: &mut [[f32; D]],
         run: &Run,
     ) -> f64 {
         self.points.iter_mut().for_each(|(point, index)| *point = points[*index as usize]);
         self.refit(0);
-        let tasks = run.cores.map_with(
-            self.points.chunks(GROUPS_PER_TASK * GROUP),
-            usize::MAX,
-            Vec::new,
-            |sources, task| {
-                let (mut total, mut forces) = (0.0, Vec::with_capacity(task.len()));
-                for group in task.chunks(GROUP) {
-                    self.gather(bounds(group), angle, sources);
-                    total += dispatch(Repulsion { loss, group, sources, forces: &mut forces });
+        self.sources.clear();
+        self.sources.extend(self.nodes.iter().map(|node| (node.centre, node.count as f32)));
+        self.sources.extend(self.points.iter().map(|point| (point.0, 1.0)));
+        let mut interactions = std::mem::take(&mut self.interactions);
+        interactions.resize_with(points.len().div_ceil(GROUPS_PER_TASK * GROUP), || {
+            vec![Vec::new(); GROUPS_PER_TASK]
+        });
+        let tasks = self.points.chunks(GROUPS_PER_TASK * GROUP).zip(&mut interactions);
+        let tasks = run.cores.map(tasks, |(task, lists)| {
+            let (mut total, mut forces) = (0.0, Vec::with_capacity(task.len()));
+            for (group, met) in task.chunks(GROUP).zip(lists) {
+                if met.is_empty() {
+                    self.gather(bounds(group), met);
                 }
-                (total, forces)
-            },
-        );
+                total +=
+                    dispatch(Repulsion { loss, group, sources: &self.sources, met, forces: &mut forces });
+            }
+            (total, forces)
+        });
+        self.interactions = interactions;
         let forces = tasks.iter().flat_map(|task| &task.1);
         self.points.iter().zip(forces).for_each(|((_, index), force)| out[*index as usize] = *force);
         // Every point has met itself, at a kernel of 1.
         (tasks.iter().map(|task| task.0).sum::<f64>() - points.len() as f64).max(1e-9)
     }
 
-    /// Lists the positions and masses that stand for all the points, as seen from anywhere within the
-    /// bounds. `angle` is Barnes and Hut's θ.
-    fn gather(&self, [low, high]: Bounds<D>, angle: f32, sources: &mut Vec<([f32; D], f32)>) {
-        sources.clear();
+    /// Lists the sources that stand for all the points, as seen from anywhere within the bounds.
+    fn gather(&self, [low, high]: Bounds<D>, sources: &mut Vec<u32>) {
         let mut at = 0;
         while let Some(node) = self.nodes.get(at) {
             let mut squared = SMOOTH_SQUARED_RADIUS;
@@ -140,25 +161,26 @@ impl<const D: usize> BarnesHutTree<D> {
                 let gap = if outside > 0.0 { outside } else { 0.0 };
                 squared += gap * gap;
             }
-            if node.size < angle * angle * squared {
-                sources.push((node.centre, node.count as f32));
+            if node.size < self.angle * self.angle * squared {
+                sources.push(at as u32);
                 at = node.next as usize;
                 continue;
             }
             if node.count as usize <= LEAF_SIZE {
-                let points = &self.points[node.first as usize..][..node.count as usize];
-                sources.extend(points.iter().map(|point| (point.0, 1.0)));
+                let first = self.nodes.len() as u32 + node.first;
+                sources.extend(first..first + node.count);
             }
             at += 1;
         }
     }
 }
 
-/// Appends the repulsion of the `sources` on each point of a `group`, and returns the kernel's sum.
+/// Appends the repulsion on each point of a `group` by the `sources` that it has `met`, and returns the kernel's sum.
 struct Repulsion<'a, const D: usize> {
     loss: StudentT,
     group: &'a [([f32; D], u32)],
     sources: &'a [([f32; D], f32)],
+    met: &'a [u32],
     forces: &'a mut Vec<[f32; D]>,
 }
 
@@ -177,7 +199,8 @@ impl<const D: usize> WithSimd for Repulsion<'_, D> {
             for axis in 0..D {
                 own[axis] = F32::load(simd, &places[axis][lane..]);
             }
-            for (source, mass) in self.sources {
+            for &met in self.met {
+                let (source, mass) = &self.sources[met as usize];
                 let (mut steps, mut squared) = (own, zero);
                 for axis in 0..D {
                     steps[axis] = own[axis] - zero.all(source[axis]);
@@ -220,10 +243,9 @@ mod tests {
         crate::numeric::simd::on_each_width(|| {
             for (angle, slack) in [(0.0, 1e-4), (0.5, 0.02)] {
                 let mut found = vec![[0.0; 3]; 1003];
-                let sum = BarnesHutTree::new(&points).negative_gradient(
+                let sum = BarnesHutTree::new(&points, angle).negative_gradient(
                     &points,
                     StudentT { dof: 2.0 },
-                    angle,
                     &mut found,
                     &Run::new().threads(1),
                 );

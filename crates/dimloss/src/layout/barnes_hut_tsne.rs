@@ -3,19 +3,20 @@
 //! the learning rate of Belkina et al. (2019).
 
 use super::affinity::AffinityRow;
+use super::attraction::{Attraction, Links, ROWS_PER_TASK};
 use super::barnes_hut::BarnesHutTree;
-use super::gradient::{PairLoss, padded_len};
+use super::gradient::padded_len;
 use super::losses::StudentT;
-use crate::numeric::simd::{F32, GROUP, dispatch};
+use crate::numeric::simd::dispatch;
 use crate::numeric::sparse::SparseSymmetric;
 use crate::space::neighbors::Neighbors;
 use crate::{Matrix, Run};
-use pulp::{Simd, WithSimd};
 
 /// The factor of the attraction during the first [`EARLY_ITERATIONS`].
 const EARLY_EXAGGERATION: f32 = 12.0;
 const EARLY_ITERATIONS: usize = 200;
 /// The tree's errors blur the nearest neighbours, so the [`FINAL_ITERATIONS`] use this share of the angle.
+/// Only they take the weak links too.
 const FINAL_ANGLE_SHARE: f32 = 0.5;
 const FINAL_ITERATIONS: usize = 60;
 const MOMENTUM: f32 = 0.8;
@@ -23,7 +24,18 @@ const MAX_STEP_NORM: f32 = 5.0;
 const INITIAL_STD: f64 = 1e-4;
 /// The tree's nodes are refitted at every iteration, and split anew after this many.
 const REBUILD_EVERY: usize = 8;
-const ROWS_PER_TASK: usize = 512;
+/// At these iterations the points are numbered anew by position, so that their neighbours are in the cache.
+const RENUMBER_AT: [usize; 3] = [0, 8 * REBUILD_EVERY, 32 * REBUILD_EVERY];
+
+/// What the user chooses of the descent.
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub angle: f32,
+    /// The iterations after the early exaggeration.
+    pub iterations: usize,
+    /// The factor of the attraction in those.
+    pub exaggeration: f32,
+}
 
 pub struct BarnesHutTsne {
     /// The joint probabilities, times 2n.
@@ -55,57 +67,52 @@ impl BarnesHutTsne {
         &self,
         start: &Matrix,
         loss: StudentT,
-        angle: f32,
-        iterations: usize,
+        schedule: Schedule,
         run: &Run,
     ) -> (Matrix, f64) {
-        let n = start.rows();
+        let (n, last) = (start.rows(), EARLY_ITERATIONS + schedule.iterations);
         let mut points: Vec<[f32; D]> =
             (0..n).map(|row| std::array::from_fn(|axis| (INITIAL_STD * start[(row, axis)]) as f32)).collect();
-        let (mut tree, mut pushes) = (BarnesHutTree::new(&points), points.clone());
-        let (mut velocities, mut gains, mut moved) = (vec![[0f32; D]; n], vec![[1f32; D]; n], points.clone());
-        run.begin("tsne", EARLY_ITERATIONS + iterations);
-        for iteration in 0..EARLY_ITERATIONS + iterations {
-            if iteration % REBUILD_EVERY == REBUILD_EVERY - 1 {
-                tree = BarnesHutTree::new(&points);
+        let (mut tree, mut pushes, mut moved) =
+            (BarnesHutTree::new(&points, schedule.angle), points.clone(), points.clone());
+        let (mut rows, mut links) = (Vec::from_iter(0..n), Vec::new());
+        let mut momenta = vec![Momentum { velocity: [0.0; D], gains: [1.0; D] }; n];
+        run.begin("tsne", last);
+        for iteration in 0..last {
+            if RENUMBER_AT.contains(&iteration) {
+                let order: Vec<usize> = BarnesHutTree::new(&points, schedule.angle).order().collect();
+                (points, momenta) = order.iter().map(|&at| (points[at], momenta[at])).unzip();
+                rows = order.iter().map(|&at| rows[at]).collect();
+                links.clear();
+                links = Links::of(&self.affinities, &rows, run);
             }
-            let exaggeration = if iteration < EARLY_ITERATIONS { EARLY_EXAGGERATION } else { 1.0 };
-            let angle = if iteration + FINAL_ITERATIONS < EARLY_ITERATIONS + iterations {
-                angle
-            } else {
-                FINAL_ANGLE_SHARE * angle
-            };
-            let repulsion = (n as f64 / tree.negative_gradient(&points, loss, angle, &mut pushes, run))
-                as f32
-                / exaggeration;
-            let states = velocities.chunks_mut(ROWS_PER_TASK).zip(gains.chunks_mut(ROWS_PER_TASK));
-            run.cores.map(
-                moved.chunks_mut(ROWS_PER_TASK).zip(states).enumerate(),
-                |(task, (moved, (velocities, gains)))| {
-                    for (at, row) in (task * ROWS_PER_TASK..).take(moved.len()).enumerate() {
-                        let (neighbors, affinities) = self.affinities.row(row);
-                        let pull = dispatch(Attraction {
-                            loss,
-                            own: points[row],
-                            points: &points,
-                            neighbors,
-                            affinities,
-                        });
-                        let slope =
-                            std::array::from_fn(|axis| 0.5 * pull[axis] - repulsion * pushes[row][axis]);
-                        update_velocity(slope, &mut velocities[at], &mut gains[at]);
-                        moved[at] = std::array::from_fn(|axis| points[row][axis] + velocities[at][axis]);
-                    }
-                },
-            );
+            let is_final = iteration + FINAL_ITERATIONS >= last;
+            if iteration % REBUILD_EVERY == 0 {
+                tree = BarnesHutTree::new(
+                    &points,
+                    schedule.angle * if is_final { FINAL_ANGLE_SHARE } else { 1.0 },
+                );
+            }
+            let early = if iteration < EARLY_ITERATIONS { EARLY_EXAGGERATION } else { 1.0 };
+            let total = tree.negative_gradient(&points, loss, &mut pushes, run);
+            let repulsion = (n as f64 / total) as f32 / schedule.exaggeration.max(early);
+            let tasks = moved.chunks_mut(ROWS_PER_TASK).zip(momenta.chunks_mut(ROWS_PER_TASK)).zip(&links);
+            run.cores.map(tasks.zip((0..).step_by(ROWS_PER_TASK)), |(((moved, momenta), links), first)| {
+                dispatch(Attraction { loss, points: &points, first, links, all: is_final, pulls: moved });
+                for ((moved, momentum), at) in moved.iter_mut().zip(momenta).zip(first..) {
+                    momentum
+                        .update(std::array::from_fn(|axis| 0.5 * moved[axis] - repulsion * pushes[at][axis]));
+                    *moved = std::array::from_fn(|axis| points[at][axis] + momentum.velocity[axis]);
+                }
+            });
             std::mem::swap(&mut points, &mut moved);
             run.advance(1);
         }
-        let total = BarnesHutTree::new(&points).negative_gradient(&points, loss, angle, &mut pushes, run);
-        (
-            Matrix::from_fn(n, D, |row, axis| points[row][axis].into()).centred(),
-            self.kl_divergence(&points, loss, total, run),
-        )
+        rows.iter().zip(points).for_each(|(&row, point)| moved[row] = point);
+        let total =
+            BarnesHutTree::new(&moved, schedule.angle).negative_gradient(&moved, loss, &mut pushes, run);
+        let map = Matrix::from_fn(n, D, |row, axis| moved[row][axis].into());
+        (map.centred(), self.kl_divergence(&moved, loss, total, run))
     }
 
     /// `total` is the normaliser Z of the map's kernel.
@@ -130,61 +137,22 @@ impl BarnesHutTsne {
 
 /// Momentum with gains: a coordinate's gain grows while its gradient keeps opposing its velocity (Jacobs
 /// 1988).
-fn update_velocity<const D: usize>(slope: [f32; D], velocity: &mut [f32; D], gains: &mut [f32; D]) {
-    for axis in 0..D {
-        gains[axis] =
-            if slope[axis] * velocity[axis] < 0.0 { gains[axis] + 0.2 } else { 0.8 * gains[axis] + 0.01 };
-        velocity[axis] = MOMENTUM * velocity[axis] - gains[axis] * slope[axis];
-    }
-    let squared: f32 = velocity.iter().map(|step| step * step).sum();
-    if squared > MAX_STEP_NORM * MAX_STEP_NORM {
-        *velocity = velocity.map(|step| step * MAX_STEP_NORM / squared.sqrt());
-    }
+#[derive(Clone, Copy)]
+struct Momentum<const D: usize> {
+    velocity: [f32; D],
+    gains: [f32; D],
 }
 
-/// Sums the attraction of one point to its neighbours.
-struct Attraction<'a, const D: usize> {
-    loss: StudentT,
-    own: [f32; D],
-    points: &'a [[f32; D]],
-    neighbors: &'a [u32],
-    affinities: &'a [f32],
-}
-
-impl<const D: usize> WithSimd for Attraction<'_, D> {
-    type Output = [f32; D];
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> [f32; D] {
-        let (zero, last) = (F32::splat(simd, 0.0), self.points.len() as u32 - 1);
-        let (points, mut sums) = (&self.points[..=last as usize], [zero; D]);
-        for (others, weights) in
-            self.neighbors.as_chunks::<GROUP>().0.iter().zip(self.affinities.as_chunks::<GROUP>().0)
-        {
-            let mut places = [[0.0; GROUP]; D];
-            for lane in 0..GROUP {
-                let point = points[others[lane].min(last) as usize];
-                for axis in 0..D {
-                    places[axis][lane] = point[axis];
-                }
-            }
-            for lane in (0..GROUP).step_by(F32::<S>::LANES) {
-                let (mut steps, mut squared) = ([zero; D], zero);
-                for axis in 0..D {
-                    steps[axis] = zero.all(self.own[axis]) - F32::load(simd, &places[axis][lane..]);
-                    squared = squared.plus_product(steps[axis], steps[axis]);
-                }
-                let (_, [force, _]) = self.loss.pair(F32::load(simd, &weights[lane..]), squared);
-                for axis in 0..D {
-                    sums[axis] = sums[axis].plus_product(force, steps[axis]);
-                }
-            }
+impl<const D: usize> Momentum<D> {
+    fn update(&mut self, slope: [f32; D]) {
+        for ((velocity, gain), slope) in self.velocity.iter_mut().zip(&mut self.gains).zip(slope) {
+            *gain = std::hint::select_unpredictable(slope * *velocity < 0.0, *gain + 0.2, 0.8 * *gain + 0.01);
+            *velocity = MOMENTUM * *velocity - *gain * slope;
         }
-        let mut pull = [0.0; D];
-        for axis in 0..D {
-            pull[axis] = sums[axis].sum();
+        let squared: f32 = self.velocity.iter().map(|step| step * step).sum();
+        if squared > MAX_STEP_NORM * MAX_STEP_NORM {
+            self.velocity = self.velocity.map(|step| step * MAX_STEP_NORM / squared.sqrt());
         }
-        pull
     }
 }
 
@@ -198,7 +166,7 @@ mod tests {
     fn attraction_and_repulsion_make_the_slope_of_the_divergence() {
         let (n, run, loss, map) = (60, Run::new().threads(1), StudentT { dof: 1.0 }, normal(60, 2, 2));
         let fit =
-            BarnesHutTsne::new(&Space::euclidean(normal(n, 5, 1)).neighbors(20, &run).unwrap(), 6.0, &run);
+            BarnesHutTsne::new(&Space::euclidean(normal(n, 5, 1)).neighbors(40, &run).unwrap(), 6.0, &run);
         let plain = |map: &Matrix| {
             let kernel =
                 |i, j| 1.0 / (1.0 + crate::numeric::linalg::squared_distance(map.row(i), map.row(j)));
@@ -213,12 +181,19 @@ mod tests {
         let points: Vec<[f32; 2]> = (0..n).map(|row| [0, 1].map(|axis| map[(row, axis)] as f32)).collect();
         crate::numeric::simd::on_each_width(|| {
             let mut pushes = points.clone();
-            let total = BarnesHutTree::new(&points).negative_gradient(&points, loss, 0.0, &mut pushes, &run);
+            let total = BarnesHutTree::new(&points, 0.0).negative_gradient(&points, loss, &mut pushes, &run);
+            let (links, mut pulls) =
+                (Links::of(&fit.affinities, &Vec::from_iter(0..n), &run), points.clone());
+            dispatch(Attraction {
+                loss,
+                points: &points,
+                first: 0,
+                links: &links[0],
+                all: true,
+                pulls: &mut pulls,
+            });
             let gradient = Matrix::from_fn(n, 2, |row, axis| {
-                let (neighbors, affinities) = fit.affinities.row(row);
-                let pull =
-                    dispatch(Attraction { loss, own: points[row], points: &points, neighbors, affinities });
-                4.0 * (f64::from(pull[axis]) / 120.0 - f64::from(pushes[row][axis]) / total)
+                4.0 * (f64::from(pulls[row][axis]) / 120.0 - f64::from(pushes[row][axis]) / total)
             });
             assert_gradient(plain, &map, fit.kl_divergence(&points, loss, total, &run), &gradient);
         });

@@ -4,6 +4,7 @@
 //! in the gradient. δ is a distance in the data, and ζ one in the map.
 
 pub(crate) mod affinity;
+mod attraction;
 pub(crate) mod barnes_hut;
 pub(crate) mod barnes_hut_tsne;
 pub(crate) mod fuzzy_set;

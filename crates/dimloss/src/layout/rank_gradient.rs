@@ -6,7 +6,7 @@ use super::soft_ranks::{Bandwidth, PROBE_RANKS, RankLoss, RowPairs, SoftRanks};
 use crate::numeric::simd::vectorised;
 use crate::numeric::sort::{ArgSort, index_of};
 
-/// The ranks of `distances` from 1, as [`RowPairs::data_ranks`].
+/// The ranks of `distances` from 1, and −1 for padding and the row itself.
 pub fn data_ranks(distances: &[f64], own: Option<usize>, sorter: &mut ArgSort) -> Vec<f32> {
     let mut ranks = vec![-1.0; padded_len(distances.len())];
     sorter.sort(distances);
@@ -50,6 +50,8 @@ impl RowRanker {
             data_ranks,
             masses: &self.present,
             weights: &self.present,
+            weighted: self.present.len(),
+            massless: 0,
         };
         self.ranks.forces(pairs, loss, bandwidth, &mut row_gradient.forces[0])
     }

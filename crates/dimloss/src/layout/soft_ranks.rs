@@ -89,12 +89,16 @@ pub struct Bandwidth {
 pub struct RowPairs<'a> {
     /// Squared distances in the map.
     pub squares: &'a [f32],
-    /// Ranks in the data; negative for padding and for the row itself.
+    /// Ranks in the data.
     pub data_ranks: &'a [f32],
-    /// How many points each stands for when the others are ranked.
+    /// How many points each stands for when the others are ranked; 0 for padding and for the row itself.
     pub masses: &'a [f32],
     /// How many points each stands for in the loss.
     pub weights: &'a [f32],
+    /// Only this many of the first pairs have a weight, and this many of the first have no mass. Both are whole
+    /// vectors.
+    pub weighted: usize,
+    pub massless: usize,
 }
 
 /// One thread's buffers for the soft ranks of a row.
@@ -137,25 +141,36 @@ impl SoftRanks {
         dispatch(RankForces { ranks: self, pairs, loss, bandwidth, forces })
     }
 
-    /// Fills `table` with the total of the `amounts` below each bin and half of those in it. Then copies
-    /// each pair's rise to `read`, and its value too if `VALUES`.
+    /// Deals the `amounts` of the pairs from `first` on into `totals`.
     #[inline(always)]
-    fn accumulate<const VALUES: bool>(&mut self, amounts: &[f32], count: usize) {
-        let (totals, table) = (&mut *self.totals, &mut *self.table);
+    fn deal(&mut self, first: usize, amounts: &[f32], count: usize) {
+        let totals = &mut *self.totals;
         totals[..count].fill([0.0; 2]);
-        for ((bin, fraction), amount) in self.bins.iter().zip(&self.fractions).zip(amounts) {
+        for ((bin, fraction), amount) in self.bins[first..].iter().zip(&self.fractions[first..]).zip(amounts)
+        {
             let total = &mut totals[bin.to_bits() as usize % BINS];
             *total = [total[0] + amount, total[1] + amount * fraction];
         }
+    }
+
+    /// Fills `table` with the total below each bin and half of that in it, if `VALUES`, and with how that rises.
+    #[inline(always)]
+    fn accumulate<const VALUES: bool>(&mut self, count: usize) {
+        let (totals, table) = (&*self.totals, &mut *self.table);
         let (mut below, mut held) = (0.0, totals[0][0] - totals[0][1]);
         for (pair, entry) in totals[..count].windows(2).zip(table.iter_mut()) {
             let next = pair[1][0] - pair[1][1] + pair[0][1];
-            *entry = [below + 0.5 * held, 0.5 * (held + next)];
+            *entry = [if VALUES { below + 0.5 * held } else { 0.0 }, 0.5 * (held + next)];
             (below, held) = (below + held, next);
         }
-        let [values, rises] = &mut self.read;
-        for ((bin, value), rise) in self.bins[..amounts.len()].iter().zip(values).zip(rises) {
-            let entry = &table[bin.to_bits() as usize % BINS];
+    }
+
+    /// Copies the rise at each of some `pairs` to `read`, and the value too if `VALUES`.
+    #[inline(always)]
+    fn read<const VALUES: bool>(&mut self, pairs: std::ops::Range<usize>) {
+        let [values, rises] = self.read.each_mut().map(|all| &mut all[pairs.clone()]);
+        for ((bin, value), rise) in self.bins[pairs].iter().zip(values).zip(rises) {
+            let entry = &self.table[bin.to_bits() as usize % BINS];
             *rise = entry[1];
             if VALUES {
                 *value = entry[0];
@@ -178,22 +193,22 @@ impl WithSimd for RankForces<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [f32; 2] {
-        let Self { ranks, pairs: RowPairs { squares, data_ranks, masses, weights }, loss, bandwidth, forces } =
-            self;
-        let (vectors, zero) = ((0..squares.len()).step_by(F32::<S>::LANES), F32::splat(simd, 0.0));
+        let Self { ranks, pairs, loss, bandwidth, forces } = self;
+        let RowPairs { squares, data_ranks, masses, weights, weighted, massless } = pairs;
+        let (len, lanes, zero) = (squares.len(), F32::<S>::LANES, F32::splat(simd, 0.0));
+        let vectors = (0..len).step_by(lanes);
+        // Ranks do not change below the nearest pair that has a mass, or beyond the farthest.
         let (mut low, mut high) = (zero.all(f32::MAX), zero);
-        for at in vectors.clone() {
-            let (square, data_rank) = (F32::load(simd, &squares[at..]), F32::load(simd, &data_ranks[at..]));
-            (low, high) = (
-                low.min(data_rank.if_below(zero, low, square)),
-                high.max(data_rank.if_below(zero, zero, square)),
-            );
+        for at in (massless..len).step_by(lanes) {
+            let (square, mass) = (F32::load(simd, &squares[at..]), F32::load(simd, &masses[at..]));
+            (low, high) =
+                (low.min(zero.if_below(mass, square, low)), high.max(zero.if_below(mass, square, zero)));
         }
         let (scale, place) = (0.5 / bandwidth.width, |square: f32| {
             (square + MIN_SQUARE).ln() * 0.5 / bandwidth.width + bandwidth.offset
         });
-        let top = place(high.reduce_max()).ceil() + 1.0;
-        let origin = (place(-(zero - low).reduce_max()).floor() - 1.0).max(top + 2.0 - BINS as f32);
+        let top = place(high.reduce_max()).ceil() + 2.0;
+        let origin = (place(-(zero - low).reduce_max()).floor() - 2.0).max(top + 2.0 - BINS as f32);
         let count = (top - origin) as usize + 2;
         for at in vectors.clone() {
             let log = (F32::load(simd, &squares[at..]) + zero.all(MIN_SQUARE)).ln();
@@ -207,7 +222,9 @@ impl WithSimd for RankForces<'_> {
             (place - (bin - zero.all(ROUNDER))).store(&mut ranks.fractions[at..]);
         }
 
-        ranks.accumulate::<true>(masses, count);
+        ranks.deal(massless, &masses[massless..], count);
+        ranks.accumulate::<true>(count);
+        ranks.read::<true>(0..weighted);
         let table = &ranks.table[..count - 1];
         let probes = PROBE_RANKS.map(|rank| {
             let bin =
@@ -216,7 +233,8 @@ impl WithSimd for RankForces<'_> {
             (origin + bin as f32 + within - bandwidth.offset) * bandwidth.width
         });
         // `forces` first holds the loss's derivatives in the ranks.
-        for at in vectors.clone() {
+        ranks.own[weighted..len].fill(0.0);
+        for at in (0..weighted).step_by(lanes) {
             let rise = F32::load(simd, &ranks.read[1][at..]);
             let rank = F32::load(simd, &ranks.read[0][at..])
                 .plus_product(rise, F32::load(simd, &ranks.fractions[at..]))
@@ -227,7 +245,9 @@ impl WithSimd for RankForces<'_> {
             (slope * rise).store(&mut ranks.own[at..]);
         }
         // A point that moves away lowers the ranks of those that it passes.
-        ranks.accumulate::<false>(&forces[..squares.len()], count);
+        ranks.deal(0, &forces[..weighted], count);
+        ranks.accumulate::<false>(count);
+        ranks.read::<false>(massless..len);
         for at in vectors {
             let along = F32::load(simd, &ranks.own[at..])
                 .minus_product(F32::load(simd, &masses[at..]), F32::load(simd, &ranks.read[1][at..]));
@@ -312,6 +332,8 @@ mod tests {
                         data_ranks: &data_ranks,
                         masses: &masses,
                         weights: &weights,
+                        weighted: 48,
+                        massless: 0,
                     },
                     [0.0; 48],
                 );

@@ -63,6 +63,8 @@ pub enum Purpose {
     Neighbors,
     /// The measure is the rank correlation of the distances.
     Distances,
+    /// The measure is the share of the rows whose neighbours in the map are of their class.
+    Classes,
 }
 
 /// The quality of a perfect map.
@@ -114,7 +116,7 @@ mod tests {
             "trustworthiness continuity q_nx knn_recall auc_r_nx scale_normalized_stress sammon_stress \
              kruskal_stress spearman_rho knn_accuracy"
         );
-        assert_eq!(those(|facts| facts.purpose.is_some()), "q_nx spearman_rho");
+        assert_eq!(those(|facts| facts.purpose.is_some()), "q_nx spearman_rho knn_accuracy");
         assert_eq!(those(|facts| facts.forgives_ties), "knn_recall");
         assert_eq!(those(|facts| facts.headline), "q_nx auc_r_nx spearman_rho");
         assert_eq!(those(|facts| facts.ceiling != Ceiling::One), "lcmc q_y");

@@ -2,7 +2,7 @@
 
 use super::engine::needs::Needs;
 use super::engine::rank_stats::{RankedNeighbor, RowStats};
-use super::facts::Facts;
+use super::facts::{Facts, Purpose};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
@@ -26,7 +26,7 @@ pub(super) const KNN_ACCURACY: MeasureInfo = MeasureInfo {
         let labels = scored.labels()?;
         Some(*labels.sizes.iter().max()? as f64 / labels.labelled() as f64)
     },
-    facts: Facts::named("classes kept"),
+    facts: Facts { purpose: Some(Purpose::Classes), ..Facts::named("classes kept") },
     definition: Plain(|input, k| {
         let labels = input.data.labels()?;
         input.share(|index, row| vote(labels, &row.in_map[..k]) == labels.of[index])

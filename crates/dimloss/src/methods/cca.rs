@@ -22,6 +22,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     time: |n, d| n * n * (60.0 + 15.0 * d),
     paper: Some(|_| ":epochs=10".into()),
     ranges: &[EPOCHS],
+    keeps_distances: true,
     ..MethodInfo::descent::<Cca>()
 };
 

@@ -85,6 +85,12 @@ pub struct MethodInfo {
     /// Whether even a quick comparison includes it, up to that size.
     #[serde(skip)]
     pub(crate) is_quick: bool,
+    /// Whether people look for clusters in its maps, so that a verdict weighs it against a rank-optimal one for that.
+    #[serde(skip)]
+    pub(crate) shows_clusters: bool,
+    /// Whether it descends to keep the data's own distances, which it can do ever better in more dimensions.
+    #[serde(skip)]
+    pub(crate) keeps_distances: bool,
     /// Whether a comparison includes it by default under the cosine and correlation metrics alone.
     #[doc(hidden)]
     #[serde(skip)]
@@ -157,6 +163,8 @@ impl MethodInfo {
             default_up_to: 0,
             default_from: 0,
             is_quick: false,
+            shows_clusters: false,
+            keeps_distances: false,
             for_directions: false,
             for_dissimilarities: false,
             full_name: None,
@@ -231,11 +239,6 @@ impl MethodInfo {
             max_landmarks: 0,
             ..Self::descent::<M>()
         }
-    }
-
-    /// Whether it descends to keep the data's own distances, which it can do ever better in more dimensions.
-    pub(crate) fn keeps_distances(&self) -> bool {
-        !self.nested && self.preserves.ends_with("distances")
     }
 
     /// The method with its default parameters.

@@ -22,6 +22,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     preserves: "local distances",
     time: super::cca::INFO.time,
     ranges: &[TRADEOFF, NEIGHBORS],
+    keeps_distances: true,
     ..MethodInfo::descent::<LocalMds>()
 };
 

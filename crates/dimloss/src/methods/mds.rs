@@ -19,6 +19,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "Kruskal 1964; Takane, Young & de Leeuw 1977",
     default_up_to: 3_000,
     ranges: &[("squared", SearchRange::Boolean)],
+    keeps_distances: true,
     ..MethodInfo::descent::<MetricMds>()
 };
 

@@ -32,6 +32,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     default_up_to: 3_000,
     for_dissimilarities: true,
     time: |n, d| n * n * (600.0 + 60.0 * d),
+    keeps_distances: true,
     ..MethodInfo::descent::<Nonmetric>()
 };
 

@@ -145,16 +145,37 @@ fn weights(step: usize) -> [f64; 3] {
 }
 
 /// With s = 1 + ζ², the three kinds of pair cost `s/(10 + s)`, `s/(10000 + s)` and `1/(1 + s)`.
-fn gradient(map: &Matrix, pairs: &PairSets, [near, middle, far]: [f64; 3]) -> Matrix {
-    let mut gradient = Matrix::zeros(map.rows(), map.columns());
+fn gradient(map: &Matrix, pairs: &PairSets, weights: [f64; 3]) -> Matrix {
+    // Most maps are flat, and loops of a known length are several times faster.
+    match map.columns() {
+        2 => gradient_in(2, map, pairs, weights),
+        dims => gradient_in(dims, map, pairs, weights),
+    }
+}
+
+#[inline(always)]
+fn gradient_in(dims: usize, map: &Matrix, pairs: &PairSets, [near, middle, far]: [f64; 3]) -> Matrix {
+    let mut gradient = Matrix::zeros(map.rows(), dims);
+    let (places, slopes) = (map.values(), gradient.values_mut());
     let kinds = pairs.iter().zip([(near, 10.0), (middle, 1e4), (-far, 1.0)]);
     for (pairs, (weight, knee)) in kinds.filter(|kind| kind.1.0 != 0.0) {
         for &(i, j) in pairs {
-            let steps = || map.row(i).iter().zip(map.row(j)).map(|(own, other)| own - other);
+            let steps = || {
+                places[i * dims..][..dims]
+                    .iter()
+                    .zip(&places[j * dims..][..dims])
+                    .map(|(own, other)| own - other)
+            };
             let force =
                 2.0 * weight * knee / (knee + 1.0 + steps().map(|step| step * step).sum::<f64>()).powi(2);
-            gradient.row_mut(i).iter_mut().zip(steps()).for_each(|(slope, step)| *slope += force * step);
-            gradient.row_mut(j).iter_mut().zip(steps()).for_each(|(slope, step)| *slope -= force * step);
+            slopes[i * dims..][..dims]
+                .iter_mut()
+                .zip(steps())
+                .for_each(|(slope, step)| *slope += force * step);
+            slopes[j * dims..][..dims]
+                .iter_mut()
+                .zip(steps())
+                .for_each(|(slope, step)| *slope -= force * step);
         }
     }
     gradient

@@ -7,15 +7,17 @@ use super::range::SearchRange;
 use super::{Fit, ms_tsne, tsne, umap};
 use crate::error::{Result, ensure};
 use crate::layout::initialization;
-use crate::refine::descent::{RankDescent, default_steps, exact_up_to};
-use crate::refine::{objective_value, rank_loss};
+use crate::refine::descent::{RankDescent, default_steps, exact_up_to, sampled_share};
+use crate::refine::representatives::NEIGHBORS_PER_LEVEL;
+use crate::refine::{checkpoint_plan, objective_value, rank_loss};
 use crate::scoring::DEFAULT_K;
 use crate::space::Space;
-use crate::space::size::FitSize;
+use crate::space::neighbors::{NeighborRule, Neighbors};
+use crate::space::size::{EXACT_UP_TO, FitSize};
 use crate::spec::params::Share;
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
-use crate::{MeasureSpec, Run, Scoring};
+use crate::{Matrix, MeasureSpec, Run, Scoring};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
@@ -26,13 +28,15 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     summary: "Optimises a rank measure itself, and so has an advantage when judged by it.",
     source: "dimloss, after Lee & Verleysen 2010",
     preserves: "the ranks of neighbours",
-    cost: "n² d a step; in a large table, about n log n",
-    default_up_to: 200_000,
+    cost: "n² d a step; in a large table, about n d",
+    default_up_to: usize::MAX,
     max_landmarks: 0,
     time: |n, d| {
-        let is_exact = n <= exact_up_to(d as usize) as f64;
-        let per_row = if is_exact { n * (7.0 + 0.3 * d) + 1500.0 } else { 4000.0 + 150.0 * d };
-        default_steps(n as usize, d as usize) as f64 * n * per_row
+        let share = sampled_share(n as usize, d as usize);
+        let sampled = if d <= 3.0 { 1700.0 } else { 2500.0 + 150.0 * d + n * (0.1 + 0.003 * d) };
+        let per_row = share * sampled + (1.0 - share) * (n * (7.0 + 0.3 * d) + 1500.0);
+        let start = if d <= 3.0 { (tsne::INFO.time)(n, d) } else { 0.0 };
+        default_steps(n as usize, d as usize) as f64 * n * per_row + start
     },
     ranges: &[("steps", SearchRange::Integer(200.0, 3000.0))],
     ..MethodInfo::descent::<RankMap>()
@@ -78,16 +82,58 @@ impl RankMap {
     }
 }
 
-/// The method whose map the descent starts from: the best that suits the size. `None` stands for the principal
-/// coordinates, which in many dimensions keep more than UMAP does.
-fn initial_method(size: FitSize) -> Result<Option<Arc<dyn Method>>> {
-    let info = match size {
-        FitSize { rows: ..=2000.0, .. } => ms_tsne::INFO,
-        FitSize { dims: ..=3.0, .. } => tsne::INFO,
-        FitSize { dims: ..=12.0, .. } => umap::INFO,
-        _ => return Ok(None),
-    };
-    info.with_defaults().map(Some)
+/// The map that the descent starts from.
+enum Start {
+    Method(Arc<dyn Method>),
+    /// t-SNE on no more neighbours than the descent itself takes.
+    LeanTsne,
+    /// In many dimensions, these keep more than UMAP does.
+    PrincipalCoordinates,
+}
+
+impl Start {
+    /// The best that suits the size.
+    fn of(size: FitSize) -> Result<Self> {
+        let info = match size {
+            _ if size.rows <= exact_up_to(size.dims as usize) as f64 => ms_tsne::INFO,
+            FitSize { dims: ..=3.0, .. } if size.rows > tsne::INFO.default_up_to as f64 => {
+                return Ok(Self::LeanTsne);
+            }
+            FitSize { dims: ..=3.0, .. } => tsne::INFO,
+            FitSize { dims: ..=12.0, .. } => umap::INFO,
+            _ => return Ok(Self::PrincipalCoordinates),
+        };
+        info.with_defaults().map(Self::Method)
+    }
+
+    fn memory(&self, size: FitSize) -> f64 {
+        match self {
+            Self::Method(method) => method.memory(size),
+            Self::LeanTsne => tsne::barnes_hut_memory(size, NEIGHBORS_PER_LEVEL as f64),
+            Self::PrincipalCoordinates => size.scalable_start(),
+        }
+    }
+
+    /// The map, and any neighbours that took long to find for it.
+    fn map(&self, space: &Space, dims: usize, run: &Run) -> Result<(Matrix, Option<Arc<Neighbors>>)> {
+        let nearest = |count| space.neighborhoods(NeighborRule::Nearest(count), run);
+        Ok(match self {
+            Self::Method(method) => {
+                let is_shared = dims <= 3 && space.len() > EXACT_UP_TO;
+                (
+                    method.fit(space, dims, run)?.coordinates,
+                    is_shared.then(|| nearest(tsne::DEFAULT_NEIGHBORS)).transpose()?,
+                )
+            }
+            Self::LeanTsne => {
+                let nearest = nearest(NEIGHBORS_PER_LEVEL)?;
+                (tsne::on_neighbors(space, &nearest, dims, run)?, Some(nearest))
+            }
+            Self::PrincipalCoordinates => {
+                (initialization::scalable_pca(space, dims, run)?.0.with_width(dims), None)
+            }
+        })
+    }
 }
 
 impl Method for RankMap {
@@ -106,8 +152,7 @@ impl Method for RankMap {
         let rows = size.rows as usize;
         let loss =
             self.measure(rows).and_then(|measure| rank_loss(&measure, self.k(rows).unwrap_or(0), rows));
-        let start =
-            initial_method(size).ok().flatten().map_or(size.scalable_start(), |start| start.memory(size));
+        let start = Start::of(size).map_or(0.0, |start| start.memory(size));
         loss.map_or(0.0, |loss| RankDescent::memory(loss, size)).max(start)
     }
 
@@ -121,17 +166,17 @@ impl Method for RankMap {
         let descent =
             RankDescent { loss: rank_loss(&measure, self.k(n).unwrap_or(0), n)?, steps, on_sphere: false };
         // With as many dimensions as the table spans, its principal coordinates keep every rank.
-        let map = if space.is_euclidean() && dims >= space.values().columns().min(n - 1) {
-            space.principal_coordinates(dims, run)?.with_width(dims)
+        let (map, search_note) = if space.is_euclidean() && dims >= space.values().columns().min(n - 1) {
+            (space.principal_coordinates(dims, run)?.with_width(dims), None)
         } else {
-            let start = match initial_method(FitSize::of(space, dims))? {
-                Some(method) => method.fit(space, dims, run)?.coordinates,
-                None => initialization::scalable_pca(space, dims, run)?.0.with_width(dims),
-            };
-            let checks = Scoring::new().study_plan(space, None, run)?.only(&measure);
-            descent.descend(space, &start, |map| objective_value(&checks, space, map, run), run)?
+            let (start, nearest) = Start::of(FitSize::of(space, dims))?.map(space, dims, run)?;
+            let note = nearest.as_ref().and_then(|nearest| nearest.note.clone());
+            let checks = checkpoint_plan(&Scoring::new(), space, &measure, run)?;
+            let value = |map: &Matrix| objective_value(&checks, space, map, run);
+            (descent.descend((space, nearest), &start, value, run)?, note)
         };
         Ok(Fit::new(map.centred())
+            .with_note(search_note)
             .with_extension(Extension::Optimization(PointLoss::Ranks(descent.loss)))
             .with_param("k", self.k(n))
             .with_param("steps", steps)

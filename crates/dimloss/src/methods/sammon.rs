@@ -20,6 +20,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     source: "Sammon 1969",
     default_up_to: 3_000,
     paper: Some(|_| String::new()),
+    keeps_distances: true,
     ..MethodInfo::descent::<Sammon>()
 };
 

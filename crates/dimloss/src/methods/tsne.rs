@@ -6,18 +6,19 @@
 use super::Fit;
 use super::common::neighbor_embedding::JointAffinities;
 use super::common::neighbor_embedding::{
-    ConditionalAffinities, DegreesOfFreedom, EARLY_STAGE, Perplexity, tied_note, until_converged,
+    ConditionalAffinities, DEFAULT_PERPLEXITY, DegreesOfFreedom, EARLY_STAGE, Perplexity, tied_note,
+    until_converged,
 };
 use super::info::{Method, MethodInfo};
 use super::range::{DOF, PERPLEXITY};
 use crate::error::{Result, ensure};
-use crate::layout::barnes_hut_tsne::BarnesHutTsne;
+use crate::layout::barnes_hut_tsne::{BarnesHutTsne, Schedule};
 use crate::layout::gradient::{from_layout, to_layout};
 use crate::layout::initialization;
 use crate::layout::losses::StudentT;
 use crate::space::Space;
 use crate::space::cache::CacheKey;
-use crate::space::neighbors::NeighborRule;
+use crate::space::neighbors::{NeighborRule, Neighbors};
 use crate::space::size::FitSize;
 use crate::spec::params::Share;
 use crate::transform::nonparametric::Extension;
@@ -39,7 +40,8 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     cost: "n² d a step, or n log n with barnes_hut",
     default_up_to: 200_000,
     is_quick: true,
-    time: |n, d| if is_large(n, d) { 3e5 * n * d } else { n * n * (200.0 + 15.0 * d) },
+    shows_clusters: true,
+    time: |n, d| if is_large(n, d) { 1.5e5 * n * d } else { n * n * (200.0 + 15.0 * d) },
     paper: Some(|_| ":dof=1".into()),
     ranges: &[PERPLEXITY, DOF],
     ..MethodInfo::descent::<Tsne>()
@@ -49,8 +51,25 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 const EARLY_EXAGGERATION: f64 = 2.0;
 /// Barnes-Hut keeps the affinities of this many neighbours for each unit of perplexity.
 const NEIGHBORS_PER_PERPLEXITY: f64 = 3.0;
-/// An affinity's memory, as a share of that of a neighbour in a graph.
-const AFFINITY_MEMORY_SHARE: f64 = 0.6;
+pub(super) const DEFAULT_NEIGHBORS: usize = (NEIGHBORS_PER_PERPLEXITY * DEFAULT_PERPLEXITY) as usize;
+/// For each neighbour of each row: its entry in the lists, and its affinity in either direction.
+const BYTES_PER_NEIGHBOR: f64 = 55.0;
+/// For each row: the lists that hold those, the state of the descent, and the tree.
+const BYTES_PER_ROW: f64 = 500.0;
+
+/// The bytes of Barnes-Hut's form, on this many `neighbors` of each row.
+pub(super) fn barnes_hut_memory(size: FitSize, neighbors: f64) -> f64 {
+    let descent = size.rows * (BYTES_PER_ROW + BYTES_PER_NEIGHBOR * neighbors);
+    size.scalable_start().max(size.neighbor_search(neighbors)).max(descent)
+}
+
+/// The default Barnes-Hut map, at the perplexity that suits the length of the lists of `neighbors`.
+pub(super) fn on_neighbors(space: &Space, neighbors: &Neighbors, dims: usize, run: &Run) -> Result<Matrix> {
+    let (tsne, perplexity) = (Tsne::default(), neighbors.of(0).len() as f64 / NEIGHBORS_PER_PERPLEXITY);
+    let start = initialization::rescale(initialization::scalable_pca(space, dims, run)?.0, dims, run);
+    let loss = StudentT { dof: tsne.dof.resolve(dims)? as f32 };
+    Ok(tsne.descend_on(neighbors, &start, perplexity, loss, run).coordinates)
+}
 
 fn is_large(rows: f64, dims: f64) -> bool {
     rows > 4000.0 && dims <= 3.0
@@ -73,7 +92,7 @@ struct Tsne {
     /// exact or barnes_hut; by default barnes_hut past 4,000 rows, in up to 3 dimensions.
     method: Option<Gradient>,
     /// How large a cell of the tree may look and still count as one point, from 0 (exact) to 1.
-    /// The last 60 iterations use half of it.
+    /// The last 60 iterations use half of it, and are the only ones that take more than a row's 32 strongest affinities.
     angle: Share,
     /// The most iterations after the exaggeration; by default 3,000, and 500 for barnes_hut, which uses them all.
     max_iter: Option<u32>,
@@ -102,9 +121,7 @@ impl Method for Tsne {
 
     fn memory(&self, size: FitSize) -> f64 {
         if self.uses_barnes_hut(size) {
-            size.scalable_start().max(
-                size.neighbors(AFFINITY_MEMORY_SHARE * NEIGHBORS_PER_PERPLEXITY * self.perplexity.given()),
-            )
+            barnes_hut_memory(size, NEIGHBORS_PER_PERPLEXITY * self.perplexity.given())
         } else {
             ConditionalAffinities::memory(size)
         }
@@ -174,17 +191,27 @@ impl Tsne {
         loss: StudentT,
         run: &Run,
     ) -> Result<Fit> {
-        let (count, max_iter) = (
-            ((NEIGHBORS_PER_PERPLEXITY * perplexity) as usize).min(space.len() - 1),
-            self.max_iter.unwrap_or(500),
-        );
+        let count = ((NEIGHBORS_PER_PERPLEXITY * perplexity) as usize).min(space.len() - 1);
         let neighbors = space.neighborhoods(NeighborRule::Nearest(count), run)?;
-        let affinities = BarnesHutTsne::new(&neighbors, perplexity, run);
+        Ok(self.descend_on(&neighbors, start, perplexity, loss, run))
+    }
+
+    fn descend_on(
+        &self,
+        neighbors: &Neighbors,
+        start: &Matrix,
+        perplexity: f64,
+        loss: StudentT,
+        run: &Run,
+    ) -> Fit {
+        let (count, max_iter) = (neighbors.of(0).len(), self.max_iter.unwrap_or(500));
+        let affinities = BarnesHutTsne::new(neighbors, perplexity, run);
         let descend = [BarnesHutTsne::descend::<1>, BarnesHutTsne::descend::<2>, BarnesHutTsne::descend::<3>]
             [start.columns() - 1];
-        let (map, divergence) =
-            descend(&affinities, start, loss, self.angle.0 as f32, max_iter as usize, run);
-        Ok(Fit::new(map)
+        let schedule =
+            Schedule { angle: self.angle.0 as f32, iterations: max_iter as usize, exaggeration: 1.0 };
+        let (map, divergence) = descend(&affinities, start, loss, schedule, run);
+        Fit::new(map)
             .with_param("method", "barnes_hut")
             .with_param("max_iter", max_iter)
             .with_diagnostic("kl_divergence", divergence)
@@ -192,6 +219,6 @@ impl Tsne {
                 "the gradient is Barnes-Hut's approximation, on {count} neighbours of each row"
             )))
             .with_note(neighbors.note.clone())
-            .with_note(tied_note(affinities.tied)))
+            .with_note(tied_note(affinities.tied))
     }
 }

@@ -30,6 +30,7 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     cost: "n k d an epoch",
     default_up_to: 1_000_000,
     is_quick: true,
+    shows_clusters: true,
     max_landmarks: 0,
     time: |n, d| n * (5e4 + 1e4 * d),
     ranges: &[

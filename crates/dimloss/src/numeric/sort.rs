@@ -188,7 +188,8 @@ impl BucketScratch {
     }
 }
 
-fn bounds(values: &[f64]) -> (f64, f64) {
+/// The least and the greatest value.
+pub fn bounds(values: &[f64]) -> (f64, f64) {
     let (groups, rest) = values.as_chunks::<8>();
     let (mut low, mut high) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
     vectorised(

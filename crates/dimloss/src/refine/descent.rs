@@ -12,20 +12,26 @@ use crate::numeric::geometric_decay;
 use crate::numeric::stats::{median, quantile};
 use crate::scoring::options::FOR_MANY_MAPS;
 use crate::space::Space;
+use crate::space::neighbors::Neighbors;
 use crate::space::size::{F32_BYTES, F64_BYTES, FitSize, SEARCH_BYTES_PER_VALUE};
 use crate::{Matrix, Run};
 use rand::{Rng, RngExt};
+use std::sync::Arc;
 
+/// With fewer rows, a sample of the pairs would save little time.
+const MIN_ROWS_TO_SAMPLE: usize = 600;
 /// The sampled pairs are drawn anew after this many steps.
-const RESAMPLE_EVERY: usize = 10;
-/// How many times in a descent the map is scored by the measure itself, if every pair takes part. Otherwise a
-/// score costs as much as thirty steps, and only the last map is scored.
+const RESAMPLE_EVERY: usize = 20;
+/// The map is scored by the measure itself after each of this many parts of the descent, if every pair takes part in
+/// its steps. Otherwise a score costs as much as thirty steps, and only the last map is scored.
 const CHECKPOINTS: usize = 8;
 
 /// The first and last bandwidth, for a map as crowded as a plane. It shrinks by equal factors.
 const BANDWIDTHS: [f64; 2] = [0.35, 0.05];
 /// A point's first and last step, in units of the distance to its fourth neighbour. It falls linearly.
 const LEARNING_RATES: [f64; 2] = [0.2, 0.005];
+/// A sample's gradient is noisy, so its first step is this share of that.
+const SAMPLED_RATE_SHARE: f64 = 0.7;
 /// A row is a stray if the logarithm of that distance is this many quartile ranges above the upper quartile. Each
 /// step takes back a share of its excess.
 const STRAY_RANGES: f64 = 2.5;
@@ -48,15 +54,19 @@ pub(crate) struct RankDescent {
     pub on_sphere: bool,
 }
 
-enum RankGradient<'a> {
-    Exact(ExactRanks),
-    Sampled(SampledRanks<'a>),
-}
-
-/// Up to this many rows, every pair takes part in every step. A sample of pairs does nearly as well in a picture,
+/// Up to this many rows, every pair takes part in the last steps. A sample of pairs does nearly as well in a picture,
 /// and less well in more dimensions.
 pub(crate) fn exact_up_to(dims: usize) -> usize {
     if dims <= 3 { 1000 } else { 2000 }
+}
+
+/// The share of a descent's steps that sample the pairs.
+pub(crate) fn sampled_share(n: usize, dims: usize) -> f64 {
+    match n {
+        _ if n > exact_up_to(dims) => 1.0,
+        MIN_ROWS_TO_SAMPLE.. if dims <= 3 => 0.75,
+        _ => 0.0,
+    }
 }
 
 pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
@@ -70,18 +80,19 @@ pub(crate) fn default_steps(n: usize, dims: usize) -> usize {
 
 impl RankDescent {
     pub fn memory(loss: RankLoss, size: FitSize) -> f64 {
-        let pairs = if size.rows <= exact_up_to(size.dims as usize) as f64 {
-            EXACT_BYTES_PER_PAIR * size.rows
-        } else {
-            bytes_per_row(size.rows, loss)
-        };
+        let share = sampled_share(size.rows as usize, size.dims as usize);
+        let exact = if share < 1.0 { EXACT_BYTES_PER_PAIR * size.rows } else { 0.0 };
+        let sampled = if share > 0.0 { bytes_per_row(loss, size.dims as usize) } else { 0.0 };
         let k = match loss {
             RankLoss::AucRNx { .. } => 0.0,
             RankLoss::QNx { k } | RankLoss::TrustContinuity { k, .. } => f64::from(k),
         };
         let scored = size.rows.min(FOR_MANY_MAPS.all_up_to as f64);
         scored * CHECKPOINT_BYTES_PER_NEIGHBOR * (k + 6.0)
-            + size.rows * (pairs + SEARCH_BYTES_PER_VALUE * size.columns + BYTES_PER_COORDINATE * size.dims)
+            + size.rows
+                * (exact
+                    + sampled.max(SEARCH_BYTES_PER_VALUE * size.columns + sampled / 2.0)
+                    + BYTES_PER_COORDINATE * size.dims)
     }
 
     /// What to tell the user, if the gradient is an estimate.
@@ -91,25 +102,24 @@ impl RankDescent {
             .then(|| format!("past {most} rows the descent samples all but each row's nearest neighbours"))
     }
 
-    /// Returns the checkpoint of highest `objective_value`, or `start` if none beat it.
+    /// Returns the checkpoint of highest `objective_value`, or `start` if none beat it. `known` are the nearest rows in
+    /// the data, if they have been found.
     pub fn descend(
         self,
-        data: &Space,
+        (data, known): (&Space, Option<Arc<Neighbors>>),
         start: &Matrix,
         objective_value: impl Fn(&Matrix) -> Result<f64>,
         run: &Run,
     ) -> Result<Matrix> {
         let (n, dims, mut rng) = (start.rows(), start.columns(), run.rng(Stream::Fit));
-        let is_exact = n <= exact_up_to(dims);
-        let checkpoints = if is_exact { CHECKPOINTS } else { 1 };
-        let mut pairs = if is_exact {
-            RankGradient::Exact(ExactRanks::new(data, run)?)
-        } else {
-            RankGradient::Sampled(SampledRanks::new(data, self.loss, &mut rng, run)?)
-        };
-        let mut layout = to_layout(&self.normalised_start(start, &mut rng));
+        let (share, first) = (sampled_share(n, dims), self.normalised_start(start, &mut rng));
+        let exact = (share < 1.0).then(|| ExactRanks::new(data, run)).transpose()?;
+        let sample = || SampledRanks::new((data, known), &first, self.loss, &mut rng, run);
+        let mut sampled = (share > 0.0).then(sample).transpose()?;
+        let (mut layout, checkpoints) = (to_layout(&first), if exact.is_some() { CHECKPOINTS } else { 1 });
         let (mut gradient, mut adam) = (vec![0.0; layout.len()], Adam::with_betas(n * dims, ADAM_BETAS));
         let (mut best_value, mut best, mut crowding) = (objective_value(start)?, start.clone(), 1.0);
+        let first_rate = LEARNING_RATES[0] * if sampled.is_some() { SAMPLED_RATE_SHARE } else { 1.0 };
         run.begin("refining", self.steps);
         for step in 0..self.steps {
             let progress = step as f64 / self.steps as f64;
@@ -118,21 +128,18 @@ impl RankDescent {
                 offset: rng.random(),
             };
             let loss = self.loss.annealed(progress);
-            let probes = match &mut pairs {
-                RankGradient::Exact(exact) => exact.gradient((&layout, &mut gradient), loss, bandwidth, run),
-                RankGradient::Sampled(sampled) => {
+            let probes = match (sampled.as_mut().filter(|_| progress < share), &exact) {
+                (Some(sampled), _) => {
                     if step % RESAMPLE_EVERY == 0 {
                         sampled.resample(&layout, run)?;
                     }
                     sampled.gradient((&layout, &mut gradient), loss, bandwidth, run)
                 }
+                (None, Some(exact)) => exact.gradient((&layout, &mut gradient), loss, bandwidth, run),
+                (None, None) => break,
             };
             crowding = crowding_factor(&probes, dims);
-            let rate = step_size(
-                LEARNING_RATES[0] + (LEARNING_RATES[1] - LEARNING_RATES[0]) * progress,
-                crowding,
-                dims,
-            );
+            let rate = step_size(first_rate + (LEARNING_RATES[1] - first_rate) * progress, crowding, dims);
             let local_scales: Vec<f32> = probes.iter().map(|probe| probe[0].exp()).collect();
             // In units of each point's own neighbourhood, so that Adam's averages outlive a change of scale.
             let mut moves: Vec<f64> = gradient
@@ -152,7 +159,8 @@ impl RankDescent {
             } else if dims <= 3 {
                 draw_in_strays(&mut layout, &local_scales);
             }
-            if (step + 1) * checkpoints / self.steps > step * checkpoints / self.steps {
+            let is_checked = progress >= share || step + 1 == self.steps;
+            if is_checked && (step + 1) * checkpoints / self.steps > step * checkpoints / self.steps {
                 let map = from_layout(&layout, n);
                 let reached = objective_value(&map)?;
                 if reached > best_value {

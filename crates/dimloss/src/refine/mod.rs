@@ -2,7 +2,7 @@
 
 pub(crate) mod descent;
 mod exact;
-mod representatives;
+pub(crate) mod representatives;
 mod sampled;
 
 use crate::Error;
@@ -82,8 +82,8 @@ fn descend(data: &Dataset, map: &Matrix, by: &MeasureSpec, scoring: &Scoring, ru
     let least_steps = if map.columns() <= 3 { LEAST_STEPS_IN_A_PICTURE } else { 0 };
     let descent = RankDescent { loss, steps: default_steps(n, map.columns()).max(least_steps), on_sphere };
     let descend = |space: &Space, start: &Matrix| {
-        let checks = scoring.study_plan(space, None, run)?.only(by);
-        descent.descend(space, start, |map| objective_value(&checks, space, map, run), run)
+        let checks = checkpoint_plan(scoring, space, by, run)?;
+        descent.descend((space, None), start, |map| objective_value(&checks, space, map, run), run)
     };
     let moved = if space.has_ties() {
         let SelectedRows { rows, space } = space.in_content_order();
@@ -121,6 +121,18 @@ pub(crate) fn rank_loss(measure: &MeasureSpec, k: usize, n: usize) -> Result<Ran
             Err(Fault::Usage(note!("{} cannot be descended; choose {choices}", measure.info().id)))
         }
     }
+}
+
+/// How a descent's maps are scored against its start. The same rows are scored in both, so few tell them apart.
+pub(crate) fn checkpoint_plan(scoring: &Scoring, data: &Space, by: &MeasureSpec, run: &Run) -> Result<Plan> {
+    const PAIRS: usize = 20_000_000;
+    const LEAST_ROWS: usize = 100;
+    let mut plan = scoring.study_plan(data, None, run)?.only(by);
+    if plan.rows.len() < data.len() {
+        let every = plan.rows.len().div_ceil((PAIRS / data.len()).max(LEAST_ROWS));
+        plan.rows = plan.rows.into_iter().step_by(every).collect();
+    }
+    Ok(plan)
 }
 
 /// The value of a plan's one measure, for which higher is better.

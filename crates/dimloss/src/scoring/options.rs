@@ -25,11 +25,17 @@ pub(crate) struct AutoSample {
     pub all_up_to: usize,
     /// How many rows of a larger table are scored.
     size: usize,
+    /// Fewer are, though at least [`MIN_AUTO_SAMPLE`], if they would make more pairs than this.
+    max_pairs: usize,
 }
 
+const MIN_AUTO_SAMPLE: usize = 500;
+
 /// With 5,000 rows, a share between 0 and 1 always has an interval under 0.03 wide.
-pub(crate) const FOR_FEW_MAPS: AutoSample = AutoSample { all_up_to: 20_000, size: 5_000 };
-pub(crate) const FOR_MANY_MAPS: AutoSample = AutoSample { all_up_to: 5_000, size: 2_000 };
+pub(crate) const FOR_FEW_MAPS: AutoSample =
+    AutoSample { all_up_to: 20_000, size: 5_000, max_pairs: usize::MAX };
+pub(crate) const FOR_MANY_MAPS: AutoSample =
+    AutoSample { all_up_to: 5_000, size: 2_000, max_pairs: 100_000_000 };
 
 /// Which rows are scored. Each is always ranked against all the rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +43,7 @@ pub(crate) const FOR_MANY_MAPS: AutoSample = AutoSample { all_up_to: 5_000, size
 #[non_exhaustive]
 pub enum Sampling {
     /// All rows up to 20,000, and 5,000 of a larger table. A study, which scores many maps, takes all
-    /// rows up to 5,000, and 2,000 of more.
+    /// rows up to 5,000, 2,000 of up to 50,000, and then ever fewer down to 500.
     #[default]
     Auto,
     /// All rows and all pairs; what would need too much memory is refused.
@@ -168,7 +174,9 @@ impl Scoring {
             return Err(Fault::Usage("a map's metric must be euclidean or cosine".into()));
         }
         let sample_size = match self.sampling {
-            Sampling::Auto if rows > auto.all_up_to => auto.size,
+            Sampling::Auto if rows > auto.all_up_to => {
+                (auto.max_pairs / rows).clamp(MIN_AUTO_SAMPLE, auto.size)
+            }
             Sampling::Rows(count) if count < MIN_SAMPLE.min(eligible) => {
                 return Err(Fault::Usage(note!(
                     "{} needs at least {MIN_SAMPLE} rows to give an interval",

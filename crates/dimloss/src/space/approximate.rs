@@ -20,6 +20,8 @@ use crate::{Matrix, Run};
 use std::ops::Range;
 
 const WANTED_RECALL: f64 = 0.98;
+/// A row is compared with no more others than this, whatever the recall, so that the time grows no faster than the rows.
+const MAX_CANDIDATES: usize = 100_000;
 const SAMPLE: usize = 256;
 const ROWS_PER_TASK: usize = 256;
 
@@ -142,7 +144,9 @@ impl Space {
             rand::seq::index::sample(&mut crate::exec::random::seeded_rng(0, 1), n, 2 * SAMPLE).into_vec();
         let truth = self.nearest_to(&sample, count, n, run)?;
         let truth: Vec<&[Neighbor]> = truth.chunks(count).collect();
-        let probes = cells.probes(&sample[..SAMPLE], &truth[..SAMPLE], run);
+        let probes = cells
+            .probes(&sample[..SAMPLE], &truth[..SAMPLE], run)
+            .min(cells.spans.len() * MAX_CANDIDATES / n);
         let mut places = vec![0; n];
         cells.order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
         let radii = sample.iter().zip(&truth).map(|(&row, truth)| (places[row], truth[count - 1].distance));

@@ -15,8 +15,9 @@ pub(crate) const F64_BYTES: f64 = size_of::<f64>() as f64;
 pub(crate) const DENSE_BYTES_PER_PAIR: f64 = 2.0 * F64_BYTES + 2.0;
 /// For each value of the table: the copies that a neighbour search makes.
 pub(crate) const SEARCH_BYTES_PER_VALUE: f64 = 20.0;
-/// For each neighbour of each row: its entry in the lists, and in their graph.
-const BYTES_PER_NEIGHBOR: f64 = 100.0;
+/// For each neighbour of each row: its entry in the lists, twice while they are joined, and in their graph.
+const BYTES_PER_FOUND_NEIGHBOR: f64 = 34.0;
+const BYTES_PER_LINK: f64 = 66.0;
 /// For each coordinate of the map: the history of a descent, or the basis of an eigensolver.
 const SOLVER_BYTES_PER_COORDINATE: f64 = 200.0;
 /// How many copies of a map are held while it is finished and returned.
@@ -170,14 +171,19 @@ impl FitSize {
         }
     }
 
-    /// The bytes of the search for `count` neighbours of each row, and of their graph.
-    pub fn neighbors(self, count: f64) -> f64 {
+    /// The bytes of the search for `count` neighbours of each row.
+    pub fn neighbor_search(self, count: f64) -> f64 {
         let needs_axes = self.starts_from_landmarks() && self.rows > EXACT_UP_TO as f64;
         let axes = if needs_axes {
             landmark_scaling::memory(self.rows, self.columns, SEARCH_AXES as f64)
         } else {
             0.0
         };
-        self.rows * (SEARCH_BYTES_PER_VALUE * self.columns + BYTES_PER_NEIGHBOR * count) + axes
+        self.rows * (SEARCH_BYTES_PER_VALUE * self.columns + BYTES_PER_FOUND_NEIGHBOR * count) + axes
+    }
+
+    /// The bytes of that search, and of the neighbours' graph.
+    pub fn neighbors(self, count: f64) -> f64 {
+        self.neighbor_search(count) + self.rows * BYTES_PER_LINK * count
     }
 }

@@ -2,14 +2,16 @@
 //! noise, which map tells the labels, and whether the best map's islands are real. A part that cannot be had
 //! leaves a note, and the rest stands.
 
+use super::analysis::verdict::clusters;
 use super::analysis::verdict::labels::{self, Candidate, LabelAnswer};
 use super::analysis::verdict::{self, NoiseBaseline, Verdict};
 use super::cell::{CellOutput, Fingerprint, MAX_PLOTTED_DIMS, Record, method_curve};
 use super::competitor::{Competitor, CompetitorKind};
 use super::design::Design;
 use super::evaluate::{CellInputs, Evaluator};
+use super::forecast::Ticker;
 use super::options::Study;
-use super::race;
+use super::race::{self, Race};
 use super::store::{CellStore, load_or_compute_if};
 use super::task::{BoundTask, Measures};
 use crate::audit::finding::Finding;
@@ -34,10 +36,9 @@ pub(super) struct Advice {
 }
 
 pub(super) fn advise(study: &Study, design: &Design, records: &[Record], run: &Run) -> Result<Advice> {
-    const PARTS: usize = 4;
-    run.begin("checking", PARTS);
+    let ticker = Ticker::start(Race { design, dataset: 0, records, run }.units_after(&[]), 1, run);
     let store = study.store.as_deref();
-    let (quiet, mut notes) = (&run.for_cell(0), Vec::new());
+    let (quiet, mut notes) = (&run.for_cell(0).progress(ticker.clone()), Vec::new());
     let mut verdict = verdict::decide(design, records, quiet);
 
     if design.competitors.iter().any(|competitor| !race::climbs(design, competitor, run)) {
@@ -50,19 +51,17 @@ pub(super) fn advise(study: &Study, design: &Design, records: &[Record], run: &R
     let signal =
         or_note(signal::estimate(design.data, quiet), "count of dimensions above noise", &mut notes)?;
     notes.extend(signal.iter().flat_map(|signal| &signal.notes).cloned().map(Note::from));
-    run.advance(1);
     verdict.noise = or_note(on_noise(design, &verdict, store, quiet), "score on noise", &mut notes)?;
-    run.advance(1);
     if let Some(answer) = or_note(for_labels(design, store, quiet), "map for the labels", &mut notes)? {
         notes.extend(answer.note.map(Note::from));
         (verdict.label_test, verdict.for_labels) = (Some(answer.test), answer.choice);
     }
-    run.advance(1);
     // A map of many dimensions is not looked at, so it is audited only to learn whether there is any structure.
     let is_drawn = verdict.dims <= MAX_PLOTTED_DIMS;
     let is_wanted = is_drawn || signal.as_ref().is_some_and(|signal| signal.dimension == 0);
     let audit = if is_wanted { audit_best(study, design, records, &verdict, quiet) } else { Ok(None) };
-    if let Some(audit) = or_note(audit, "audit of the best map", &mut notes)? {
+    if let Some((audit, rival)) = or_note(audit, "audit of the best map", &mut notes)? {
+        verdict.for_clusters = rival.and_then(|rival| clusters::choose(&audit, &rival, design, records));
         let quiet = &quiet.holding(audit::memory::results(design.data.rows()));
         let found = no_structure(design, records, &verdict, signal.as_ref(), &audit, quiet);
         verdict.findings.splice(0..0, or_note(found, "comparison with noise", &mut notes)?);
@@ -76,27 +75,32 @@ pub(super) fn advise(study: &Study, design: &Design, records: &[Record], run: &R
             verdict.audit = Some(audit);
         }
     }
-    run.advance(1);
+    ticker.finish();
     Ok(Advice { verdict, signal, notes })
 }
 
-/// The audit of the best method's first map.
+/// The audit of the best method's first map, and of any that may show the clusters better.
 fn audit_best(
     study: &Study,
     design: &Design,
     records: &[Record],
     verdict: &Verdict,
     run: &Run,
-) -> Result<Option<MapAudit>> {
-    let Some(best) = verdict.best.as_deref() else { return Ok(None) };
-    let mut own =
-        records.iter().filter(|record| record.cell.method == best && record.cell.dims == verdict.dims);
-    let Some(map) = own.find_map(|record| record.coordinates.as_ref()) else { return Ok(None) };
+) -> Result<Option<(MapAudit, Option<MapAudit>)>> {
+    let map_of = |method: &str| {
+        let mut own =
+            records.iter().filter(|record| record.cell.method == method && record.cell.dims == verdict.dims);
+        own.find_map(|record| Some((record.cell.method.as_str(), record.coordinates.as_ref()?)))
+    };
+    let Some(best) = verdict.best.as_deref().and_then(map_of) else { return Ok(None) };
+    let maps: Vec<_> =
+        [best].into_iter().chain(clusters::rival(best.0, design, records).and_then(map_of)).collect();
     let mut auditing = Auditing::new().k(design.plan.k).map_metric(design.plan.map_metric);
     if let Some(names) = study.row_names.get(design.data.name()) {
         auditing = auditing.row_names(names.clone());
     }
-    Ok(auditing.audit(design.data, &[(best, map)], run)?.maps.pop())
+    let mut audits = auditing.audit(design.data, &maps, run)?.maps.into_iter();
+    Ok(audits.next().map(|best| (best, audits.next())))
 }
 
 /// The finding that nothing can be told from noise, if it holds. Classes that can be told apart are structure.

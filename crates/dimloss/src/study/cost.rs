@@ -2,6 +2,7 @@
 
 use super::cell::CellSpec;
 use super::evaluate::CellInputs;
+use super::forecast::NANOSECONDS_PER_UNIT;
 use crate::Run;
 use crate::fit::embedding;
 
@@ -12,8 +13,8 @@ pub(super) const MAX_DIMS: usize = 100;
 /// nanoseconds of one core to fit.
 pub(super) const MAX_UNASKED_FIT_TIME: f64 = 1e10;
 
-/// One unit of progress, in nanoseconds of one core.
-const NANOSECONDS_PER_UNIT: f64 = 1e5;
+/// For each row: the audit, the count of dimensions above noise, and the test of the labels.
+const CHECK_NANOSECONDS_PER_ROW: f64 = 1e5;
 /// Scoring a pair of rows: its ranks, and one column of its distances.
 const NANOSECONDS_PER_PAIR: f64 = 30.0;
 const NANOSECONDS_PER_PAIR_AND_COLUMN: f64 = 1.0 / 8.0;
@@ -41,6 +42,11 @@ pub(super) fn scoring_time(dims: usize, inputs: CellInputs) -> f64 {
 pub(super) fn scan_time(dims: usize, inputs: CellInputs) -> f64 {
     let pairs = inputs.plan.rows.len() * inputs.plan.n;
     pairs as f64 * (SCAN_NANOSECONDS_PER_PAIR + dims as f64 / SCAN_COLUMNS_PER_NANOSECOND)
+}
+
+/// Nanoseconds of one core for the checks of a verdict that fit no method.
+pub(super) fn check_time(rows: usize) -> f64 {
+    CHECK_NANOSECONDS_PER_ROW * rows as f64
 }
 
 /// A time in units of progress, of which there is at least one.

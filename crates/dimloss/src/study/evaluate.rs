@@ -56,9 +56,9 @@ impl CellFit {
     }
 }
 
-/// The run in which a cell is computed: the threads and caches of `run`, and all else from the spec.
+/// The run in which a cell is computed: the threads, caches and listener of `run`, and all else from the spec.
 fn run_of(spec: &CellSpec, run: &Run) -> Run {
-    let mut run = run.for_cell(spec.repeat);
+    let mut run = run.for_cell(spec.repeat).heard_as(run);
     (run.seed, run.memory) = (spec.seed, spec.memory);
     run
 }

@@ -62,6 +62,6 @@ fn remake(
         memory: spec.memory,
         holdout: spec.plan.holdout,
     };
-    let fit = || Evaluator::new(*inputs, &task.dims).map(&spec, run).map(Matrix::into_values);
+    let fit = || Evaluator::new(*inputs, &task.dims).map(&spec, &run.for_cell(0)).map(Matrix::into_values);
     Ok(Matrix::new(inputs.data.rows(), spec.dims, load_or_compute(store, &key, fit)??)?)
 }

@@ -9,6 +9,7 @@ mod cost;
 pub(crate) mod custom;
 mod design;
 mod evaluate;
+mod forecast;
 mod maps;
 pub(crate) mod memory;
 mod options;
@@ -17,6 +18,7 @@ pub(crate) mod remote;
 mod results;
 mod runner;
 mod search;
+mod standings;
 mod store;
 mod task;
 
@@ -26,6 +28,7 @@ pub use analysis::guarded::{GuardedAnalysis, GuardedTest, Standing};
 #[doc(hidden)]
 pub use analysis::paper::SIGNIFICANCE;
 pub use analysis::paper::{CurveSummary, MeanLoss, PaperAnalysis, RankSumTest, Trend};
+pub use analysis::verdict::clusters::ClusterChoice;
 pub use analysis::verdict::labels::{LabelChoice, LabelTest};
 pub use analysis::verdict::{Choice, NoiseBaseline, Reach, Verdict};
 pub use cell::{Cell, Outcome, Scored};
@@ -39,6 +42,7 @@ use crate::{Dataset, Error, Run};
 use analysis::curves::Curves;
 use analysis::{guarded, paper, verdict};
 use design::Design;
+use forecast::Forecast;
 
 impl Study {
     /// Runs the comparison. A cell that fails is recorded with its reason, and the rest go on.
@@ -55,7 +59,8 @@ impl Study {
         };
         let designs = datasets.iter().map(design).collect::<Result<Vec<_>>>()?;
         let run = run.holding(designs.iter().map(|design| memory::kept(design, &run)).sum());
-        let records = runner::run(&designs, store, &run)?;
+        let (forecast, run) = Forecast::begin("comparing", &run);
+        let records = runner::run(&designs, store, &forecast, &run)?;
 
         let (mut by_dataset, mut maps) = (Vec::new(), Vec::new());
         for (design, records) in designs.iter().zip(&records) {

@@ -11,6 +11,7 @@ use super::options::Effort;
 use super::search::Bounds;
 use super::task::{BoundTask, Task};
 use crate::Run;
+use crate::numeric::stats::argmax;
 
 /// One fit, and a whole ladder, of at most this many nanoseconds of one core are run whether or not they are
 /// likely to matter.
@@ -66,7 +67,7 @@ impl<'a> Race<'a, '_> {
     }
 
     /// The competitors that can win and have a score in the lowest dimension, with it, best first.
-    pub fn standings(&self) -> Vec<(usize, f64)> {
+    fn standings(&self) -> Vec<(usize, f64)> {
         let design = self.design;
         let quality = |(at, competitor): (usize, &Competitor)| {
             let lowest = self.curve(competitor).into_iter().find(|point| point.dims == design.lowest())?;
@@ -111,7 +112,7 @@ impl<'a> Race<'a, '_> {
                     .is_some_and(|at| to_beat.is_some() && self.enough_dims(&competitors[at]) == to_beat);
                 let followers = others.into_iter().filter(|&at| Some(at) != leader);
                 let keeps_distances = |&at: &usize| {
-                    competitors[at].method().is_some_and(|method| method.info().keeps_distances())
+                    competitors[at].method().is_some_and(|method| method.info().keeps_distances)
                 };
                 let reserve = followers.clone().find(keeps_distances).filter(|_| !has_won);
                 let is_tried = |&at: &usize| {
@@ -138,16 +139,33 @@ impl<'a> Race<'a, '_> {
         design.task(self.dataset, &design.competitors[competitor], vec![design.lowest()], 0, self.run)
     }
 
-    pub fn tasks(&self, round: Round) -> Vec<BoundTask<'a>> {
-        let design = self.design;
-        let task = |(at, bounds): (usize, Bounds)| {
-            let (bound, known) = (self.lowest_task(at), Some(self.curve(&design.competitors[at])));
-            BoundTask { task: Task { known, bounds: Some(bounds), ..bound.task }, ..bound }
+    /// About the units of progress of some `rounds`, and of the checks that follow them.
+    pub fn units_after(&self, rounds: &[Round]) -> usize {
+        let (design, lowest) = (self.design, self.design.lowest());
+        let costliest = || argmax((0..design.competitors.len()).map(|at| self.fit_time(at, lowest)));
+        let Some(leader) = self.standings().first().map(|own| own.0).or_else(costliest) else { return 0 };
+        let units = |bound: BoundTask| bound.task.units(bound.inputs, self.run);
+        let searches = if self.records.is_empty() && design.race == Some(Effort::Normal) {
+            // Until there are scores, the costliest method is taken for the leader.
+            let likely = design.intrinsic_dimension.unwrap_or(lowest);
+            let search = self.search(leader, Bounds { first: likely, most: design.full_dims });
+            if self.fit_time(leader, likely) <= MAX_UNASKED_FIT_TIME { units(search) } else { 0 }
+        } else {
+            rounds.iter().flat_map(|&round| self.tasks(round)).map(units).sum()
         };
-        self.entries(round)
-            .into_iter()
-            .filter(|(_, bounds)| bounds.most > design.lowest())
-            .map(task)
-            .collect()
+        let on_noise = if design.data.space.is_euclidean() { units(self.lowest_task(leader)) } else { 0 };
+        searches + on_noise + cost::progress_units(cost::check_time(design.data.rows()))
+    }
+
+    fn search(&self, competitor: usize, bounds: Bounds) -> BoundTask<'a> {
+        let (bound, known) =
+            (self.lowest_task(competitor), Some(self.curve(&self.design.competitors[competitor])));
+        BoundTask { task: Task { known, bounds: Some(bounds), ..bound.task }, ..bound }
+    }
+
+    pub fn tasks(&self, round: Round) -> Vec<BoundTask<'a>> {
+        let entries =
+            self.entries(round).into_iter().filter(|(_, bounds)| bounds.most > self.design.lowest());
+        entries.map(|(at, bounds)| self.search(at, bounds)).collect()
     }
 }

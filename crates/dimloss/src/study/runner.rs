@@ -3,8 +3,10 @@
 use super::cell::{CellOutput, Record, method_curve};
 use super::design::Design;
 use super::evaluate::Evaluator;
-use super::race::{self, Race};
+use super::forecast::{Forecast, Ticker};
+use super::race::{self, Race, Round};
 use super::remote::RemoteRunner;
+use super::standings;
 use super::store::{CellStore, load_or_compute_if};
 use super::task::{BoundTask, Task};
 use crate::Run;
@@ -13,11 +15,17 @@ use crate::exec::memory_gate::MemoryGate;
 use std::sync::OnceLock;
 
 /// Each data set's records, by competitor, dimension and repeat.
-pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) -> Result<Vec<Vec<Record>>> {
+pub(super) fn run(
+    designs: &[Design],
+    store: Option<&dyn CellStore>,
+    forecast: &Forecast,
+    run: &Run,
+) -> Result<Vec<Vec<Record>>> {
     let mut runner = Runner {
         local: LocalRunner { designs, store, run, gate: MemoryGate::default(), failure: OnceLock::new() },
         remote: run.cell_executor.as_deref().map(|executor| RemoteRunner::new(executor, store, run)),
         records: designs.iter().map(|_| Vec::new()).collect(),
+        forecast,
     };
     let competitors = || {
         let each = designs.iter().enumerate();
@@ -37,9 +45,9 @@ pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) 
         }
     }
     tasks.sort_by_cached_key(|bound| std::cmp::Reverse(bound.task.units(bound.inputs, run)));
-    runner.stage("comparing", tasks)?;
-    for (dataset, design) in designs.iter().enumerate() {
-        tell_standings(&Race { design, dataset, records: &runner.records[dataset], run });
+    runner.stage(tasks, &race::ROUNDS)?;
+    for (design, records) in designs.iter().zip(&runner.records) {
+        standings::table(design, records).inspect(|table| run.tell(table));
     }
 
     // A nested method has searched already, in the task that holds its fit.
@@ -51,11 +59,11 @@ pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) 
         let bound = design.task(dataset, competitor, design.grid.clone(), 0, run);
         BoundTask { task: Task { known: Some(known), ..bound.task }, ..bound }
     });
-    runner.stage("narrowing", searches.collect())?;
-    for round in race::ROUNDS {
+    runner.stage(searches.collect(), &race::ROUNDS)?;
+    for (at, round) in race::ROUNDS.into_iter().enumerate() {
         let of_design =
             |(dataset, design)| Race { design, dataset, records: &runner.records[dataset], run }.tasks(round);
-        runner.stage("narrowing", designs.iter().enumerate().flat_map(of_design).collect())?;
+        runner.stage(designs.iter().enumerate().flat_map(of_design).collect(), &race::ROUNDS[at + 1..])?;
     }
 
     for (records, design) in runner.records.iter_mut().zip(designs) {
@@ -66,36 +74,28 @@ pub(super) fn run(designs: &[Design], store: Option<&dyn CellStore>, run: &Run) 
     Ok(runner.records)
 }
 
-/// Tells how the methods stand in the lowest dimension, if the rest of the race will take a while.
-fn tell_standings(race: &Race) {
-    const LEAST_ROWS: usize = 1000;
-    let design = race.design;
-    let standing = |(at, quality): (usize, f64)| format!("{} {quality:.3}", design.competitors[at].name);
-    let standings = Vec::from_iter(race.standings().into_iter().map(standing)).join(", ");
-    if design.race.is_some() && design.data.rows() >= LEAST_ROWS && !standings.is_empty() {
-        let (name, dims, by) = (design.data.name(), design.lowest(), &design.by);
-        race.run.tell(&format!("{name}: so far, the quality of {dims}-D maps by {by}: {standings}"));
-    }
-}
-
 struct Runner<'a> {
     local: LocalRunner<'a>,
     remote: Option<RemoteRunner<'a>>,
     /// By data set.
     records: Vec<Vec<Record>>,
+    forecast: &'a Forecast,
 }
 
 impl Runner<'_> {
-    /// Runs `tasks` as one stage of the progress. Given maps are scored here even if there is an executor.
-    fn stage(&mut self, name: &str, tasks: Vec<BoundTask>) -> Result<()> {
+    /// Runs `tasks`, which the `later` rounds will follow. Given maps are scored here even if there is an executor.
+    fn stage(&mut self, tasks: Vec<BoundTask>, later: &[Round]) -> Result<()> {
+        let (local, run, count) = (&self.local, self.local.run, tasks.len());
+        let units = |bound: &BoundTask| bound.task.units(bound.inputs, run);
+        let races = local.designs.iter().zip(&self.records).enumerate();
+        let races = races.map(|(dataset, (design, records))| Race { design, dataset, records, run });
+        self.forecast.expect(tasks.iter().map(units).chain(races.map(|race| race.units_after(later))).sum());
         if tasks.is_empty() {
             return Ok(());
         }
-        let (local, run) = (&self.local, self.local.run);
-        run.begin(name, tasks.iter().map(|bound| bound.task.units(bound.inputs, run)).sum());
         let (here, elsewhere): (Vec<BoundTask>, _) =
             tasks.into_iter().partition(|bound| self.remote.is_none() || bound.task.template.is_given());
-        for (dataset, records) in run.cores.tasks(here, |bound| (bound.dataset, local.run(&bound))) {
+        for (dataset, records) in run.cores.tasks(here, |bound| (bound.dataset, local.run(&bound, count))) {
             self.records[dataset].extend(records?);
         }
         self.remote.as_mut().map_or(Ok(()), |remote| remote.run(elsewhere, &mut self.records))
@@ -113,14 +113,15 @@ struct LocalRunner<'a> {
 }
 
 impl LocalRunner<'_> {
-    fn run(&self, BoundTask { task, inputs, .. }: &BoundTask) -> Result<Vec<Record>> {
+    /// Runs one of a stage's so many `tasks`.
+    fn run(&self, BoundTask { task, inputs, .. }: &BoundTask, tasks: usize) -> Result<Vec<Record>> {
         let demand = task.demand(*inputs, self.run);
         self.gate.with(demand, self.run, |run| {
+            let ticker = Ticker::start(task.units(*inputs, self.run), tasks, self.run);
             // Only a task that runs alone is large enough to drop what the data sets have cached.
-            let run = self
-                .designs
-                .iter()
-                .fold(run.clone(), |run, design| design.data.space.make_room(demand, &run));
+            let run = self.designs.iter().fold(run.clone().progress(ticker.clone()), |run, design| {
+                design.data.space.make_room(demand, &run)
+            });
             // The evaluator, with its fit, is dropped before its memory is given back.
             let mut evaluator = Evaluator::new(*inputs, &task.dims);
             task.walk(*inputs, self.run, &mut |spec| {
@@ -131,6 +132,7 @@ impl LocalRunner<'_> {
                 load_or_compute_if(task.store(self.store), spec, compute, CellOutput::is_lasting)
                     .map_err(|fault| self.failure.get_or_init(|| fault).clone())
             })
+            .inspect(|_| ticker.finish())
         })
     }
 }

@@ -72,7 +72,7 @@ impl Task {
         CellSpec { dims, repeat, too_slow: self.is_too_slow(dims, inputs, run), keep_map, ..spec }
     }
 
-    /// Has `obtain` produce each cell that the task chooses, and reports the progress to `run`.
+    /// Has `obtain` produce each cell that the task chooses.
     pub fn walk(
         &self,
         inputs: CellInputs,
@@ -84,15 +84,14 @@ impl Task {
             obtain(&spec)?.into_record(&spec, inputs.data.name(), &self.name, run.spelling)
         };
         if let Some(known) = &self.known {
-            return self.search(known.clone(), inputs, run, &mut record).inspect(|_| run.advance(1));
+            return self.search(known.clone(), &mut record);
         }
         let mut records = Vec::new();
         for &dims in &self.dims {
             records.push(record(dims, self.template.repeat, Measures::All)?);
-            run.advance(self.cell_units(dims, inputs, run));
         }
         if self.scans() {
-            records.extend(self.search(self.curve(&records), inputs, run, &mut record)?);
+            records.extend(self.search(self.curve(&records), &mut record)?);
         }
         Ok(records)
     }
@@ -124,12 +123,9 @@ impl Task {
     fn search(
         &self,
         mut curve: Vec<CurvePoint>,
-        inputs: CellInputs,
-        run: &Run,
         record: &mut dyn FnMut(usize, usize, Measures) -> Result<Record>,
     ) -> Result<Vec<Record>> {
-        let (mut records, mut tried, mut units_left) =
-            (Vec::new(), self.dims.clone(), self.scan_units(inputs));
+        let (mut records, mut tried) = (Vec::new(), self.dims.clone());
         while let Some(dims) = self.next_dims(&curve, &tried) {
             let first = records.len();
             let is_bare =
@@ -138,13 +134,9 @@ impl Task {
             for repeat in 0..self.strategy.repeats {
                 records.push(record(dims, repeat, measures)?);
             }
-            let units = cost::progress_units(cost::scan_time(dims, inputs)).min(units_left);
-            run.advance(units);
-            units_left -= units;
             tried.push(dims);
             curve.extend(self.curve(&records[first..]));
         }
-        run.advance(units_left);
         Ok(records)
     }
 
@@ -200,10 +192,19 @@ impl Task {
         cells.filter_map(|cell| cell.demand(run)).fold(Demand::default(), Demand::or)
     }
 
-    /// The task's units of progress. A search's length is unknown, so it counts as one.
+    /// The task's units of progress. A search is taken to be of the usual length, about the dimension where it starts.
     pub fn units(&self, inputs: CellInputs, run: &Run) -> usize {
+        const USUAL_TRIES: f64 = 3.0;
         if self.known.is_some() {
-            return 1;
+            let most = self.most_dims(inputs);
+            let dims = self.bounds.map_or(most / 3, |bounds| bounds.first).clamp(1, most.max(1));
+            let tries = if dims == most { 1.0 } else { USUAL_TRIES };
+            let fit = if self.is_too_slow(dims, inputs, run) {
+                0.0
+            } else {
+                cost::fit_time(&self.template, dims, inputs, run)
+            };
+            return cost::progress_units(tries * (fit + cost::scan_time(dims, inputs)));
         }
         self.dims.iter().map(|&dims| self.cell_units(dims, inputs, run)).sum::<usize>()
             + self.scan_units(inputs)

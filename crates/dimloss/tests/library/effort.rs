@@ -77,5 +77,10 @@ fn a_quick_race_searches_only_with_linear_methods_and_tells_its_first_standings(
     assert_eq!(tried(&results), tried(&compare(study, &data, &Run::new().threads(1))));
 
     let tsne = results.cells.iter().find(|cell| cell.method == "tsne").unwrap().score("q_nx").unwrap();
-    assert!(noted(&listener.0.lock().unwrap(), &format!("by q_nx: tsne {:.3}, umap", tsne.value.unwrap())));
+    let table = listener.0.lock().unwrap().concat();
+    let words: Vec<&str> = table.split_whitespace().collect();
+    assert_eq!(
+        words[..8],
+        ["So", "far,", "in", "2-D", "q_nx", "tsne", &format!("{:.3}", tsne.value.unwrap()), "umap"]
+    );
 }

@@ -120,7 +120,7 @@ fn of_dataset(content: &Content, summary: &DatasetSummary) -> Vec<Sheaf> {
 
 /// The figures that show how maps fail. They all have the same number of dimensions.
 fn of_faults(summary: &DatasetSummary, maps: &[&MapDiagnosis], styles: &MethodStyles) -> Vec<Sheaf> {
-    let examined = summary.details.diagnosis.examined;
+    let examined = summary.details.diagnosis.sorted.unwrap_or(summary.details.diagnosis.examined);
     let sample = if examined < summary.rows {
         format!("From a seeded sample of {examined} rows.")
     } else {

@@ -73,7 +73,7 @@ pub(super) fn map_details(summary: &DatasetSummary, styles: &MethodStyles) -> Ma
         };
         (map_title(map), markup)
     };
-    let examined = summary.details.diagnosis.examined;
+    let examined = summary.details.diagnosis.sorted.unwrap_or(summary.details.diagnosis.examined);
     html! {
         @if maps.is_empty() { p { "This data set has no map to show." } } @else {
             (view_picker("detail", "Map", &maps.iter().map(view).collect::<Vec<_>>()))

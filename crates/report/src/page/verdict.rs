@@ -73,7 +73,7 @@ fn score_phrase(summary: &DatasetSummary, entry: &MapEntry, measure: &str) -> Op
                 format_score(value)
             )
         }
-        None => format!("scores {about}{} by {measure}", format_score(value)),
+        Some(Purpose::Classes) | None => format!("scores {about}{} by {measure}", format_score(value)),
     };
     Some(if mean_score.repeats > 1 {
         format!("{claim}. Its score is the mean of {} runs", mean_score.repeats)
@@ -148,7 +148,9 @@ fn of_comparison(summary: &DatasetSummary, result: &DatasetResult) -> Markup {
 }
 
 fn of_given_maps(summary: &DatasetSummary) -> Markup {
-    let has_purpose = |measure: &&MeasureSpec| measure.info().facts.purpose.is_some();
+    let has_purpose = |measure: &&MeasureSpec| {
+        matches!(measure.info().facts.purpose, Some(Purpose::Neighbors | Purpose::Distances))
+    };
     let mut deciding: Vec<&MeasureSpec> = summary.measures.iter().filter(has_purpose).collect();
     if deciding.is_empty() {
         deciding.extend(summary.measures.first());

@@ -39,6 +39,7 @@ pub(in crate::audit) struct Told {
     pub summary: String,
     pub findings: Vec<Finding>,
     pub confirmed: Vec<String>,
+    pub made_up_strays: usize,
     pub notes: Vec<String>,
 }
 

@@ -84,6 +84,7 @@ pub(super) fn compare(scene: &Scene, told: &mut Told) {
 
     let made_up = rows_where(&|row| is_drawn_out(row) && in_data[row].is_ordinary(), &in_map);
     let hidden = rows_where(&|row| is_far_out(row) && in_map[row].is_ordinary(), &in_data);
+    told.made_up_strays = made_up.len();
     let faults = [
         (made_up, "drawn far out, but ordinary in the data"),
         (hidden, "far out in the data, but drawn among the others"),

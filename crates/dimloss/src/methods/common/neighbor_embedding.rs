@@ -12,7 +12,7 @@ use crate::{Matrix, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-const DEFAULT_PERPLEXITY: f64 = 30.0;
+pub const DEFAULT_PERPLEXITY: f64 = 30.0;
 /// The weight of the map's mean squared radius in the loss. The divergence alone may keep falling, ever
 /// more slowly, as the map grows past what single precision can hold.
 const L2_PENALTY: f64 = 1e-8;

@@ -6,7 +6,7 @@ mod densities;
 pub use super::scores::Lead;
 pub use densities::{Density, Shepard};
 
-use super::options::{FOR_FEW_MAPS, dims_of, holding_inputs};
+use super::options::{FOR_FEW_MAPS, FOR_MANY_MAPS, dims_of, holding_inputs};
 use super::plan::{Plan, rank_stats};
 use crate::Error;
 use crate::error::Result;
@@ -33,6 +33,10 @@ const MAX_RANKED: usize = 1_000_000_000;
 /// The rows that are examined in a table too large to be scored whole.
 const EXAMINED_OF_LARGE: usize = 2_000;
 const MIN_EXAMINED: usize = 100;
+/// Sorting a whole row costs thirty times as much as finding its neighbours. So a table that a study samples has about
+/// this many pairs of each map sorted, from no fewer rows than this.
+const SORTED_PAIRS: usize = 15_000_000;
+const MIN_SORTED: usize = 300;
 /// The most neighbours that are listed, over all the rows and maps.
 const MAX_LISTED: usize = 1_000_000;
 /// The most neighbours that are listed where rows are left undrawn, since each then adds a point.
@@ -58,6 +62,9 @@ pub struct Diagnosis {
     pub drawn: usize,
     /// How many of the first points were ranked against all the rows.
     pub examined: usize,
+    /// How many of those the curves and the co-ranking matrix are of, if not all.
+    #[serde(default)]
+    pub sorted: Option<usize>,
     /// For each examined point, its k nearest points in the data.
     pub neighbors: Vec<u32>,
     /// The maps, in the order given.
@@ -128,7 +135,14 @@ impl Scoring {
         let spaces: Vec<&Space> = spaces.iter().collect();
         let (k, mut rng) = (plan.k, run.rng(Stream::Diagnosis));
         let rows = sample(&plan.rows, most_examined(&plan, maps.len()), &mut rng);
-        let by_map = rank_stats(data, &spaces, &rows, needs(k), run)?;
+        let is_sampled = plan.n > FOR_MANY_MAPS.all_up_to && !plan.exact;
+        let sorted =
+            Some((SORTED_PAIRS / plan.n).max(MIN_SORTED)).filter(|&count| is_sampled && count < rows.len());
+        let curves = rank_stats(data, &spaces, &rows[..sorted.unwrap_or(rows.len())], needs(k), run)?;
+        let counted = sorted
+            .map(|_| rank_stats(data, &spaces, &rows, Needs { depth: k, ..Needs::NOTHING }, run))
+            .transpose()?;
+        let by_map = counted.as_ref().unwrap_or(&curves);
         let pairs = densities::ShepardPairs::choose(data, &mut rng, run);
 
         let mut placed = drawn(plan.n, most_drawn(maps.len()), &rows, &mut rng);
@@ -159,12 +173,12 @@ impl Scoring {
                 map_ranks,
                 classes: classes(data, &rows, &kept, k),
                 kept,
-                r_nx: r_nx_curve(stats),
-                coranking: densities::coranking(&stats.totals.coranking, rows.len()),
+                r_nx: r_nx_curve(&curves[at]),
+                coranking: densities::coranking(&curves[at].totals.coranking, curves[at].rows.len()),
                 shepard: pairs.shepard(spaces[at]),
             }
         });
-        Ok(Diagnosis { k, placed, drawn, examined: rows.len(), neighbors, maps })
+        Ok(Diagnosis { k, placed, drawn, examined: rows.len(), sorted, neighbors, maps })
     }
 }
 
@@ -201,7 +215,7 @@ fn demand(table: TableSize, dims: &[usize], k: usize, examined: usize) -> Demand
     let (n, maps) = (table.rows as f64, dims.len() as f64);
     let copies = F64_BYTES * n * dims.iter().sum::<usize>() as f64;
     let points = n.min(most_drawn(dims.len()) as f64 + (maps + 1.0) * (examined * k) as f64);
-    let per_map = pass::stats_bytes(table.rows, examined, needs(k))
+    let per_map = pass::stats_bytes(table.rows, examined + examined / 2, needs(k))
         + BYTES_PER_LISTED * (examined * k) as f64
         + BYTES_PER_POSITION * points;
     let pairs = BYTES_PER_SHEPARD_PAIR * (n * n / 2.0).min(densities::MAX_PAIRS as f64);

@@ -1,5 +1,6 @@
 //! Which method loses the least, and how few dimensions are enough.
 
+pub(in crate::study) mod clusters;
 pub(in crate::study) mod findings;
 pub(in crate::study) mod labels;
 
@@ -12,6 +13,7 @@ use crate::study::cell::{CurvePoint, Record, method_curve, within_budget};
 use crate::study::competitor::Competitor;
 use crate::study::design::Design;
 use crate::{MeasureSpec, Run};
+use clusters::ClusterChoice;
 use labels::{LabelChoice, LabelTest};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -47,6 +49,9 @@ pub struct Verdict {
     /// How well the labels can be told; `None` without labels or coordinates, or with too few labelled rows.
     #[serde(default)]
     pub label_test: Option<LabelTest>,
+    /// A map that shows the clusters better than the best one, if that optimises a measure and there is such a map.
+    #[serde(default)]
+    pub for_clusters: Option<ClusterChoice>,
     /// The audit of the best map, if it has at most three dimensions. `findings` holds its findings too.
     #[serde(default)]
     pub audit: Option<MapAudit>,
@@ -179,6 +184,7 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
         noise: None,
         for_labels: None,
         label_test: None,
+        for_clusters: None,
         audit: None,
         methods,
         findings: Vec::new(),
