@@ -72,7 +72,7 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def saved(name: str, values: Array) -> Path:
+def saved(name: str, values: NDArray[Any]) -> Path:
     np.save(WORK / f"{name}.npy", values)
     return WORK / f"{name}.npy"
 

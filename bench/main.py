@@ -11,6 +11,7 @@ import plotting
 import preparing
 import rivals
 import scoring
+import shrinking
 import viewer
 from harness import WORK
 
@@ -42,6 +43,8 @@ CASES = [
     preparing.million_cells,
     auditing.audit,
     auditing.large_audits,
+    shrinking.shrink,
+    shrinking.million_vectors,
     plotting.figure,
     kernels.kernels,
     viewer.page,

@@ -35,6 +35,8 @@ from ._scoring import Scores as Scores
 from ._scoring import score as score
 from ._scoring import scorer as scorer
 from ._scoring import trustworthiness as trustworthiness
+from ._shrink import Shrunk as Shrunk
+from ._shrink import shrink as shrink
 from ._stored import Choice as Choice
 from ._stored import Comparison as Comparison
 from ._stored import Model as Model
@@ -59,5 +61,5 @@ else:
 
 
 # A pickle names its class's module. With the public one named, a class can move between private modules.
-for _public in (Audit, Comparison, DimlossWarning, Figure, Model, Prepared, Scores):
+for _public in (Audit, Comparison, DimlossWarning, Figure, Model, Prepared, Scores, Shrunk):
     _public.__module__ = __name__

@@ -13,21 +13,17 @@ Metric: TypeAlias = Literal[
 ]
 
 
-class Options(TypedDict, total=False):
+class ReadingOptions(TypedDict, total=False):
     """How data is read, and how work is run."""
 
     label: str | int | ArrayLike | None
     id: str | int | None
     drop: str | Iterable[str | int]
-    label_file: FilePath
     vectors: str | int
     booleans: Literal["numbers", "text"]
     transpose: bool
     missing: Literal["error", "drop-rows", "drop-columns", "mean", "median"]
     missing_code: str | float | Iterable[str | float]
-    prepare: str | Iterable[str] | None
-    scale: Scale
-    metric: Metric
     format: str
     separator: str
     decimal: Literal["point", "comma"]
@@ -39,6 +35,15 @@ class Options(TypedDict, total=False):
     threads: int | None
     memory: int | str
     quiet: bool
+
+
+class Options(ReadingOptions, total=False):
+    """How data is read and prepared, and how work is run."""
+
+    label_file: FilePath
+    prepare: str | Iterable[str] | None
+    scale: Scale
+    metric: Metric
 
 
 class ScoringOptions(Options, total=False):

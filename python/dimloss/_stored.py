@@ -1,11 +1,11 @@
 """What can be saved and loaded: the results of a comparison, and a fitted model."""
 
-import html
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from . import _core
+from ._notebook import framed
 from ._options import FilePath, Options
 from ._request import Request, warn
 from ._tables import Array, Table
@@ -30,6 +30,7 @@ class Verdict(TypedDict):
     closest: Choice | None
     smallest_parametric: Choice | None
     noise: dict[str, Any] | None
+    for_clusters: dict[str, Any] | None
     for_labels: dict[str, Any] | None
     label_test: dict[str, Any] | None
     audit: dict[str, Any] | None
@@ -90,12 +91,7 @@ class Comparison:
         return self._core.summary().rstrip()
 
     def _repr_html_(self) -> str:
-        # The frame keeps the page's styles and script apart from the notebook's.
-        style = "width: 100%; height: 820px; border: 1px solid #ccc; resize: vertical"
-        # Without a base of its own, the page's menu would link to the notebook's address.
-        page = html.escape(self._core.html().replace("<head>", '<head><base href="about:srcdoc">', 1))
-        rights = 'sandbox="allow-scripts allow-downloads" allow="clipboard-write *"'
-        return f'<iframe title="dimloss report" {rights} style="{style}" srcdoc="{page}"></iframe>'
+        return framed(self._core.html())
 
 
 class Model:

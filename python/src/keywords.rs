@@ -175,9 +175,9 @@ impl Keywords {
         Ok(())
     }
 
-    pub fn input(&mut self) -> PyResult<InputOptions> {
-        let default = InputOptions::default();
-        let read = ReadOptions {
+    pub fn reading(&mut self) -> PyResult<ReadOptions> {
+        let default = ReadOptions::default();
+        Ok(ReadOptions {
             label: self.value("label", text)?,
             id: self.value("id", text)?,
             drop: self.columns("drop")?,
@@ -186,17 +186,21 @@ impl Keywords {
             booleans: self.value("booleans", choice(BOOLEANS))?,
             missing_codes: self.columns("missing_code")?,
             transpose: self.switch("transpose")?,
-            missing: self.value("missing", choice(MISSING))?.unwrap_or(default.read.missing),
+            missing: self.value("missing", choice(MISSING))?.unwrap_or(default.missing),
             format: self.value("format", file_format)?,
             separator: self.value("separator", values::separator)?,
             decimal: self.value("decimal", choice(DECIMALS))?,
             encoding: self.value("encoding", text)?,
             skip: self.value("skip", whole)?,
             header_rows: self.value("header_rows", whole)?,
-            ..default.read
-        };
+            ..default
+        })
+    }
+
+    pub fn input(&mut self) -> PyResult<InputOptions> {
+        let default = InputOptions::default();
         Ok(InputOptions {
-            read,
+            read: self.reading()?,
             prepare: self.steps()?,
             scale: self.value("scale", choice(SCALES))?.unwrap_or(default.scale),
             metric: self.value("metric", choice(METRICS))?.unwrap_or(default.metric),

@@ -1,7 +1,7 @@
 //! `dimloss._core`: runs the requests of `dimloss_app` on tables in memory. The package in `dimloss/` is its
 //! only user.
 //!
-//! Layers, low to high: spelling, errors, convert, keywords, supervisor, bridges, call, model, comparison, worker, requests.
+//! Layers, low to high: spelling, errors, convert, keywords, supervisor, bridges, call, model, comparison, worker, requests, shrink.
 
 mod bridges;
 mod call;
@@ -11,6 +11,7 @@ mod errors;
 mod keywords;
 mod model;
 mod requests;
+mod shrink;
 mod spelling;
 mod supervisor;
 mod worker;
@@ -29,7 +30,7 @@ mod _core {
         Fit, audit, compare, embed, inspect, plot, prepare, refine, save_figure, score, transform, tune,
     };
     #[pymodule_export]
-    use crate::{comparison::Comparison, model::Model, worker::Worker};
+    use crate::{comparison::Comparison, model::Model, shrink::shrink, worker::Worker};
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {

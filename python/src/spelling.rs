@@ -25,6 +25,7 @@ pub const KEYWORDS: Spelling = Spelling(|hint| match hint {
     Hint::Action(Action::ListSteps) => "`python -m dimloss list steps`".into(),
     Hint::Action(Action::SaveModel) => "`dimloss.embed(..., save=)`".into(),
     Hint::Action(Action::Compare) => "`dimloss.compare(..., output=)`".into(),
+    Hint::Action(Action::Shrink) => "`dimloss.shrink`".into(),
 });
 
 /// The keywords that take several columns.

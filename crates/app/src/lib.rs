@@ -32,6 +32,7 @@ pub use requests::prepare::{PrepareOutput, PrepareRequest};
 pub use requests::refine::{RefineOutput, RefineRequest};
 pub use requests::report::ReportRequest;
 pub use requests::score::{ScoreOutput, ScoreRequest};
+pub use requests::shrink::{ShrinkOutput, ShrinkRequest, VectorInput};
 pub use requests::transform::{ModelSource, TransformOutput, TransformRequest};
 pub use requests::tune::{TuneOutput, TuneRequest};
 pub use setting::setting_names;

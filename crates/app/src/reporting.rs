@@ -9,7 +9,7 @@ use dimloss::diagnosis::Lead;
 use dimloss::study::Results;
 use dimloss::{Matrix, Scoring, note};
 use dimloss_io::{Batch, Folder};
-use dimloss_report::{Details, ExportError, Exporter, Format, Report};
+use dimloss_report::{Details, ExportError, Exporter, Figure, Format, Report};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -64,7 +64,7 @@ pub(crate) fn save(
 ) -> Result<PathBuf> {
     let report = Report::of_comparison(results, details);
     let page = folder.save_page(batch, report.html())?;
-    save_figures(batch, folder, "figures/", &report, formats)?;
+    save_figures(batch, folder, "figures/", &report.figures(), formats)?;
     Ok(page)
 }
 
@@ -73,13 +73,13 @@ pub(crate) fn save_figures(
     batch: &mut Batch,
     folder: &Folder,
     within: &str,
-    report: &Report,
+    figures: &[Figure],
     formats: &[Format],
 ) -> Result<()> {
-    let (figures, exporter, mut files) = (report.figures(), Exporter::default(), Vec::new());
+    let (exporter, mut files) = (Exporter::default(), Vec::new());
     let others = [Format::Png, Format::Pdf].into_iter().filter(|format| formats.contains(format));
     for format in [Format::Svg].into_iter().chain(others) {
-        for figure in &figures {
+        for figure in figures {
             let (name, extension) = (figure.name.as_str(), format.extension());
             let bytes = exporter.export(figure, format).map_err(|error| {
                 let cause = match error {

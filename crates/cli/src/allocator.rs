@@ -30,6 +30,7 @@ fn budget() -> Option<u64> {
         Command::Transform(args) => args.run,
         Command::Refine(args) => args.run,
         Command::Tune(args) => args.run,
+        Command::Shrink(args) => args.run,
         Command::Prepare(args) => args.run,
         Command::Inspect(args) => args.run,
         Command::List(_) | Command::Completions { .. } | Command::Report(_) => return None,

@@ -43,6 +43,7 @@ fn execute(command: Command) -> dimloss_app::Result<()> {
         Command::Audit(args) => commands::audit::run(args),
         Command::Score(args) => commands::score::run(args),
         Command::Plot(args) => commands::plot::run(args),
+        Command::Shrink(args) => commands::shrink::run(args),
         Command::Embed(args) => commands::embed::run(args),
         Command::Transform(args) => commands::transform::run(args),
         Command::Refine(args) => commands::refine::run(args),

@@ -20,6 +20,7 @@ pub const FLAGS: Spelling = Spelling(|hint| match hint {
     Hint::Action(Action::ListSteps) => "`dimloss list steps`".into(),
     Hint::Action(Action::SaveModel) => "`dimloss embed --save`".into(),
     Hint::Action(Action::Compare) => "`dimloss compare`".into(),
+    Hint::Action(Action::Shrink) => "`dimloss shrink`".into(),
 });
 
 fn flag(name: &str) -> String {

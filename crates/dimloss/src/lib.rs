@@ -23,7 +23,7 @@
 #![warn(missing_docs)]
 
 // Layers, low to high: note, error, spec, exec, numeric, space, prepare, data, layout, transform, measures,
-// scoring, refine, methods, fit, audit, tuning, study, foresight, worker.
+// scoring, refine, methods, fit, audit, tuning, study, shrink, foresight, worker.
 
 mod audit;
 mod data;
@@ -40,6 +40,7 @@ mod numeric;
 mod prepare;
 mod refine;
 mod scoring;
+pub mod shrink;
 mod space;
 mod spec;
 pub mod study;

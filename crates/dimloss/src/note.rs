@@ -82,6 +82,8 @@ pub enum Action {
     SaveModel,
     /// Running a study.
     Compare,
+    /// Searching for a codec.
+    Shrink,
 }
 
 /// Declares an enum of the options that a crate's messages name, each with its name in snake case.
@@ -181,6 +183,7 @@ impl Default for Spelling {
             Hint::Action(Action::ListSteps) => "`steps()`".into(),
             Hint::Action(Action::SaveModel) => "`Model::to_bytes`".into(),
             Hint::Action(Action::Compare) => "`Study::run`".into(),
+            Hint::Action(Action::Shrink) => "`Shrinking::run`".into(),
         })
     }
 }

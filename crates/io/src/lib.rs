@@ -4,7 +4,7 @@
 //! decides which of the grid's columns are the features, the label and the id, and makes a [`Table`].
 //! `maps` does so for a map and pairs its rows with the table's. Only `output` writes.
 //!
-//! Layers, low to high: error, options, memory, grid, frame, text, formats, source, table, maps, output.
+//! Layers, low to high: error, options, memory, grid, frame, text, formats, source, table, vectors, maps, output.
 
 mod error;
 mod formats;
@@ -17,6 +17,7 @@ mod output;
 mod source;
 mod table;
 mod text;
+mod vectors;
 
 pub use error::{Error, Result};
 pub use frame::{AddEntry, Frame, Numbers, SparseNumbers, Text, VectorColumn};
@@ -30,9 +31,11 @@ pub use output::identity::{FileId, files_of};
 pub use output::models::{read_model, write_model};
 pub use output::stored::{read_maps, read_results};
 pub use output::write::{
-    json, map_csv, map_file, pointwise_csv, results_json, score_rows, table_bytes, table_csv, table_file,
+    json, map_csv, map_file, npz_file, pointwise_csv, results_json, score_rows, table_bytes, table_csv,
+    table_file,
 };
 pub use source::Source;
 pub use table::kept::find as find_column;
 pub use table::rows::Rows;
 pub use table::{Table, read_table};
+pub use vectors::{Vectors, read_vectors};

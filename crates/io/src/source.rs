@@ -50,6 +50,10 @@ impl Source {
         &self.path
     }
 
+    pub(crate) fn part(&self) -> Option<&str> {
+        self.part.as_deref()
+    }
+
     fn example(&self) -> Option<&str> {
         self.part.as_deref().filter(|_| self.path == Path::new("example"))
     }

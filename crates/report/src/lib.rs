@@ -2,7 +2,7 @@
 //!
 //! No score is computed here, and no file is read or written. A module imports only from lower layers.
 //!
-//! Layers, low to high: words, verdict, details, assessment, draw, summary, content, charts, page, figures.
+//! Layers, low to high: words, verdict, shrinking, details, assessment, draw, summary, content, charts, page, figures.
 //!
 //! A front end hands over results with their `details` (or an `assessment` of given maps). `summary` gives
 //! each data set one shape, and `content` gathers them. `charts` plots them with the SVG parts in `draw`,
@@ -15,6 +15,7 @@ mod details;
 mod draw;
 mod figures;
 mod page;
+pub mod shrinking;
 mod summary;
 pub mod verdict;
 pub mod words;
@@ -22,8 +23,9 @@ pub mod words;
 pub use assessment::Assessment;
 pub use charts::scatter::{Arrow, ScatterPlot};
 pub use details::Details;
-pub use figures::Figure;
 pub use figures::export::{ExportError, Exporter, Format};
+pub use figures::{Figure, frontier_figure};
+pub use page::frontier::frontier_page;
 
 use content::Content;
 use dimloss::study::Results;

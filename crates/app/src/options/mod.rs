@@ -1,7 +1,7 @@
 //! The groups of options that several requests share.
 //!
 //! A new input option is a field of [`InputOptions`] or of its `ReadOptions`, a line in
-//! [`InputOptions::changed`], a flag in the command's `InputArgs`, and a keyword in Python's `Options`
+//! [`InputOptions::changed`], a flag in the command's `InputArgs` or `ReadArgs`, and a keyword in Python's `Options`
 //! and `Keywords::input`. The Python tests fail until the flags, the keywords and that list agree.
 
 pub mod values;

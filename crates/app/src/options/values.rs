@@ -4,6 +4,7 @@
 
 use dimloss::note;
 use dimloss::note::Note;
+use dimloss::shrink::{Similarity, Store};
 use dimloss::study::{Effort, Threshold};
 use dimloss::{Fault, MeasureSpec, MethodSpec, Metric, Scale, StepSpec};
 use dimloss_io::{Booleans, Decimal, Missing};
@@ -30,6 +31,12 @@ pub const METRICS: Choices<Metric> = Choices(&[
 ]);
 pub const MAP_METRICS: Choices<Metric> =
     Choices(&[("euclidean", Metric::Euclidean), ("cosine", Metric::Cosine)]);
+const SIMILARITIES: Choices<Similarity> = Choices(&[
+    ("cosine", Similarity::Cosine),
+    ("dot", Similarity::Dot),
+    ("euclidean", Similarity::Euclidean),
+]);
+pub const STORES: Choices<Store> = Choices(&[("faiss", Store::Faiss), ("pgvector", Store::Pgvector)]);
 pub const SCALES: Choices<Scale> = Choices(&[
     ("none", Scale::None),
     ("standard", Scale::Standard),
@@ -78,6 +85,17 @@ pub fn method(text: &str) -> Result<MethodSpec, Note> {
 
 pub fn measure(text: &str) -> Result<MeasureSpec, Note> {
     MeasureSpec::parse(text).map_err(reason)
+}
+
+/// A word of [`SIMILARITIES`], or what a vector store calls the same.
+pub fn similarity(text: &str) -> Result<Similarity, Note> {
+    let word = text.trim().to_lowercase().replace(['-', '_', ' '], "");
+    let word = match word.as_str() {
+        "ip" | "inner" | "innerproduct" | "dotproduct" => "dot",
+        "l2" => "euclidean",
+        word => word,
+    };
+    SIMILARITIES.find(word).ok_or_else(|| "it must be cosine, dot (the inner product) or euclidean".into())
 }
 
 /// One step, or no steps for `none`.

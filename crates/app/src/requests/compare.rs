@@ -10,6 +10,8 @@ use crate::reporting;
 use crate::setting::Setting;
 use crate::text::remarks;
 use dimloss::hosting::CustomMethod;
+use dimloss::note::Action;
+use dimloss::shrink::look_like_embeddings;
 use dimloss::study::{Effort, Results, Threshold};
 use dimloss::{Dataset, MeasureSpec, MethodSpec, Study, Value, Work, note};
 use dimloss_io::{Folder, Join, Keep, MapOptions, Source, map_stem};
@@ -91,6 +93,13 @@ impl CompareRequest {
         for (data, name) in self.data.iter().zip(distinct_names(&self.data)) {
             let (read, maps) =
                 Loaded::read_with_maps(data, &name, &input, &sources, &self.joining, &context)?;
+            if read.data.preparation().is_empty() && look_like_embeddings(read.data.values()) {
+                let tip = note!(
+                    "if these are embeddings for a search, {} saves more, by cutting bits too",
+                    Action::Shrink
+                );
+                context.notes(&name, &[tip.spelt(context.spelling)]);
+            }
             let mut notes = read.messages();
             for (NamedMap { name, source }, map) in self.maps.iter().zip(maps) {
                 map.tell(&source.to_string(), &context);

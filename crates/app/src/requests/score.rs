@@ -245,7 +245,7 @@ impl ScoreRequest {
         let report = Report::of_assessment(&assessment, details);
         let folder = Folder::lock(&figures_folder(path))?;
         batch.add(path, report.html().into_bytes());
-        reporting::save_figures(batch, &folder, "", &report, &self.figures)?;
+        reporting::save_figures(batch, &folder, "", &report.figures(), &self.figures)?;
         Ok(folder)
     }
 }

@@ -110,7 +110,7 @@ impl JoiningArgs {
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the data")]
-pub(crate) struct InputArgs {
+pub(crate) struct ReadArgs {
     /// The column of class labels: a name, a position from 1, or none
     #[arg(long, value_name = "COL")]
     pub label: Option<String>,
@@ -120,9 +120,6 @@ pub(crate) struct InputArgs {
     /// Columns to leave out
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     pub drop: Vec<String>,
-    /// Labels in a file of their own: one for each row, id and label, or a sample sheet with --label
-    #[arg(long, value_name = "FILE")]
-    pub label_file: Option<String>,
     /// The column whose cells each hold a row's features, or none [default: guessed]
     #[arg(long, value_name = "COL")]
     pub vectors: Option<String>,
@@ -138,15 +135,6 @@ pub(crate) struct InputArgs {
     /// Numbers or words that stand for a missing cell, such as -999
     #[arg(long, value_name = "VALUE,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub missing_code: Vec<String>,
-    /// Steps such as counts, mixed or log1p,pca:dims=30, or auto; see `dimloss list steps`
-    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = parsed(values::steps))]
-    pub prepare: Vec<Expansion<StepSpec>>,
-    /// How to rescale the columns, after any steps
-    #[arg(long, default_value = "none", ignore_case = true, value_parser = choice(SCALES))]
-    pub scale: Scale,
-    /// Distance in the data
-    #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(METRICS))]
-    pub metric: Metric,
     /// Read the file as this format, whatever its extension
     #[arg(long, ignore_case = true, value_parser = FILE_FORMATS)]
     pub format: Option<String>,
@@ -167,13 +155,12 @@ pub(crate) struct InputArgs {
     pub header_rows: Option<usize>,
 }
 
-impl InputArgs {
-    pub fn options(self) -> InputOptions {
-        let read = ReadOptions {
+impl ReadArgs {
+    pub fn options(self) -> ReadOptions {
+        ReadOptions {
             label: self.label,
             id: self.id,
             drop: self.drop,
-            label_file: self.label_file,
             transpose: self.transpose,
             vectors: self.vectors,
             booleans: self.booleans,
@@ -186,7 +173,32 @@ impl InputArgs {
             skip: self.skip,
             header_rows: self.header_rows,
             ..ReadOptions::default()
-        };
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the data")]
+pub(crate) struct InputArgs {
+    /// Steps such as counts, mixed or log1p,pca:dims=30, or auto; see `dimloss list steps`
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = parsed(values::steps))]
+    pub prepare: Vec<Expansion<StepSpec>>,
+    /// How to rescale the columns, after any steps
+    #[arg(long, default_value = "none", ignore_case = true, value_parser = choice(SCALES))]
+    pub scale: Scale,
+    /// Distance in the data
+    #[arg(long, default_value = "euclidean", ignore_case = true, value_parser = choice(METRICS))]
+    pub metric: Metric,
+    /// Labels in a file of their own: one for each row, id and label, or a sample sheet with --label
+    #[arg(long, value_name = "FILE")]
+    pub label_file: Option<String>,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+impl InputArgs {
+    pub fn options(self) -> InputOptions {
+        let read = ReadOptions { label_file: self.label_file, ..self.read.options() };
         InputOptions { read, prepare: self.prepare.concat(), scale: self.scale, metric: self.metric }
     }
 }

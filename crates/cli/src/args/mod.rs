@@ -4,10 +4,11 @@ mod groups;
 mod parsers;
 
 use clap::{Args, Parser, Subcommand};
+use dimloss::shrink::{Similarity, Store};
 use dimloss::study::{Effort, Threshold};
 use dimloss::{MeasureSpec, MethodSpec};
 use dimloss_app::{EmbedRequest, PlotRequest, RefineRequest, values};
-use groups::{FigureArgs, InputArgs, JoiningArgs, RankingArgs, RunArgs, ScoringArgs};
+use groups::{FigureArgs, InputArgs, JoiningArgs, RankingArgs, ReadArgs, RunArgs, ScoringArgs};
 use parsers::{Expansion, choice, named_file, parsed};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -45,6 +46,9 @@ pub(crate) enum Command {
         after_help = "Example: dimloss plot data.csv pca.csv --scale standard --arrows 5 -o figure.pdf"
     )]
     Plot(Plot),
+    /// Find the fewest bytes a row that keep the search results of embeddings
+    #[command(after_help = "Example: dimloss shrink vectors.npy --queries queries.npy --for faiss")]
+    Shrink(Shrink),
     /// Make one map
     #[command(after_help = "Example: dimloss embed data.csv -m isomap:n_neighbors=8 -d 3 -o map.csv")]
     Embed(Embed),
@@ -197,6 +201,37 @@ pub(crate) struct Plot {
     pub joining: JoiningArgs,
     #[command(flatten)]
     pub input: InputArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Shrink {
+    /// A file or FILE:PART with one vector in each row; .npy and .npz may be larger than memory
+    #[arg(id = "data", value_name = "VECTORS")]
+    pub vectors: String,
+    /// Real queries, from the same model [default: held-out rows]
+    #[arg(long, value_name = "FILE")]
+    pub queries: Option<String>,
+    /// How many nearest rows a query asks for [default: 10]
+    #[arg(short, value_name = "N")]
+    pub k: Option<NonZeroUsize>,
+    /// The share of the true nearest that the smallest codec may miss [default: 0.1]
+    #[arg(long, value_name = "LOSS")]
+    pub max_loss: Option<f64>,
+    /// What the search ranks by: cosine, dot (the inner product) or euclidean
+    #[arg(long, default_value = "cosine", value_parser = parsed(values::similarity))]
+    pub metric: Similarity,
+    /// Try only what this store has, and print what to paste into it
+    #[arg(long = "for", value_name = "STORE", ignore_case = true, value_parser = choice(values::STORES))]
+    pub store: Option<Store>,
+    /// The folder for the codec and the report
+    #[arg(short, long, value_name = "DIR", default_value = "dimloss-codec")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub figures: FigureArgs,
+    #[command(flatten)]
+    pub read: ReadArgs,
     #[command(flatten)]
     pub run: RunArgs,
 }

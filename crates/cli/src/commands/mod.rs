@@ -11,5 +11,6 @@ pub(crate) mod prepare;
 pub(crate) mod refine;
 pub(crate) mod report;
 pub(crate) mod score;
+pub(crate) mod shrink;
 pub(crate) mod transform;
 pub(crate) mod tune;

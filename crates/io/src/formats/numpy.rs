@@ -17,13 +17,13 @@ const LONGEST_HEADER: u32 = 1 << 20;
 const NUMBERS_PER_BLOCK: usize = 1 << 14;
 
 /// An array whose header has been read.
-pub(super) struct Array<'a> {
+pub(crate) struct Array<'a> {
     header: NpyHeader,
     bytes: Box<dyn Read + 'a>,
 }
 
 impl<'a> Array<'a> {
-    fn open(mut bytes: impl Read + 'a) -> Result<Self> {
+    pub fn open(mut bytes: impl Read + 'a) -> Result<Self> {
         let mut start = [0; 12];
         bytes.read_exact(&mut start)?;
         if start[6] > 1 && u32::from_le_bytes(start.as_chunks::<4>().0[2]) > LONGEST_HEADER {
@@ -39,6 +39,13 @@ impl<'a> Array<'a> {
             [rows, columns] => Ok((rows as usize, columns as usize)),
             ref shape => fail!("the array has the shape {shape:?}; reshape it to one row for each item"),
         }
+    }
+
+    /// The shape of a matrix of floats that is stored row after row; `None` for any other array.
+    pub fn shape_of_float_rows(&self) -> Option<(usize, usize)> {
+        let is_float = self.element().ok()?.type_char() == TypeChar::Float;
+        let is_matrix = self.header.order() == Order::C && self.header.shape().len() == 2;
+        self.rows_and_columns().ok().filter(|_| is_float && is_matrix)
     }
 
     fn element(&self) -> Result<TypeStr> {
@@ -185,7 +192,7 @@ pub(crate) fn read_texts(bytes: impl Read, options: &ReadOptions) -> Result<Vec<
 }
 
 /// An `.npz`, from which one array can be read at a time.
-pub(super) struct Archive {
+pub(crate) struct Archive {
     zip: zip::ZipArchive<File>,
     pub names: Vec<String>,
 }
@@ -210,10 +217,15 @@ impl Archive {
         Array::open(std::io::BufReader::new(self.zip.by_index(at).map_err(Error::damaged)?))
     }
 
-    /// The array `part`, else `X`, else the only one. `y`, or the array that the `label` option names, labels it.
-    pub fn read(mut self, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
+    /// The name of the array `part`, else of `X`, else of the only one.
+    pub fn chosen(&self, part: Option<&str>) -> Option<String> {
         let only = (part.is_none() && self.names.len() == 1).then_some(0);
-        let Some(chosen) = self.find(part.unwrap_or("X")).or(only).map(|at| self.names[at].clone()) else {
+        self.find(part.unwrap_or("X")).or(only).map(|at| self.names[at].clone())
+    }
+
+    /// The [chosen](Self::chosen) array. `y`, or the array that the `label` option names, labels it.
+    pub fn read(mut self, part: Option<&str>, options: &ReadOptions) -> Result<Grid> {
+        let Some(chosen) = self.chosen(part) else {
             fail!(
                 "there is no array {}; pick one of {} with FILE:NAME",
                 quoted(part.unwrap_or("X")),

@@ -1,4 +1,4 @@
-//! The folder of a comparison: its results, maps and report, and the cells that let it resume.
+//! The folder of a comparison or a codec: its results, maps and report, and the cells that let it resume.
 
 use super::batch::Batch;
 use super::identity::FileId;
@@ -19,6 +19,9 @@ use std::sync::Arc;
 
 const PAGE: &str = "report.html";
 const SCORES: &str = "scores.csv";
+const FRONTIER: &str = "shrink.json";
+/// A codec's source and its arrays.
+const CODEC: [&str; 2] = ["codec.py", "codec.npz"];
 
 /// A results folder, locked for one run. The system releases the lock however the process ends.
 /// What it saves goes into a [`Batch`], which must be committed while the folder is still open.
@@ -48,9 +51,26 @@ fn receipt(name: &str, bytes: &[u8]) -> String {
 impl Folder {
     /// Opens it for a comparison, and refuses at once if its files could not be replaced.
     pub fn open(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        Self::open_for(path, inputs, &[RESULTS, SCORES, PAGE], FRONTIER)
+    }
+
+    /// Like [`Self::open`], for the results of shrinking.
+    pub fn open_for_codec(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        Self::open_for(path, inputs, &[FRONTIER, CODEC[0], CODEC[1], PAGE], RESULTS)
+    }
+
+    /// `other` is the file of another kind of results, whose report would be lost.
+    fn open_for(path: &Path, inputs: &[PathBuf], names: &[&str], other: &str) -> Result<Self> {
         let mut folder = Self::lock(path)?;
+        if folder.is_ours(other) {
+            fail!(
+                "{} holds another command's results; choose another folder with {}",
+                path.display(),
+                Setting::Output
+            );
+        }
         folder.inputs = inputs.iter().filter_map(|input| FileId::of_input(input)).collect();
-        [RESULTS, SCORES, PAGE].into_iter().try_for_each(|name| folder.check(name))?;
+        names.iter().try_for_each(|name| folder.check(name))?;
         Ok(folder)
     }
 
@@ -148,6 +168,13 @@ impl Folder {
         self.add(batch, files, Some("maps/"), |name| self.is_input(name))?;
         batch.add(&stored::details_path(&self.path), details);
         stored::list_maps(batch, &self.path, &listed)
+    }
+
+    /// Saves the results of shrinking, and a codec's source and arrays. Without a codec, an earlier one is removed.
+    pub fn save_codec(&self, batch: &mut Batch, json: String, codec: Option<[Vec<u8>; 2]>) -> Result<()> {
+        let codec = CODEC.map(String::from).into_iter().zip(codec.into_iter().flatten());
+        let files = codec.chain([(FRONTIER.into(), json.into_bytes())]).collect();
+        self.add(batch, files, Some(""), |name| !CODEC.contains(&name))
     }
 
     /// Returns the page's path.

@@ -5,6 +5,7 @@ use crate::grid::Annotation;
 use crate::grid::cell::guarded;
 use crate::grid::is_axis_name;
 use crate::table::rows::Rows;
+use dimloss::shrink::CodecArray;
 use dimloss::study::{Outcome, Results};
 use dimloss::{MapAudit, MapScores, Matrix, RowAudit, RowScores};
 use npyz::WriterBuilder;
@@ -101,6 +102,22 @@ pub fn table_file(path: &Path, values: &Matrix, names: &[String], rows: &Rows) -
     writer.extend(values.values().iter().copied())?;
     writer.finish()?;
     Ok(bytes)
+}
+
+/// Arrays as an `.npz`. The same arrays give the same bytes.
+pub fn npz_file(arrays: &[CodecArray]) -> Result<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for CodecArray { name, shape, values } in arrays {
+        let stored =
+            zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored);
+        archive.start_file(format!("{name}.npy"), stored).map_err(std::io::Error::from)?;
+        let shape = Vec::from_iter(shape.iter().map(|&length| length as u64));
+        let mut writer =
+            npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut archive).begin_nd()?;
+        writer.extend(values.iter().copied())?;
+        writer.finish()?;
+    }
+    Ok(archive.finish().map_err(std::io::Error::from)?.into_inner())
 }
 
 /// One line for each map and scored row. Rows without ids go by their number in the file, from 1.

@@ -3,6 +3,7 @@
 pub(crate) mod curves;
 pub(crate) mod diagnostics;
 pub(crate) mod error_kinds;
+pub(crate) mod frontier;
 pub(crate) mod maps;
 mod p_values;
 pub(crate) mod paper;

@@ -6,13 +6,15 @@ use crate::charts::maps::{Colouring, gallery};
 use crate::charts::scatter::ScatterPlot;
 use crate::charts::sheets::Sheets;
 use crate::charts::{
-    FIGURE_HEIGHT, FIGURE_MARGIN, FIGURE_WIDTH, curves, diagnostics, paper, rankings, spectrum, study,
+    FIGURE_HEIGHT, FIGURE_MARGIN, FIGURE_WIDTH, curves, diagnostics, frontier, paper, rankings, spectrum,
+    study,
 };
 use crate::content::Content;
 use crate::draw::{Drawing, MethodStyles, px};
 use crate::summary::DatasetSummary;
 use crate::words::{number, xml_safe};
 use dimloss::diagnosis::MapDiagnosis;
+use dimloss::shrink::Shrunk;
 use dimloss::study::Results;
 use indexmap::IndexMap;
 
@@ -44,6 +46,11 @@ impl Figure {
         let svg = xml_safe(&drawing.svg_of_size(&name, 0.0, [width, height], shown).0) + "\n";
         (Self { name, svg, dpi: Self::PRINT_DPI }, notes)
     }
+}
+
+/// Recall against bytes.
+pub fn frontier_figure(shrunk: &Shrunk) -> Figure {
+    figure("frontier".into(), &frontier::frontier(shrunk, FIGURE_WIDTH))
 }
 
 /// What a figure shows, as a part of its name, and the sheets that it takes.

@@ -2,6 +2,8 @@
 //! each data set. The script decodes the payload of the data set that the reader picks, and puts its HTML
 //! into the elements that have a `data-slot` attribute.
 
+pub(crate) mod frontier;
+mod head;
 mod methods_paragraph;
 mod packing;
 mod plots;
@@ -19,11 +21,6 @@ use crate::words::{counted, xml_safe};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 use std::collections::BTreeMap;
-
-/// Makes the browser refuse to load anything from outside the page.
-const CONTENT_SECURITY_POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-const STYLESHEET: &str = include_str!("../../assets/page.css");
 
 /// One data set's HTML for each `data-slot` element, and its maps' points, packed.
 fn payload(content: &Content, summary: &DatasetSummary) -> String {
@@ -85,14 +82,7 @@ pub(crate) fn render(content: &Content) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(CONTENT_SECURITY_POLICY);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                link rel="icon" href="data:,";
-                title { (subject) " · dimloss" }
-                style { (PreEscaped(STYLESHEET)) }
-            }
+            (head::head(&subject))
             body {
                 header {
                     h1 { (subject) }

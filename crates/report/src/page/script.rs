@@ -22,7 +22,16 @@ fn is_left_out(line: &str) -> bool {
 
 /// The modules without their imports, since a page in one file has nowhere to import them from. Comments
 /// and indents go too, being a third of their size.
-pub(super) fn script() -> String {
-    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n')).map(str::trim_start);
+fn joined(modules: &[&str]) -> String {
+    let lines = modules.iter().flat_map(|module| module.split_inclusive('\n')).map(str::trim_start);
     lines.filter(|line| !is_left_out(line)).collect()
+}
+
+pub(super) fn script() -> String {
+    joined(MODULES)
+}
+
+/// The script of a page without maps.
+pub(super) fn plain_script() -> String {
+    joined(modules!("dom", "sections/copy", "plain"))
 }
