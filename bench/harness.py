@@ -77,9 +77,22 @@ def saved(name: str, values: NDArray[Any]) -> Path:
     return WORK / f"{name}.npy"
 
 
+def _drawn(rows: int, columns: int) -> tuple[Array, NDArray[np.int64]]:
+    rng = np.random.default_rng(0)
+    noise, centres, labels = (
+        rng.normal(size=(rows, columns)),
+        rng.normal(size=(10, columns)),
+        rng.integers(10, size=rows),
+    )
+    return noise + centres[labels], labels
+
+
+def cluster_labels(rows: int, columns: int = 50) -> NDArray[np.int64]:
+    return _drawn(rows, columns)[1]
+
+
 def clusters(rows: int, columns: int = 50) -> tuple[Array, Array]:
     """Ten overlapping clusters, and their first two principal components."""
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(rows, columns)) + rng.normal(size=(10, columns))[rng.integers(10, size=rows)]
+    x = _drawn(rows, columns)[0]
     axes = np.linalg.eigh(np.cov(x.T))[1][:, :-3:-1]
     return x, x @ axes

@@ -7,6 +7,8 @@ import fitting
 import kernels
 import methods
 import metrics
+import more_measures
+import more_methods
 import plotting
 import preparing
 import rivals
@@ -24,6 +26,7 @@ CASES = [
     methods.neighbours,
     methods.others,
     methods.algebraic,
+    more_methods.packages,
     methods.growth,
     methods.large_comparisons,
     methods.million_rows,
@@ -37,6 +40,8 @@ CASES = [
     scoring.pairs,
     scoring.procrustes,
     scoring.curve,
+    more_measures.group_measures,
+    more_measures.all_measures,
     scoring.reading,
     scoring.million,
     preparing.counts,

@@ -9,6 +9,7 @@ import openTSNE
 import umap
 from harness import Array, Row, clusters, dimloss, saved, timed
 from minisom import MiniSom
+from numpy.typing import NDArray
 from sklearn import decomposition, manifold, random_projection
 
 Fit = Callable[[Array], Array]
@@ -16,13 +17,23 @@ Fit = Callable[[Array], Array]
 warnings.simplefilter("ignore")
 
 
-def beside(spec: str, x: Array, peer: str, fit: Fit, target: str, measure: str = "q_nx") -> Row:
+def beside(
+    spec: str,
+    x: Array,
+    peer: str,
+    fit: Fit,
+    target: str,
+    measure: str = "q_nx",
+    labels: NDArray[np.int64] | None = None,
+) -> Row:
     data = saved("x", x)
-    ours = dimloss("embed", data, "-m", spec, "-o", "y.npy", runs=3 if len(x) <= 5000 else 1)
+    labelled = [] if labels is None else ["--label-file", saved("labels", labels)]
+    ours = dimloss("embed", data, *labelled, "-m", spec, "-o", "y.npy", runs=3 if len(x) <= 5000 else 1)
     seconds, theirs = timed(lambda: fit(x))
     if seconds < 2:
         seconds = sorted([seconds, timed(lambda: fit(x))[0], timed(lambda: fit(x))[0]])[1]
-    maps = dimloss("score", data, "y.npy", saved("z", np.array(theirs)), "--measures", measure, runs=1).result["maps"]
+    both = ["y.npy", saved("z", np.array(theirs))]
+    maps = dimloss("score", data, *both, *labelled, "--measures", measure, runs=1).result["maps"]
     own, other = (found["scores"][measure]["value"] for found in maps)
     work = f"`{spec}`; {len(x):,} × {x.shape[1]}"
     fitting = replace(ours, seconds=ours.result["seconds"])

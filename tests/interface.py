@@ -4,6 +4,8 @@ import inspect
 import re
 
 import dimloss as package
+import numpy as np
+from embeddings import embeddings
 
 COMMANDS = {
     "compare": "compare old.csv --methods pca,lle,lda:complete=false --dims 2..4 --sample 30",
@@ -13,6 +15,11 @@ COMMANDS = {
     "refine": "refine old.csv map.csv -o better.csv",
     "tune": "tune old.csv -m lle --trials 2",
     "inspect": "inspect old.csv",
+    "prepare": "prepare old.csv --prepare log1p -o ready.csv",
+    "audit": "audit old.csv map.csv",
+    "plot": "plot old.csv map.csv -o map.svg",
+    "shrink": "shrink vectors.npy",
+    "steps": "list steps",
     "methods": "list methods",
     "measures": "list measures",
 }
@@ -37,13 +44,14 @@ def names(thing, path):
 
 def interface(dimloss):
     """Needs `old.csv` in the working folder."""
+    np.save("vectors.npy", embeddings(200, 16))
     found = set().union(*(names(getattr(package, name), f"dimloss.{name}") for name in package.__all__))
     for command in re.findall(r"^  (\w+) ", dimloss("--help").split("Options:")[0], re.MULTILINE):
         flags = re.findall(r"^ +(?:(-\w),? )?(--[\w-]+)?", dimloss(f"help {command}"), re.MULTILINE)
         found |= {f"{command} {flag}" for pair in flags for flag in pair if flag}
     for name, line in COMMANDS.items():
         found |= keys(dimloss.json(line), name)
-    for registry in ("methods", "measures"):
+    for registry in ("methods", "measures", "steps"):
         for entry in dimloss.json(f"list {registry}")[registry]:
             found |= {entry["id"], *(f"{entry['id']}:{parameter['name']}" for parameter in entry["params"])}
     return found

@@ -24,6 +24,9 @@ KINDS = {
     "manhattan": ("", "--metric manhattan"),
     "cosine": ("", "--metric cosine"),
     "correlation": ("", "--metric correlation"),
+    "braycurtis": ("", "--metric braycurtis"),
+    "gower": ("", "--metric gower"),
+    "prepared": ("", "--prepare log1p,quantile,mixed,pca:dims=4 --scale robust"),
     "precomputed": ("", "--metric precomputed"),
 }
 

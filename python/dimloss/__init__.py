@@ -25,13 +25,15 @@ from ._maps import inspect as inspect
 from ._maps import intrinsic_dimension as intrinsic_dimension
 from ._maps import refine as refine
 from ._maps import tune as tune
+from ._measure import Measure as Measure
 from ._plot import Figure as Figure
 from ._plot import LinearAxis as LinearAxis
 from ._plot import plot as plot
 from ._prepare import Prepared as Prepared
 from ._prepare import prepare as prepare
 from ._request import DimlossWarning as DimlossWarning
-from ._scoring import Scores as Scores
+from ._scores import Scores as Scores
+from ._scores import ScoresByMap as ScoresByMap
 from ._scoring import score as score
 from ._scoring import scorer as scorer
 from ._scoring import trustworthiness as trustworthiness
@@ -61,5 +63,17 @@ else:
 
 
 # A pickle names its class's module. With the public one named, a class can move between private modules.
-for _public in (Audit, Comparison, DimlossWarning, Figure, Model, Prepared, Scores, Shrunk):
+for _public in (
+    Audit,
+    Comparison,
+    DimlossWarning,
+    Figure,
+    Measure,
+    Model,
+    Prepared,
+    Scores,
+    ScoresByMap,
+    Shrunk,
+    Tuned,
+):
     _public.__module__ = __name__

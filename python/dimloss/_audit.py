@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack
 
 from . import _core
+from ._anndata import add_columns, require_anndata
+from ._notebook import framed
 from ._options import FilePath, MapOptions
 from ._plot import LinearAxis
 from ._request import Request
-from ._tables import Table
+from ._tables import Table, row_frame
 
 if TYPE_CHECKING:
     import pandas
@@ -30,7 +32,7 @@ class Island(TypedDict):
 
 
 class Audit:
-    """What `audit` found. It prints as the command's text does.
+    """What `audit` found. It prints as the command's text does, and shows its report in a notebook.
 
     Attributes
     ----------
@@ -55,7 +57,7 @@ class Audit:
     """
 
     def __init__(self, found: dict[str, Any]) -> None:
-        """`found` has the layout of `dimloss audit --json`, with the `text` and the `rows`. Pickles store it."""
+        """`found` has the layout of `dimloss audit --json`, with `text`, `html` and `rows`. Pickles store it."""
         self._found, (own,) = found, found["maps"]
         self.findings: list[Finding] = own["findings"]
         self.confirmed: list[str] = own["confirmed"]
@@ -77,15 +79,17 @@ class Audit:
 
         Outside the sample of a large table, `dubious` is missing, and so is `group` in an island that mixes groups.
         """
+        return row_frame(self._found["rows"]).astype({"group": "Int64", "dubious": "boolean"})
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """One row for each finding, the gravest first."""
         import pandas
 
-        columns = dict(self._found["rows"])
-        index = columns.pop("index")
-        return pandas.DataFrame(columns, index=index).astype({"group": "Int64", "dubious": "boolean"})
+        return pandas.DataFrame(self.findings, columns=["kind", "text", "islands", "rows", "classes"])
 
     def to_dict(self) -> dict[str, Any]:
         """What `dimloss audit --json` prints."""
-        return {key: value for key, value in self._found.items() if key not in ("text", "rows")}
+        return {key: value for key, value in self._found.items() if key not in ("text", "html", "rows")}
 
     def __str__(self) -> str:
         return str(self._found["text"]).rstrip()
@@ -93,6 +97,9 @@ class Audit:
     def __repr__(self) -> str:
         kinds = ", ".join(dict.fromkeys(finding["kind"] for finding in self.findings)) or "none"
         return f"<dimloss.Audit: {self._found['maps'][0]['summary']} Findings: {kinds}>"
+
+    def _repr_html_(self) -> str | None:
+        return framed(self._found["html"]) if self._found.get("html") else None
 
 
 def audit(
@@ -105,6 +112,7 @@ def audit(
     report: FilePath | None = None,
     figures: str | Iterable[str] = (),
     color: str | Iterable[str] = (),
+    key_added: str | None = None,
     **options: Unpack[MapOptions],
 ) -> Audit:
     """Say which of a map's islands, gaps, sizes, distances and strays are in the data. Labels are not needed.
@@ -113,6 +121,7 @@ def audit(
     ----------
     data, map
         Arrays, data frames, sparse matrices, AnnData or paths. If both have ids, rows are joined by id.
+        With an AnnData, `map` may be a key of its `obsm`, and `use_rep` names the array that it was made from.
     measures, k
         As for `score`. `k` also sets how many neighbours decide whether a row is dubious.
     pointwise
@@ -124,10 +133,20 @@ def audit(
     color
         Columns of the data, of its sample sheet or of an AnnData's `obs`, by which the report can colour the
         map. The page then holds their values.
+    key_added
+        Stores `rows` in an AnnData's `obs`: "audit" gives `audit_island`, `audit_group` and `audit_dubious`.
     **options
         The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
     """
+    require_anndata(data, "key_added", key_added)
     request = Request(options, MapOptions, color)
     request.add_data(data, with_annotations=True)
     request.add_map(map)
-    return Audit(request.run(_core.audit, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures))
+    found = request.run(_core.audit, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures)
+    audited = Audit(found)
+    if key_added is not None:
+        # As categories, islands and groups get distinct colours in scanpy's plots.
+        rows = audited.rows.astype({"island": "category"})
+        rows["group"] = rows["group"].astype(object).astype("category")
+        add_columns(data, key_added, rows, found["rows"]["place"])
+    return audited

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol
 
 from . import _core
 from ._custom import Custom
+from ._measure import CustomMeasures
 from ._tables import is_a
 
 _LONGEST_WAIT = 0.2
@@ -31,6 +32,7 @@ class Task(NamedTuple):
     """The task's index in the list that the core submitted."""
     data_id: str
     custom: Custom | None
+    measures: CustomMeasures | None
     message: bytes
 
 
@@ -48,14 +50,16 @@ class SharedData:
     def serve(self, task: Task, threads: int) -> bytes:
         with self._unpacking:
             self._worker = self._worker or _core.Worker(self._packed)
-        return self._worker.serve(task.message, task.custom, threads)
+        return self._worker.serve(task.message, task.custom, task.measures, threads)
 
 
 class Dispatcher(ABC):
     """Adapts an executor to the core, which calls `share`, `submit` and `poll`."""
 
-    def __init__(self, executor: Any, customs: dict[str, Custom], threads: int) -> None:
-        self.executor, self.customs, self.threads = executor, customs, threads
+    def __init__(
+        self, executor: Any, customs: dict[str, Custom], measures: CustomMeasures | None, threads: int
+    ) -> None:
+        self.executor, self.customs, self.measures, self.threads = executor, customs, measures, threads
         self.shared: dict[str, Any] = {}
         self.running: dict[int, tuple[Task, Any]] = {}
         self._finished: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -69,7 +73,7 @@ class Dispatcher(ABC):
     def submit(self, tasks: list[tuple[str, str | None, bytes]]) -> None:
         self.start(
             [
-                Task(place, data_id, None if custom is None else self.customs[custom], message)
+                Task(place, data_id, None if custom is None else self.customs[custom], self.measures, message)
                 for place, (data_id, custom, message) in enumerate(tasks)
             ]
         )
@@ -146,8 +150,10 @@ def _forget(which: Callable[[str], bool]) -> None:
 class PoolDispatcher(Dispatcher):
     """A pool cannot address a worker. So tasks go without data, and again with it if their worker lacks it."""
 
-    def __init__(self, executor: Any, customs: dict[str, Custom], threads: int) -> None:
-        super().__init__(executor, customs, threads)
+    def __init__(
+        self, executor: Any, customs: dict[str, Custom], measures: CustomMeasures | None, threads: int
+    ) -> None:
+        super().__init__(executor, customs, measures, threads)
         self._call = uuid.uuid4().hex
         self._waiting: deque[Task] = deque()
         # If more tasks than workers were out, one worker that lacks the data could send them all back.
@@ -178,12 +184,14 @@ class PoolDispatcher(Dispatcher):
         _forget(lambda call: call == self._call)
 
 
-def dispatcher_for(executor: Executor, customs: dict[str, Custom], threads: int) -> Dispatcher:
+def dispatcher_for(
+    executor: Executor, customs: dict[str, Custom], measures: CustomMeasures | None, threads: int
+) -> Dispatcher:
     if is_a(getattr(executor, "_client", executor), "distributed", "Client"):
-        return DaskDispatcher(executor, customs, threads)
+        return DaskDispatcher(executor, customs, measures, threads)
     if not isinstance(executor, concurrent.futures.Executor):
         raise ValueError(f"executor must be a Dask client or a concurrent.futures executor, not {executor!r}")
     if is_a(getattr(executor, "_mp_context", None), "multiprocessing.context", "ForkContext"):
         # The first task makes the pool fork. Forked later, its workers would hold the lock on the results folder.
         executor.submit(int)
-    return PoolDispatcher(executor, customs, threads)
+    return PoolDispatcher(executor, customs, measures, threads)

@@ -1,12 +1,13 @@
 """Methods × dimensions × measures."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Unpack
 
 from . import _core
 from ._cluster import Executor
 from ._custom import Custom
+from ._measure import Measure
 from ._options import FilePath, StudyOptions
 from ._request import Request, literal, warn
 from ._stored import Comparison
@@ -19,9 +20,10 @@ def compare(
     methods: str | Iterable[Any] | None = None,
     dims: int | str | Iterable[int] | None = None,
     effort: Literal["quick", "normal", "full"] = "normal",
-    measures: str | Iterable[str] | None = None,
+    measures: str | Measure | Iterable[Any] | None = None,
     k: int | None = None,
-    by: str = "q_nx",
+    by: str | Measure | Callable[..., float] = "q_nx",
+    focus: str | None = None,
     max_loss: float = 0.1,
     repeats: int = 1,
     holdout: float | None = None,
@@ -48,11 +50,14 @@ def compare(
     effort
         How much is tried beyond what `methods` and `dims` name.
     measures
-        Specs such as "trustworthiness", or "all", or "paper".
+        Specs such as "trustworthiness", or "all", or "paper". Your own is a function of (X, Y), in a
+        `dimloss.Measure` that says which way is better; a pair ("name", measure) names it.
     k
         The neighbourhood size; by default 7.
     by
         The measure that decides the verdict.
+    focus
+        The name of a method to test against each of the others, over the data sets.
     max_loss
         The loss that the smallest map may have.
     repeats
@@ -94,15 +99,17 @@ def compare(
         request.tell(["only the built-in methods are tuned, which gives them an advantage over yours"])
     if options.get("figures") and output is None:
         raise ValueError("figures are written to a folder; give output= too, or pass them to .save()")
+    measure_specs, by_spec = request.measure_specs(measures, by)
     compared = request.run(
         lambda request: _core.compare(request, list(request.customs.items())),
         executor,
         methods=specs,
         dims=dims,
         effort=effort,
-        measures=measures,
+        measures=measure_specs,
         k=k,
-        by=by,
+        by=by_spec,
+        focus=focus,
         max_loss=max_loss,
         repeats=repeats,
         holdout=holdout,

@@ -1,6 +1,6 @@
 """What every estimator does. `_estimators.py` adds each method's name and parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -8,15 +8,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from . import _core
+from ._maps import embedding_from
 from ._options import Metric, Options, Scale
 from ._plot import LinearAxis
 from ._prepare import prepare
 from ._request import Request, warn
-from ._sklearn import Base
 from ._stored import Model
-from ._tables import Array, Table, column_names, frame_of, is_a, is_path
+from ._tables import Array, Table, column_names
+from ._transformer import Transformer
 
-_PICKLE_FORMAT = 1
 # The methods that another library gives the number of neighbours first, and that library.
 _NEIGHBOURS_FIRST = {"umap": "umap-learn"} | dict.fromkeys(
     ["isomap", "lle", "hessian_lle", "ltsa"], "code written for scikit-learn before 1.0"
@@ -26,7 +26,7 @@ _SURELY_DIMENSIONS = 3
 
 
 @dataclass(eq=False, repr=False)
-class Estimator(Base):
+class Estimator(Transformer):
     n_components: int = 2
     _: KW_ONLY
     prepare: str | None = None
@@ -38,8 +38,6 @@ class Estimator(Base):
     quiet: bool = False
 
     _id: ClassVar[str]
-    _supervised: ClassVar[bool] = False
-    _non_negative: ClassVar[bool] = False
     _takes_share: ClassVar[bool] = False
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -81,7 +79,7 @@ class Estimator(Base):
         request = Request(options, Options)
         request.add_data(table, "X")
         # As text, None is refused, and does not stand for the default.
-        return request.run(_core.embed, method=self._spec(), dims=str(dims))
+        return request.run(embedding_from(getattr(self, "init", None)), method=self._spec(), dims=str(dims))
 
     def _dims_for_share(self, share: float, table: Table, options: Options) -> int:
         """The fewest axes that hold more than this share of the variance."""
@@ -100,50 +98,34 @@ class Estimator(Base):
         """The number of dimensions of the fitted map."""
         return self.model_.dims
 
+    @property
+    def components_(self) -> Array:
+        """Of a linear method, the weights of the prepared columns, in a row for each axis."""
+        return np.array([list(axis["loadings"].values()) for axis in self._linear_axes()])
+
+    @property
+    def explained_variance_ratio_(self) -> Array:
+        """Of a linear method, the share of the variance that each axis adds to those before it."""
+        return np.array([axis["share"] for axis in self._linear_axes()])
+
+    @property
+    def explained_variance_(self) -> Array:
+        """Of a linear method, the variance of the map along each axis."""
+        self._linear_axes()
+        return np.asarray(self.embedding_.var(axis=0, ddof=1))
+
+    def _linear_axes(self) -> list[LinearAxis]:
+        self._check_fitted()
+        if not (axes := getattr(self, "axes_", None)):
+            raise AttributeError(f"the map of this {type(self).__name__} has no linear axes")
+        return list(axes)
+
     def fit_transform(self, X: Table, y: Any = None) -> Array:
         """Fit, and return the map of X."""
         return self.fit(X, y).embedding_.copy()
 
-    def transform(self, X: Table) -> Array:
-        """Place rows on the map, each alone. A row that was fitted returns to its place."""
-        self._check_fitted()
-        table, options = self._input(X, None, fitting=False)
-        return self.model_.transform(table, **options)
-
-    def _input(self, X: Table, y: Any, fitting: bool) -> tuple[Table, Options]:
-        """A file or an AnnData is read as the command reads it. Of anything else, every column is a feature."""
-        options = Options(threads=self.threads, memory=self.memory, quiet=self.quiet)
-        if is_path(X) or is_a(X, "anndata", "AnnData"):
-            table = X
-            if fitting:
-                self.__dict__.pop("feature_names_in_", None)
-                self._by_position = False
-        else:
-            values, y = self._validated(X, y, fitting, raw=self._takes_categories(X))
-            table, options["label"], options["id"] = frame_of(values), "none", "none"
-            names = self._column_names(X, fitting)
-            # To the reader of tables, these names mean no column, or the column of labels.
-            reserved = {"none", "class", "label"} if self._supervised else {"none"}
-            table.names = names if names and reserved.isdisjoint(map(str.lower, names)) else None
-        if self._supervised and y is not None:
-            options["label"] = np.asarray(y)
-        return table, options
-
     def _takes_categories(self, X: Table) -> bool:
-        """Whether X may hold categories or gaps, which scikit-learn's checks would refuse."""
         return self.metric == "gower" or bool(self.prepare and column_names(X))
-
-    def _column_names(self, X: Table, fitting: bool) -> list[str]:
-        """As in scikit-learn, new columns go by their position unless the fitted ones were named by strings."""
-        given = column_names(X)
-        names = [str(name) for name in given]
-        if fitting:
-            self._by_position = not (given and all(isinstance(name, str) for name in given))
-        elif getattr(self, "_by_position", False):
-            if names != self.model_.columns and sorted(names) == sorted(self.model_.columns):
-                warn("the columns are in another order than the fitted ones, and are taken as they stand")
-            return []
-        return names
 
     def _seed(self) -> int:
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
@@ -155,6 +137,7 @@ class Estimator(Base):
         parts = [self._id]
         for field in fields(_built_in_class(self)):
             value = getattr(self, field.name)
+            value = "array" if field.name == "init" and np.ndim(value) > 0 else value
             if field.name not in shared and value is not None and value != field.default:
                 parts.append(f"{field.name}={value}")
         return ":".join(parts)
@@ -167,10 +150,6 @@ class Estimator(Base):
                 raise ValueError(f"{self!r} has a {own} of its own; give compare {shared}={value!r} instead")
         return self._spec()
 
-    @property
-    def _n_features_out(self) -> int:
-        return self.model_.dims
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
@@ -179,13 +158,17 @@ class Estimator(Base):
         tags.target_tags.required = self._supervised
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_format": _PICKLE_FORMAT}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if state.pop("_format") > _PICKLE_FORMAT:
-            raise ValueError("this estimator was pickled by a newer version of dimloss; upgrade to read it")
-        self.__dict__.update(state)
+class Invertible:
+    """Of the methods that can rebuild a row from its place."""
+
+    model_: Model
+    _check_fitted: Callable[[], None]
+
+    def inverse_transform(self, X: Table) -> Array:
+        """The rows that these places on the map stand for, in the units of the fitted table."""
+        self._check_fitted()
+        return self.model_.inverse_transform(X)
 
 
 def _built_in_class(estimator: Estimator) -> type[Estimator]:

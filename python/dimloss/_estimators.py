@@ -2,7 +2,10 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from ._estimator import Estimator
+from numpy.typing import ArrayLike
+
+from ._estimator import Estimator, Invertible
+from ._preparation import Preparation
 
 __all__ = [
     "PCA",
@@ -45,13 +48,25 @@ __all__ = [
     "PaCMAP",
     "RankMap",
     "SQuadMDS",
+    "Charting",
+    "SAMANN",
+    "XOM",
+    "SupervisedNeRV",
+    "PHATE",
+    "DensMAP",
+    "SupervisedUMAP",
+    "PLS",
+    "NCA",
+    "FactorAnalysis",
+    "CorrespondenceAnalysis",
     "PCoA",
     "NMDS",
+    "Preparation",
 ]
 
 
 @dataclass(eq=False, repr=False)
-class PCA(Estimator):
+class PCA(Invertible, Estimator):
     """Projects on the directions of greatest variance.
 
     `pca` in a spec. From Pearson 1901; Hotelling 1933. Needs coordinates. Up to min(D, n − 1) dimensions. A new
@@ -77,6 +92,8 @@ class PCA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "pca"
@@ -112,6 +129,8 @@ class LDA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "lda"
@@ -150,6 +169,8 @@ class GaussianKernelPCA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "kpca_gaussian"
@@ -190,6 +211,8 @@ class PolynomialKernelPCA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "kpca_polynomial"
@@ -211,7 +234,7 @@ class Isomap(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
@@ -231,6 +254,8 @@ class Isomap(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "isomap"
@@ -252,7 +277,7 @@ class LLE(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     reg
@@ -274,6 +299,8 @@ class LLE(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "lle"
@@ -295,7 +322,7 @@ class LaplacianEigenmaps(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     sigma
@@ -317,6 +344,8 @@ class LaplacianEigenmaps(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "laplacian"
@@ -361,6 +390,8 @@ class DiffusionMap(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "diffusion"
@@ -383,7 +414,7 @@ class MVU(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     tol
@@ -405,6 +436,8 @@ class MVU(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "mvu"
@@ -427,6 +460,8 @@ class Sammon(Estimator):
         The number of dimensions.
     max_iter
         The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -444,11 +479,14 @@ class Sammon(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "sammon"
     _: KW_ONLY
     max_iter: int = 3000
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -465,6 +503,8 @@ class CCA(Estimator):
         The number of dimensions.
     epochs
         How many times each point is pinned, up to 65,535.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -482,11 +522,14 @@ class CCA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "cca"
     _: KW_ONLY
     epochs: int = 50
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -505,6 +548,8 @@ class TSNE(Estimator):
         The effective number of neighbours, above 1 and below n − 1; by default 30, or (n − 1)/3 if that is less.
     dof
         The degrees of freedom of the map's kernel, from 0.1 to 10,000; by default max(1, d − 1).
+    exaggeration
+        The attraction's factor to the end, from 0.1 to 100: 1 is t-SNE itself, and about 4 looks like UMAP.
     method
         exact or barnes_hut; by default barnes_hut past 4,000 rows, in up to 3 dimensions.
     angle
@@ -512,6 +557,8 @@ class TSNE(Estimator):
         iterations use half of it, and are the only ones that take more than a row's 32 strongest affinities.
     max_iter
         The most iterations after the exaggeration; by default 3,000, and 500 for barnes_hut, which uses them all.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -529,20 +576,24 @@ class TSNE(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "tsne"
     _: KW_ONLY
     perplexity: float | None = None
     dof: float | None = None
+    exaggeration: float = 1.0
     method: str | None = None
     angle: float = 0.5
     max_iter: int | None = None
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
 @dataclass(eq=False, repr=False)
-class ClassicalMDS(Estimator):
+class ClassicalMDS(Invertible, Estimator):
     """Keeps the inner products that the distances imply. On Euclidean distances it is PCA.
 
     `mds_classical` or `pcoa` in a spec. From Torgerson 1952; Gower 1966. Up to n − 1 dimensions. Its inverse
@@ -569,6 +620,8 @@ class ClassicalMDS(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "mds_classical"
@@ -591,6 +644,8 @@ class MDS(Estimator):
         Whether squared distances are compared (S-stress).
     max_iter
         The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -608,12 +663,15 @@ class MDS(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "mds"
     _: KW_ONLY
     squared: bool = False
     max_iter: int = 3000
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -633,6 +691,8 @@ class NonmetricMDS(Estimator):
     n_init
         The number of starts, of which the best is kept. By default 1, but in up to 4 dimensions under braycurtis,
         jaccard, gower and precomputed it is a million over n², from 1 to 20.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -650,12 +710,15 @@ class NonmetricMDS(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "mds_nonmetric"
     _: KW_ONLY
     max_iter: int = 3000
     n_init: int | None = None
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -676,6 +739,8 @@ class LocalMDS(Estimator):
         How many neighbours a point's neighbourhood shrinks to; by default 12.
     epochs
         How many times each point is pinned, up to 65,535.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -693,6 +758,8 @@ class LocalMDS(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "local_mds"
@@ -700,6 +767,7 @@ class LocalMDS(Estimator):
     tradeoff: float = 0.9
     n_neighbors: int | None = None
     epochs: int = 50
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -714,11 +782,13 @@ class GNLM(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     max_iter
         The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -736,6 +806,8 @@ class GNLM(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "gnlm"
@@ -743,6 +815,7 @@ class GNLM(Estimator):
     n_neighbors: int | None = None
     radius: float | None = None
     max_iter: int = 3000
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -758,11 +831,13 @@ class CDA(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     epochs
         How many times each point is pinned, up to 65,535.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -780,6 +855,8 @@ class CDA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "cda"
@@ -787,6 +864,7 @@ class CDA(Estimator):
     n_neighbors: int | None = None
     radius: float | None = None
     epochs: int = 50
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -802,7 +880,7 @@ class HessianLLE(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
@@ -822,6 +900,8 @@ class HessianLLE(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "hessian_lle"
@@ -843,7 +923,7 @@ class LTSA(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     landmarks
@@ -863,6 +943,8 @@ class LTSA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "ltsa"
@@ -886,7 +968,7 @@ class LLC(Estimator):
     n_models
         The number of local models; by default n/(8(d + 1)), from 1 to 60.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     reg
@@ -906,6 +988,8 @@ class LLC(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "llc"
@@ -930,6 +1014,8 @@ class SNE(Estimator):
         The effective number of neighbours, above 1 and below n − 1; by default 30, or (n − 1)/3 if that is less.
     max_iter
         The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -947,12 +1033,15 @@ class SNE(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "sne"
     _: KW_ONLY
     perplexity: float | None = None
     max_iter: int = 3000
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -973,6 +1062,8 @@ class NeRV(Estimator):
         The effective number of neighbours, above 1 and below n − 1; by default 30, or (n − 1)/3 if that is less.
     max_iter
         The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -990,6 +1081,8 @@ class NeRV(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "nerv"
@@ -997,6 +1090,7 @@ class NeRV(Estimator):
     tradeoff: float = 0.5
     perplexity: float | None = None
     max_iter: int = 3000
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -1015,6 +1109,8 @@ class MultiscaleTSNE(Estimator):
         The degrees of freedom of the map's kernel, from 0.1 to 10,000; by default max(1, d − 1).
     max_iter
         The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -1032,12 +1128,15 @@ class MultiscaleTSNE(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "ms_tsne"
     _: KW_ONLY
     dof: float | None = None
     max_iter: int = 3000
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
@@ -1053,7 +1152,7 @@ class UMAP(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     min_dist
@@ -1061,7 +1160,7 @@ class UMAP(Estimator):
     spread
         The scale over which the map's kernel decays, from 0.01 to 100.
     n_epochs
-        The passes over the graph; by default 500, or 200 past 10,000 rows.
+        The passes over the graph; by default 500, or 200 past 10,000 rows, and for densmap 200 more.
     learning_rate
         The size of the first steps, up to 100.
     negative_sample_rate
@@ -1070,6 +1169,8 @@ class UMAP(Estimator):
         The weight of that repulsion, up to 100.
     set_op_mix_ratio
         From 0, which joins only mutual neighbours, to 1, which joins any.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -1085,6 +1186,8 @@ class UMAP(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "umap"
@@ -1098,6 +1201,7 @@ class UMAP(Estimator):
     negative_sample_rate: int = 5
     repulsion_strength: float = 1.0
     set_op_mix_ratio: float = 1.0
+    init: str | ArrayLike | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -1130,6 +1234,8 @@ class SOM(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "som"
@@ -1150,11 +1256,13 @@ class Isotop(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     epochs
         How many times a point is drawn around each row.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     landmarks
         Fits this many rows and places the others; by default all, unless they pass the memory budget.
     prepare, scale, metric, threads, memory, quiet
@@ -1172,6 +1280,8 @@ class Isotop(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "isotop"
@@ -1179,11 +1289,12 @@ class Isotop(Estimator):
     n_neighbors: int | None = None
     radius: float | None = None
     epochs: int = 50
+    init: str | ArrayLike | None = None
     landmarks: int | None = None
 
 
 @dataclass(eq=False, repr=False)
-class GTM(Estimator):
+class GTM(Invertible, Estimator):
     """Fits a smooth sheet of Gaussians to the data, by likelihood.
 
     `gtm` in a spec. From Bishop, Svensén & Williams 1998. Needs coordinates. Up to 3 dimensions. A new row: its
@@ -1214,6 +1325,8 @@ class GTM(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "gtm"
@@ -1224,7 +1337,7 @@ class GTM(Estimator):
 
 
 @dataclass(eq=False, repr=False)
-class PrincipalCurve(Estimator):
+class PrincipalCurve(Invertible, Estimator):
     """Passes a smooth curve through the middle of the data; a row lies at its length along it.
 
     `principal_curve` in a spec. From Hastie & Stuetzle 1989. Needs coordinates. One dimension only. A new row:
@@ -1253,6 +1366,8 @@ class PrincipalCurve(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "principal_curve"
@@ -1263,7 +1378,7 @@ class PrincipalCurve(Estimator):
 
 
 @dataclass(eq=False, repr=False)
-class Autoencoder(Estimator):
+class Autoencoder(Invertible, Estimator):
     """Trains a network to pass each row through a narrow layer and rebuild it.
 
     `autoencoder` in a spec. From Hinton & Salakhutdinov 2006. Needs coordinates. Up to min(D, n − 1) dimensions.
@@ -1274,7 +1389,7 @@ class Autoencoder(Estimator):
     n_components
         The number of dimensions.
     width
-        The units in each of the two hidden layers on either side of the bottleneck.
+        The units in each of the two hidden layers between the rows and the map.
     steps
         How many batches of 64 rows it learns from.
     learning_rate
@@ -1294,6 +1409,8 @@ class Autoencoder(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "autoencoder"
@@ -1304,7 +1421,7 @@ class Autoencoder(Estimator):
 
 
 @dataclass(eq=False, repr=False)
-class TruncatedSVD(Estimator):
+class TruncatedSVD(Invertible, Estimator):
     """PCA without centring, which keeps angles and so suits cosine search.
 
     `svd` in a spec. From Deerwester et al. 1990. Needs coordinates. Up to min(D, n − 1) dimensions. A new row:
@@ -1329,6 +1446,8 @@ class TruncatedSVD(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "svd"
@@ -1360,6 +1479,8 @@ class Truncate(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "truncate"
@@ -1391,13 +1512,15 @@ class RandomProjection(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "random_projection"
 
 
 @dataclass(eq=False, repr=False)
-class ICA(Estimator):
+class ICA(Invertible, Estimator):
     """Turns the whitened principal axes until they are as independent as can be.
 
     `ica` in a spec. From Hyvärinen 1999. Needs coordinates. Up to min(D, n − 1) dimensions. A new row: projects.
@@ -1425,6 +1548,8 @@ class ICA(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "ica"
@@ -1434,7 +1559,7 @@ class ICA(Estimator):
 
 
 @dataclass(eq=False, repr=False)
-class NMF(Estimator):
+class NMF(Invertible, Estimator):
     """Writes each row as a non-negative mix of non-negative parts of unit length.
 
     `nmf` in a spec. From Lee & Seung 1999. Needs coordinates, none negative. Up to min(D, n − 1) dimensions. A
@@ -1461,6 +1586,8 @@ class NMF(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "nmf"
@@ -1481,7 +1608,7 @@ class LPP(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     sigma
@@ -1501,6 +1628,8 @@ class LPP(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "lpp"
@@ -1522,7 +1651,7 @@ class NPE(Estimator):
     n_components
         The number of dimensions.
     n_neighbors
-        How many neighbours each point has; by default 12, unless the limits say otherwise.
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
     radius
         In place of n_neighbors: the distance within which points are neighbours.
     reg
@@ -1542,6 +1671,8 @@ class NPE(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "npe"
@@ -1568,6 +1699,8 @@ class PaCMAP(Estimator):
         The mid-near pairs for each near one, up to 10.
     fp_ratio
         The far pairs for each near one, up to 10.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -1583,6 +1716,8 @@ class PaCMAP(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "pacmap"
@@ -1590,6 +1725,7 @@ class PaCMAP(Estimator):
     n_neighbors: int | None = None
     mn_ratio: float = 0.5
     fp_ratio: float = 2.0
+    init: str | ArrayLike | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -1611,6 +1747,8 @@ class RankMap(Estimator):
         The weight of trustworthiness in q_t; by default 0.5.
     steps
         The steps of the descent; by default from 1,500 for a small picture down to 120.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -1626,6 +1764,8 @@ class RankMap(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "rankmap"
@@ -1634,6 +1774,7 @@ class RankMap(Estimator):
     k: int | None = None
     alpha: float | None = None
     steps: int | None = None
+    init: str | ArrayLike | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -1649,6 +1790,8 @@ class SQuadMDS(Estimator):
         The number of dimensions.
     steps
         The steps of the descent; by default 1,000.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
     prepare, scale, metric, threads, memory, quiet
         As the options of `dimloss.embed`.
     random_state
@@ -1664,11 +1807,519 @@ class SQuadMDS(Estimator):
         The parameters, with the defaults that depend on the data resolved.
     diagnostics_
         What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
     """
 
     _id = "squad_mds"
     _: KW_ONLY
     steps: int | None = None
+    init: str | ArrayLike | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Charting(Estimator):
+    """Covers the data with flat charts, and joins them where they overlap.
+
+    `charting` in a spec. From Brand 2002. Needs coordinates. Up to n − 1 dimensions. A new row: interpolates
+    among its neighbours.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    n_models
+        The number of local models; by default n/(8(d + 1)), from 1 to 60.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "charting"
+    _: KW_ONLY
+    n_models: int | None = None
+
+
+@dataclass(eq=False, repr=False)
+class SAMANN(Estimator):
+    """Trains a network to keep the distances, short ones most, as Sammon's mapping does.
+
+    `samann` in a spec. From Mao & Jain 1995. Needs coordinates. Up to min(D, n − 1) dimensions. It sees the first
+    100 + d principal axes. A new row: runs the network.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    width
+        The units in each of the two hidden layers between the rows and the map.
+    steps
+        How many batches of 64 rows it learns from.
+    learning_rate
+        Adam's rate at the start; it falls to 0.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "samann"
+    _: KW_ONLY
+    width: int = 48
+    steps: int = 3000
+    learning_rate: float = 0.01
+
+
+@dataclass(eq=False, repr=False)
+class XOM(Estimator):
+    """Spreads the rows evenly over a square by competitive learning, with near rows side by side.
+
+    `xom` in a spec. From Wismüller 2009. Up to n − 1 dimensions. A new row: interpolates among its neighbours.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    epochs
+        How many points are drawn for each row.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
+    landmarks
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "xom"
+    _: KW_ONLY
+    epochs: int = 50
+    init: str | ArrayLike | None = None
+    landmarks: int | None = None
+
+
+@dataclass(eq=False, repr=False)
+class SupervisedNeRV(Estimator):
+    """NeRV on a distance that grows where the classes change, and little elsewhere.
+
+    `nerv_supervised` in a spec. From Venna, Peltonen, Nybo, Aidos & Kaski 2010. Needs labels, of up to 200
+    classes. Up to n − 1 dimensions. A new row: interpolates among its neighbours.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    tradeoff
+        From 0, which avoids false neighbours (trustworthiness), to 1, which avoids lost ones (continuity).
+    perplexity
+        The effective number of neighbours, above 1 and below n − 1; by default 30, or (n − 1)/3 if that is less.
+    max_iter
+        The most iterations; the descent usually converges well before.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
+    landmarks
+        Fits this many rows and places the others; by default all, unless they pass the memory budget.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "nerv_supervised"
+    _supervised = True
+    _: KW_ONLY
+    tradeoff: float = 0.5
+    perplexity: float | None = None
+    max_iter: int = 3000
+    init: str | ArrayLike | None = None
+    landmarks: int | None = None
+
+
+@dataclass(eq=False, repr=False)
+class PHATE(Estimator):
+    """Keeps the distances between where random walks lead, which shows paths and their branches.
+
+    `phate` in a spec. From Moon et al. 2019. Up to n − 1 dimensions, and fewer than n_landmark. A new row:
+    interpolates among its neighbours.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    knn
+        A row's kernel is as wide as the distance to this neighbour.
+    decay
+        How sharply the kernel falls past that width.
+    t
+        The steps of the walk; by default the knee of its entropy.
+    n_landmark
+        With more rows than this, the walk runs between as many groups of them.
+    max_iter
+        The most iterations; the descent usually converges well before.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "phate"
+    _: KW_ONLY
+    knn: int = 5
+    decay: float = 40.0
+    t: int | None = None
+    n_landmark: int = 2000
+    max_iter: int = 3000
+
+
+@dataclass(eq=False, repr=False)
+class DensMAP(Estimator):
+    """UMAP that also keeps how dense each region is.
+
+    `densmap` in a spec. From Narayan, Berger & Cho 2021. Up to n − 1 dimensions. n_neighbors counts the point
+    itself, and is 15 by default. A new row: interpolates among its neighbours.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    n_neighbors
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
+    radius
+        In place of n_neighbors: the distance within which points are neighbours.
+    min_dist
+        How close points may lie in the map, from 0 to spread.
+    spread
+        The scale over which the map's kernel decays, from 0.01 to 100.
+    n_epochs
+        The passes over the graph; by default 500, or 200 past 10,000 rows, and for densmap 200 more.
+    learning_rate
+        The size of the first steps, up to 100.
+    negative_sample_rate
+        How many random points repel a point each time that a neighbour attracts it.
+    repulsion_strength
+        The weight of that repulsion, up to 100.
+    set_op_mix_ratio
+        From 0, which joins only mutual neighbours, to 1, which joins any.
+    dens_lambda
+        The weight of the correlation of the local radii, up to 100.
+    dens_frac
+        The last share of the epochs, in which that correlation counts.
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "densmap"
+    _: KW_ONLY
+    n_neighbors: int | None = None
+    radius: float | None = None
+    min_dist: float = 0.1
+    spread: float = 1.0
+    n_epochs: int | None = None
+    learning_rate: float = 1.0
+    negative_sample_rate: int = 5
+    repulsion_strength: float = 1.0
+    set_op_mix_ratio: float = 1.0
+    dens_lambda: float = 2.0
+    dens_frac: float = 0.3
+    init: str | ArrayLike | None = None
+
+
+@dataclass(eq=False, repr=False)
+class SupervisedUMAP(Estimator):
+    """UMAP that cuts the edges between classes, and so parts them whether the data does or not.
+
+    `umap_supervised` in a spec. From McInnes, Healy & Melville 2018. Needs labels. Up to n − 1 dimensions.
+    n_neighbors counts the point itself, and is 15 by default. A new row: minimises the row's own cost.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    n_neighbors
+        How many neighbours each point has; by default the number in the method's limits, or else 12.
+    radius
+        In place of n_neighbors: the distance within which points are neighbours.
+    min_dist
+        How close points may lie in the map, from 0 to spread.
+    spread
+        The scale over which the map's kernel decays, from 0.01 to 100.
+    n_epochs
+        The passes over the graph; by default 500, or 200 past 10,000 rows, and for densmap 200 more.
+    learning_rate
+        The size of the first steps, up to 100.
+    negative_sample_rate
+        How many random points repel a point each time that a neighbour attracts it.
+    repulsion_strength
+        The weight of that repulsion, up to 100.
+    set_op_mix_ratio
+        From 0, which joins only mutual neighbours, to 1, which joins any.
+    target_weight
+        From 0 to below 1. An edge between classes is multiplied by exp(−2.5/(1 − target_weight)).
+    init
+        Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "umap_supervised"
+    _supervised = True
+    _: KW_ONLY
+    n_neighbors: int | None = None
+    radius: float | None = None
+    min_dist: float = 0.1
+    spread: float = 1.0
+    n_epochs: int | None = None
+    learning_rate: float = 1.0
+    negative_sample_rate: int = 5
+    repulsion_strength: float = 1.0
+    set_op_mix_ratio: float = 1.0
+    target_weight: float = 0.5
+    init: str | ArrayLike | None = None
+
+
+@dataclass(eq=False, repr=False)
+class PLS(Estimator):
+    """Projects on the directions that covary most with the classes (PLS-DA).
+
+    `pls` in a spec. From Wold, Sjöström & Eriksson 2001. Needs coordinates and labels. Up to min(D, n − 1)
+    dimensions. A new row: projects.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "pls"
+    _supervised = True
+
+
+@dataclass(eq=False, repr=False)
+class NCA(Estimator):
+    """Projects so that near rows are of one class.
+
+    `nca` in a spec. From Goldberger, Roweis, Hinton & Salakhutdinov 2005. Needs coordinates and labels. Up to
+    min(D, n − 1) dimensions. It sees the first 200 + d principal axes of up to 5,000 rows. A new row: projects.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    max_iter
+        The most iterations. More fit the labelled rows better, and new rows often worse.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "nca"
+    _supervised = True
+    _: KW_ONLY
+    max_iter: int = 50
+
+
+@dataclass(eq=False, repr=False)
+class FactorAnalysis(Estimator):
+    """Finds the factors that the columns share, and leaves each column its own noise.
+
+    `factor_analysis` in a spec. From Spearman 1904; Lawley 1940; Kaiser 1958. Needs coordinates. Up to min(D, n −
+    1) dimensions. A new row: projects.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    rotation
+        none, or varimax, which turns the factors so that each has few large loadings.
+    max_iter
+        The most iterations.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "factor_analysis"
+    _: KW_ONLY
+    rotation: str = "none"
+    max_iter: int = 3000
+
+
+@dataclass(eq=False, repr=False)
+class CorrespondenceAnalysis(Estimator):
+    """Maps the rows of a table of counts by their proportions, in which rare columns weigh more.
+
+    `correspondence` in a spec. From Benzécri 1973; Greenacre 1984. Up to min(D, n) − 1 dimensions. Needs
+    coordinates that are counts or other amounts, with none negative. A new row: projects its profile.
+
+    Parameters
+    ----------
+    n_components
+        The number of dimensions.
+    prepare, scale, metric, threads, memory, quiet
+        As the options of `dimloss.embed`.
+    random_state
+        The seed; None draws one from NumPy.
+
+    Attributes
+    ----------
+    embedding_
+        The map of the fitted rows.
+    model_
+        The `dimloss.Model`, which can be saved.
+    params_
+        The parameters, with the defaults that depend on the data resolved.
+    diagnostics_
+        What the solver reports, such as its iterations or its final stress.
+    components_, explained_variance_ratio_
+        If the method is linear, each axis's weights and its share of the variance.
+    """
+
+    _id = "correspondence"
+    _non_negative = True
 
 
 PCoA = ClassicalMDS

@@ -40,6 +40,7 @@ class ReadingOptions(TypedDict, total=False):
 class Options(ReadingOptions, total=False):
     """How data is read and prepared, and how work is run."""
 
+    use_rep: str | None
     label_file: FilePath
     prepare: str | Iterable[str] | None
     scale: Scale

@@ -47,4 +47,5 @@ def prepare(data: Table, *, output: FilePath | None = None, **options: Unpack[Op
     """
     request = Request(options, Options)
     request.add_data(data)
-    return Prepared(*request.run(_core.prepare, output=output))
+    prepared, _ = request.run(_core.prepare, output=output)
+    return Prepared(*prepared)

@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ._anndata import is_anndata, representation, require_anndata, stored_map
 from ._cluster import Dispatcher, Executor, dispatcher_for
 from ._custom import Custom
+from ._measure import CustomMeasures
 from ._progress import Progress
 from ._tables import Frame, Table, column_name, frame_of, is_path
 
@@ -57,25 +59,38 @@ class Request:
         if self._color:
             self.keywords["color"] = self._color
         self.quiet = bool(self.keywords.pop("quiet", False))
+        self.use_rep: str | None = self.keywords.pop("use_rep", None)
+        self._anndata: Any = None
         self.has_label_array = np.ndim(self.keywords.get("label", "")) > 0
         self._labels = self.keywords.pop("label") if self.has_label_array else None
         self.data: list[Source] = []
         self.maps: list[Source] = []
         self.customs: dict[str, Custom] = {}
+        self.measures: CustomMeasures | None = None
         self.dispatcher: Dispatcher | None = None
         self.progress: Callable[[str, int, int, str], None] | None = None
         self.notes: list[str] = []
 
-    def _source(self, table: Table, expression: str, name: str | None, with_annotations: bool = False) -> Source:
+    def _source(
+        self,
+        table: Table,
+        expression: str,
+        name: str | None,
+        use_rep: str | None = None,
+        with_annotations: bool = False,
+    ) -> Source:
         if is_path(table):
             return Source(expression if name else literal(os.fspath(table)), name, os.fspath(table))
-        wanted = [str(self.keywords.get(role)) for role in ("label", "id")] + self._color
-        return Source(expression, name or None, frame_of(table, None if with_annotations else wanted))
+        wanted = None if with_annotations else [str(self.keywords.get(role)) for role in ("label", "id")] + self._color
+        frame = frame_of(table, wanted) if use_rep is None else representation(table, use_rep, wanted)
+        return Source(expression, name or None, frame)
 
     def add_data(
         self, table: Table, expression: str = "data", name: str | None = None, with_annotations: bool = False
     ) -> None:
-        self.data.append(self._source(table, expression, name, with_annotations))
+        require_anndata(table, "use_rep", self.use_rep)
+        self._anndata = table if is_anndata(table) else None
+        self.data.append(self._source(table, expression, name, self.use_rep, with_annotations))
         if self.has_label_array:
             if self.keywords.get("label_file"):
                 raise ValueError("with label_file=, label= names a column of that file; give the labels or the file")
@@ -86,13 +101,24 @@ class Request:
             self.keywords["label"] = frame.add_labels(self._labels) if own is None else own
 
     def add_map(self, table: Table, name: str | None = None) -> None:
+        """With an AnnData as the data, a string may be a key of its `obsm`."""
+        if self._anndata is not None and isinstance(table, str) and (frame := stored_map(self._anndata, table)):
+            table, name = frame, name or table
+            self.keywords.setdefault("by_order", True)
         self.maps.append(self._source(table, "map", name))
+
+    def measure_specs(self, measures: Any, by: Any = None) -> tuple[list[str] | None, Any]:
+        """The specs of `measures` and of `by`, of which any may be the user's own."""
+        own = CustomMeasures()
+        specs = own.specs(measures, by, self.notes)
+        self.measures = own or None
+        return specs
 
     def run(self, job: Callable[["Request"], Output], executor: Executor | None = None, **keywords: Any) -> Output:
         """`job` is one of the core's functions. Its notes become warnings once it has succeeded."""
         self.keywords |= keywords
         if executor is not None:
-            self.dispatcher = dispatcher_for(executor, self.customs, self.keywords.get("threads") or 1)
+            self.dispatcher = dispatcher_for(executor, self.customs, self.measures, self.keywords.get("threads") or 1)
         progress = Progress()
         self.progress = None if self.quiet else progress.show
         try:

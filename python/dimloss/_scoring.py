@@ -1,102 +1,84 @@
 """Scores of given maps, also in the forms that scikit-learn takes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import numpy as np
 
 from . import _core, _held_out
+from ._anndata import add_columns, require_anndata
 from ._cluster import Executor
 from ._custom import steps_of
+from ._measure import Measure
 from ._options import FilePath, MapOptions, ScoringOptions
 from ._request import Request
+from ._scores import Scores, ScoresByMap
 from ._tables import Frame, Table, floats, frame_of, is_sparse
 
 _METRICS = {name: name for name in ("euclidean", "cosine", "correlation", "manhattan", "gower", "precomputed")}
 _METRICS |= {"l2": "euclidean", "minkowski": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
 
 
-class Scores(Mapping[str, float]):
-    """One map's values, by measure. A measure that is undefined here is in `undefined` instead.
-
-    Attributes
-    ----------
-    qualities
-        The values on the scale where 1 is best, for the measures that have one.
-    intervals
-        The 95% intervals of the values that were estimated from a sample.
-    chance
-        What a map with shuffled rows would score.
-    curves
-        The curves and tables, each a dictionary of lists.
-    undefined
-        Why a measure has no value.
-    k
-        The neighbourhood size.
-    notes
-        Every approximation.
-    """
-
-    def __init__(self, report: dict[str, Any]) -> None:
-        """`report` has the layout of `dimloss score --json`, for one map. Pickles store it, with its version."""
-        self._report, (own,) = report, report["maps"]
-
-        def by_measure(key: str) -> dict[str, Any]:
-            return {measure: score[key] for measure, score in own["scores"].items() if score.get(key) is not None}
-
-        self._values: dict[str, float] = by_measure("value")
-        self.qualities: dict[str, float] = by_measure("quality")
-        self.intervals: dict[str, list[float]] = by_measure("interval")
-        self.undefined: dict[str, str] = by_measure("reason")
-        self.curves: dict[str, dict[str, list[Any]]] = own["curves"]
-        self.chance: dict[str, float] = report["chance"]
-        self.k: int = report["k"]
-        self.notes: list[str] = own["notes"]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Scores, (self._report,)
-
-    def __getitem__(self, measure: str) -> float:
-        if measure in self.undefined:
-            raise KeyError(f"{measure} is undefined: {self.undefined[measure]}")
-        return self._values[measure]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return f"Scores({self._values})"
-
-
+# A table may be anything, so the signatures overlap.
+@overload
+def score(
+    data: Table,
+    map: dict[str, Table],
+    *,
+    measures: str | Measure | Iterable[Any] | None = ...,
+    k: int | None = ...,
+    pointwise: bool | FilePath | None = ...,
+    report: FilePath | None = ...,
+    figures: str | Iterable[str] = ...,
+    color: str | Iterable[str] = ...,
+    executor: Executor | None = ...,
+    key_added: str | None = ...,
+    **options: Unpack[MapOptions],
+) -> ScoresByMap: ...
+@overload
 def score(
     data: Table,
     map: Table,
     *,
-    measures: str | Iterable[str] | None = None,
+    measures: str | Measure | Iterable[Any] | None = ...,
+    k: int | None = ...,
+    pointwise: bool | FilePath | None = ...,
+    report: FilePath | None = ...,
+    figures: str | Iterable[str] = ...,
+    color: str | Iterable[str] = ...,
+    executor: Executor | None = ...,
+    key_added: str | None = ...,
+    **options: Unpack[MapOptions],
+) -> Scores: ...
+def score(
+    data: Table,
+    map: Table,
+    *,
+    measures: str | Measure | Iterable[Any] | None = None,
     k: int | None = None,
-    pointwise: FilePath | None = None,
+    pointwise: bool | FilePath | None = None,
     report: FilePath | None = None,
     figures: str | Iterable[str] = (),
     color: str | Iterable[str] = (),
     executor: Executor | None = None,
+    key_added: str | None = None,
     **options: Unpack[MapOptions],
-) -> Scores:
-    """Score a map made by any tool.
+) -> Scores | ScoresByMap:
+    """Score a map made by any tool, or a dictionary of maps by their names.
 
     Parameters
     ----------
     data, map
         Arrays, data frames, sparse matrices, AnnData or paths. If both have ids, rows are joined by id.
+        With an AnnData, a map may be a key of its `obsm`, and `use_rep` names the array that it was made from.
     measures
-        Specs such as "q_t:alpha=0.3", or "all", or "paper".
+        Specs such as "q_t:alpha=0.3", or "all", or "paper", or a `dimloss.Measure`.
     k
         The neighbourhood size; by default 7.
     pointwise
-        A CSV file for each row's own scores, and its false and missing neighbours.
+        True keeps each row's own scores, and its false and missing neighbours, in `.rows`. A path also writes
+        them to a CSV file.
     report
         An HTML file for a report on the map.
     figures
@@ -106,17 +88,38 @@ def score(
         map. The page then holds their values.
     executor
         A Dask client or a `concurrent.futures` executor, whose workers share the rows.
+    key_added
+        Stores each row's scores in an AnnData's `obs`: "umap" gives `umap_q_nx`, and so on. With several maps,
+        the map's name comes after the key.
     **options
         The command's other options, such as `scale`, `metric`, `label`, `exact`, `sample` and `quiet`.
     """
+    require_anndata(data, "key_added", key_added)
     request = Request(options, MapOptions, color)
     request.add_data(data)
-    request.add_map(map)
-    scores = Scores(
-        request.run(_core.score, executor, measures=measures, k=k, pointwise=pointwise, report=report, figures=figures)
+    are_several = isinstance(map, Mapping)
+    if are_several and not (map and all(str(name) for name in map)):
+        raise ValueError("a dictionary of maps needs at least one, and each needs a name")
+    for name, table in map.items() if are_several else [(None, map)]:
+        request.add_map(table, str(name) if are_several else None)
+    specs, _ = request.measure_specs(measures)
+    found = request.run(
+        lambda request: _core.score(request, pointwise is True or key_added is not None),
+        executor,
+        measures=specs,
+        k=k,
+        pointwise=None if isinstance(pointwise, bool) else pointwise,
+        report=report,
+        figures=figures,
     )
-    request.tell(f"{measure} is undefined: {reason}" for measure, reason in scores.undefined.items())
-    return scores
+    by_map = ScoresByMap(found)
+    for own, (name, scores) in zip(found["maps"], by_map.items(), strict=True):
+        subject = f"{name}: " if are_several else ""
+        request.tell(f"{subject}{measure} is undefined: {reason}" for measure, reason in scores.undefined.items())
+        if key_added is not None:
+            numbers = scores.rows.drop(columns=["false_neighbors", "missing_neighbors"])
+            add_columns(data, f"{key_added}_{name}" if are_several else key_added, numbers, own["rows"]["place"])
+    return by_map if are_several else Scores(found)
 
 
 def _features(table: Table) -> Frame:

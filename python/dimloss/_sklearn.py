@@ -1,7 +1,7 @@
 """What an estimator takes from scikit-learn, or the little that stands in for it where that is not installed."""
 
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,11 +18,14 @@ except ImportError:
 if TYPE_CHECKING or _INSTALLED:
 
     class Base(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+        _min_features: ClassVar[int] = 1
+
         def _validated(self, X: Table, y: Any, fitting: bool, raw: bool) -> tuple[Table, Any]:
             if raw:
                 return validate_data(self, X, reset=fitting, skip_check_array=True), y
             tags = self.__sklearn_tags__()
             rules = {"reset": fitting, "accept_sparse": "csr", "dtype": np.float64, "ensure_min_samples": 1 + fitting}
+            rules["ensure_min_features"] = self._min_features if fitting else 1
             if fitting and tags.target_tags.required:
                 X, y = validate_data(self, X, y, **rules)
             else:

@@ -8,7 +8,7 @@ from . import _core
 from ._notebook import framed
 from ._options import FilePath, Options
 from ._request import Request, warn
-from ._tables import Array, Table
+from ._tables import Array, Table, floats
 
 if TYPE_CHECKING:
     import pandas
@@ -70,6 +70,20 @@ class Comparison:
 
         columns = ["dataset", "method", "dims", "repeat", "measure", "value", "quality", "note"]
         return pandas.DataFrame(self._core.scores(), columns=columns).astype({"value": float, "quality": float})
+
+    @property
+    def ranks(self) -> dict[str, Any] | None:
+        """A study's `mean_ranks` by the deciding measure, with `friedman_p`, `critical_difference` and `focus`."""
+        ranks: dict[str, Any] | None = self.to_dict()["analysis"]["ranks"]
+        return ranks
+
+    def to_latex(self) -> str:
+        """The scores in the lowest dimension as a table for booktabs: by data set for a study, else by measure."""
+        return self._core.tables()[0]
+
+    def to_markdown(self) -> str:
+        """The table of `to_latex`, in Markdown."""
+        return self._core.tables()[1]
 
     def map(self, method: str, dims: int = 2, dataset: str | None = None) -> Array:
         """A map that was scored. Those of up to three dimensions are kept, and the recommended ones."""
@@ -133,6 +147,10 @@ class Model:
         request = Request(options, Options)
         request.add_data(data)
         return request.run(lambda request: _core.transform(request, self._core))
+
+    def inverse_transform(self, map: Table) -> Array:
+        """The rows that places on the map stand for, in the raw table's units. Only some methods have an inverse."""
+        return self._core.inverse_transform(floats(map))
 
     def save(self, path: FilePath) -> None:
         """Write the file that `load` and `dimloss transform` read."""

@@ -1,11 +1,11 @@
 """Arrays, data frames, sparse matrices and AnnData, in the one form that the core reads.
 
-No library but NumPy is imported: whoever has such an object has imported its library already.
+Reading imports no library but NumPy: whoever has such an object has imported its library already.
 """
 
 import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -205,14 +205,28 @@ def _of_pandas(table: Any) -> Frame:
 def _of_anndata(table: Any, wanted: Collection[str] | None) -> Frame:
     matrix = (table.to_memory() if table.isbacked else table).X
     if matrix is None:
-        raise ValueError("the AnnData has no X; pass one of its layers or of its obsm")
+        raise ValueError("the AnnData has no X; name one of its layers or of its obsm with use_rep=")
+    frame = annotated(matrix, table.var_names, table.obs, wanted)
+    frame.components = 'its components (use_rep="X_pca")' if "X_pca" in table.obsm else None
+    return frame
+
+
+def annotated(matrix: Table, names: Iterable[Any], obs: Any, wanted: Collection[str] | None) -> Frame:
+    """One of an AnnData's arrays, with the `names` of its columns and the `wanted` columns of `obs`."""
     frame = frame_of(matrix)
-    frame.names, frame.index = _texts(table.var_names), ("id", _texts(table.obs_names))
-    frame.components = 'its .obsm["X_pca"]' if "X_pca" in table.obsm else None
-    needed = {name.lower() for name in [*(map(str, table.obs) if wanted is None else wanted), "class", "label"]}
+    frame.names, frame.index = _texts(names), ("id", _texts(obs.index))
+    needed = {name.lower() for name in [*(map(str, obs) if wanted is None else wanted), "class", "label"]}
     frame.side = [
         (str(name), _texts(column) if str(name).lower() in needed else [])
-        for name, column in table.obs.items()
+        for name, column in obs.items()
         if str(name).lower() != "id"
     ]
     return frame
+
+
+def row_frame(columns: Mapping[str, list[Any]]) -> Any:
+    """The core's columns about rows as a data frame, indexed by the rows' ids or else their places."""
+    import pandas
+
+    own = {name: cells for name, cells in columns.items() if name not in ("index", "place")}
+    return pandas.DataFrame(own, index=columns["index"])

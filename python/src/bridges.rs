@@ -1,14 +1,14 @@
-//! Python objects as the library's custom methods and executors.
+//! Python objects as the library's custom methods, measures and executors.
 
 use crate::convert::{to_array, to_matrix};
 use crate::supervisor::Caller;
-use dimloss::hosting::{Answer, CustomMethod, Executor, Order, Request};
-use dimloss::{Error, Result};
+use dimloss::hosting::{Answer, CustomMeasures, CustomMethod, Executor, Order, Request};
+use dimloss::{Error, Matrix, Result};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use std::sync::Arc;
 
-/// A `dimloss._custom.Custom` or a `dimloss._cluster.Dispatcher`, called on the user's thread.
+/// A `dimloss._custom.Custom`, a `dimloss._measure.CustomMeasures` or a `dimloss._cluster.Dispatcher`, called on the user's thread.
 pub struct Bridge {
     object: Arc<Py<PyAny>>,
     caller: Caller,
@@ -43,6 +43,26 @@ impl CustomMethod for Bridge {
                 placed: placed.as_ref().map(to_matrix).transpose()?,
                 seconds,
             }))
+        })?
+    }
+}
+
+impl CustomMeasures for Bridge {
+    fn score(
+        &self,
+        name: &str,
+        rows: usize,
+        data: &[f64],
+        map: &[f64],
+        labels: Option<&[Option<usize>]>,
+    ) -> Result<f64> {
+        let table = |values: &[f64]| Matrix::new(rows, values.len() / rows, values.to_vec());
+        let (name, data, map, labels) =
+            (name.to_owned(), table(data)?, table(map)?, labels.map(<[_]>::to_vec));
+        self.ask(move |measures| {
+            let py = measures.py();
+            let made = measures.call1((name, to_array(py, &data)?, to_array(py, &map)?, labels))?;
+            made.extract().map(|failure| Err(Error::Data(failure))).or_else(|_| made.extract().map(Ok))
         })?
     }
 }

@@ -44,8 +44,12 @@ pub struct Call<'py> {
     maps: Vec<PySource<'py>>,
     /// Whether the labels came as an array, which a printed call cannot spell out.
     has_label_array: bool,
+    /// Which of an AnnData's arrays is the data.
+    use_rep: Option<String>,
     /// The adapter of the user's executor, if there is one.
     dispatcher: Option<Bound<'py, PyAny>>,
+    /// The user's own measures, if there are any.
+    measures: Option<Bound<'py, PyAny>>,
     progress: Option<Bound<'py, PyAny>>,
     /// Receives the notes and warnings.
     notes: Bound<'py, PyList>,
@@ -84,12 +88,21 @@ impl Call<'_> {
     ) -> PyResult<T> {
         keywords.finish()?;
         let dispatcher = self.dispatcher.clone().map(Bound::unbind);
+        let measures = self.measures.clone().map(Bound::unbind);
         let expressions = self.data.iter().map(|data| data.expression.clone()).collect();
-        let has_label_array = self.has_label_array;
+        let (has_label_array, use_rep) = (self.has_label_array, self.use_rep.clone());
         let (output, notes) = supervise(self.notes.py(), self.progress.as_ref(), move |caller| {
             let executor = distribute.zip(dispatcher.map(|dispatcher| Bridge::new(dispatcher, &caller)));
-            let front_end =
-                PythonFrontEnd { caller, executor, expressions, has_label_array, notes: RefCell::default() };
+            let measures = measures.map(|measures| Bridge::new(measures, &caller));
+            let front_end = PythonFrontEnd {
+                caller,
+                executor,
+                measures,
+                expressions,
+                has_label_array,
+                use_rep,
+                notes: RefCell::default(),
+            };
             Ok((work(&front_end).map_err(raised)?, front_end.notes.into_inner()))
         })?;
         notes.into_iter().try_for_each(|note| self.notes.append(note))?;
@@ -105,9 +118,11 @@ fn only(sources: &[PySource]) -> PyResult<Source> {
 pub struct PythonFrontEnd {
     pub caller: Caller,
     executor: Option<(Distribute, Arc<Bridge>)>,
+    measures: Option<Arc<Bridge>>,
     /// How the user's code names each data set.
     expressions: Vec<String>,
     has_label_array: bool,
+    use_rep: Option<String>,
     notes: RefCell<Vec<String>>,
 }
 
@@ -117,7 +132,8 @@ impl FrontEnd for PythonFrontEnd {
     }
 
     fn equip(&self, run: Run) -> Run {
-        let run = self.caller.equip(run);
+        let run =
+            self.measures.iter().fold(self.caller.equip(run), |run, own| run.custom_measures(own.clone()));
         match &self.executor {
             Some((distribute, executor)) => distribute(run, executor.clone()),
             None => run,
@@ -138,7 +154,8 @@ impl FrontEnd for PythonFrontEnd {
             "label" if self.has_label_array => ", label=labels".into(),
             _ => format!(", {name}={}", literal(value)),
         };
-        let keywords: String = call.input.iter().chain(&call.run).map(keyword).collect();
+        let use_rep = self.use_rep.iter().map(|key| format!(", use_rep={}", string(key)));
+        let keywords: String = use_rep.chain(call.input.iter().chain(&call.run).map(keyword)).collect();
         let (data, method) = (&self.expressions[call.dataset], string(call.method));
         format!("dimloss.embed({data}, {method}, dims={}{keywords})", call.dims)
     }

@@ -69,6 +69,12 @@ impl Comparison {
         self.with(py, |comparison| Ok(comparison.summary()))
     }
 
+    /// The main table, as LaTeX and as Markdown.
+    fn tables(&self) -> (String, String) {
+        let table = dimloss_report::tables::scores(&self.0.results);
+        (table.latex(), table.markdown())
+    }
+
     /// A line for each method that made no map.
     fn failures(&self) -> Vec<String> {
         self.0.failures()

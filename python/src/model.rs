@@ -1,7 +1,10 @@
 //! A fitted model.
 
+use crate::convert::{to_array, to_matrix};
 use crate::errors::raised;
+use crate::spelling::KEYWORDS;
 use crate::supervisor::supervise;
+use dimloss::Run;
 use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,6 +36,25 @@ impl Model {
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         let model = self.0.clone();
         supervise(py, None, move |_| dimloss_io::write_model(&path, &model).map_err(raised))
+    }
+
+    /// Places a few rows on the caller's own thread, since starting another would take longer. `None` leaves the
+    /// rows, and any message about them, to `transform`.
+    fn place_few<'py>(&self, rows: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        if !self.0.is_formula() {
+            return Ok(None);
+        }
+        let placed = self.0.transform(to_matrix(rows)?, &Run::on(1)).ok();
+        placed.map(|map| to_array(rows.py(), &map)).transpose()
+    }
+
+    fn inverse_transform<'py>(&self, map: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, model, map) = (map.py(), self.0.clone(), to_matrix(map)?);
+        let rows = supervise(py, None, move |caller| {
+            let run = caller.equip(Run::new().spelling(KEYWORDS).memory(u64::MAX));
+            model.inverse_transform(&map, &run).map_err(raised)
+        })?;
+        to_array(py, &rows)
     }
 
     #[getter]

@@ -3,18 +3,19 @@
 use crate::bridges::Bridge;
 use crate::call::Call;
 use crate::comparison::Comparison;
-use crate::convert::{to_array, to_object};
+use crate::convert::{to_array, to_matrix, to_object};
 use crate::errors::raised;
 use crate::keywords::{Keywords, choice, number, path, positive, text, whole};
 use crate::model::Model;
 use crate::supervisor::supervise;
-use dimloss::{Cells, Column, MeasureSpec, Run};
+use dimloss::{Cells, Column, MapScores, MeasureSpec, Run};
 use dimloss_app::text::printable;
 use dimloss_app::{
-    AuditRequest, CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, ModelSource, NamedAxes,
-    NamedMap, PlotRequest, PointColours, PrepareRequest, RefineRequest, ScoreRequest, TransformRequest,
-    TuneRequest, values,
+    AuditRequest, CompareRequest, EmbedOutput, EmbedRequest, InspectRequest, Kept, ModelSource, NamedAxes,
+    NamedMap, PlotRequest, PointColours, PrepareOutput, PrepareRequest, RefineRequest, ScoreOutput,
+    ScoreRequest, TransformRequest, TuneRequest, values,
 };
+use dimloss_io::Rows;
 use dimloss_report::Figure;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
@@ -32,6 +33,7 @@ pub fn compare(call: Call, customs: Vec<(String, Py<PyAny>)>) -> PyResult<Compar
         dims: keywords.list("dims", values::dims)?,
         effort: keywords.value("effort", choice(values::EFFORTS))?,
         by: keywords.value("by", values::measure)?,
+        focus: keywords.value("focus", text)?,
         max_loss: keywords.value("max_loss", number)?,
         repeats: keywords.value("repeats", whole)?,
         holdout: keywords.value("holdout", number)?,
@@ -60,8 +62,9 @@ pub fn compare(call: Call, customs: Vec<(String, Py<PyAny>)>) -> PyResult<Compar
     })
 }
 
-fn score_request(call: &Call, keywords: &mut Keywords) -> PyResult<ScoreRequest> {
+fn score_request(call: &Call, keywords: &mut Keywords, keeps: Kept) -> PyResult<ScoreRequest> {
     Ok(ScoreRequest {
+        keeps,
         pointwise: keywords.value("pointwise", path)?,
         report: keywords.value("report", values::page)?,
         figures: keywords.figures()?,
@@ -75,35 +78,77 @@ fn score_request(call: &Call, keywords: &mut Keywords) -> PyResult<ScoreRequest>
     })
 }
 
-/// The audit as a dictionary, with its `format`, its `text`, and the columns of its `rows`.
+/// The first columns of a table of the `chosen` rows: each one's `place` in the data, and its id or else its place
+/// as the `index`.
+fn row_index<'py>(
+    py: Python<'py>,
+    rows: &Rows,
+    chosen: impl Iterator<Item = usize> + Clone,
+) -> PyResult<Bound<'py, PyDict>> {
+    let all = rows.places();
+    let places = Vec::from_iter(chosen.clone().map(|row| all[row]));
+    let columns = [("place", &places)].into_py_dict(py)?;
+    match &rows.id {
+        Some(id) => columns.set_item("index", Vec::from_iter(chosen.map(|row| &id.cells[row])))?,
+        None => columns.set_item("index", places)?,
+    }
+    Ok(columns)
+}
+
+/// The columns of a map's pointwise scores. Neighbours go by their places in the data.
+fn row_scores<'py>(py: Python<'py>, map: &MapScores, output: &ScoreOutput) -> PyResult<Bound<'py, PyDict>> {
+    let columns = row_index(py, &output.rows, map.rows.iter().map(|scored| scored.row))?;
+    for (at, measure) in output.measures.iter().enumerate() {
+        let terms = Vec::from_iter(map.rows.iter().map(|scored| scored.terms[at]));
+        if terms.iter().any(Option::is_some) {
+            columns.set_item(measure.as_str(), terms)?;
+        }
+    }
+    let places = output.rows.places();
+    let placed = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| places[row]));
+    columns.set_item(
+        "false_neighbors",
+        Vec::from_iter(map.rows.iter().map(|row| placed(&row.false_neighbors))),
+    )?;
+    columns.set_item(
+        "missing_neighbors",
+        Vec::from_iter(map.rows.iter().map(|row| placed(&row.missing_neighbors))),
+    )?;
+    Ok(columns)
+}
+
+/// The audit as a dictionary, with its `format`, its `text`, its `html`, and the columns of its `rows`.
 #[pyfunction]
 pub fn audit<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
     let mut keywords = call.keywords()?;
-    let request = AuditRequest { maps: score_request(&call, &mut keywords)? };
+    let request =
+        AuditRequest { maps: score_request(&call, &mut keywords, Kept { page: true, rows: false })? };
     let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
-    let (audit, columns) = (&output.maps[0].audit, PyDict::new(py));
-    match &output.rows.id {
-        Some(id) => columns.set_item("index", &id.cells)?,
-        None => columns.set_item("index", output.rows.places())?,
-    }
+    let (audit, columns) = (&output.maps[0].audit, row_index(py, &output.rows, 0..output.rows.count)?);
     columns.set_item("island", Vec::from_iter(audit.rows.iter().map(|row| row.island)))?;
     columns.set_item("group", Vec::from_iter(audit.rows.iter().map(|row| row.group)))?;
     columns.set_item("dubious", Vec::from_iter(audit.rows.iter().map(|row| row.dubious)))?;
     let found = to_object(py, &output)?;
     found.set_item("format", dimloss::FORMAT)?;
     found.set_item("text", printable(&output.maps[0].text()))?;
+    found.set_item("html", &output.page)?;
     found.set_item("rows", columns)?;
     Ok(found)
 }
 
-/// The scores as a dictionary, with the version of its layout under `format`.
+/// The scores as a dictionary, with the version of its layout under `format`, its `text`, and for each map the
+/// columns of its `rows` if they were scored.
 #[pyfunction]
-pub fn score<'py>(py: Python<'py>, call: Call) -> PyResult<Object<'py>> {
+pub fn score<'py>(py: Python<'py>, call: Call, keeps_rows: bool) -> PyResult<Object<'py>> {
     let mut keywords = call.keywords()?;
-    let request = score_request(&call, &mut keywords)?;
+    let request = score_request(&call, &mut keywords, Kept { rows: keeps_rows, page: false })?;
     let output = call.run(&keywords, Some(Run::rows_on), move |front_end| request.execute(front_end))?;
     let scores = to_object(py, &output)?;
     scores.set_item("format", dimloss::FORMAT)?;
+    scores.set_item("text", printable(&output.text("The curves and tables are in .curves.")))?;
+    for (at, map) in output.scores.maps.iter().enumerate().filter(|(_, map)| !map.rows.is_empty()) {
+        scores.get_item("maps")?.get_item(at)?.set_item("rows", row_scores(py, map, &output)?)?;
+    }
     Ok(scores)
 }
 
@@ -129,10 +174,14 @@ fn axes_object<'py>(py: Python<'py>, axes: Option<&NamedAxes>) -> PyResult<Objec
 }
 
 #[pyfunction]
-pub fn embed(py: Python, call: Call) -> PyResult<Fit> {
+pub fn embed(py: Python, call: Call, init: Option<Object>) -> PyResult<Fit> {
     let mut keywords = call.keywords()?;
+    let mut method = keywords.required("method", values::method)?;
+    if let Some(start) = init {
+        method = method.init(to_matrix(&start)?).map_err(raised)?;
+    }
     let request = EmbedRequest {
-        method: keywords.required("method", values::method)?,
+        method,
         dims: keywords.value("dims", positive)?.unwrap_or(EmbedRequest::DEFAULT_DIMS),
         output: None,
         save: keywords.value("save", path)?,
@@ -152,11 +201,11 @@ pub fn embed(py: Python, call: Call) -> PyResult<Fit> {
 }
 
 /// The prepared numbers, the names of their columns, and the ids of their rows if they have any.
+type Prepared<'py> = (Object<'py>, Vec<String>, Option<Vec<String>>);
+
+/// The prepared table, and the model that prepares new rows alike.
 #[pyfunction]
-pub fn prepare<'py>(
-    py: Python<'py>,
-    call: Call,
-) -> PyResult<(Object<'py>, Vec<String>, Option<Vec<String>>)> {
+pub fn prepare<'py>(py: Python<'py>, call: Call) -> PyResult<(Prepared<'py>, Model)> {
     let mut keywords = call.keywords()?;
     let request = PrepareRequest {
         output: keywords.value("output", path)?,
@@ -165,7 +214,9 @@ pub fn prepare<'py>(
         data: call.only_dataset()?,
     };
     let output = call.run(&keywords, None, move |front_end| request.execute(front_end))?;
-    Ok((to_array(py, output.data.values())?, output.data.feature_names(), output.rows.id.map(|id| id.cells)))
+    let PrepareOutput { data, rows, .. } = output;
+    let prepared = (to_array(py, data.values())?, data.feature_names(), rows.id.map(|id| id.cells));
+    Ok((prepared, Model(Arc::new(dimloss::Model::of_preparation(&data)))))
 }
 
 /// A value for each row, to colour it by.

@@ -24,14 +24,16 @@ impl Worker {
         py: Python,
         message: PyBackedBytes,
         custom: Option<Py<PyAny>>,
+        measures: Option<Py<PyAny>>,
         threads: usize,
     ) -> PyResult<Vec<u8>> {
         let worker = self.0.clone();
         supervise(py, None, move |caller| {
             let custom = custom.map(|method| Bridge::new(method, &caller) as _);
-            worker
-                .serve(&message, custom, caller.equip(Run::new().spelling(KEYWORDS).threads(threads)))
-                .map_err(raised)
+            let run = caller.equip(Run::new().spelling(KEYWORDS).threads(threads));
+            let run =
+                measures.into_iter().fold(run, |run, own| run.custom_measures(Bridge::new(own, &caller)));
+            worker.serve(&message, custom, run).map_err(raised)
         })
     }
 }

@@ -59,7 +59,7 @@ def test_every_flag_is_a_keyword(function, binary):
     assert "scale" in flags
 
 
-@pytest.mark.parametrize("name", sorted(Options.__optional_keys__ - {"threads", "quiet"}))
+@pytest.mark.parametrize("name", sorted(Options.__optional_keys__ - {"threads", "quiet", "use_rep"}))
 def test_a_printed_call_repeats_each_option(name, frame):
     table = frame.drop(columns="kind")
     (table.T if name == "transpose" else table).to_csv("table.txt", sep="\t")

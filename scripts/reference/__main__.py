@@ -13,6 +13,7 @@ from .common import FIXTURES
 # Each part is a module whose `files()` gives the content of its files, by path. A part's numbers must
 # agree with the stored ones to this tolerance, as a share of the number or of 1, whichever is larger.
 TOLERANCES = {"measures": 1e-9, "worked": 1e-9, "distances": 1e-6, "peers": 1e-6, "twins": 1e-6, "preparation": 1e-9}
+TOLERANCES |= {"packages": 1e-6}
 
 
 def differences(made: Any, stored: Any, tolerance: float, path: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, special, stats
 
-from . import common
+from . import common, groups
 from .common import FIXTURES, Array, pairs
 from .cross_checks import cross_check
 
@@ -274,6 +274,7 @@ def steps(case: Case, k: int) -> dict[str, Any]:
 def expected(name: str) -> dict[str, Any]:
     x, y, labels = (np.loadtxt(FIXTURES / "reference" / name / f"{f}.csv", delimiter=",") for f in ("X", "Y", "labels"))
     case, first = Case(x, y), CASES[name][0]
+    of_groups = groups.without_k(x, y, labels)
     # An array holds a term for each row, with NaN for a skipped row, and the measure is the mean of the rest.
     terms = {
         k: rank_measures(case, k)
@@ -281,6 +282,8 @@ def expected(name: str) -> dict[str, Any]:
         | graph_measures(case, k)
         | patch_measures(case, k)
         | label_measures(case, labels, k)
+        | groups.at_k(x, y, k)
+        | of_groups
         for k in CASES[name]
     }
     values = {

@@ -72,4 +72,17 @@ def files() -> dict[str, Any]:
         case |= wilcoxon_tests(case["a"], case["b"])
     cases["farthest_first"] |= farthest_first(cases["farthest_first"]["profiles"], cases["farthest_first"]["clusters"])
     cases["topographic_function"]["value"] = topographic_function(cases["topographic_function"])
+    rng = np.random.default_rng(0)
+    # Whole numbers from a small range have ties.
+    tables = [
+        rng.integers(most, size=(count, k)) + np.arange(k) for count, k, most in [(6, 3, 99), (11, 7, 6), (5, 40, 90)]
+    ]
+    cases["friedman"] = [
+        {
+            "blocks": blocks,
+            "p": stats.friedmanchisquare(*blocks.T).pvalue,
+            "range": stats.studentized_range.ppf(0.95, blocks.shape[1], np.inf),
+        }
+        for blocks in tables
+    ]
     return {"reference/worked.json": cases}

@@ -90,6 +90,15 @@ impl Comparison {
             let paper = analysis.paper.as_ref().map(|paper| text::study::paper(paper, results));
             sections.splice(if results.settings.paper { 0..0 } else { 1..1 }, paper);
         }
+        let place = if results.datasets.len() > 1 && !results.settings.paper { 0 } else { sections.len() };
+        sections.splice(
+            place..place,
+            analysis.ranks.as_ref().map(|ranks| text::study::mean_ranks(ranks, results)),
+        );
+        if analysis.ranks.is_none() && results.settings.focus.is_some() {
+            sections
+                .push("The method in focus could not be tested: it shares no scores with another.\n".into());
+        }
         // The table of one data set shows them as skipped, but a study's ranking has no row for them.
         let failures = self.failures();
         if results.datasets.len() > 1 && !failures.is_empty() {

@@ -84,10 +84,8 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(front_end: &'a dyn FrontEnd, options: &RunOptions) -> Self {
         let spelling = front_end.spelling();
-        let mut run = Run::new().spelling(spelling).seed(options.seed).memory(options.memory);
-        if let Some(threads) = options.threads {
-            run = run.threads(threads.into());
-        }
+        let run = options.threads.map_or_else(Run::new, |threads| Run::on(threads.into()));
+        let run = run.spelling(spelling).seed(options.seed).memory(options.memory);
         Self { front_end, spelling, run: front_end.equip(run), memory: options.memory, work: None }
     }
 

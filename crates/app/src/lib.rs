@@ -31,7 +31,7 @@ pub use requests::plot::{PlotOutput, PlotRequest, PointColours, save_figure};
 pub use requests::prepare::{PrepareOutput, PrepareRequest};
 pub use requests::refine::{RefineOutput, RefineRequest};
 pub use requests::report::ReportRequest;
-pub use requests::score::{ScoreOutput, ScoreRequest};
+pub use requests::score::{Kept, ScoreOutput, ScoreRequest};
 pub use requests::shrink::{ShrinkOutput, ShrinkRequest, VectorInput};
 pub use requests::transform::{ModelSource, TransformOutput, TransformRequest};
 pub use requests::tune::{TuneOutput, TuneRequest};

@@ -65,6 +65,12 @@ pub(crate) fn save(
     let report = Report::of_comparison(results, details);
     let page = folder.save_page(batch, report.html())?;
     save_figures(batch, folder, "figures/", &report.figures(), formats)?;
+    let table = dimloss_report::tables::scores(results);
+    folder.save_figures(
+        batch,
+        "tables/",
+        vec![("scores", "tex", table.latex().into()), ("scores", "md", table.markdown().into())],
+    )?;
     Ok(page)
 }
 

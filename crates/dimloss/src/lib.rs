@@ -98,6 +98,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[doc(hidden)]
 pub mod hosting {
     pub use crate::exec::executor::{Executor, Order};
+    pub use crate::exec::run::CustomMeasures;
     pub use crate::exec::stop::Stop;
     pub use crate::study::custom::{Answer, CustomMethod, Request};
     pub use crate::worker::Worker;

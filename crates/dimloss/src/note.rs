@@ -146,6 +146,7 @@ settings! {
         Drop = "drop",
         Effort = "effort",
         Exact = "exact",
+        Focus = "focus",
         Holdout = "holdout",
         Id = "id",
         Label = "label",

@@ -11,7 +11,7 @@ pub struct Assessment<'a> {
     /// Notes on how the data was read.
     pub notes: &'a [String],
     /// The specs of the measures, in order.
-    pub measures: &'a [String],
+    pub measures: &'a [dimloss::MeasureSpec],
     pub scores: &'a Scores,
     /// The options, under the names that a study's settings give them.
     pub settings: Map<String, Value>,

@@ -2,7 +2,7 @@
 //!
 //! No score is computed here, and no file is read or written. A module imports only from lower layers.
 //!
-//! Layers, low to high: words, verdict, shrinking, details, assessment, draw, summary, content, charts, page, figures.
+//! Layers, low to high: words, verdict, shrinking, details, assessment, draw, summary, content, tables, charts, page, figures.
 //!
 //! A front end hands over results with their `details` (or an `assessment` of given maps). `summary` gives
 //! each data set one shape, and `content` gathers them. `charts` plots them with the SVG parts in `draw`,
@@ -17,6 +17,7 @@ mod figures;
 mod page;
 pub mod shrinking;
 mod summary;
+pub mod tables;
 pub mod verdict;
 pub mod words;
 

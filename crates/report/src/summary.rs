@@ -87,9 +87,8 @@ impl MapEntry<'_> {
     }
 }
 
-fn scalar_measures(measures: &[String]) -> Vec<MeasureSpec> {
-    let known = measures.iter().filter_map(|measure| measure.parse::<MeasureSpec>().ok());
-    known.filter(|measure| !measure.info().is_table()).collect()
+fn scalar_measures(measures: impl Iterator<Item = MeasureSpec>) -> Vec<MeasureSpec> {
+    measures.filter(|measure| !measure.info().is_table()).collect()
 }
 
 impl<'a> DatasetSummary<'a> {
@@ -112,7 +111,9 @@ impl<'a> DatasetSummary<'a> {
             }
             entry
         };
-        let mut measures = scalar_measures(&results.settings.measures);
+        let mut measures = scalar_measures(
+            results.settings.measures.iter().filter_map(|name| results.settings.measure(name)),
+        );
         measures.sort_by_key(|measure| measure.as_str() != dataset.verdict.by);
         measures.retain(|measure| {
             cells
@@ -157,7 +158,7 @@ impl<'a> DatasetSummary<'a> {
             held_out: false,
             chance: &scores.chance,
             notes,
-            measures: scalar_measures(measures),
+            measures: scalar_measures(measures.iter().cloned()),
             entries: entries.collect(),
             result: None,
             details,

@@ -293,8 +293,8 @@ fn optimised_mark(verdict: &Verdict, method: &str) -> &'static str {
 /// A quality that misses the loss budget, in the measure's own units. It is never rounded up to the target.
 pub fn short_of(verdict: &Verdict, quality: f64) -> String {
     if purpose_of(&verdict.by) != Some(Purpose::Neighbors) {
-        let value = verdict.by.parse().ok().and_then(|by| value_of_quality(&by, quality)).unwrap_or(quality);
-        let is_loss = verdict.by.parse().is_ok_and(|by| value_of_quality(&by, 1.0) == Some(0.0));
+        let value = verdict.measure().and_then(|by| value_of_quality(&by, quality)).unwrap_or(quality);
+        let is_loss = verdict.measure().is_some_and(|by| value_of_quality(&by, 1.0) == Some(0.0));
         return number(if is_loss { (1e3 * value).ceil() } else { (1e3 * value).floor() } / 1e3, 3);
     }
     let near = 1.0 - verdict.max_loss - quality < 0.01;
@@ -303,7 +303,7 @@ pub fn short_of(verdict: &Verdict, quality: f64) -> String {
 
 /// The quality that the loss budget asks for, in the measure's own units: "90%", or "spearman_rho = 0.9".
 pub fn target(verdict: &Verdict) -> String {
-    quality_in_words(&verdict.by, 1.0 - verdict.max_loss)
+    verdict.measure().map_or_else(|| verdict.by.clone(), |by| quality_in_words(&by, 1.0 - verdict.max_loss))
 }
 
 /// The loss budget as a predicate, as in "keeps 90% of neighbours".

@@ -27,6 +27,9 @@ pub struct AuditOutput {
     /// The data's rows.
     #[serde(skip)]
     pub rows: dimloss_io::Rows,
+    /// The report, if it was to be kept.
+    #[serde(skip)]
+    pub page: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -50,7 +53,7 @@ impl AuditedMap {
 
 impl AuditRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<AuditOutput> {
-        let (scored, loaded) = self.maps.assess(Purpose::Audit, front_end)?;
+        let scored = self.maps.assess(Purpose::Audit, front_end)?;
         let maps = scored.audits.into_iter().zip(scored.scores.maps).zip(scored.axes).map(
             |((mut audit, scores), axes)| {
                 audit.notes.splice(0..0, scores.notes);
@@ -62,7 +65,8 @@ impl AuditRequest {
             maps: maps.collect(),
             notes: scored.notes,
             headline: scored.headline,
-            rows: loaded.rows,
+            rows: scored.rows,
+            page: scored.page,
         })
     }
 }

@@ -32,6 +32,7 @@ pub struct CompareRequest {
     pub dims: Option<Vec<usize>>,
     pub effort: Option<Effort>,
     pub by: Option<MeasureSpec>,
+    pub focus: Option<String>,
     pub max_loss: Option<f64>,
     pub repeats: Option<usize>,
     pub holdout: Option<f64>,
@@ -160,6 +161,7 @@ impl CompareRequest {
         study = set(study, self.dims.clone(), Study::dims);
         study = set(study, self.effort, Study::effort);
         study = set(study, self.by.clone(), Study::by);
+        study = set(study, self.focus.clone(), Study::focus);
         study = set(study, self.max_loss, Study::max_loss);
         study = set(study, self.repeats, Study::repeats);
         study = set(study, self.holdout, Study::holdout);

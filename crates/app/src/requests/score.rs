@@ -10,8 +10,9 @@ use crate::reporting;
 use crate::setting::Setting;
 use crate::text::audit::false_gap_caution;
 use crate::text::headline;
+use crate::text::scores::side_by_side;
 use dimloss::{Auditing, MapAudit, Matrix, MeasureSpec, Scores, Work, note};
-use dimloss_io::{Batch, Folder, Keep, MapOptions, Source, pointwise_csv};
+use dimloss_io::{Batch, Folder, Keep, MapOptions, Rows, Source, pointwise_csv};
 use dimloss_report::{Assessment, Details, Format, Report};
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -26,6 +27,7 @@ pub struct ScoreRequest {
     pub pointwise: Option<PathBuf>,
     /// An HTML file for the report. The figures go to a folder beside it.
     pub report: Option<PathBuf>,
+    pub keeps: Kept,
     /// The formats in which the report's figures are written, besides SVG.
     pub figures: Vec<Format>,
     /// The columns by which the report can colour the maps.
@@ -34,6 +36,15 @@ pub struct ScoreRequest {
     pub joining: MapOptions,
     pub input: InputOptions,
     pub run: RunOptions,
+}
+
+/// What the output holds in memory, whether or not it is written to a file.
+#[derive(Clone, Copy, Default)]
+pub struct Kept {
+    /// Each row's own scores.
+    pub rows: bool,
+    /// The report.
+    pub page: bool,
 }
 
 /// The serialised fields are keys of the public JSON.
@@ -58,6 +69,20 @@ pub struct ScoreOutput {
     /// For an audit, each map's axes if it is linear.
     #[serde(skip)]
     pub axes: Vec<Option<NamedAxes>>,
+    /// The data's rows.
+    #[serde(skip)]
+    pub rows: Rows,
+    /// The report, if it was to be kept.
+    #[serde(skip)]
+    pub page: Option<String>,
+}
+
+impl ScoreOutput {
+    /// The scores side by side, and the cautions. `on_curves` tells where the curves are, if there are any.
+    pub fn text(&self, on_curves: &str) -> String {
+        let cautions = String::from_iter(self.cautions.iter().map(|caution| format!("\n{caution}\n")));
+        format!("{}\n\n{}{cautions}", self.headline, side_by_side(&self.scores, &self.measures, on_curves))
+    }
 }
 
 /// The command for which maps are scored.
@@ -69,13 +94,14 @@ pub(super) enum Purpose {
 
 impl ScoreRequest {
     pub fn execute(&self, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
-        Ok(self.assess(Purpose::Score, front_end)?.0)
+        self.assess(Purpose::Score, front_end)
     }
 
     /// Scores and audits the maps, and writes the files.
-    pub(super) fn assess(&self, purpose: Purpose, front_end: &dyn FrontEnd) -> Result<(ScoreOutput, Loaded)> {
+    pub(super) fn assess(&self, purpose: Purpose, front_end: &dyn FrontEnd) -> Result<ScoreOutput> {
         self.check(front_end)?;
-        let scoring = self.scoring.scoring().pointwise(self.pointwise.is_some());
+        let is_pointwise = self.pointwise.is_some() || self.keeps.rows;
+        let scoring = self.scoring.scoring().pointwise(is_pointwise);
         let work = match purpose {
             Purpose::Score => Work::Score { scoring, maps: self.maps.len() },
             Purpose::Audit => Work::Audit { scoring, maps: self.maps.len() },
@@ -101,8 +127,7 @@ impl ScoreRequest {
             names.iter().zip(&maps).map(|(name, map)| (name.as_str(), &map.coordinates)).collect();
 
         let (data, scoring) = (&loaded.data, self.scoring.scoring());
-        let mut scores =
-            scoring.clone().pointwise(self.pointwise.is_some()).run(data, &named, &context.run)?;
+        let mut scores = scoring.clone().pointwise(is_pointwise).run(data, &named, &context.run)?;
         for (scored, map) in scores.maps.iter_mut().zip(&maps) {
             map.tell(&scored.name, &context);
             context.notes(&scored.name, &scored.notes);
@@ -127,23 +152,21 @@ impl ScoreRequest {
             let added = if purpose == Purpose::Audit { &audits[..] } else { &[] };
             batch.add(path, pointwise_csv(&scores.maps, added, &specs, &loaded.rows)?);
         }
-        let mut figures = None;
-        if let Some(path) = &self.report {
+        let (mut figures, mut page) = (None, None);
+        if self.report.is_some() || self.keeps.page {
             let mut details =
                 reporting::examine(&scoring, &loaded, &named, &scores.leads, &self.color, &context)?;
             details.topics = scores.topics(context.spelling);
             details.warnings.extend(cautions.iter().cloned());
             details.set_audits(audits.clone());
-            figures = Some(self.add_report(&mut batch, path, &loaded, &scores, &specs, &details)?);
+            (page, figures) = self.add_report(&mut batch, &loaded, &scores, &measures, &details)?;
         }
         figures.iter().for_each(|folder| reporting::tell_of(folder, front_end));
         batch.commit()?;
         let label = loaded.rows.label.as_ref().map(|label| label.name.as_str());
         let headline = headline(data.name(), data.rows(), data.features(), data.preparation(), label);
-        Ok((
-            ScoreOutput { scores, notes: loaded.messages(), measures, headline, cautions, audits, axes },
-            loaded,
-        ))
+        let (notes, rows) = (loaded.messages(), loaded.rows);
+        Ok(ScoreOutput { scores, notes, measures, headline, cautions, audits, axes, rows, page })
     }
 
     /// The maps' audits, if the purpose calls for them. Scores stand even if their audit cannot be made.
@@ -185,8 +208,10 @@ impl ScoreRequest {
 
     /// Refuses, before any work, a file that could not or must not be written.
     fn check(&self, front_end: &dyn FrontEnd) -> Result<()> {
-        let of_report =
-            [(Setting::Figures, !self.figures.is_empty()), (Setting::Color, !self.color.is_empty())];
+        let of_report = [
+            (Setting::Figures, !self.figures.is_empty()),
+            (Setting::Color, !self.color.is_empty() && !self.keeps.page),
+        ];
         if let Some((setting, _)) =
             of_report.into_iter().find(|&(_, is_given)| is_given && self.report.is_none())
         {
@@ -200,21 +225,20 @@ impl ScoreRequest {
         check_outputs(front_end, &self.input.files(self.maps.iter().chain([&self.data])), &outputs)
     }
 
-    /// Adds the page and its figures to the batch, and returns the figures' folder.
+    /// Returns the page if it is kept. If it is written, adds it and its figures to the batch, and returns their folder.
     fn add_report(
         &self,
         batch: &mut Batch,
-        path: &Path,
         loaded: &Loaded,
         scores: &Scores,
-        measures: &[String],
+        measures: &[MeasureSpec],
         details: &Details,
-    ) -> Result<Folder> {
+    ) -> Result<(Option<String>, Option<Folder>)> {
         let settings = [
             ("version", json!(env!("CARGO_PKG_VERSION"))),
             ("data", json!(self.data.given())),
             ("maps", self.maps.iter().map(Source::given).collect()),
-            ("measures", json!(measures)),
+            ("measures", measures.iter().map(MeasureSpec::as_str).collect()),
             ("k", json!(scores.k)),
             ("seed", json!(self.run.seed)),
             ("memory", json!(self.run.memory)),
@@ -243,10 +267,13 @@ impl ScoreRequest {
                 .collect(),
         };
         let report = Report::of_assessment(&assessment, details);
+        let html = report.html();
+        let page = self.keeps.page.then(|| html.clone());
+        let Some(path) = &self.report else { return Ok((page, None)) };
         let folder = Folder::lock(&figures_folder(path))?;
-        batch.add(path, report.html().into_bytes());
+        batch.add(path, html.into_bytes());
         reporting::save_figures(batch, &folder, "", &report.figures(), &self.figures)?;
-        Ok(folder)
+        Ok((page, Some(folder)))
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 mod meaning;
 mod parts;
 pub(crate) mod remarks;
+pub(crate) mod scores;
 pub(crate) mod shrink;
 pub(crate) mod study;
 pub(crate) mod verdict;

@@ -1,8 +1,37 @@
 //! The part of a comparison's summary that ranks the methods across the data sets.
 
-use super::parts::TextTable;
-use dimloss::study::{GuardedAnalysis, PaperAnalysis, Results, SIGNIFICANCE};
-use dimloss_report::words::{PLACES, deciding_tests, kept_curves, number, percent, places, step_share};
+use super::parts::{TextTable, first_few};
+use dimloss::study::{GuardedAnalysis, PaperAnalysis, Ranks, Results, SIGNIFICANCE};
+use dimloss_report::words::{
+    PLACES, deciding_tests, kept_curves, number, percent, places, ranks, step_share,
+};
+
+pub(crate) fn mean_ranks(ranks: &Ranks, results: &Results) -> String {
+    let mut table = TextTable::default();
+    table.row(["mean rank", "method", "beats", ""].map(String::from));
+    for (method, &rank) in &ranks.mean_ranks {
+        let mut reaches = results.datasets.iter().flat_map(|dataset| &dataset.verdict.methods);
+        let is_aimed = reaches.any(|reach| &reach.method == method && reach.is_aimed_at(&ranks.measure));
+        let beaten = first_few(&Vec::from_iter(ranks::beaten(ranks, rank).into_iter().map(String::from)));
+        table.row([
+            number(rank, 2),
+            method.clone(),
+            beaten,
+            if is_aimed { "optimised for this measure" } else { "" }.into(),
+        ]);
+    }
+    let mut text = format!("{}\n\n{table}\n{}\n", ranks::heading(ranks), ranks::finding(ranks));
+    text.extend(ranks.notes.iter().map(|note| format!("Note: {note}.\n")));
+    if let Some(focus) = results.settings.focus.as_ref().filter(|_| !ranks.focus.is_empty()) {
+        let mut table = TextTable::default();
+        table.row(ranks::FOCUS_COLUMNS.map(String::from));
+        ranks.focus.iter().for_each(|test| table.row(ranks::focus_cells(ranks, test)));
+        text += &format!(
+            "\n{focus} against each of the others, which takes fewer tests and so can tell more\n\n{table}"
+        );
+    }
+    text
+}
 
 pub(crate) fn guarded(analysis: &GuardedAnalysis) -> String {
     let mut table = TextTable::default();

@@ -3,7 +3,7 @@
 use super::parts::{TextTable, headline};
 use dimloss::diagnosis::Lead;
 use dimloss::study::{Cell, DatasetResult, Reach, Results};
-use dimloss::{Direction, MeanScore, MeasureSpec, Purpose};
+use dimloss::{Direction, MeanScore, Purpose};
 use dimloss_report::Details;
 use dimloss_report::verdict::{self, Answer, Claim, advantage, dims_needed, target};
 use dimloss_report::words::{counted, number, percent, plain, purpose_of, sentence};
@@ -122,7 +122,7 @@ fn method_table(results: &Results, dataset: &DatasetResult) -> TextTable {
     let unit = if is_share(&verdict.by) { " kept" } else { "" };
     row(String::new(), &with_k, format!("{}{unit}", target(verdict)));
 
-    let direction = MeasureSpec::parse(&verdict.by).ok().and_then(|by| by.info().direction());
+    let direction = verdict.measure().and_then(|by| by.info().direction());
     let sign = direction.map_or(1.0, Direction::sign);
     let merit = |reach: &Reach| at_lowest(reach, &verdict.by).map_or(f64::NEG_INFINITY, |value| sign * value);
     let mut methods: Vec<&Reach> = verdict.methods.iter().collect();

@@ -100,6 +100,9 @@ pub(crate) struct Compare {
     /// The measure that decides the verdict
     #[arg(long, value_name = "MEASURE", default_value = "q_nx", value_parser = parsed(values::measure))]
     pub by: MeasureSpec,
+    /// Test this method against each of the others, over the data sets
+    #[arg(long, value_name = "METHOD")]
+    pub focus: Option<String>,
     /// The loss that the smallest map may have
     #[arg(long, value_name = "LOSS", default_value_t = 0.1)]
     pub max_loss: f64,

@@ -20,6 +20,7 @@ pub(crate) fn run(args: Compare) -> Result<()> {
         dims: args.dims.map(|ranges| ranges.concat()),
         effort: Some(args.effort),
         by: Some(args.by),
+        focus: args.focus,
         max_loss: Some(args.max_loss),
         repeats: Some(args.repeats),
         holdout: args.holdout,
@@ -41,8 +42,10 @@ pub(crate) fn run(args: Compare) -> Result<()> {
         results_json(&output.comparison.results)?
     } else {
         let mut text = output.comparison.summary();
-        text +=
-            &format!("\nResults: {} (results.json, scores.csv, maps/, figures/)\n", args.output.display());
+        text += &format!(
+            "\nResults: {} (results.json, scores.csv, maps/, figures/, tables/)\n",
+            args.output.display()
+        );
         text.extend(output.page.iter().map(|page| format!("Report: {}\n", page.display())));
         printable(&text)
     })?;

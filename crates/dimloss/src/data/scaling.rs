@@ -84,6 +84,17 @@ impl Scaling {
         self.steps.iter().for_each(|step| Self::step(values, step));
     }
 
+    /// The rows as they were before [`Self::apply`]. A column that was left out gets its entry in `constants`.
+    pub fn undo(&self, mut values: Matrix, constants: &[f64]) -> Matrix {
+        for (factor, columns) in self.steps.iter().rev() {
+            values.update(|column, value| (value * columns[column][1] + columns[column][0]) / factor);
+        }
+        let kept = Vec::from_iter((0..self.width()).filter(|&column| !self.constant[column]));
+        Matrix::from_fn(values.rows(), self.width(), |row, column| {
+            kept.binary_search(&column).map_or_else(|_| constants[column], |at| values[(row, at)])
+        })
+    }
+
     /// The number of columns that it takes.
     pub fn width(&self) -> usize {
         self.constant.len()

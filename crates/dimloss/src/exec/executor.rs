@@ -78,9 +78,14 @@ impl<T> std::ops::Deref for AsText<T> {
     }
 }
 
-impl<T: std::fmt::Display> Serialize for AsText<T> {
+pub(crate) trait Typed {
+    /// The text that is parsed as this.
+    fn typed(&self) -> String;
+}
+
+impl<T: Typed> Serialize for AsText<T> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.0.to_string())
+        serializer.serialize_str(&self.0.typed())
     }
 }
 

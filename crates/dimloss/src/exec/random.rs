@@ -22,6 +22,8 @@ pub(crate) enum Stream {
     Audit,
     /// The cells of a table's Gaussian twin.
     Twin,
+    /// The maps of noise that give a chance level.
+    Chance,
 }
 
 impl Stream {
@@ -33,6 +35,7 @@ impl Stream {
             Self::Restarts => (1 << 48) + repeat as u64,
             Self::Audit => u64::MAX - 8,
             Self::Twin => u64::MAX - 20,
+            Self::Chance => u64::MAX - 30,
             Self::Tuning => u64::MAX - 1,
             Self::Holdout | Self::Diagnosis => u64::MAX,
         }

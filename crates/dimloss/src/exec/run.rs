@@ -21,6 +21,20 @@ pub trait Progress: Send + Sync {
     }
 }
 
+/// Scores maps outside the library. The code may change between runs, so its cells are never stored.
+pub trait CustomMeasures: Send + Sync {
+    /// The value of the measure `name`. The prepared `data` and the `map` hold their `rows` one after another, and
+    /// `labels` numbers the classes. An error leaves the score undefined, with its message.
+    fn score(
+        &self,
+        name: &str,
+        rows: usize,
+        data: &[f64],
+        map: &[f64],
+        labels: Option<&[Option<usize>]>,
+    ) -> Result<f64, crate::Error>;
+}
+
 /// The seed, threads, memory budget and progress listener of a computation.
 #[derive(Clone)]
 pub struct Run {
@@ -41,6 +55,7 @@ pub struct Run {
     pub(crate) cores: Arc<Cores>,
     pub(crate) cell_executor: Option<Arc<dyn Executor>>,
     pub(crate) row_executor: Option<Arc<dyn Executor>>,
+    pub(crate) custom_measures: Option<Arc<dyn CustomMeasures>>,
     pub(crate) spelling: Spelling,
     pub(super) progress: Option<Arc<dyn Progress>>,
 }
@@ -51,7 +66,14 @@ const CACHE_DIVISOR: u64 = 4;
 
 impl Default for Run {
     fn default() -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        Self::on(std::thread::available_parallelism().map_or(1, usize::from))
+    }
+}
+
+impl Run {
+    /// Like `Run::new().threads(threads)`, without asking the system, which takes longer than placing a row.
+    #[doc(hidden)]
+    pub fn on(threads: usize) -> Self {
         let cores = Arc::new(Cores::new(threads, Stop::default()));
         Self {
             seed: 0,
@@ -65,14 +87,13 @@ impl Default for Run {
             cores,
             cell_executor: None,
             row_executor: None,
+            custom_measures: None,
             spelling: Spelling::default(),
             progress: None,
         }
         .memory(DEFAULT_MEMORY)
     }
-}
 
-impl Run {
     /// Seed 0, every core, 2 GB and no progress reports.
     pub fn new() -> Self {
         Self::default()
@@ -126,6 +147,12 @@ impl Run {
     #[doc(hidden)]
     pub fn rows_on(self, executor: Arc<dyn Executor>) -> Self {
         Self { row_executor: Some(executor), ..self }
+    }
+
+    /// Supplies the code of the custom measures that specs name.
+    #[doc(hidden)]
+    pub fn custom_measures(self, measures: Arc<dyn CustomMeasures>) -> Self {
+        Self { custom_measures: Some(measures), ..self }
     }
 
     /// The run of one cell of a study: in this process, and with its inner stages unreported.

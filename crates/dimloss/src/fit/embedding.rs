@@ -71,6 +71,7 @@ pub(crate) fn check_possible(data: &Space, method: &MethodSpec, dims: usize) -> 
     ensure!(dims < n, "{n} rows span at most {} dimensions, not {dims}", n - 1);
     ensure!(space.len() >= 3, "{} needs at least 3 distinct rows", method.info().id);
     method.check(space, dims)?;
+    method.check_start(n, dims)?;
     if let Some(given) = method.landmarks {
         let (least, most) = (3.max(dims + 1), space.len());
         ensure!(

@@ -9,6 +9,8 @@ use crate::space::size::{DENSE_BYTES_PER_PAIR, F64_BYTES, FitSize, TableSize};
 use crate::transform::nonparametric::placing_demand;
 use crate::{MethodSpec, Run};
 
+/// The neighbours in the graph of a spectral start, which is the costliest that `init` can ask for.
+const SPECTRAL_START_NEIGHBORS: f64 = 15.0;
 /// Landmarks are picked from a seeded pool of at most this many rows, or of as many as are wanted.
 const MAX_POOL: usize = 6000;
 /// Fewer landmarks than this are never chosen unasked.
@@ -137,6 +139,9 @@ impl<'a> FitMemory<'a> {
         let (mut bytes, pairs) = (self.method.method.memory(size), size.rows * size.rows);
         if info.parametric {
             return bytes;
+        }
+        if self.method.init.is_some() {
+            bytes += size.maps() + size.scalable_start().max(size.neighbors(SPECTRAL_START_NEIGHBORS));
         }
         if bytes == size.per_pair(DENSE_BYTES_PER_PAIR) {
             bytes -= UNUSED_BYTES_PER_PAIR * pairs;

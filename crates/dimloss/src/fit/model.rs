@@ -7,11 +7,13 @@ use crate::data::scaling::Scaling;
 use crate::error::{Because, Fault, Result, ensure};
 use crate::exec::memory::Demand;
 use crate::note;
-use crate::note::{Action, Note, Spelling, first_few};
+use crate::note::{Action, Note, Setting, Spelling, first_few};
 use crate::prepare::context::{Context, RowNames, row_number};
 use crate::prepare::pipeline::Preparation;
-use crate::space::size::TableSize;
+use crate::space::projection::Centering;
+use crate::space::size::{F64_BYTES, TableSize};
 use crate::transform::Transform;
+use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::{Dataset, Embedding, Matrix, MethodSpec, Metric, RawTable, Run, Scale};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
@@ -96,8 +98,20 @@ impl Model {
     ) -> Result<(Self, Embedding), Error> {
         let fitted = run.spelt(|| Fitted::alone(&data.space, method, dims, run))?;
         let map = fitted.described(data, run);
+        Ok((Self::new(data, method.to_string(), dims, fitted.transform), map))
+    }
+
+    /// A model that only prepares rows as `data` was prepared: its map is the prepared table.
+    pub fn of_preparation(data: &Dataset) -> Self {
+        let dims = data.features();
+        let whole =
+            ParametricMap { centering: Centering::identity(dims), mapping: Mapping::Truncation(dims) };
+        Self::new(data, "truncate".into(), dims, Transform::Parametric(whole))
+    }
+
+    fn new(data: &Dataset, method: String, dims: usize, transform: Transform) -> Self {
         let stored = StoredModel {
-            method: method.to_string(),
+            method,
             dims,
             columns: data.columns.clone(),
             means: data.means.clone(),
@@ -107,9 +121,9 @@ impl Model {
             scaling: data.scaling.clone(),
             metric: data.metric,
             rounding: data.rounding,
-            transform: fitted.transform,
+            transform,
         };
-        Ok((Self { stored }, map))
+        Self { stored }
     }
 
     /// The spec of its method.
@@ -247,6 +261,42 @@ impl Model {
                 warnings: run.spelling.all(&context.warnings),
             })
         })
+    }
+
+    /// The rows that the places on a `map` stand for, in the units of the raw table.
+    ///
+    /// It needs a method that has an [inverse](crate::MethodInfo::inverse), and data that was at most rescaled.
+    pub fn inverse_transform(&self, map: &Matrix, run: &Run) -> Result<Matrix, Error> {
+        run.spelt(|| {
+            let StoredModel { method, dims, metric, scaling, means, transform, .. } = &self.stored;
+            let no_inverse = || note!("{method} has no inverse; pca has one");
+            let parametric = transform.parametric().because(no_inverse())?;
+            ensure!(self.preparation().is_empty(), "the steps of {} cannot be undone", Setting::Prepare);
+            ensure!(*metric == Metric::Euclidean, "rows can be rebuilt only under Euclidean distance");
+            ensure!(
+                map.columns() == *dims,
+                "the model's maps have {dims} columns, and this has {}",
+                map.columns()
+            );
+            checks::check_finite(map)?;
+            run.afford("rebuilding the rows", 3.0 * F64_BYTES * (map.rows() * scaling.width()) as f64)?;
+            let mut rows = parametric.inverse_transform(map, run).because(no_inverse())?;
+            parametric.centering.undo(&mut rows);
+            let rows = scaling.undo(rows, means);
+            ensure!(
+                rows.values().iter().all(|value| value.is_finite()),
+                "a place is too far out to be rebuilt"
+            );
+            Ok(rows)
+        })
+    }
+
+    /// Whether placing a row is one small formula.
+    #[doc(hidden)]
+    pub fn is_formula(&self) -> bool {
+        self.stored.transform.parametric().is_some()
+            && self.preparation().is_empty()
+            && self.categories().is_empty()
     }
 
     /// The bytes of the model and of this many new `rows`, and the demand of placing them.

@@ -66,7 +66,12 @@ impl<'a> TrainingRows<'a> {
     pub fn fit(&self, dims: usize, run: &Run) -> Result<Fit> {
         let space = self.space();
         self.method.check(space, dims).map_err(|error| error.about("among the landmarks"))?;
-        let fit = self.method.method.fit(space, dims.min(space.len() - 1), run)?;
+        let (dims, rows) =
+            (dims.min(space.len() - 1), || Vec::from_iter((0..space.len()).map(|at| self.row_in_data(at))));
+        let given = self.method.start.as_ref().map(|start| start.select_rows(&rows()));
+        let start = self.method.init.map(|init| init.layout(space, given, dims, run)).transpose()?;
+        let started = start.map(|start| space.starting_at(start));
+        let fit = self.method.method.fit(started.as_ref().unwrap_or(space), dims, run)?;
         check_finite(&fit.coordinates, self.method.info().id)?;
         Ok(fit)
     }

@@ -93,7 +93,7 @@ impl BarnesHutTsne {
                     schedule.angle * if is_final { FINAL_ANGLE_SHARE } else { 1.0 },
                 );
             }
-            let early = if iteration < EARLY_ITERATIONS { EARLY_EXAGGERATION } else { 1.0 };
+            let early = if iteration < EARLY_ITERATIONS { EARLY_EXAGGERATION } else { 0.0 };
             let total = tree.negative_gradient(&points, loss, &mut pushes, run);
             let repulsion = (n as f64 / total) as f32 / schedule.exaggeration.max(early);
             let tasks = moved.chunks_mut(ROWS_PER_TASK).zip(momenta.chunks_mut(ROWS_PER_TASK)).zip(&links);

@@ -16,15 +16,15 @@ use rand_distr::StandardNormal;
 /// data lacks.
 const JITTER: f64 = 1e-3;
 
-/// The principal coordinates of the space, perturbed in every repeat but the first.
+/// The space's own start or else its principal coordinates, perturbed in every repeat but the first.
 pub fn pca(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
-    perturb_repeat(space.principal_coordinates(dims, run)?, run)
+    perturb_repeat(space.start().cloned().map_or_else(|| space.principal_coordinates(dims, run), Ok)?, run)
 }
 
 /// Like [`pca`], for a method that holds no n × n matrix. A large table without coordinates gets those of
 /// landmark MDS, and a note that says so.
 pub fn scalable_pca(space: &Space, dims: usize, run: &Run) -> Result<(Matrix, Option<String>)> {
-    if !FitSize::of(space, dims).starts_from_landmarks() {
+    if space.start().is_some() || !FitSize::of(space, dims).starts_from_landmarks() {
         return Ok((pca(space, dims, run)?, None));
     }
     let count = landmark_count(space.len(), dims);
@@ -34,9 +34,9 @@ pub fn scalable_pca(space: &Space, dims: usize, run: &Run) -> Result<(Matrix, Op
     Ok((perturb_repeat(space.landmark_coordinates(dims, run)?, run)?, Some(note)))
 }
 
-/// Classical MDS of `distances`, such as path lengths, perturbed in every repeat but the first.
-pub fn classical_mds(distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
-    perturb_repeat(classical_scaling(distances, dims, run)?, run)
+/// Like [`pca`], with classical MDS of other `distances` between the rows, such as path lengths.
+pub fn classical_mds(space: &Space, distances: &Matrix, dims: usize, run: &Run) -> Result<Matrix> {
+    perturb_repeat(space.start().cloned().map_or_else(|| classical_scaling(distances, dims, run), Ok)?, run)
 }
 
 /// Adds noise to an initial layout in every repeat but the first, so that the repeats differ.
@@ -52,7 +52,11 @@ pub fn perturb_repeat(mut map: Matrix, run: &Run) -> Result<Matrix> {
 /// The map scaled so that its first axis has a standard deviation of 1, padded to `dims` axes and
 /// jittered.
 pub fn rescale(mut map: Matrix, dims: usize, run: &Run) -> Matrix {
-    map.scale(1.0 / map.mean_squares()[0].sqrt());
+    let squares = map.mean_squares();
+    // A start that the user gave may be flat along its first axis.
+    let first =
+        if squares[0] > 1e-12 * squares.iter().sum::<f64>() { squares[0] } else { squares.iter().sum() };
+    map.scale(1.0 / first.sqrt());
     let mut map = map.with_width(dims);
     jitter(&mut map, &[JITTER], run);
     map

@@ -5,6 +5,9 @@ use crate::numeric::simd::F32;
 use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
+/// UMAP's bound on what one pair adds to a coordinate's gradient.
+pub const CLIP: f32 = 4.0;
+
 /// In units of the mean distance, single precision cannot place points closer than this.
 pub const MIN_DISTANCE: f32 = 1e-6;
 

@@ -7,6 +7,7 @@ pub(crate) mod affinity;
 mod attraction;
 pub(crate) mod barnes_hut;
 pub(crate) mod barnes_hut_tsne;
+pub(crate) mod density;
 pub(crate) mod fuzzy_set;
 pub(crate) mod gradient;
 pub(crate) mod initialization;

@@ -5,8 +5,9 @@
 //! one step of their sum. So points can fill the lanes of a vector and the threads, and the result depends
 //! on neither. Stepping after each edge, while the other points stay put, would favour the last edge.
 
+use super::density::DensityTerm;
 use super::gradient::PairLoss;
-use super::losses::UmapLoss;
+use super::losses::{CLIP, UmapLoss};
 use crate::exec::random::Stream;
 use crate::numeric::adam::Adam;
 use crate::numeric::simd::{F32, dispatch};
@@ -20,8 +21,6 @@ const BATCH: usize = 64;
 const BATCHES_PER_TASK: usize = 4;
 /// A weight of 1 in fixed point. Such an edge is sampled in every epoch.
 const FULL_WEIGHT: u32 = 1 << 16;
-/// The bound on what one pair adds to a coordinate's gradient.
-const CLIP: f32 = 4.0;
 
 /// Adam's memory is short, since the forces change from one epoch to the next.
 const ADAM_BETAS: [f64; 2] = [0.5, 0.9];
@@ -56,10 +55,25 @@ impl DegreeOrder {
         });
         Self { order, links }
     }
+
+    /// The map whose `axes` are in this order.
+    fn map_of(&self, axes: &[Vec<f32>]) -> Matrix {
+        let mut map = Matrix::zeros(self.order.len(), axes.len());
+        for (place, &row) in self.order.iter().enumerate() {
+            map.row_mut(row).iter_mut().zip(axes).for_each(|(value, axis)| *value = axis[place].into());
+        }
+        map
+    }
 }
 
 impl UmapSgd {
-    pub fn descend(&self, graph: &SparseSymmetric, start: &Matrix, run: &Run) -> Matrix {
+    pub fn descend(
+        &self,
+        graph: &SparseSymmetric,
+        start: &Matrix,
+        density: Option<&DensityTerm>,
+        run: &Run,
+    ) -> Matrix {
         let (n, dims, sorted) = (start.rows(), start.columns(), DegreeOrder::new(graph, run));
         // Each axis repeats its first points after its last, so that a whole batch can be read from any
         // offset.
@@ -71,6 +85,9 @@ impl UmapSgd {
             (0..n.div_ceil(BATCH)).map(|_| Adam::with_betas(BATCH * dims, ADAM_BETAS)).collect();
         run.begin("umap", self.n_epochs);
         for epoch in 0..self.n_epochs {
+            let density = density.filter(|term| term.applies_at((epoch + 1) as f64 / self.n_epochs as f64));
+            let density_slopes =
+                density.map(|term| term.slopes(graph, &sorted.map_of(&axes), self.loss, run));
             let tasks =
                 moved.chunks_mut(BATCHES_PER_TASK * dims).zip(adams.chunks_mut(BATCHES_PER_TASK)).enumerate();
             let rate = self.learning_rate * (1.0 - epoch as f32 / self.n_epochs as f32);
@@ -101,6 +118,11 @@ impl UmapSgd {
                         });
                         steps.clear();
                         steps.extend(slopes.as_flattened().iter().map(|&slope| f64::from(slope)));
+                        if let Some(slopes) = &density_slopes {
+                            for (lane, &row) in sorted.order[first..].iter().take(BATCH).enumerate() {
+                                (0..dims).for_each(|axis| steps[axis * BATCH + lane] += slopes[(row, axis)]);
+                            }
+                        }
                         adam.precondition(steps);
                         own.as_flattened_mut()
                             .iter_mut()
@@ -117,11 +139,7 @@ impl UmapSgd {
             }
             run.advance(1);
         }
-        let mut map = Matrix::zeros(n, dims);
-        for (place, &row) in sorted.order.iter().enumerate() {
-            map.row_mut(row).iter_mut().zip(&axes).for_each(|(value, axis)| *value = axis[place].into());
-        }
-        map
+        sorted.map_of(&axes)
     }
 }
 

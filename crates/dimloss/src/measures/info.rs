@@ -49,6 +49,9 @@ pub struct MeasureInfo {
     /// The chance level, given the scored rows and k.
     #[serde(skip)]
     pub(crate) chance_level: fn(&ScoredRows, f64) -> Option<f64>,
+    /// Whether the chance level has no formula, and is the score of a map of noise.
+    #[serde(skip)]
+    pub(crate) has_simulated_chance: bool,
     #[serde(skip)]
     pub(crate) needs: Needs,
     #[serde(skip)]
@@ -67,6 +70,8 @@ pub(crate) enum ValueKind {
     Correlation,
     /// Lower is better, but there is no scale on which to call it a share.
     Unbounded,
+    /// Higher is better, on no known scale.
+    Gain,
     /// It describes the map without judging it.
     Descriptive,
     Table,
@@ -143,6 +148,7 @@ pub(crate) const LOCAL: MeasureInfo = MeasureInfo {
     facts: Facts::NONE,
     kind: ValueKind::Quality,
     chance_level: |_, _| None,
+    has_simulated_chance: false,
     needs: Needs::NOTHING,
     workspace: Workspace::Rows,
     definition: Definition::Plain(|_, _| Ok(MeasureOutput::default())),
@@ -153,6 +159,13 @@ pub(crate) const GLOBAL: MeasureInfo = MeasureInfo { uses_k: false, on_ranks: fa
 
 /// The start of an entry for a measure that has no k, and is built on ranks.
 pub(crate) const RANKED: MeasureInfo = MeasureInfo { uses_k: false, ..LOCAL };
+
+/// The start of an entry for a measure that has no k, and no formula for its chance level.
+pub(crate) const SIMULATED: MeasureInfo = MeasureInfo {
+    chance: Some("what a seeded Gaussian cloud in two dimensions scores"),
+    has_simulated_chance: true,
+    ..GLOBAL
+};
 
 impl MeasureInfo {
     /// The measure's parameters, `k` among them if it has one.
@@ -183,7 +196,7 @@ impl MeasureInfo {
     #[doc(hidden)]
     pub fn direction(&self) -> Option<Direction> {
         match self.kind {
-            ValueKind::Quality | ValueKind::Correlation => Some(Direction::Higher),
+            ValueKind::Quality | ValueKind::Correlation | ValueKind::Gain => Some(Direction::Higher),
             ValueKind::Loss | ValueKind::Excess | ValueKind::Unbounded => Some(Direction::Lower),
             ValueKind::Descriptive | ValueKind::Table => None,
         }
@@ -205,7 +218,7 @@ impl MeasureInfo {
             ValueKind::Quality => [low, high.min(1.0)],
             ValueKind::Loss | ValueKind::Unbounded => [low.max(0.0), high],
             ValueKind::Excess | ValueKind::Correlation => [low.max(-1.0), high.min(1.0)],
-            ValueKind::Descriptive | ValueKind::Table => [low, high],
+            ValueKind::Gain | ValueKind::Descriptive | ValueKind::Table => [low, high],
         }
     }
 
@@ -222,7 +235,7 @@ impl MeasureInfo {
             ValueKind::Loss => Some(1.0 - value),
             ValueKind::Excess => Some(1.0 - value.max(0.0)),
             ValueKind::Correlation => Some(1f64.midpoint(value)),
-            ValueKind::Unbounded | ValueKind::Descriptive | ValueKind::Table => None,
+            ValueKind::Unbounded | ValueKind::Gain | ValueKind::Descriptive | ValueKind::Table => None,
         }
     }
 }

@@ -29,6 +29,15 @@ const TABLE_COPIES: f64 = 3.0;
 /// For each entry of a matrix that is decomposed in full: the distances, their kernel and the eigensolver.
 const DECOMPOSITION_BYTES: f64 = 72.0;
 
+/// Past this, steadiness and cohesiveness take a sample of the rows, unless every row is asked for.
+pub(super) const MAX_STEADINESS_ROWS: usize = 5000;
+/// For each row: its lists' places, and what the allocator adds to them.
+const BYTES_PER_LIST: f64 = 100.0;
+/// For each row: two triangles, with their corners, sides and areas.
+const BYTES_PER_TRIANGULATED_ROW: f64 = 300.0;
+/// A sample of triplets with their cosines, which is more than all the pairs of hundreds of classes take.
+const CLASS_BYTES: f64 = 3e6;
+
 /// The sizes on which a measure's memory depends.
 #[derive(Clone, Copy)]
 pub(crate) struct ScoreSize {
@@ -51,6 +60,14 @@ pub(crate) enum Workspace {
     Pairs,
     /// The graph of each row's k nearest.
     Graph,
+    /// The graphs of every row's k nearest in both spaces, even for a sample.
+    WholeGraphs,
+    /// The similarity of every two rows, in both spaces.
+    SharedNeighbors,
+    /// The map's triangulation.
+    Triangles,
+    /// A number for each two classes, or a sample of triplets.
+    Classes,
     /// A factor of each row's neighbourhood.
     Patches,
     /// Patches, and a graph in which a tenth of the rows are neighbours.
@@ -118,6 +135,20 @@ impl Workspace {
                 None => rows.plus(BYTES_PER_PAIR * size.all_pairs()),
             },
             Self::Graph => rows.plus(size.graph(size.k)),
+            Self::WholeGraphs => {
+                let k = size.k as f64;
+                let search = table.fit(size.dims).neighbor_search(k);
+                rows.plus(search + n * (BYTES_PER_LIST + 60.0 * k))
+            }
+            Self::SharedNeighbors => {
+                let m = if size.exact { n } else { n.min(MAX_STEADINESS_ROWS as f64) };
+                let part = table.subset(m as usize);
+                let shared = m * (4.0 * m + 50.0 * m.sqrt()) + part.bytes() + part.panels();
+                // A walk visits up to a third of the rows.
+                Demand { shared, per_thread: m * m / 2.0 }.or(part.demand(shared))
+            }
+            Self::Triangles => Demand { shared: BYTES_PER_TRIANGULATED_ROW * n, per_thread: 0.0 },
+            Self::Classes => Demand { shared: CLASS_BYTES + BYTES_PER_LIST * n, per_thread: 0.0 },
             Self::Patches => patches(),
             Self::Skeleton if size.scored < table.rows => patches(),
             Self::Skeleton => {
@@ -141,7 +172,7 @@ impl Workspace {
             // Past 10,000, the sizes grow by a hundredth at a time.
             Self::Curves => 6 * size.table.rows.min(11_000),
             Self::Coranking => size.table.rows.min(MAX_BINS).pow(2),
-            Self::Rows | Self::Pairs | Self::Graph | Self::Patches | Self::Skeleton | Self::Copies(_) => 0,
+            _ => 0,
         };
         BYTES_PER_TABLE_VALUE * values as f64
     }

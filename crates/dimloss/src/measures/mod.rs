@@ -4,10 +4,15 @@
 
 mod asim;
 mod checkviz;
+mod class_geometry;
+mod clustering;
 mod coranking;
 pub(crate) mod curves;
+mod custom;
+mod densities;
 pub(crate) mod engine;
 pub(crate) mod facts;
+mod gaps;
 mod graph;
 mod info;
 pub(crate) mod input;
@@ -22,8 +27,10 @@ mod procrustes;
 mod rank_errors;
 mod reconstruction;
 mod registry;
+mod shared_neighbors;
 mod smoothed;
 mod spec;
+mod steadiness;
 mod stress;
 mod topographic;
 

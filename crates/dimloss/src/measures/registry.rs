@@ -2,8 +2,9 @@
 
 use super::info::MeasureInfo;
 use super::{
-    checkviz, coranking, curves, graph, labels, neighborhood, nieqa, pair_order, procrustes, rank_errors,
-    reconstruction, smoothed, stress, topographic,
+    checkviz, class_geometry, clustering, coranking, curves, densities, gaps, graph, labels, neighborhood,
+    nieqa, pair_order, procrustes, rank_errors, reconstruction, shared_neighbors, smoothed, steadiness,
+    stress, topographic,
 };
 
 /// Every measure, in the order in which they are listed.
@@ -35,6 +36,7 @@ pub fn measures() -> &'static [MeasureInfo] {
         stress::SAMMON_STRESS_SCALED,
         pair_order::KRUSKAL_STRESS,
         pair_order::SPEARMAN_RHO,
+        stress::PEARSON_R,
         rank_errors::TOPOGRAPHIC_PRODUCT,
         topographic::TOPOGRAPHIC_FUNCTION,
         checkviz::CHECKVIZ_FALSE,
@@ -52,12 +54,25 @@ pub fn measures() -> &'static [MeasureInfo] {
         nieqa::NIEQA_LOCAL,
         nieqa::NIEQA_GLOBAL,
         nieqa::NIEQA,
+        densities::DENSITY_CORRELATION,
+        densities::DISTANCE_TO_MEASURE,
+        densities::DENSITY_DIVERGENCE,
+        gaps::GAP_INDEX,
+        shared_neighbors::NEIGHBOR_DISSIMILARITY,
+        steadiness::STEADINESS,
+        steadiness::COHESIVENESS,
         labels::KNN_ACCURACY,
         labels::CLASSIFICATION_ERROR,
         labels::NEIGHBORHOOD_HIT,
         labels::DISTANCE_CONSISTENCY,
         labels::CA_TRUSTWORTHINESS,
         labels::CA_CONTINUITY,
+        clustering::SILHOUETTE,
+        clustering::CLUSTER_AGREEMENT,
+        class_geometry::LABEL_TRUSTWORTHINESS,
+        class_geometry::LABEL_CONTINUITY,
+        class_geometry::CLASS_ANGULAR_DISTORTION,
+        class_geometry::CENTROID_TRIPLET_ACCURACY,
         reconstruction::RECONSTRUCTION_ERROR,
         reconstruction::LINEAR_RECONSTRUCTION_ERROR,
         curves::RANK_CURVES,

@@ -1,7 +1,8 @@
 //! A measure as a user names it.
 
+use super::custom::{self, Custom};
 use super::engine::needs::Needs;
-use super::facts::{Purpose, Surrogate};
+use super::facts::{Direction, Purpose, Surrogate};
 use super::info::{Definition, Measure, MeasureInfo};
 use super::input::ScoredRows;
 use super::registry::measures;
@@ -33,6 +34,13 @@ impl MeasureSpec {
     /// Like `str::parse`, with a fault that the caller spells.
     #[doc(hidden)]
     pub fn parse(spec: &str) -> Result<Self> {
+        let custom = |(kind, info): &'static (&str, MeasureInfo)| {
+            let name = spec.strip_prefix('@')?.strip_prefix(kind)?.strip_prefix('@')?;
+            Some(Self { text: name.into(), info, k: None, measure: Arc::new(Custom(name.into())) })
+        };
+        if let Some(custom) = custom::KINDS.iter().find_map(custom) {
+            return Ok(custom);
+        }
         let (id, params) = params::split(spec)?;
         let named = |info: &&MeasureInfo| info.id == id || info.aliases.contains(&id.as_str());
         let ids = measures().iter().map(|info| info.id);
@@ -108,6 +116,25 @@ impl MeasureSpec {
         &self.text
     }
 
+    /// The user's own measure of this `name`. If it `has_quality`, 1 is perfect, or 0 if lower is better.
+    pub(crate) fn custom(name: &str, direction: Direction, has_quality: bool) -> Result<Self> {
+        Self::parse(&format!("@{}@{name}", custom::kind(direction, has_quality)))
+    }
+
+    /// Whether it is the user's own.
+    #[doc(hidden)]
+    pub fn is_custom(&self) -> bool {
+        self.info.id == custom::KINDS[0].1.id
+    }
+
+    /// The text that [`Self::parse`] reads as this spec. That of a custom measure is `@KIND@NAME`.
+    pub(crate) fn full_text(&self) -> String {
+        match self.info.direction().filter(|_| self.is_custom()) {
+            Some(direction) => format!("@{}@{}", custom::kind(direction, self.info.has_quality()), self.text),
+            None => self.text.clone(),
+        }
+    }
+
     /// The measure's entry in the registry.
     pub fn info(&self) -> &'static MeasureInfo {
         self.info
@@ -159,5 +186,11 @@ impl std::fmt::Display for MeasureSpec {
 impl std::fmt::Debug for MeasureSpec {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.text.fmt(formatter)
+    }
+}
+
+impl crate::exec::executor::Typed for MeasureSpec {
+    fn typed(&self) -> String {
+        self.full_text()
     }
 }

@@ -7,6 +7,7 @@ use super::info::Definition::Plain;
 use super::info::{GLOBAL, MeasureInfo, ValueKind};
 use super::input::{MeasureInput, MeasureOutput};
 use crate::error::Result;
+use crate::numeric::stats::correlation_of_sums;
 
 pub(super) const NORMALIZED_STRESS: MeasureInfo = MeasureInfo {
     id: "normalized_stress",
@@ -91,6 +92,31 @@ pub(super) const SAMMON_STRESS_SCALED: MeasureInfo = MeasureInfo {
         Ok(output.noting(zero_distances(input)))
     }),
     ..SAMMON_STRESS
+};
+
+pub(super) const PEARSON_R: MeasureInfo = MeasureInfo {
+    id: "pearson_r",
+    meaning: "The linear correlation of the distances in the data and in the map.",
+    range: "−1 to 1",
+    chance: Some("0"),
+    chance_level: |_, _| Some(0.0),
+    source: "Geng, Zhan & Zhou 2005",
+    peers: Some("ZADU calls it pr."),
+    kind: ValueKind::Correlation,
+    needs: NORMALIZED_STRESS.needs,
+    definition: Plain(|input, _| {
+        let parts = input.rows.iter().zip(&input.stats.rows).map(|(&row, stats)| {
+            let pairs = input.data.len() - 1 - if input.sampled() { 0 } else { row };
+            let DistanceSums { data, map, data_squares, map_squares, products, .. } = stats.sums;
+            [pairs as f64, data, map, data_squares, map_squares, products]
+        });
+        input.of_totals(
+            parts.collect(),
+            correlation_of_sums,
+            "all the distances are alike, in the data or in the map",
+        )
+    }),
+    ..GLOBAL
 };
 
 fn stress<const N: usize>(

@@ -4,24 +4,19 @@
 //! Here each half has a linear shortcut instead, and the network starts as PCA.
 
 use super::Fit;
+use super::common::network::{Inputs, Training};
 use super::info::{Method, MethodInfo};
-use super::range::SearchRange;
 use crate::error::Result;
 use crate::exec::random::Stream;
-use crate::numeric::adam::Adam;
-use crate::numeric::linalg::{to_matrix, view};
+use crate::numeric::linalg::view;
 use crate::numeric::perceptron::Perceptron;
 use crate::space::Space;
-use crate::space::projection::Centering;
 use crate::space::size::FitSize;
-use crate::spec::params::Positive;
 use crate::transform::autoencoder::EncoderDecoder;
 use crate::transform::parametric::{Mapping, ParametricMap};
 use crate::{Matrix, Run};
-use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::num::{NonZeroU16, NonZeroU32};
 
 pub(super) const INFO: MethodInfo = MethodInfo {
     id: "autoencoder",
@@ -31,38 +26,15 @@ pub(super) const INFO: MethodInfo = MethodInfo {
     limits: "Needs coordinates. Up to min(D, n − 1) dimensions. It sees the first 100 + d principal axes.",
     cost: "n D min(n, D), and a fixed number of steps",
     time: |_, d| 1e9 + 2e7 * d,
-    ranges: &[("width", SearchRange::Integer(16.0, 128.0)), ("learning_rate", SearchRange::Log(1e-3, 0.03))],
+    ranges: Training::RANGES,
     ..MethodInfo::learnt::<Autoencoder>()
 };
 
-/// The network sees this many more principal axes than the map has.
-const SPARE_AXES: usize = 100;
-const BATCH_SIZE: usize = 64;
-/// The size of the first layers' weights, which sets how sharply they can bend data of unit variance.
-const INITIAL_GAIN: f64 = 3.0;
-const WARM_UP_STEPS: f64 = 100.0;
-/// For the square of the widest layer: the weights, their gradients and Adam's moments.
-const BYTES_PER_WEIGHT: f64 = 64.0;
-
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Autoencoder {
-    /// The units in each of the two hidden layers on either side of the bottleneck.
-    width: NonZeroU16,
-    /// How many batches of 64 rows it learns from.
-    steps: NonZeroU32,
-    /// Adam's rate at the start; it falls to 0.
-    learning_rate: Positive,
-}
-
-impl Default for Autoencoder {
-    fn default() -> Self {
-        Self {
-            width: const { NonZeroU16::new(48).unwrap() },
-            steps: const { NonZeroU32::new(3000).unwrap() },
-            learning_rate: Positive(0.01),
-        }
-    }
+    #[serde(flatten)]
+    training: Training,
 }
 
 impl Method for Autoencoder {
@@ -75,44 +47,20 @@ impl Method for Autoencoder {
     }
 
     fn memory(&self, size: FitSize) -> f64 {
-        let width = f64::from(self.width.get()) + size.dims + SPARE_AXES as f64;
-        size.principal() + BYTES_PER_WEIGHT * width * width
+        self.training.memory(size)
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (principal, centering) = (space.principal(run)?, Centering::standard(space.values(), run));
-        let mut points = space.principal_coordinates(dims + SPARE_AXES, run)?;
-        points.scale(1.0 / centering.unit);
-        let (inputs, width, mut rng) =
-            (points.columns(), usize::from(self.width.get()), run.rng(Stream::Fit));
-        let dims = dims.min(inputs);
-        let mut halves = [[inputs, dims], [dims, inputs]]
-            .map(|[from, to]| Perceptron::new(vec![from, width, width, to], INITIAL_GAIN, &mut rng));
-        let mut gradients = halves.each_ref().map(|half| vec![0.0; half.weights.len()]);
-        let (mut adams, steps) =
-            (halves.each_ref().map(|half| Adam::new(half.weights.len())), self.steps.get());
-        run.begin("autoencoder", steps as usize);
-        for step in 0..steps {
-            let batch = points.select_rows(&[(); BATCH_SIZE].map(|()| rng.random_range(0..points.rows())));
-            backpropagate(&halves, &batch, &mut gradients);
-            let rate = self.learning_rate.0
-                * (f64::from(step + 1) / WARM_UP_STEPS).min(1.0)
-                * (1.0 - f64::from(step) / f64::from(steps));
-            for ((half, gradient), adam) in halves.iter_mut().zip(&mut gradients).zip(&mut adams) {
-                adam.precondition(gradient);
-                half.weights.iter_mut().zip(gradient).for_each(|(weight, step)| *weight -= rate * *step);
-            }
-            run.advance(1);
-        }
-        let ([encoder, decoder], axes) = (halves, to_matrix(principal.axes.subcols(0, inputs).transpose()));
-        Ok(Fit::parametric(
-            ParametricMap {
-                centering,
-                mapping: Mapping::Autoencoder(EncoderDecoder { axes, encoder, decoder }),
-            },
-            space,
-            run,
-        ))
+        let (Inputs { centering, axes, points }, mut rng) =
+            (Inputs::of(space, dims, run)?, run.rng(Stream::Fit));
+        let (inputs, dims) = (points.columns(), dims.min(points.columns()));
+        let mut halves = [[inputs, dims], [dims, inputs]].map(|ends| self.training.network(ends, &mut rng));
+        self.training.train(INFO.id, &mut halves, space.len(), &mut rng, run, |halves, rows, gradients| {
+            backpropagate(halves, &points.select_rows(rows), gradients);
+        });
+        let [encoder, decoder] = halves;
+        let mapping = Mapping::Autoencoder(EncoderDecoder { axes, encoder, decoder });
+        Ok(Fit::parametric(ParametricMap { centering, mapping }, space, run))
     }
 }
 

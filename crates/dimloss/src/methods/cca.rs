@@ -65,7 +65,13 @@ impl Method for Cda {
         let paths = space.geodesics(&linked, run)?;
         Ok(self
             .descent
-            .descend(&paths, &initialization::classical_mds(&paths, dims, run)?, |_| final_radius, 1.0, run)
+            .descend(
+                &paths,
+                &initialization::classical_mds(space, &paths, dims, run)?,
+                |_| final_radius,
+                1.0,
+                run,
+            )
             .with_geodesic_graph(&linked))
     }
 }

@@ -110,6 +110,9 @@ pub struct MethodInfo {
     /// Whether repeated rows take part in the fit, instead of being copied afterwards.
     #[serde(skip)]
     pub(crate) fits_copies: bool,
+    /// Whether it descends from a layout, which `init` can choose.
+    #[serde(skip)]
+    pub(crate) takes_init: bool,
     /// The most landmarks that it takes unasked; 0 if it never takes any.
     #[serde(skip)]
     pub(crate) max_landmarks: usize,
@@ -170,6 +173,7 @@ impl MethodInfo {
             full_name: None,
             oriented: true,
             fits_copies: false,
+            takes_init: false,
             max_landmarks: 2000,
             time: |n, d| n * n * (40.0 + 3.0 * d),
             time_per_cell: 0.0,
@@ -204,6 +208,7 @@ impl MethodInfo {
             nested: false,
             random: true,
             oriented: false,
+            takes_init: true,
             new_rows: "minimises the row's own cost",
             cost: "n² d a step",
             time: |n, d| n * n * (60.0 + 6.0 * d),
@@ -235,6 +240,7 @@ impl MethodInfo {
             preserves: "the rows themselves",
             parametric: true,
             inverse: true,
+            takes_init: false,
             needs_coordinates: true,
             max_landmarks: 0,
             ..Self::descent::<M>()
@@ -251,9 +257,16 @@ impl MethodInfo {
         self.ranges.iter().map(|&(name, _)| name).collect()
     }
 
-    /// The method's parameters, `landmarks` among them if it takes any.
+    /// The method's parameters, `init` and `landmarks` among them if it takes those.
     pub fn parameters(&self) -> Vec<Parameter> {
         let mut parameters = (self.describe)();
+        parameters.extend(self.takes_init.then(|| Parameter {
+            name: "init".into(),
+            kind: "string",
+            default: None,
+            help: "Where the descent starts: pca, spectral, random, or in Python an array; by default the method's own start."
+                .into(),
+        }));
         parameters.extend(
             (self.max_landmarks > 0).then(|| Parameter {
                 name: "landmarks".into(),

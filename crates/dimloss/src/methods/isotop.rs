@@ -4,6 +4,7 @@
 //! winner's neighbours along the graph move toward it.
 
 use super::Fit;
+use super::common::competition::{Competition, gaussian_exponents};
 use super::common::neighbors::NeighborParams;
 use super::info::{Method, MethodInfo};
 use super::range::{EPOCHS, NEIGHBORS};
@@ -12,12 +13,9 @@ use crate::error::Result;
 use crate::exec::random::Stream;
 use crate::layout::gradient::{from_layout, padded_len, to_layout};
 use crate::layout::initialization;
-use crate::layout::row_gradient::RowGradient;
 use crate::numeric::geometric_decay;
-use crate::numeric::simd::{F32, dispatch};
 use crate::space::Space;
 use crate::space::size::{DENSE_BYTES_PER_PAIR, F32_BYTES, FitSize};
-use pulp::{Simd, WithSimd};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
@@ -73,10 +71,7 @@ impl Method for Isotop {
         let exponents = run.cores.map(0..n, |row| {
             let near = linked.neighbors.of(row);
             let edge = (near.iter().map(|near| near.distance).sum::<f64>() / near.len() as f64).max(1e-200);
-            let mut own = Vec::with_capacity(padded_len(n));
-            own.extend(paths.row(row).iter().map(|path| (0.5 * (path / edge).powi(2)).min(1e30) as f32));
-            own.resize(padded_len(n), 1e30);
-            own
+            gaussian_exponents(paths.row(row), edge)
         });
         let mut typical: Vec<f64> = exponents
             .iter()
@@ -88,10 +83,13 @@ impl Method for Isotop {
             FINAL_WIDTH,
         ];
 
-        let mut layout =
-            to_layout(&initialization::rescale(initialization::classical_mds(&paths, dims, run)?, dims, run));
+        let mut layout = to_layout(&initialization::rescale(
+            initialization::classical_mds(space, &paths, dims, run)?,
+            dims,
+            run,
+        ));
         let (mut order, mut rng) = ((0..n).collect::<Vec<_>>(), run.rng(Stream::Fit));
-        let (mut row_gradient, mut drawn) = (RowGradient::<0>::new(n), vec![0.0; dims]);
+        let (mut competition, mut drawn) = (Competition::new(exponents), vec![0.0; dims]);
         run.begin("isotop", epochs.into());
         for epoch in 1..=epochs {
             let [rate, width] = [LEARNING_RATES, widths]
@@ -101,73 +99,10 @@ impl Method for Isotop {
                 for (drawn, axis) in drawn.iter_mut().zip(layout.chunks(padded_len(n))) {
                     *drawn = axis[row] + rng.sample::<f32, _>(StandardNormal);
                 }
-                row_gradient.set_point(&drawn, &layout);
-                let nearest = row_gradient.nearest(&exponents[row]);
-                let winner =
-                    row_gradient.squares[..n].iter().position(|&square| square == nearest).unwrap_or(row);
-                dispatch(MoveToward {
-                    layout: &mut layout,
-                    drawn: &drawn,
-                    exponents: &exponents[winner],
-                    rate,
-                    width,
-                });
+                competition.present(&drawn, &mut layout, rate, |_| width);
             }
             run.advance(1);
         }
         Ok(Fit::new(from_layout(&layout, n).centred()).with_graph(&linked))
-    }
-}
-
-/// Moves every point toward the drawn one, by a Gaussian of its path from the winner.
-struct MoveToward<'a> {
-    layout: &'a mut [f32],
-    drawn: &'a [f32],
-    exponents: &'a [f32],
-    rate: f32,
-    width: f32,
-}
-
-impl WithSimd for MoveToward<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let (len, rate) = (self.exponents.len(), F32::splat(simd, self.rate));
-        for at in (0..len).step_by(F32::<S>::LANES) {
-            let share = rate
-                * (F32::load(simd, &self.exponents[at..]) * rate.all(1.0 / (self.width * self.width)))
-                    .exp_negated();
-            for (axis, &drawn) in self.drawn.iter().enumerate() {
-                let place = &mut self.layout[axis * len + at..];
-                let own = F32::load(simd, place);
-                own.plus_product(share, rate.all(drawn) - own).store(place);
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_width_moves_a_point_by_the_gaussian_of_its_path() {
-        crate::numeric::simd::on_each_width(|| {
-            let (mut layout, exponents) = ([1.0; 16], std::array::from_fn::<f32, 16, _>(|at| at as f32));
-            dispatch(MoveToward {
-                layout: &mut layout,
-                drawn: &[3.0],
-                exponents: &exponents,
-                rate: 0.5,
-                width: 2.0,
-            });
-            assert!(
-                layout
-                    .iter()
-                    .zip(exponents)
-                    .all(|(place, half)| (place - 1.0 - (-half / 4.0).exp()).abs() < 1e-6)
-            );
-        });
     }
 }

@@ -1,6 +1,7 @@
 //! Fisher's linear discriminants, solved among the principal axes so that D may exceed n.
 
 use super::Fit;
+use super::common::classes::{check_classes, labelled_rows, partly_labelled_note};
 use super::common::linear::check_linear;
 use super::info::{Method, MethodInfo};
 use crate::error::{Result, ensure};
@@ -44,11 +45,7 @@ impl Default for Lda {
 
 impl Method for Lda {
     fn check(&self, space: &Space, dims: usize) -> Result<()> {
-        let (classes, labelled) = (space.labels()?.sizes.len(), space.labels()?.labelled());
-        let which = if labelled < space.len() { "labelled " } else { "" };
-        ensure!(labelled >= 3, "it needs 3 labelled rows, and there are {labelled}");
-        ensure!(classes > 1, "all {which}rows have the same label");
-        ensure!(classes < labelled, "every {which}row has a label of its own");
+        let classes = check_classes(space)?;
         ensure!(
             self.complete || dims < classes,
             "{classes} classes give at most {} discriminants; complete=true adds more axes",
@@ -63,8 +60,7 @@ impl Method for Lda {
     }
 
     fn fit(&self, all: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let space = all.labelled_part().map_or(all, |part| &part.space);
-        ensure!(space.values().spread() > 0.0, "the labelled rows are all identical");
+        let space = labelled_rows(all)?;
         let (labels, principal) = (space.labels()?, space.principal(run)?);
         let (lengths, rank, classes) = (&principal.singular, principal.singular.len(), labels.sizes.len());
         // In whitened coordinates the total scatter is the identity, whatever the columns' units.
@@ -105,11 +101,9 @@ impl Method for Lda {
         let projection =
             Projection::new(principal.centering.clone(), axes.subcols(0, dims.min(axes.ncols())));
         let regularised = "the within-class scatter is singular and was regularised; the classes look further apart than new rows would";
-        let partial =
-            format!("lda was fitted on the {} labelled rows, and the others were projected", space.len());
         let shares = separation_shares(&separations[..found]);
         Ok(Fit::linear(projection, Inverse::None, all, run)
-            .with_note((space.len() < all.len()).then_some(partial))
+            .with_note(partly_labelled_note(INFO.id, space, all))
             .with_note(singular.then_some(regularised))
             .with_note(Some(discrimination(&shares)))
             .with_axis_diagnostic("separation_share", shares)

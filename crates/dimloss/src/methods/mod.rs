@@ -2,13 +2,18 @@
 
 mod autoencoder;
 mod cca;
+mod charting;
 mod classical;
 mod common;
+mod correspondence;
+mod densmap;
 mod diffusion;
+mod factor_analysis;
 mod fit;
 mod gtm;
 mod ica;
 mod info;
+mod init;
 mod isomap;
 mod isotop;
 mod kernel_pca;
@@ -21,14 +26,19 @@ mod ltsa;
 mod mds;
 mod ms_tsne;
 mod mvu;
+mod nca;
+mod nerv_supervised;
 mod nmf;
 mod nonmetric;
 mod pacmap;
 mod pca;
+mod phate;
+mod pls;
 mod principal_curve;
 mod projections;
 mod range;
 mod rankmap;
+mod samann;
 mod sammon;
 mod sne;
 mod som;
@@ -36,6 +46,8 @@ mod spec;
 mod squad_mds;
 mod tsne;
 mod umap;
+mod umap_supervised;
+mod xom;
 
 pub(crate) use fit::Fit;
 pub use info::MethodInfo;
@@ -85,6 +97,17 @@ pub fn methods() -> &'static [MethodInfo] {
         pacmap::INFO,
         rankmap::INFO,
         squad_mds::INFO,
+        charting::INFO,
+        samann::INFO,
+        xom::INFO,
+        nerv_supervised::INFO,
+        phate::INFO,
+        densmap::INFO,
+        umap_supervised::INFO,
+        pls::INFO,
+        nca::INFO,
+        factor_analysis::INFO,
+        correspondence::INFO,
     ];
     METHODS
 }

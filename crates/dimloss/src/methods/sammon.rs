@@ -67,7 +67,7 @@ impl Method for Gnlm {
         Ok(descend(
             Stress::Sammon,
             &paths,
-            initialization::classical_mds(&paths, dims, run)?,
+            initialization::classical_mds(space, &paths, dims, run)?,
             self.limit,
             run,
         )

@@ -61,7 +61,7 @@ struct Sne {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Nerv {
+pub(super) struct Nerv {
     /// From 0, which avoids false neighbours (trustworthiness), to 1, which avoids lost ones (continuity).
     tradeoff: Share,
     #[serde(flatten)]

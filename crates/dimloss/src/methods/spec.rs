@@ -1,13 +1,14 @@
 //! A method as a user names it.
 
 use super::info::{Method, MethodInfo};
+use super::init::Init;
 use super::methods;
-use crate::Error;
-use crate::error::{Fault, Result};
+use crate::error::{Fault, Result, ensure};
 use crate::note;
 use crate::note::{Action, Spelling};
 use crate::space::Space;
 use crate::spec::params::{self, Params};
+use crate::{Error, Matrix};
 use std::sync::Arc;
 
 /// A method with its parameters, parsed from text such as `isomap:n_neighbors=12`.
@@ -17,17 +18,21 @@ pub struct MethodSpec {
     /// The method's id, or the alias by which it was asked for.
     name: &'static str,
     info: &'static MethodInfo,
-    given: Params,
+    given: Box<Params>,
     /// Every parameter; those that depend on the data are null.
     pub(crate) resolved: Params,
     pub(crate) method: Arc<dyn Method>,
     pub(crate) landmarks: Option<usize>,
+    pub(crate) init: Option<Init>,
+    /// The array of [`Init::Array`], with a row for each row of the data.
+    pub(crate) start: Option<Arc<Matrix>>,
 }
 
-/// The parameter that a costly method has beside its own.
+/// The parameters that many methods have beside their own.
 #[derive(serde::Deserialize)]
-struct LandmarksParam {
-    landmarks: std::num::NonZeroUsize,
+struct SharedParams {
+    landmarks: Option<std::num::NonZeroUsize>,
+    init: Option<Init>,
 }
 
 impl std::str::FromStr for MethodSpec {
@@ -55,13 +60,33 @@ impl MethodSpec {
 
     fn new(info: &'static MethodInfo, name: &'static str, given: Params) -> Result<Self> {
         params::check_names(name, &given, &info.parameters())?;
-        let mut own = given.clone();
-        let landmarks =
-            own.shift_remove("landmarks").map(|count| Params::from_iter([("landmarks".into(), count)]));
-        let landmarks = landmarks.map(|given| params::parse::<LandmarksParam>(name, &given)).transpose()?;
-        let (method, resolved) = (info.parse)(name, &own)?;
-        let landmarks = landmarks.map(|given| given.landmarks.get());
-        Ok(Self { text: params::join(name, &given), name, info, given, resolved, method, landmarks })
+        let (shared, own): (Params, Params) =
+            given.clone().into_iter().partition(|(name, _)| ["landmarks", "init"].contains(&name.as_str()));
+        let SharedParams { landmarks, init } = params::parse(name, &shared)?;
+        let (method, mut resolved) = (info.parse)(name, &own)?;
+        resolved.extend(shared.get("init").map(|init| ("init".into(), init.clone())));
+        let (text, landmarks) = (params::join(name, &given), landmarks.map(usize::from));
+        Ok(Self { text, name, info, given: given.into(), resolved, method, landmarks, init, start: None })
+    }
+
+    /// Has a descent begin at `start`, which has a row for each row of the data. Only its shape counts: it is
+    /// centred and brought to the size that the method needs.
+    pub fn init(&self, start: Matrix) -> Result<Self, Error> {
+        let array = Params::from_iter([("init".into(), "array".into())]);
+        let spec = self.with(array).map_err(|fault| fault.spelt(Spelling::default()))?;
+        Ok(Self { start: Some(start.into()), ..spec })
+    }
+
+    /// Refuses an array to start from that does not suit a map of `rows` and `dims`.
+    pub(crate) fn check_start(&self, rows: usize, dims: usize) -> Result<()> {
+        let Some(start) = &self.start else {
+            ensure!(self.init != Some(Init::Array), "an array for init goes with one fit, in Python or Rust");
+            return Ok(());
+        };
+        let shape = (start.rows(), start.columns());
+        ensure!(shape == (rows, dims), "init has the shape {shape:?}, and the map ({rows}, {dims})");
+        ensure!(start.values().iter().all(|value| value.is_finite()), "init has a number that is not finite");
+        Ok(())
     }
 
     /// The methods that are `chosen`, with their default parameters.
@@ -124,7 +149,9 @@ impl MethodSpec {
 
     /// This spec with `more` settings.
     pub(crate) fn with(&self, more: Params) -> Result<Self> {
-        Self::new(self.info, self.name, self.given.clone().into_iter().chain(more).collect())
+        let spec =
+            Self::new(self.info, self.name, Params::clone(&self.given).into_iter().chain(more).collect())?;
+        Ok(Self { start: self.start.clone(), ..spec })
     }
 
     /// This spec with the settings of Gracia et al. (2014) for the parameters that it leaves open. Those
@@ -134,7 +161,7 @@ impl MethodSpec {
         let mut given = params::split(&settings)?.1;
         let searched = |name: &str| tuned && self.info.ranges.iter().any(|&(known, _)| known == name);
         given.retain(|name, _| self.is_free(name) && !searched(name));
-        given.extend(self.given.clone());
+        given.extend(Params::clone(&self.given));
         Self::new(self.info, self.name, given)
     }
 }
@@ -148,5 +175,11 @@ impl std::fmt::Display for MethodSpec {
 impl std::fmt::Debug for MethodSpec {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.text.fmt(formatter)
+    }
+}
+
+impl crate::exec::executor::Typed for MethodSpec {
+    fn typed(&self) -> String {
+        self.text.clone()
     }
 }

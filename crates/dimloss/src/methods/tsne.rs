@@ -20,7 +20,7 @@ use crate::space::Space;
 use crate::space::cache::CacheKey;
 use crate::space::neighbors::{NeighborRule, Neighbors};
 use crate::space::size::FitSize;
-use crate::spec::params::Share;
+use crate::spec::params::{Positive, Share};
 use crate::transform::nonparametric::Extension;
 use crate::transform::point_loss::PointLoss;
 use crate::{Matrix, Run};
@@ -89,6 +89,8 @@ struct Tsne {
     perplexity: Perplexity,
     #[serde(flatten)]
     dof: DegreesOfFreedom,
+    /// The attraction's factor to the end, from 0.1 to 100: 1 is t-SNE itself, and about 4 looks like UMAP.
+    exaggeration: Positive,
     /// exact or barnes_hut; by default barnes_hut past 4,000 rows, in up to 3 dimensions.
     method: Option<Gradient>,
     /// How large a cell of the tree may look and still count as one point, from 0 (exact) to 1.
@@ -103,6 +105,7 @@ impl Default for Tsne {
         Self {
             perplexity: Perplexity::default(),
             dof: DegreesOfFreedom::default(),
+            exaggeration: Positive(1.0),
             method: None,
             angle: Share(0.5),
             max_iter: None,
@@ -116,6 +119,7 @@ impl Method for Tsne {
             self.method != Some(Gradient::BarnesHut) || dims <= 3,
             "barnes_hut gives up to 3 dimensions; use method=exact"
         );
+        ensure!((0.1..=100.0).contains(&self.exaggeration.0), "exaggeration must be from 0.1 to 100");
         self.dof.resolve(dims).and(self.perplexity.resolve(space)).map(drop)
     }
 
@@ -144,8 +148,10 @@ impl Tsne {
         let (start, loss) = (initialization::rescale(start, dims, run), StudentT { dof: dof as f32 });
         let descend =
             if self.uses_barnes_hut(FitSize::of(space, dims)) { Self::barnes_hut } else { Self::exact };
+        // A new row's own cost is t-SNE's, whose minimum would lie off an exaggerated map.
+        let own_cost = Extension::Optimization(PointLoss::Tsne { perplexities: vec![perplexity], dof });
         Ok(descend(self, space, &start, perplexity, loss, run)?
-            .with_extension(Extension::Optimization(PointLoss::Tsne { perplexities: vec![perplexity], dof }))
+            .with_extension(if self.exaggeration.0 == 1.0 { own_cost } else { Extension::default() })
             .with_note(start_note)
             .with_param("perplexity", perplexity)
             .with_param("dof", dof))
@@ -172,8 +178,23 @@ impl Tsne {
             })?;
         let mut layout = to_layout(start);
         run.begin("tsne", 0);
-        let early = affinities.descend(&mut layout, loss, EARLY_EXAGGERATION, EARLY_STAGE, run);
-        let mut descent = affinities.descend(&mut layout, loss, 1.0, until_converged(max_iter as usize), run);
+        let early = affinities.descend(
+            &mut layout,
+            loss,
+            EARLY_EXAGGERATION.max(self.exaggeration.0),
+            EARLY_STAGE,
+            run,
+        );
+        let mut descent = affinities.descend(
+            &mut layout,
+            loss,
+            self.exaggeration.0,
+            until_converged(max_iter as usize),
+            run,
+        );
+        if self.exaggeration.0 != 1.0 {
+            descent.cost = affinities.descend(&mut layout, loss, 1.0, until_converged(0), run).cost;
+        }
         descent.evaluations += early.evaluations;
         Ok(Fit::new(from_layout(&layout, n).centred())
             .with_param("method", "exact")
@@ -208,8 +229,11 @@ impl Tsne {
         let affinities = BarnesHutTsne::new(neighbors, perplexity, run);
         let descend = [BarnesHutTsne::descend::<1>, BarnesHutTsne::descend::<2>, BarnesHutTsne::descend::<3>]
             [start.columns() - 1];
-        let schedule =
-            Schedule { angle: self.angle.0 as f32, iterations: max_iter as usize, exaggeration: 1.0 };
+        let schedule = Schedule {
+            angle: self.angle.0 as f32,
+            iterations: max_iter as usize,
+            exaggeration: self.exaggeration.0 as f32,
+        };
         let (map, divergence) = descend(&affinities, start, loss, schedule, run);
         Fit::new(map)
             .with_param("method", "barnes_hut")

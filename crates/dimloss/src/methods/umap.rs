@@ -5,6 +5,7 @@ use super::common::neighbors::NeighborParams;
 use super::info::{Method, MethodInfo};
 use super::range::{NEIGHBORS, SearchRange};
 use crate::error::{Result, ensure};
+use crate::layout::density::DensityTerm;
 use crate::layout::fuzzy_set::{find_ab_params, membership_strengths};
 use crate::layout::initialization;
 use crate::layout::umap_sgd::UmapSgd;
@@ -42,6 +43,8 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 };
 
 const DEFAULT_NEIGHBORS: usize = 15;
+/// With a term for the densities, the descent has this many more epochs by default.
+const DENSITY_EPOCHS: usize = 200;
 /// The initial layout spans this much along each axis.
 const INITIAL_EXTENT: f64 = 10.0;
 /// The spectral start converges faster with this many more columns than it needs.
@@ -51,14 +54,14 @@ const BYTES_PER_COORDINATE: f64 = 70.0;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Umap {
+pub(super) struct Umap {
     #[serde(flatten)]
     neighbors: NeighborParams,
     /// How close points may lie in the map, from 0 to spread.
     min_dist: NonNegative,
     /// The scale over which the map's kernel decays, from 0.01 to 100.
     spread: Positive,
-    /// The passes over the graph; by default 500, or 200 past 10,000 rows.
+    /// The passes over the graph; by default 500, or 200 past 10,000 rows, and for densmap 200 more.
     n_epochs: Option<NonZeroU16>,
     /// The size of the first steps, up to 100.
     learning_rate: Positive,
@@ -108,25 +111,47 @@ impl Method for Umap {
     }
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
-        let (neighbor_rule, count) = match self.neighbors.resolve_from(space, 2, DEFAULT_NEIGHBORS)? {
-            NeighborRule::Nearest(count) => (NeighborRule::Nearest(count - 1), Some(count)),
-            ball => (ball, None),
+        let (linked, graph) = self.graphs(space, run)?;
+        self.lay_out(space, dims, (&linked, &graph), None, run)
+    }
+}
+
+impl Umap {
+    /// The neighbour graph, and the fuzzy simplicial set on it.
+    pub fn graphs(&self, space: &Space, run: &Run) -> Result<(NeighborGraph, SparseSymmetric)> {
+        let neighbor_rule = match self.neighbors.resolve_from(space, 2, DEFAULT_NEIGHBORS)? {
+            NeighborRule::Nearest(count) => NeighborRule::Nearest(count - 1),
+            ball => ball,
         };
         let linked = space.neighbor_graph(neighbor_rule, run)?;
         let graph = self.fuzzy_simplicial_set(&linked, run);
+        Ok((linked, graph))
+    }
+
+    pub fn lay_out(
+        &self,
+        space: &Space,
+        dims: usize,
+        (linked, graph): (&NeighborGraph, &SparseSymmetric),
+        density: Option<&DensityTerm>,
+        run: &Run,
+    ) -> Result<Fit> {
+        let neighbor_rule = linked.rule;
+        let count = if let NeighborRule::Nearest(others) = neighbor_rule { Some(others + 1) } else { None };
+        let usual_epochs =
+            if space.len() > 10_000 { 200 } else { 500 } + density.map_or(0, |_| DENSITY_EPOCHS);
         let sgd = UmapSgd {
             loss: find_ab_params(self.min_dist.0, self.spread.0),
-            n_epochs: self
-                .n_epochs
-                .map_or(if space.len() > 10_000 { 200 } else { 500 }, |epochs| epochs.get().into()),
+            n_epochs: self.n_epochs.map_or(usual_epochs, |epochs| epochs.get().into()),
             learning_rate: self.learning_rate.0 as f32,
             negative_sample_rate: self.negative_sample_rate.into(),
             repulsion_strength: self.repulsion_strength.0 as f32,
         };
-        let width = (dims + SPARE_MODES).min(space.len() - 1);
-        let (guess, start_note) = initialization::scalable_pca(space, width, run)?;
-        let start = spectral_layout(&graph, initialization::rescale(guess, width, run), dims, run)?;
-        let map = sgd.descend(&graph, &start, run);
+        let (start, start_note) = match space.start() {
+            Some(_) => (initialization::pca(space, dims, run)?.with_width(dims), None),
+            None => spectral_layout(space, graph, dims, run)?,
+        };
+        let map = sgd.descend(graph, &to_extent(start, run), density, run);
         // Each edge attracts a point twice for one round of repulsions.
         let repulsion = self.repulsion_strength.0 * sgd.negative_sample_rate as f64 / 2.0;
         Ok(Fit::new(map.centred())
@@ -135,14 +160,12 @@ impl Method for Umap {
                 loss: sgd.loss,
                 repulsion,
             }))
-            .with_graph(&linked)
+            .with_graph(linked)
             .with_note(start_note)
             .with_param("n_neighbors", count)
             .with_param("n_epochs", sgd.n_epochs))
     }
-}
 
-impl Umap {
     /// The rows' membership strengths, made symmetric by a mix of fuzzy union and intersection.
     fn fuzzy_simplicial_set(&self, linked: &NeighborGraph, run: &Run) -> SparseSymmetric {
         let mut arcs: Vec<Vec<(usize, f32)>> = run.cores.map(0..linked.neighbors.len(), |row| {
@@ -166,13 +189,28 @@ impl Umap {
     }
 }
 
-/// The spectral initialisation: the graph's smoothest eigenvectors, sought from a `guess`.
-fn spectral_layout(graph: &SparseSymmetric, guess: Matrix, dims: usize, run: &Run) -> Result<Matrix> {
-    let mut map = graph.spectral_modes(&guess, run)?.with_width(dims);
+/// The smoothest eigenvectors of UMAP's default graph.
+pub(super) fn spectral_start(space: &Space, dims: usize, run: &Run) -> Result<Matrix> {
+    Ok(spectral_layout(space, &Umap::default().graphs(space, run)?.1, dims, run)?.0)
+}
+
+/// The graph's smoothest eigenvectors, sought from the principal coordinates, and a note on those.
+fn spectral_layout(
+    space: &Space,
+    graph: &SparseSymmetric,
+    dims: usize,
+    run: &Run,
+) -> Result<(Matrix, Option<String>)> {
+    let width = (dims + SPARE_MODES).min(space.len() - 1);
+    let (guess, note) = initialization::scalable_pca(space, width, run)?;
+    Ok((graph.spectral_modes(&initialization::rescale(guess, width, run), run)?.with_width(dims), note))
+}
+
+fn to_extent(mut map: Matrix, run: &Run) -> Matrix {
     let ranges = map.ranges();
     map.update(|axis, value| {
         INITIAL_EXTENT * (value - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0).max(1e-300)
     });
     initialization::jitter(&mut map, &[1e-4], run);
-    Ok(map)
+    map
 }

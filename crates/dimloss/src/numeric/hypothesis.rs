@@ -1,7 +1,7 @@
-//! Wilcoxon's two tests, one-sided, and Holm's correction.
+//! Wilcoxon's two tests, one-sided; Friedman's test and the range that follows it; and Holm's correction.
 
 use super::stats::mean_ranks;
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 
 /// From this size, or with ties, the normal approximation replaces the exact distribution.
 const EXACT_BELOW: usize = 50;
@@ -61,6 +61,45 @@ pub fn signed_rank(differences: &[f64]) -> f64 {
     exact_tail(&ways, sum as usize)
 }
 
+/// Each treatment's mean rank over the `blocks`, with 1 for the least value, and the p-value of Friedman's test
+/// with the correction for ties.
+pub fn friedman(blocks: &[Vec<f64>]) -> (Vec<f64>, f64) {
+    let (count, treatments) = (blocks.len() as f64, blocks.first().map_or(0, Vec::len));
+    let (mut means, mut ties, k) = (vec![0.0; treatments], 0.0, treatments as f64);
+    for (ranks, groups) in blocks.iter().map(|block| mean_ranks(block)) {
+        means.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);
+        ties += tie_correction(&groups);
+    }
+    means.iter_mut().for_each(|sum| *sum /= count);
+    let spread: f64 = means.iter().map(|mean| (mean - (k + 1.0) / 2.0).powi(2)).sum();
+    let statistic = 12.0 * count * spread / (k * (k + 1.0) - ties / (count * (k - 1.0)));
+    let tail = ChiSquared::new(k - 1.0).ok().filter(|_| spread > 0.0).map(|law| law.sf(statistic));
+    (means, tail.unwrap_or(1.0))
+}
+
+/// The range of `count` standard normal values that is exceeded with the chance `level`: the studentised range
+/// with infinite degrees of freedom.
+pub fn normal_range(count: usize, level: f64) -> f64 {
+    const STEP: f64 = 0.05;
+    let normal = Normal::standard();
+    let within = |range: f64| {
+        let at_least = |least: f64| {
+            normal.pdf(least) * (normal.cdf(least + range) - normal.cdf(least)).powi(count as i32 - 1)
+        };
+        count as f64 * STEP * (-200..200).map(|at| at_least(STEP * f64::from(at))).sum::<f64>()
+    };
+    let halve = |[low, high]: [f64; 2], _| {
+        let middle = low.midpoint(high);
+        if within(middle) < 1.0 - level { [middle, high] } else { [low, middle] }
+    };
+    (0..45).fold([0.0, 16.0], halve)[1]
+}
+
+/// The two-sided p-value of a standard normal statistic.
+pub fn two_sided(z: f64) -> f64 {
+    2.0 * Normal::standard().cdf(-z.abs())
+}
+
 /// Holm's step-down adjustment of a family of p-values.
 pub fn holm(p: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).collect();
@@ -100,5 +139,14 @@ mod tests {
     #[test]
     fn holm_steps_down_and_never_falls() {
         assert_eq!(holm(&[0.125, 0.0625, 0.75, 0.15625]), [0.375, 0.25, 0.75, 0.375]);
+    }
+
+    #[test]
+    fn friedmans_test_and_the_range_are_scipys() {
+        for case in fixture("reference/worked.json")["friedman"].as_array().unwrap() {
+            let blocks = Vec::from_iter(case["blocks"].as_array().unwrap().iter().map(numbers));
+            assert_close(Some(friedman(&blocks).1), &case["p"]);
+            assert!((normal_range(blocks[0].len(), 0.05) - case["range"].as_f64().unwrap()).abs() < 1e-8);
+        }
     }
 }

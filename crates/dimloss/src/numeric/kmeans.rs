@@ -1,9 +1,12 @@
 //! k-means clustering. Distances come from matrix products, so the points should be centred.
 
 use super::linalg::{dot, view};
+use super::simd::vectorised;
 use crate::{Matrix, Run};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, Par};
+use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 use rand_chacha::ChaCha8Rng;
 
 const ROWS_PER_TASK: usize = 128;
@@ -84,4 +87,49 @@ pub fn kmeans(
         assignments = map_squared_distances(points, &centres, run, |squares| argmin(squares));
     }
     (centres, assignments)
+}
+
+/// Lloyd's algorithm from the seeds of k-means++, until no point moves: the sum of the squared distances to the
+/// centres, and each point's cluster. It suits points of few columns.
+pub fn converged_kmeans(points: &Matrix, count: usize, rng: &mut ChaCha8Rng) -> (f64, Vec<usize>) {
+    const MAX_ROUNDS: usize = 100;
+    let (n, axes) = (points.rows(), points.transposed());
+    let (mut least, mut clusters, mut squares) = (vec![f64::MAX; n], vec![0; n], vec![0.0; n]);
+    let mut offer = |centre: &[f64], cluster: usize, least: &mut [f64], clusters: &mut [usize]| {
+        vectorised(
+            #[inline(always)]
+            || {
+                squares.fill(0.0);
+                for (axis, own) in centre.iter().enumerate() {
+                    squares
+                        .iter_mut()
+                        .zip(axes.row(axis))
+                        .for_each(|(square, value)| *square += (value - own) * (value - own));
+                }
+                for ((least, nearest), &square) in least.iter_mut().zip(clusters).zip(&squares) {
+                    (*least, *nearest) = if square < *least { (square, cluster) } else { (*least, *nearest) };
+                }
+            },
+        );
+    };
+    for cluster in 0..count {
+        let far = (cluster > 0).then(|| WeightedIndex::new(&least).ok()).flatten();
+        let seed = match far {
+            Some(far) => rng.sample(far),
+            None => rng.random_range(0..n),
+        };
+        offer(points.row(seed), cluster, &mut least, &mut clusters);
+    }
+    for _ in 0..MAX_ROUNDS {
+        let ((mut centres, sizes), before) = (cluster_sums(points, &clusters, count), clusters.clone());
+        least.fill(f64::MAX);
+        for cluster in (0..count).filter(|&cluster| sizes[cluster] > 0.0) {
+            centres.row_mut(cluster).iter_mut().for_each(|sum| *sum /= sizes[cluster]);
+            offer(centres.row(cluster), cluster, &mut least, &mut clusters);
+        }
+        if clusters == before {
+            break;
+        }
+    }
+    (least.iter().sum(), clusters)
 }

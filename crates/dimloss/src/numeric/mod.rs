@@ -3,6 +3,7 @@
 pub(crate) mod adam;
 pub(crate) mod eigen;
 pub(crate) mod exponential;
+pub(crate) mod hdbscan;
 pub(crate) mod hypothesis;
 pub(crate) mod jacobi;
 pub(crate) mod kmeans;

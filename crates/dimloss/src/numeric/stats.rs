@@ -54,6 +54,14 @@ pub fn correlation(ab: f64, aa: f64, bb: f64) -> Option<f64> {
     (aa > 0.0 && bb > 0.0).then(|| (((ab / aa) * (ab / bb)).min(1.0).sqrt()).copysign(ab))
 }
 
+/// The correlation given by a count, two sums, two sums of squares and a sum of products. `None` if either side
+/// varies by no more than their rounding.
+pub fn correlation_of_sums([count, a, b, aa, bb, ab]: [f64; 6]) -> Option<f64> {
+    let (a_scatter, b_scatter) = (aa - a * (a / count), bb - b * (b / count));
+    let both_vary = a_scatter > 1e-12 * aa && b_scatter > 1e-12 * bb;
+    correlation(ab - a * (b / count), a_scatter, b_scatter).filter(|_| both_vary)
+}
+
 /// Ranks from 1, equal values sharing their mean rank, and the size of each group of equals.
 pub fn mean_ranks(values: &[f64]) -> (Vec<f64>, Vec<usize>) {
     let mut order: Vec<usize> = (0..values.len()).collect();

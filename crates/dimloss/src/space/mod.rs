@@ -135,6 +135,8 @@ pub(crate) struct Space {
     values: Arc<Matrix>,
     geometry: Geometry,
     labels: Option<Labels>,
+    /// The layout that descents start from, in the place of their own.
+    start: Option<Matrix>,
     duplicates: OnceLock<Duplicates>,
     tie_share: OnceLock<f64>,
     /// The cells that are not zero, for Jaccard's distance.
@@ -159,6 +161,7 @@ impl Space {
             values: Arc::new(values),
             geometry,
             labels,
+            start: None,
             duplicates: OnceLock::new(),
             tie_share: OnceLock::new(),
             non_zero: OnceLock::new(),
@@ -191,6 +194,25 @@ impl Space {
     /// A [sibling](Self::sibling) whose `points` have the labels of this space's rows.
     pub fn with_points(&self, points: Matrix) -> Self {
         Self { labels: self.labels.clone(), ..self.sibling(points) }
+    }
+
+    /// The same rows, on which every descent begins at `start`. No cached fit is shared with it.
+    pub fn starting_at(&self, start: Matrix) -> Self {
+        let (labels, cache) = (self.labels.clone(), self.cache.sibling());
+        Self { labels, cache, start: Some(start), ..Self::shared(self.values.clone(), self.geometry) }
+    }
+
+    /// The same rows under other `distances`.
+    pub fn with_distances(&self, distances: Matrix) -> Self {
+        Self {
+            cache: self.cache.sibling(),
+            start: self.start.clone(),
+            ..Self::new(distances, Geometry::Precomputed, None)
+        }
+    }
+
+    pub fn start(&self) -> Option<&Matrix> {
+        self.start.as_ref()
     }
 
     pub fn len(&self) -> usize {

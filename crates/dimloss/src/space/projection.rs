@@ -52,6 +52,10 @@ impl Centering {
         }
     }
 
+    pub fn undo(&self, points: &mut Matrix) {
+        points.update(|column, value| value * self.unit + self.mean[column] + self.origin[column]);
+    }
+
     /// A centred and scaled copy of the points.
     pub fn apply(&self, points: &Matrix, run: &Run) -> Matrix {
         self.apply_to_rows(points, 0..points.rows(), run)

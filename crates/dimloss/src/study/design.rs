@@ -148,7 +148,9 @@ impl<'a> Design<'a> {
             };
             let search = || tuning.search(training, method, dims, run).ok();
             let best = || search().filter(|tuned| tuned.trials.len() > 1).map(|tuned| tuned.best.method);
-            if let Some(spec) = load_or_compute(study.store.as_deref(), &key, best)? {
+            if let Some(spec) =
+                load_or_compute(study.store.as_deref().filter(|_| !self.by.is_custom()), &key, best)?
+            {
                 (competitor.kind, competitor.tuned) = (CompetitorKind::Method(spec.parse()?), true);
             }
         }

@@ -28,6 +28,7 @@ pub use analysis::guarded::{GuardedAnalysis, GuardedTest, Standing};
 #[doc(hidden)]
 pub use analysis::paper::SIGNIFICANCE;
 pub use analysis::paper::{CurveSummary, MeanLoss, PaperAnalysis, RankSumTest, Trend};
+pub use analysis::ranks::{FocusTest, Ranks};
 pub use analysis::verdict::clusters::ClusterChoice;
 pub use analysis::verdict::labels::{LabelChoice, LabelTest};
 pub use analysis::verdict::{Choice, NoiseBaseline, Reach, Verdict};
@@ -38,11 +39,12 @@ pub use results::{Analysis, DatasetResult, Map, Results, Settings, Time};
 pub use store::CellStore;
 
 use crate::error::Result;
-use crate::{Dataset, Error, Run};
+use crate::{Dataset, Error, MeasureSpec, Run};
 use analysis::curves::Curves;
-use analysis::{guarded, paper, verdict};
+use analysis::{guarded, paper, ranks, verdict};
 use design::Design;
 use forecast::Forecast;
+use indexmap::IndexMap;
 
 impl Study {
     /// Runs the comparison. A cell that fails is recorded with its reason, and the rest go on.
@@ -58,6 +60,7 @@ impl Study {
             Design::new(self, data, datasets.len(), &by, &run).map_err(|error| error.about(data.name()))
         };
         let designs = datasets.iter().map(design).collect::<Result<Vec<_>>>()?;
+        let focus = self.focus.as_deref().map(|focus| ranks::focused(focus, &designs)).transpose()?;
         let run = run.holding(designs.iter().map(|design| memory::kept(design, &run)).sum());
         let (forecast, run) = Forecast::begin("comparing", &run);
         let records = runner::run(&designs, store, &forecast, &run)?;
@@ -71,7 +74,16 @@ impl Study {
         }
         let cells: Vec<Cell> = records.into_iter().flatten().map(|record| record.cell).collect();
         let curves = Curves::new(&designs, &cells);
+        let is_ranked = datasets.len() > 1 || focus.is_some();
+        let ranks = |measure: &MeasureSpec| {
+            is_ranked.then(|| ranks::analyse(measure, &designs, &cells, focus.as_deref())).flatten()
+        };
+        let others = designs.iter().flat_map(Design::asked).filter(|measure| measure.as_str() != by.as_str());
+        let others: IndexMap<&str, &MeasureSpec> =
+            others.map(|measure| (measure.as_str(), measure)).collect();
         let analysis = Analysis {
+            ranks: ranks(&by),
+            other_ranks: others.into_values().filter_map(ranks).collect(),
             paper: paper::analyse(self, &curves),
             guarded: guarded::analyse(&curves),
             time: Time::of(&cells),
@@ -80,7 +92,7 @@ impl Study {
             // Later work on one data set could not make room in the others' caches.
             datasets.iter().for_each(|data| data.space.clear_caches());
         }
-        let settings = Settings::new(self, &designs, &run);
+        let settings = Settings::new(self, &designs, focus, &run);
         Ok(Results { format: crate::FORMAT, settings, datasets: by_dataset, cells, analysis, maps })
     }
 }

@@ -60,6 +60,7 @@ pub struct Study {
     pub(super) effort: Effort,
     pub(super) scoring: Scoring,
     pub(super) by: Option<MeasureSpec>,
+    pub(super) focus: Option<String>,
     pub(super) max_loss: f64,
     pub(super) repeats: usize,
     pub(super) holdout: Option<f64>,
@@ -83,6 +84,7 @@ impl Default for Study {
             effort: Effort::Normal,
             scoring: Scoring::new(),
             by: None,
+            focus: None,
             max_loss: 0.1,
             repeats: 1,
             holdout: None,
@@ -129,6 +131,11 @@ impl Study {
     /// Sets the measure that decides the verdict; by default `q_nx`.
     pub fn by(self, measure: MeasureSpec) -> Self {
         Self { by: Some(measure), ..self }
+    }
+
+    /// Tests this method against each of the others, over the data sets.
+    pub fn focus(self, method: impl Into<String>) -> Self {
+        Self { focus: Some(method.into()), ..self }
     }
 
     /// Sets the loss that the smallest map may have; by default 0.1.

@@ -3,6 +3,7 @@
 use super::advice::Advice;
 use super::analysis::guarded::GuardedAnalysis;
 use super::analysis::paper::PaperAnalysis;
+use super::analysis::ranks::Ranks;
 use super::analysis::verdict::Verdict;
 use super::cell::{Cell, FIT_TIME};
 use super::design::Design;
@@ -10,6 +11,7 @@ use super::options::{Effort, Study, Threshold};
 use crate::note::{Note, Spelling};
 use crate::scoring::scores::Lead;
 use crate::scoring::topics::Topics;
+use crate::{Direction, MeasureSpec};
 use crate::{Matrix, Metric, Run, Sampling, Scale, Signal, Value};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -53,6 +55,12 @@ pub struct Settings {
     pub methods: Vec<String>,
     /// The specs of the measures.
     pub measures: Vec<String>,
+    /// The user's own measures, by name: "higher" or "lower", whichever is better.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub custom_measures: BTreeMap<String, String>,
+    /// The method that is tested against each of the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<String>,
     /// The dimensions, if they were chosen by hand.
     pub dims: Option<Vec<usize>>,
     /// How much was tried unasked; `None` in results from before there was a choice.
@@ -94,7 +102,15 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(super) fn new(study: &Study, designs: &[Design], run: &Run) -> Self {
+    /// The spec of one of the [measures](Self::measures), which may be the user's own.
+    #[doc(hidden)]
+    pub fn measure(&self, name: &str) -> Option<MeasureSpec> {
+        let Some(better) = self.custom_measures.get(name) else { return name.parse().ok() };
+        let direction = if better == "lower" { Direction::Lower } else { Direction::Higher };
+        MeasureSpec::custom(name, direction, name == self.by).ok()
+    }
+
+    pub(super) fn new(study: &Study, designs: &[Design], focus: Option<String>, run: &Run) -> Self {
         let methods: IndexSet<String> =
             designs.iter().flat_map(|design| &design.competitors).map(|one| one.name.clone()).collect();
         let measures: IndexSet<String> =
@@ -103,6 +119,13 @@ impl Settings {
             version: env!("CARGO_PKG_VERSION").into(),
             methods: methods.into_iter().collect(),
             measures: measures.into_iter().collect(),
+            custom_measures: designs[0]
+                .asked()
+                .iter()
+                .filter(|measure| measure.is_custom())
+                .filter_map(|measure| Some((measure.to_string(), measure.info().better()?.into())))
+                .collect(),
+            focus,
             dims: study.dims.clone(),
             effort: Some(study.effort),
             k: designs.iter().map(|design| design.plan.k).max().unwrap_or(0),
@@ -206,6 +229,12 @@ pub struct Analysis {
     pub paper: Option<PaperAnalysis>,
     /// The ranking that guards against the weaknesses of the paper's procedure.
     pub guarded: GuardedAnalysis,
+    /// The mean ranks by the deciding measure. They need several data sets, or a method in focus.
+    #[serde(default)]
+    pub ranks: Option<Ranks>,
+    /// The mean ranks by each of the other measures.
+    #[serde(default)]
+    pub other_ranks: Vec<Ranks>,
     /// Where the time went.
     pub time: Time,
 }

@@ -116,7 +116,8 @@ impl Task {
 
     /// The study's store, unless the method is custom: its code may change between runs.
     pub fn store<'a>(&self, store: Option<&'a dyn CellStore>) -> Option<&'a dyn CellStore> {
-        store.filter(|_| self.template.custom_name().is_none())
+        let has_custom_measure = self.template.plan.measures.iter().any(|measure| measure.is_custom());
+        store.filter(|_| self.template.custom_name().is_none() && !has_custom_measure)
     }
 
     /// Finds the least dimension within the loss budget, starting from the `curve` that is known.

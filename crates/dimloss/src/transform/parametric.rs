@@ -6,6 +6,7 @@ use super::nmf::NmfComponents;
 use super::polyline::Polyline;
 use super::som::Codebook;
 use crate::numeric::linalg::{product, view};
+use crate::numeric::perceptron::Perceptron;
 use crate::space::projection::{Centering, Projection, project_row};
 use crate::{Matrix, Run};
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,10 @@ pub(crate) enum Mapping {
     PrincipalCurve(Polyline),
     #[serde(rename = "Network")]
     Autoencoder(EncoderDecoder),
+    /// A network alone, whose outputs are in the centred rows' unit.
+    Encoder { axes: Matrix, network: Perceptron },
+    /// A linear map of a row's profile: its shares of its own sum.
+    Profiles { axes: Matrix },
 }
 
 /// What undoes a projection.
@@ -40,6 +45,8 @@ pub(crate) enum Inverse {
     Axes,
     /// A mixing matrix, with one row for each axis.
     Mixing(Matrix),
+    /// None, but these loadings describe the axes better than their weights do.
+    Loadings(Matrix),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -57,7 +64,8 @@ impl ParametricMap {
 
     fn dims(&self) -> usize {
         match &self.mapping {
-            Mapping::Projection { axes, .. } => axes.rows(),
+            Mapping::Projection { axes, .. } | Mapping::Profiles { axes } => axes.rows(),
+            Mapping::Encoder { network, .. } => network.outputs(),
             Mapping::Truncation(dims) => *dims,
             Mapping::Nmf(nmf) => nmf.dims(),
             Mapping::Som(som) => som.grid.sides.len(),
@@ -71,6 +79,9 @@ impl ParametricMap {
     pub fn loadings(&self, dims: usize) -> Option<Matrix> {
         let columns = self.centering.columns();
         match &self.mapping {
+            Mapping::Projection { inverse: Inverse::Loadings(loadings), .. } => {
+                Some(loadings.transposed().with_width(dims).transposed())
+            }
             Mapping::Projection { axes, .. } => Some(Matrix::from_fn(dims, columns, |axis, column| {
                 if axis < axes.rows() { axes[(axis, column)] / self.centering.unit } else { 0.0 }
             })),
@@ -81,7 +92,9 @@ impl ParametricMap {
             | Mapping::Som(_)
             | Mapping::Gtm(_)
             | Mapping::PrincipalCurve(_)
-            | Mapping::Autoencoder(_) => None,
+            | Mapping::Autoencoder(_)
+            | Mapping::Encoder { .. }
+            | Mapping::Profiles { .. } => None,
         }
     }
 
@@ -89,7 +102,11 @@ impl ParametricMap {
     pub fn bytes(&self) -> f64 {
         let (columns, dims) = (self.centering.columns(), self.dims());
         let rows = match &self.mapping {
-            Mapping::Projection { .. } | Mapping::Truncation(_) | Mapping::Nmf(_) => 2 * dims,
+            Mapping::Projection { .. }
+            | Mapping::Truncation(_)
+            | Mapping::Nmf(_)
+            | Mapping::Profiles { .. } => 2 * dims,
+            Mapping::Encoder { axes, network } => axes.rows() + network.weights.len().div_ceil(columns),
             Mapping::Som(som) => som.grid.len(),
             Mapping::Gtm(gtm) => 2 * gtm.grid.len(),
             Mapping::PrincipalCurve(_) => MAX_CURVE_NODES,
@@ -113,6 +130,18 @@ impl ParametricMap {
                 Mapping::Gtm(gtm) => gtm.transform(centred, out),
                 Mapping::PrincipalCurve(curve) => out[0] = curve.transform(centred) * self.centering.unit,
                 Mapping::Autoencoder(network) => network.transform(centred, out),
+                Mapping::Encoder { axes, network } => {
+                    let mut inputs = vec![0.0; axes.rows()];
+                    project_row(axes, centred, &mut inputs);
+                    out.iter_mut()
+                        .zip(network.apply(&inputs))
+                        .for_each(|(out, value)| *out = value * self.centering.unit);
+                }
+                Mapping::Profiles { axes } => {
+                    let total: f64 = centred.iter().map(|value| value.abs()).sum();
+                    centred.iter_mut().filter(|_| total > 0.0).for_each(|value| *value /= total);
+                    project_row(axes, centred, out);
+                }
             }
         })
     }
@@ -137,14 +166,23 @@ impl ParametricMap {
                 each(&|place, out| curve.inverse_transform(place[0] / self.centering.unit, out))
             }
             Mapping::Autoencoder(network) => each(&|place, out| network.inverse_transform(place, out)),
-            Mapping::Projection { .. } | Mapping::Truncation(_) | Mapping::Som(_) => return None,
+            Mapping::Projection { .. }
+            | Mapping::Truncation(_)
+            | Mapping::Som(_)
+            | Mapping::Encoder { .. }
+            | Mapping::Profiles { .. } => return None,
         })
     }
 
     /// Multiplies each axis of a projection by its sign.
     pub fn flip(&mut self, signs: &[f64]) {
-        let Mapping::Projection { axes, inverse } = &mut self.mapping else { return };
-        let mixing = if let Inverse::Mixing(rows) = inverse { Some(rows) } else { None };
+        let (axes, mixing) = match &mut self.mapping {
+            Mapping::Projection { axes, inverse: Inverse::Mixing(rows) | Inverse::Loadings(rows) } => {
+                (axes, Some(rows))
+            }
+            Mapping::Projection { axes, .. } | Mapping::Profiles { axes } => (axes, None),
+            _ => return,
+        };
         for rows in mixing.into_iter().chain([axes]) {
             for (axis, sign) in signs.iter().enumerate() {
                 rows.row_mut(axis).iter_mut().for_each(|value| *value *= sign);

@@ -79,7 +79,9 @@ fn a_wide_table_makes_only_its_principal_axes_linear() {
 fn a_linear_methods_loadings_make_its_map() {
     let data = labelled(&normal(30, 5, 3));
     // nmf rebuilds rows linearly, but places them by a constrained fit and not by a projection.
-    for info in dimloss::methods().iter().filter(|info| info.linear && info.id != "nmf") {
+    // The loadings of factor_analysis make the columns from the factors, as that field means the word.
+    let projects = |id| !["nmf", "factor_analysis"].contains(&id);
+    for info in dimloss::methods().iter().filter(|info| info.linear && projects(info.id)) {
         let map = embed(&data, info.id, 2).unwrap();
         let (known, found) = (map.axes.unwrap(), axes_of(data.values(), &map.coordinates).unwrap());
         assert_all_near(&known[1].loadings, &found[1].loadings, 1e-8, info.id);

@@ -118,7 +118,9 @@ fn every_method_maps_empty_and_repeated_rows_and_its_model_puts_them_back() {
             data.duplicate_rows() >= 2 && noted(&data.warnings(), "row 1, row 2 have only"),
             "{metric:?}"
         );
-        for info in methods().iter().filter(|info| !info.limits.starts_with("Needs coordinates")) {
+        for info in
+            methods().iter().filter(|info| !info.supervised && !info.limits.starts_with("Needs coordinates"))
+        {
             let what = format!("{} under {metric:?}", info.id);
             let (model, map) = Model::fit(&data, &quick(info.id).parse().unwrap(), 2, &run).expect(&what);
             let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();

@@ -12,7 +12,16 @@ fn clusters(rows: usize) -> (dimloss::Dataset, Matrix) {
 #[test]
 fn intervals_cover_the_exact_values_as_often_as_they_claim() {
     let (data, map) = clusters(600);
-    let slow = ["nieqa", "nieqa_global", "spearman_rho", "kruskal_stress"];
+    // The last three are estimates whatever the rows, so there is no exact value to cover.
+    let slow = [
+        "nieqa",
+        "nieqa_global",
+        "spearman_rho",
+        "kruskal_stress",
+        "steadiness",
+        "cohesiveness",
+        "class_angular_distortion",
+    ];
     let measures = MeasureSpec::all()
         .into_iter()
         .filter(|measure| !measure.info().is_table() && !slow.contains(&measure.as_str()));

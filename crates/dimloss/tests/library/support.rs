@@ -104,6 +104,8 @@ pub fn quick(id: &str) -> &str {
     match id {
         "mvu" => "mvu:n_neighbors=3",
         "autoencoder" => "autoencoder:steps=200",
+        "samann" => "samann:steps=200",
+        "charting" => "charting:n_models=4",
         "rankmap" => "rankmap:steps=40",
         "gtm" => "gtm:units=100",
         "llc" => "llc:n_models=4",
@@ -118,8 +120,18 @@ pub fn reachable(id: &str, dims: usize) -> usize {
 
 /// The values, made positive if the method needs that.
 pub fn suited(id: &str, values: &Matrix) -> Matrix {
-    let least = if id == "nmf" { values.values().iter().copied().fold(0.0, f64::min) } else { 0.0 };
-    changed(values, |_, _, value| value - least)
+    let least = if ["nmf", "correspondence"].contains(&id) {
+        values.values().iter().copied().fold(0.0, f64::min)
+    } else {
+        0.0
+    };
+    // The rows of a line through the origin would all have the same proportions.
+    let margin = if id == "correspondence" {
+        values.values().iter().fold(0.0, |most, value| value.abs().max(most))
+    } else {
+        0.0
+    };
+    changed(values, |_, _, value| value - least + margin)
 }
 
 pub fn stretched(rows: usize) -> Matrix {

@@ -31,7 +31,12 @@ fn label_measures_score_as_if_the_unlabelled_rows_were_not_there() {
     let scoring = by_labels().pointwise(true);
     let found = scoring.run(&data, &[("map", &map)], &run).unwrap();
     let expected = scoring.run(&only(&data, &rows), &[("map", &map.select_rows(&rows))], &run).unwrap();
-    assert_eq!((&found.chance, &found.maps[0].scores), (&expected.chance, &expected.maps[0].scores));
+    assert_eq!(found.maps[0].scores, expected.maps[0].scores);
+    for (id, &chance) in &expected.chance {
+        // Some levels are the mean of a few random maps, which are drawn for all the rows.
+        let is_exact = ["knn_accuracy", "neighborhood_hit", "distance_consistency"].contains(&id.as_str());
+        assert_near(Some(found.chance[id]), Some(chance), if is_exact { 0.0 } else { 0.02 }, id);
+    }
     assert!(noted(&found.maps[0].notes, "only the 48 of 120 rows"));
     for row in &found.maps[0].rows {
         match rows.binary_search(&row.row) {
@@ -84,7 +89,7 @@ fn too_few_labelled_rows_are_called_that() {
     for labelled in 1..10 {
         let data = partly_labelled(40, |row| row < labelled);
         for (id, score) in scored(&data, &map, by_labels(), &Run::new()).scores {
-            let needed = if id == "distance_consistency" { 3 } else { 8 };
+            let needed = if id.parse::<MeasureSpec>().unwrap().info().uses_k { 8 } else { 3 };
             let is_short =
                 score.reason.is_some_and(|reason| reason.ends_with(&format!("and there are {labelled}")));
             assert_eq!(is_short, labelled < needed, "{id} with {labelled}");

@@ -16,6 +16,7 @@ mod measures;
 mod methods;
 mod new_rows;
 mod outside_values;
+mod paper_cases;
 mod plain;
 mod reference;
 mod steps;

@@ -13,7 +13,7 @@ const EXACT_WHEN_PERFECT: &str = "trustworthiness continuity q_t q_nx knn_recall
 /// The measures by which the data itself is not a perfect map: they allow for chance, follow paths through
 /// the graph, or judge the classes.
 const NEVER_PERFECT: &str = "lcmc q_gb q_y residual_variance relative_error nieqa_global nieqa \
-                             knn_accuracy neighborhood_hit distance_consistency";
+                             knn_accuracy neighborhood_hit distance_consistency silhouette cluster_agreement";
 
 /// The measures that need a method's model, and so are undefined for a map alone.
 pub fn needs_a_model(info: &MeasureInfo) -> bool {
@@ -72,7 +72,8 @@ fn data_scored_against_itself_is_perfect_even_with_ties_and_copies(info: &Measur
             assert_eq!(score.quality, Some(1.0));
         }
         // A patch of copies has no spread, which leaves the Procrustes measures undefined.
-        assert!(score.quality.map_or(has_copies, |quality| (quality - 1.0).abs() < 1e-7), "{score:?}");
+        let may_lack = has_copies || info.id == "gap_index" && values.columns() != 2;
+        assert!(score.quality.map_or(may_lack, |quality| (quality - 1.0).abs() < 1e-7), "{score:?}");
     }
 }
 
@@ -148,18 +149,30 @@ fn precomputed_distances_give_the_same_score_or_say_why_not(info: &MeasureInfo) 
 
 fn chance_is_the_mean_score_of_shuffled_maps(info: &MeasureInfo) {
     let (values, mut rng) = (normal(40, 3, 1), rand_chacha::ChaCha8Rng::seed_from_u64(0));
-    let shuffle = |_| {
+    let is_simulated = info.chance.is_some_and(|words| words.contains("Gaussian cloud"));
+    let shuffle = |seed| {
+        if is_simulated {
+            return normal(40, 2, 100 + seed);
+        }
         let mut rows: Vec<usize> = (0..40).collect();
         rows.shuffle(&mut rng);
         values.select_rows(&rows)
     };
-    let maps: Vec<Matrix> = (0..400).map(shuffle).collect();
+    let maps: Vec<Matrix> = (0..400u64).map(shuffle).collect();
     let named: Vec<_> = maps.iter().map(|map| ("", map)).collect();
     let found = Scoring::new().measures(specs(info.id)).run(&labelled(&values), &named, &Run::new()).unwrap();
     let mean = found.maps.iter().map(|map| map.scores[info.id].value.unwrap()).sum::<f64>() / 400.0;
     if info.id == "knn_accuracy" {
         // Always guessing the largest class does a little better than a vote of strangers.
         assert!(found.chance[info.id] == 14.0 / 40.0 && mean < 14.0 / 40.0, "{mean}");
+    } else if is_simulated
+        || ["pearson_r", "density_correlation", "centroid_triplet_accuracy"].contains(&info.id)
+    {
+        // These vary much from map to map. A simulated level is itself the mean of only eight.
+        let squares: f64 =
+            found.maps.iter().map(|map| (map.scores[info.id].value.unwrap() - mean).powi(2)).sum();
+        let standard_error = (squares / 400.0 / if is_simulated { 8.0 } else { 400.0 }).sqrt();
+        assert_near(Some(mean), Some(found.chance[info.id]), 3.0 * standard_error, "the mean");
     } else {
         assert_near(Some(mean), Some(found.chance[info.id]), 0.008, "the mean");
     }

@@ -5,8 +5,7 @@ use crate::support::*;
 use dimloss::{Dataset, Error, Matrix, MethodInfo, MethodSpec, Metric, Run, Scoring, Study, Tuning, methods};
 use libtest_mimic::Trial;
 
-const FOR_CURVED_DATA: &str =
-    "gnlm cda local_mds hessian_lle ltsa llc sne nerv ms_tsne umap som isotop gtm autoencoder pacmap rankmap";
+const FOR_CURVED_DATA: &str = "gnlm cda local_mds hessian_lle ltsa llc sne nerv ms_tsne umap som isotop gtm autoencoder pacmap rankmap charting xom densmap";
 
 pub fn all() -> Vec<Trial> {
     let with_parameter = |name: &'static str| {
@@ -28,6 +27,7 @@ pub fn all() -> Vec<Trial> {
             a_nested_map_is_the_start_of_a_wider_one_and_follows_the_sign_rule),
         tests!(methods().iter().filter(|info| !info.supervised) => tied_rows_get_the_same_map_in_any_order),
         tests!(with_parameter("radius") => a_graph_in_pieces_is_bridged_and_no_piece_collapses),
+        tests!(with_parameter("init") => each_start_gives_its_own_good_map_and_an_array_decides_the_layout),
         tests!(with_parameter("landmarks") => landmarks_give_nearly_the_map_of_all_the_rows),
         tests!(methods().iter().filter(|info| !info.tunable().is_empty()) =>
             tuning_gives_a_spec_that_makes_the_map_that_was_scored),
@@ -90,8 +90,9 @@ fn any_thread_count_gives_the_same_bytes(&MethodInfo { id, .. }: &MethodInfo) {
 fn a_nested_map_is_the_start_of_a_wider_one_and_follows_the_sign_rule(info: &MethodInfo) {
     for rows in [70, if info.id == "mvu" { 40 } else { 900 }] {
         let values = changed(&normal(rows, 30, 1), |_, j, value| value * 0.85f64.powi(j as i32));
-        let [narrow, wide] =
-            [2, 25].map(|dims| embed(&labelled(&values), quick(info.id), dims).unwrap().coordinates);
+        let [narrow, wide] = [2, 25].map(|dims| {
+            embed(&labelled(&suited(info.id, &values)), quick(info.id), dims).unwrap().coordinates
+        });
         assert!(narrow == first_columns(&wide, 2), "{rows} rows");
         for axis in 0..25 {
             let largest = column(&wide, axis).into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
@@ -111,7 +112,12 @@ fn copies_share_their_coordinates_and_are_reported(info: &MethodInfo) {
 /// How far `auc_r_nx` may move when the input changes by no more than rounding.
 fn rounding_slack(info: &MethodInfo) -> f64 {
     // In these single-precision descents, a last bit can lead to another local optimum.
-    if ["tsne", "ms_tsne", "umap", "pacmap", "rankmap"].contains(&info.id) { 0.015 } else { 0.002 }
+    match info.id {
+        "tsne" | "ms_tsne" | "umap" | "pacmap" | "rankmap" => 0.015,
+        // Their scores have a standard deviation of 0.01 over seeds.
+        "densmap" | "umap_supervised" => 0.04,
+        _ => 0.002,
+    }
 }
 
 fn shifting_or_rescaling_the_data_keeps_the_quality(info: &MethodInfo) {
@@ -119,7 +125,8 @@ fn shifting_or_rescaling_the_data_keeps_the_quality(info: &MethodInfo) {
     let kept = |values: &Matrix| {
         value(&labelled(values), &map_of(info.id, values, 2).unwrap().coordinates, "auc_r_nx")
     };
-    let is_uncentred = ["svd", "truncate", "random_projection", "nmf", "kpca_polynomial"].contains(&info.id);
+    let is_uncentred = ["svd", "truncate", "random_projection", "nmf", "kpca_polynomial", "correspondence"]
+        .contains(&info.id);
     let plain = kept(&values);
     for (factor, offset) in [(1.0, if is_uncentred { 0.0 } else { 1e9 }), (1e-12, 0.0), (1e12, 0.0)] {
         let found = kept(&changed(&values, |_, _, value| value * factor + offset));
@@ -173,7 +180,7 @@ fn too_many_dimensions_or_too_little_memory_is_refused(&MethodInfo { id, .. }: &
 }
 
 fn precomputed_distances_give_as_good_a_map_or_say_why_not(info: &MethodInfo) {
-    let values = stretched(80);
+    let values = suited(info.id, &stretched(80));
     let given = Dataset::builder(distances(&values)).labels(labels(80)).metric(Metric::Precomputed);
     let (data, given) = (labelled(&values), given.build().unwrap());
     let kept = |from: &Dataset| {
@@ -189,7 +196,10 @@ fn precomputed_distances_give_as_good_a_map_or_say_why_not(info: &MethodInfo) {
 }
 
 fn landmarks_give_nearly_the_map_of_all_the_rows(&MethodInfo { id, .. }: &MethodInfo) {
-    let data = Dataset::new(rolled(500, 1)).unwrap();
+    // The classes are two halves of the sheet, so that a method with labels is not asked to tear it.
+    let values = rolled(500, 1);
+    let halves = (0..500).map(|row| (values[(row, 0)] > 0.0).to_string()).collect();
+    let data = Dataset::builder(values).labels(halves).build().unwrap();
     let few = embed(&data, &format!("{id}:landmarks=150"), 2).unwrap();
     assert!(noted(&few.notes, "fitted on 150 landmarks") && few.params["landmarks"].as_f64() == Some(150.0));
     // mvu is too slow on all 500 rows. On this sheet it should find the flat layout that isomap finds.
@@ -212,7 +222,7 @@ fn landmarks_give_nearly_the_map_of_all_the_rows(&MethodInfo { id, .. }: &Method
 
 fn tuning_gives_a_spec_that_makes_the_map_that_was_scored(&MethodInfo { id, .. }: &MethodInfo) {
     let (data, dims) = (labelled(&rolled(50, 1)), reachable(id, 2));
-    let spec = if id == "autoencoder" { quick(id) } else { id };
+    let spec = if ["autoencoder", "samann"].contains(&id) { quick(id) } else { id };
     let tuned = Tuning::new().trials(4).run(&data, &spec.parse().unwrap(), dims, &Run::new()).unwrap();
     assert_eq!(tuned.trials[0].method, spec);
     assert!(tuned.trials[1..].iter().any(|trial| trial.score.value.is_some()));
@@ -242,4 +252,25 @@ fn tied_rows_get_the_same_map_in_any_order(info: &MethodInfo) {
         });
         assert!(first.select_rows(&order) == second, "{spec}");
     }
+}
+
+fn each_start_gives_its_own_good_map_and_an_array_decides_the_layout(&MethodInfo { id, .. }: &MethodInfo) {
+    let data = labelled(&stretched(90));
+    let [pca, spectral, random] = ["pca", "spectral", "random"]
+        .map(|init| embed(&data, &format!("{}:init={init}", quick(id)), 2).unwrap().coordinates);
+    assert!(pca != spectral && pca != random);
+    for map in [&pca, &spectral, &random] {
+        assert!(value(&data, map, "q_nx") > 0.2);
+    }
+    // A start that is mirrored gives a map that is mirrored, in whatever units it comes.
+    let spec: MethodSpec = quick(id).parse().unwrap();
+    let along_the_data = |factor: f64| {
+        let start =
+            spec.init(changed(&first_columns(data.values(), 2), |_, _, value| factor * value + 7.0)).unwrap();
+        let map = dimloss::embed(&data, &start, 2, &Run::new()).unwrap().coordinates;
+        (0..90).map(|row| map[(row, 0)] * data.values()[(row, 0)]).sum::<f64>()
+    };
+    assert!(along_the_data(1e3) > 0.0 && along_the_data(-1e-3) < 0.0);
+    let refusal = dimloss::embed(&data, &spec.init(normal(89, 2, 1)).unwrap(), 2, &Run::new()).unwrap_err();
+    assert!(refusal.to_string().contains("init has the shape (89, 2)"));
 }

@@ -1,5 +1,5 @@
-//! Every method against a value from outside dimloss: a peer package's in `peers.json`, or a plain NumPy
-//! twin's in `twins.json`. `scripts/reference/` makes both files.
+//! Every method against a value from outside dimloss: a peer package's in `peers.json` or `packages.json`, or a
+//! plain NumPy twin's in `twins.json`, which `scripts/reference/` makes; or else a case from its paper.
 
 use crate::support::*;
 use crate::{methods_named, plain};
@@ -9,11 +9,12 @@ use serde_json::Value;
 use std::sync::LazyLock;
 
 static PEERS: LazyLock<Value> = LazyLock::new(|| fixture("peers.json"));
+static PACKAGES: LazyLock<Value> = LazyLock::new(|| fixture("packages.json"));
 static TWINS: LazyLock<Value> = LazyLock::new(|| fixture("twins.json"));
 
 pub fn all() -> Vec<Trial> {
     let groups = [
-        tests!(methods_in(&[&PEERS["maps"], &TWINS["maps"]]) => the_map_matches_up_to_sign),
+        tests!(methods_in(&[&PEERS["maps"], &TWINS["maps"], &PACKAGES["maps"]]) => the_map_matches_up_to_sign),
         tests!(methods_in(&[&PEERS["placed"]["maps"]]) => new_rows_land_where_scikit_learn_puts_them),
         tests!(methods_in(&[&PEERS["sheet"]["planes"]]) => a_sheet_is_unrolled_as_scikit_learn_unrolls_it),
         tests!(methods_in(&[&PEERS["sheet"]["trustworthiness"]]) => a_sheet_is_as_trustworthy_as_the_peers),
@@ -30,6 +31,12 @@ pub fn all() -> Vec<Trial> {
         tests!(methods_named("principal_curve") => the_curve_matches_the_twins),
         tests!(methods_named("random_projection") => squared_lengths_follow_the_chi_squared_law),
         tests!(methods_named("rankmap") => the_objective_is_as_high_as_hill_climbing_reaches),
+        tests!(methods_in(&[&PACKAGES["scores"]]) => neighbours_and_densities_are_kept_as_well_as_by_the_package),
+        tests!(methods_named("phate") => the_walk_is_as_long_as_the_packages),
+        tests!(methods_named("correspondence") => the_rows_lie_where_prince_puts_them),
+        tests!(methods_named("factor_analysis") => the_factors_and_loadings_are_scikit_learns),
+        tests!(methods_named("nca") => a_row_picks_its_class_as_often_as_in_scikit_learn),
+        crate::paper_cases::all(),
     ];
     let mut tests: Vec<Trial> = groups.into_iter().flatten().collect();
     for prefix in methods().iter().map(|info| format!("method::{}::", info.id)) {
@@ -88,7 +95,7 @@ fn unexplained(plane: &Value, map: &Matrix) -> f64 {
 }
 
 fn the_map_matches_up_to_sign(info: &MethodInfo) {
-    for (spec, expected) in entries_of(info, &[&PEERS["maps"], &TWINS["maps"]]) {
+    for (spec, expected) in entries_of(info, &[&PEERS["maps"], &TWINS["maps"], &PACKAGES["maps"]]) {
         let found = embed(&cloud(), spec, 3).unwrap().coordinates;
         // lda divides the within-class scatter by n − classes, where the stored map divides by n.
         let scale = if info.id == "lda" { f64::sqrt(60.0 / 56.0) } else { 1.0 };
@@ -274,4 +281,67 @@ fn the_objective_is_as_high_as_hill_climbing_reaches(_: &MethodInfo) {
     let ours = value(&cloud(), &embed(&cloud(), "rankmap", 2).unwrap().coordinates, "auc_r_nx");
     let climbed = TWINS["climbed_auc_r_nx"].as_f64().unwrap();
     assert!(ours >= climbed, "auc_r_nx is {ours}, and {climbed} by hill climbing");
+}
+
+fn neighbours_and_densities_are_kept_as_well_as_by_the_package(info: &MethodInfo) {
+    let data = labelled(&matrix(&PACKAGES["blobs"]));
+    for (spec, scores) in entries_of(info, &[&PACKAGES["scores"]]) {
+        let fit = |seed| dimloss::embed(&data, &spec.parse().unwrap(), 2, &Run::new().seed(seed)).unwrap();
+        let maps = [0, 1, 2].map(fit);
+        for measure in ["q_nx"].into_iter().chain((info.id == "densmap").then_some("density_correlation")) {
+            let mean = maps.iter().map(|map| value(&data, &map.coordinates, measure)).sum::<f64>() / 3.0;
+            // One run of either varies by about 0.01.
+            assert!(mean > scores[measure].as_f64().unwrap() - 0.015, "{spec}: {measure} is {mean}");
+        }
+    }
+}
+
+fn the_walk_is_as_long_as_the_packages(_: &MethodInfo) {
+    let found = embed(&labelled(&matrix(&PACKAGES["blobs"])), "phate", 2).unwrap();
+    assert_eq!(found.params["t"].as_f64(), PACKAGES["phate_t"].as_f64());
+}
+
+fn the_rows_lie_where_prince_puts_them(&MethodInfo { id, .. }: &MethodInfo) {
+    let found = embed(&Dataset::new(matrix(&PACKAGES["counts"])).unwrap(), id, 3).unwrap();
+    assert_same_up_to_sign(&found.coordinates, &matrix(&PACKAGES[id]), id);
+}
+
+fn the_factors_and_loadings_are_scikit_learns(_: &MethodInfo) {
+    let data = Dataset::new(matrix(&PACKAGES["factors"]["x"])).unwrap();
+    for rotation in ["none", "varimax"] {
+        let found = embed(&data, &format!("factor_analysis:rotation={rotation}"), 3).unwrap();
+        let [map, loadings] = ["map", "loadings"].map(|part| matrix(&PACKAGES["factors"][rotation][part]));
+        // scikit-learn ends its rotation after a gain of 1e-6, which leaves the angle out by about 1e-3.
+        let tolerance = if rotation == "none" { 1e-3 } else { 5e-3 };
+        assert_all_near(
+            signed_by(&found.coordinates, &found.coordinates).values(),
+            signed_by(&map, &map).values(),
+            tolerance,
+            rotation,
+        );
+        for (at, axis) in found.axes.unwrap().iter().enumerate() {
+            let sign = (found.coordinates[(0, at)] * map[(0, at)]).signum();
+            assert_all_near(
+                &Vec::from_iter(axis.loadings.iter().map(|loading| sign * loading)),
+                loadings.row(at),
+                tolerance,
+                rotation,
+            );
+        }
+    }
+}
+
+fn a_row_picks_its_class_as_often_as_in_scikit_learn(_: &MethodInfo) {
+    let (found, n) = (embed(&cloud(), "nca", 2).unwrap(), 60);
+    let of_row = |i: usize| {
+        let squares = Vec::from_iter(
+            (0..n).map(|j| if i == j { f64::MAX } else { distance(&found.coordinates, i, j).powi(2) }),
+        );
+        let least = squares.iter().copied().fold(f64::MAX, f64::min);
+        let sum = |step: usize| (i % step..n).step_by(step).map(|j| (least - squares[j]).exp()).sum::<f64>();
+        sum(4) / sum(1)
+    };
+    let accuracy = (0..n).map(of_row).sum::<f64>() / n as f64;
+    assert_near(Some(found.diagnostics["expected_accuracy"]), Some(accuracy), 1e-3, "the reported accuracy");
+    assert!(accuracy > PACKAGES["nca_expected_accuracy"].as_f64().unwrap() - 1.0 / 60.0, "{accuracy}");
 }

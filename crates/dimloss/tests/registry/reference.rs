@@ -67,12 +67,18 @@ fn matches_the_reference_alone_and_among_all_measures(&MeasureInfo { id, .. }: &
         };
         CASES.iter().flat_map(at_each_k).collect()
     });
-    for (case, k, together) in TOGETHER.iter() {
+    // Points of a grid lie four to a circle, and so have many Delaunay triangulations.
+    for (case, k, together) in TOGETHER.iter().filter(|(case, ..)| (id, case.name) != ("gap_index", "ties")) {
         let expected = case.expected["measures_by_k"][k.to_string()].get(id);
         let expected = expected.expect("no reference value: add one to scripts/reference/measures.py");
         for score in [&together.scores[id], &case.scored(Scoring::new().measures(specs(id)).k(*k)).scores[id]]
         {
-            assert_near(score.value, expected.as_f64(), 1e-9, &format!("{}, k = {k}", case.name));
+            // A measure that draws at random has the peer's mean and deviation over seeds.
+            let (expected, slack) = match expected["deviation"].as_f64() {
+                Some(deviation) => (&expected["mean"], 4.0 * deviation + 1e-9),
+                None => (expected, 1e-9),
+            };
+            assert_near(score.value, expected.as_f64(), slack, &format!("{}, k = {k}", case.name));
             assert_eq!(score.value.is_none(), score.reason.is_some());
         }
     }

@@ -168,7 +168,7 @@ fn quality_plot<'a>(
     let intrinsic = result.intrinsic_dimension.map(|dims| (dims, (x.low..x.high).contains(&(dims as f64))));
     let mut plot = Plot::new(width, height, x, y);
     summary.dims().into_iter().for_each(|dims| plot.guide(dims));
-    let budget_name = format!("loss budget: {}", quality_in_words(measure.as_str(), enough));
+    let budget_name = format!("loss budget: {}", quality_in_words(measure, enough));
     for (level, name, dashes) in [(budget, budget_name, "6 3"), (chance, "chance".into(), "1 3")] {
         if let Some(level) = level {
             plot.horizontal_line(level, dashes);

@@ -1,5 +1,6 @@
 //! Each plot, drawn once for both the page and the figures.
 
+pub(crate) mod critical_difference;
 pub(crate) mod curves;
 pub(crate) mod diagnostics;
 pub(crate) mod error_kinds;

@@ -6,8 +6,8 @@ use crate::charts::maps::{Colouring, gallery};
 use crate::charts::scatter::ScatterPlot;
 use crate::charts::sheets::Sheets;
 use crate::charts::{
-    FIGURE_HEIGHT, FIGURE_MARGIN, FIGURE_WIDTH, curves, diagnostics, frontier, paper, rankings, spectrum,
-    study,
+    FIGURE_HEIGHT, FIGURE_MARGIN, FIGURE_WIDTH, critical_difference, curves, diagnostics, frontier, paper,
+    rankings, spectrum, study,
 };
 use crate::content::Content;
 use crate::draw::{Drawing, MethodStyles, px};
@@ -157,6 +157,15 @@ fn of_study(content: &Content, results: &Results) -> Vec<Sheaf> {
             two_columns.arrange(&rankings::time(&analysis.time, styles, two_columns.panel_width()), no_key),
         ),
     ];
+    let diagram =
+        |ranks| critical_difference::diagram(ranks, results.settings.focus.as_deref(), styles, FIGURE_WIDTH);
+    sheaves.push(sheaf("critical-difference", analysis.ranks.as_ref().map(diagram)));
+    sheaves.extend(
+        analysis
+            .other_ranks
+            .iter()
+            .map(|ranks| sheaf(format!("critical-difference-{}", ranks.measure), [diagram(ranks)])),
+    );
     if summaries.len() > 1 {
         let measures = summaries.iter().flat_map(|summary| &summary.measures);
         let measures: IndexMap<&str, _> = measures.map(|measure| (measure.as_str(), measure)).collect();

@@ -28,6 +28,13 @@ pub(super) fn methods(content: &Content) -> String {
     sentences.extend(content.results.into_iter().flat_map(|results| of_noise_and_labels(&results.datasets)));
     sentences.extend(of_audits(content));
     if let Some(results) = content.study() {
+        sentences.extend(
+            results
+                .analysis
+                .ranks
+                .as_ref()
+                .map(|ranks| crate::words::ranks::method(ranks, &results.settings)),
+        );
         sentences.extend(of_ranking(&results.analysis.guarded, &results.settings));
         sentences.extend(results.analysis.paper.as_ref().map(of_published_procedure));
     }
@@ -218,6 +225,9 @@ fn of_parameters(content: &Content, settings: &Settings) -> Option<String> {
 }
 
 fn cited_measure(measure: &MeasureSpec) -> String {
+    if measure.is_custom() {
+        return format!("{measure} (our own measure)");
+    }
     let reading = if measure.info().our_reading { ", as dimloss reads it" } else { "" };
     format!("{measure} ({}{reading})", measure.info().source)
 }

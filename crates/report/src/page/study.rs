@@ -1,12 +1,12 @@
 //! The section on the methods across the data sets.
 
 use super::widgets::{panels, responsive};
-use crate::charts::{PANEL_WIDTH, curves, paper, rankings, study};
+use crate::charts::{PANEL_WIDTH, critical_difference, curves, paper, rankings, study};
 use crate::content::Content;
 use crate::draw::{Drawing, MethodStyles};
 use crate::summary::DatasetSummary;
-use crate::words::{listed, title};
-use dimloss::study::{PaperAnalysis, Results};
+use crate::words::{listed, ranks, title};
+use dimloss::study::{PaperAnalysis, Ranks, Results};
 use maud::{Markup, html};
 
 fn part(heading: &str, how_to_read: &str, body: Option<Markup>) -> Markup {
@@ -27,6 +27,14 @@ pub(super) fn all(content: &Content, results: &Results) -> Markup {
     );
     html! {
         (part(
+            "Which method does best over all the data sets?",
+            "The methods are ranked on each data set, and 1 is best. This is the usual test for a paper (Demšar 2006).",
+            analysis.ranks.as_ref().map(|ranks| html! {
+                (mean_ranks(ranks, results, styles))
+                @for other in &analysis.other_ranks { details { summary { "By " (other.measure) } (mean_ranks(other, results, styles)) } }
+            }),
+        ))
+        (part(
             "Which method suits which data set?",
             "A method that does well on one table may do badly on the next.",
             (content.summaries.len() > 1).then(|| scrolling("Scores", &study::lowest_scores(results, &content.summaries))),
@@ -46,6 +54,20 @@ pub(super) fn all(content: &Content, results: &Results) -> Markup {
             "A method beats those whose cells are blue in its row.",
             rankings::guarded_tests(&analysis.guarded).map(|tests| scrolling("p-values of the ranking", &tests)),
         ))
+    }
+}
+
+fn mean_ranks(ranks: &Ranks, results: &Results, styles: &MethodStyles) -> Markup {
+    let focus = results.settings.focus.as_deref();
+    html! {
+        (responsive("Mean ranks", |width| Some(critical_difference::diagram(ranks, focus, styles, width))).unwrap_or_default())
+        @if let Some(focus) = focus.filter(|_| !ranks.focus.is_empty()) {
+            p { "Testing " b { (title(focus)) } " alone against the others takes fewer tests, and so can tell more:" }
+            div.scroll { table {
+                thead { tr { @for name in ranks::FOCUS_COLUMNS { @if name.is_empty() { td {} } @else { th { (name) } } } } }
+                tbody { @for test in &ranks.focus { tr { @for cell in ranks::focus_cells(ranks, test) { td { (cell) } } } } }
+            } }
+        }
     }
 }
 

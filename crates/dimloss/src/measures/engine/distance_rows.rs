@@ -4,7 +4,7 @@ use crate::Run;
 use crate::error::Result;
 use crate::numeric::simd::Aligned;
 use crate::space::Space;
-use crate::space::distances::{Blocking, padded};
+use crate::space::distances::{Blocking, DistanceRows, padded};
 
 /// What a thread may hold for each point while it sorts or weighs one row.
 pub(super) const SCRATCH_BYTES_PER_POINT: usize = 48;
@@ -25,21 +25,48 @@ pub(crate) fn each_row<T: Send>(
     stage: &str,
     visit: impl Fn(usize, &[f64], &[f64]) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let n = data.len();
-    let Blocking { block, threads } =
-        data.blocking(block_rows(data.block(), n), 2 * size_of::<f64>(), SCRATCH_BYTES_PER_POINT, run);
-    let (data, map) = (data.cached_distance_rows(run)?, map.distance_rows(run));
+    Ok(pass(
+        data,
+        [data.cached_distance_rows(run)?, map.distance_rows(run)],
+        rows,
+        run,
+        stage,
+        |row, [data, map]| visit(row, data, map),
+    ))
+}
 
-    let buffers = || [(); 2].map(|()| Aligned::zeros(block * padded(n)));
+/// Like [`each_row`], for one space alone.
+pub(crate) fn each_row_of<T: Send>(
+    space: &Space,
+    rows: &[usize],
+    run: &Run,
+    stage: &str,
+    visit: impl Fn(usize, &[f64]) -> T + Sync,
+) -> Vec<T> {
+    pass(space, [space.distance_rows(run)], rows, run, stage, |row, [distances]| visit(row, distances))
+}
+
+fn pass<const N: usize, T: Send>(
+    widest: &Space,
+    sources: [DistanceRows; N],
+    rows: &[usize],
+    run: &Run,
+    stage: &str,
+    visit: impl Fn(usize, [&[f64]; N]) -> T + Sync,
+) -> Vec<T> {
+    let n = widest.len();
+    let Blocking { block, threads } =
+        widest.blocking(block_rows(widest.block(), n), N * size_of::<f64>(), SCRATCH_BYTES_PER_POINT, run);
+    let buffers = || [(); N].map(|()| Aligned::zeros(block * padded(n)));
     run.begin(stage, rows.len());
-    let blocks = run.cores.map_with(rows.chunks(block), threads, buffers, |[in_data, in_map], rows| {
-        data.fill(rows, 0, in_data);
-        map.fill(rows, 0, in_map);
-        let distances = rows.iter().zip(in_data.chunks(padded(n)).zip(in_map.chunks(padded(n))));
-        let visited: Vec<T> =
-            distances.map(|(&row, (data, map))| visit(row, &data[..n], &map[..n])).collect();
+    let blocks = run.cores.map_with(rows.chunks(block), threads, buffers, |buffers, rows| {
+        sources.iter().zip(&mut *buffers).for_each(|(source, buffer)| source.fill(rows, 0, buffer));
+        let of_row = |(at, &row): (usize, &usize)| {
+            visit(row, buffers.each_ref().map(|buffer| &buffer[at * padded(n)..][..n]))
+        };
+        let visited: Vec<T> = rows.iter().enumerate().map(of_row).collect();
         run.advance(rows.len());
         visited
     });
-    Ok(blocks.into_iter().flatten().collect())
+    blocks.into_iter().flatten().collect()
 }

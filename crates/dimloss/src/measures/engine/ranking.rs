@@ -81,7 +81,7 @@ pub(super) fn auc_weights(n: usize) -> Vec<f64> {
 }
 
 /// The pairs out of order in a permutation of 1..=len, counted with a Fenwick tree.
-pub(super) fn inversions(ranks: &[u32]) -> u64 {
+pub(crate) fn inversions(ranks: &[u32]) -> u64 {
     let (mut seen, mut count) = (vec![0u32; ranks.len() + 1], 0);
     for &rank in ranks.iter().rev() {
         let mut at = rank as usize;

@@ -21,7 +21,7 @@ const BYTES_PER_NONZERO: f64 = 40.0;
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct NeighborParams {
-    /// How many neighbours each point has; by default 12, unless the limits say otherwise.
+    /// How many neighbours each point has; by default the number in the method's limits, or else 12.
     n_neighbors: Option<NonZeroUsize>,
     /// In place of n_neighbors: the distance within which points are neighbours.
     radius: Option<Positive>,

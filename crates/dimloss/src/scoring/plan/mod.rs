@@ -1,5 +1,6 @@
 //! Applies the measures to the maps of one data set.
 
+mod chance;
 mod labelled;
 
 use super::holdout::Holdout;
@@ -145,11 +146,11 @@ impl Plan {
     /// What a map that knows nothing of the data would score, by measure.
     pub fn chance(&self, data: &Space, run: &Run) -> BTreeMap<String, f64> {
         let scored = self.scored_rows(data, run);
-        self.measures
-            .iter()
-            .filter(|measure| self.can_apply(measure))
-            .filter_map(|measure| Some((measure.to_string(), measure.chance(&scored, self.k)?)))
-            .collect()
+        let applied = || self.measures.iter().filter(|measure| self.can_apply(measure));
+        let by_formula =
+            applied().filter_map(|measure| Some((measure.to_string(), measure.chance(&scored, self.k)?)));
+        let simulated = applied().filter(|measure| measure.info().has_simulated_chance).cloned().collect();
+        by_formula.chain(chance::of_noise(self, simulated, data, run)).collect()
     }
 
     /// Checks a map, and prepares it for its metric.

@@ -54,7 +54,7 @@ pub(super) const OPTIMISED: Family = Family {
     id: "opq",
     summary: "Product quantisation after a learnt rotation, which gives every block a like share of the variance.",
     plans: |columns| {
-        let settings = [(24, 2), (24, 3), (24, 4), (24, 6), (24, 8), (16, 8), (12, 8)];
+        let settings = [(24, 2), (24, 3), (24, 4), (24, 6), (24, 8), (16, 8), (12, 8), (8, 8), (4, 8)];
         plans(columns, settings.into_iter().map(|(part, block)| (Axes::Pca, part, 8, block)))
     },
     name: |plan, _| format!("pca{}+opq{}x{}", plan.size, plan.size / plan.block, plan.bits),
@@ -65,9 +65,8 @@ pub(super) const OPTIMISED: Family = Family {
             round * blocks + if round.is_multiple_of(2) { block } else { blocks - 1 - block }
         };
         let order = Vec::from_iter((0..plan.size).map(|at| axis(at / plan.block, at % plan.block)));
-        let power: f32 = std::env::var("PW").map_or(1.0, |x| x.parse().unwrap());
-        let weights =
-            order.iter().map(|&axis| (deviations[axis] / deviations[0]).powf(power).max(1e-3)).collect();
+        // An error along an axis counts as far as queries vary along it. The root keeps more recall than the full weight.
+        let weights = order.iter().map(|&axis| (deviations[axis] / deviations[0]).sqrt().max(1e-3)).collect();
         Product::fit(plan, order, weights, sample, run)
     },
     faiss: None,

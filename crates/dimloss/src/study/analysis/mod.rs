@@ -4,5 +4,6 @@ pub(super) mod correlation;
 pub(super) mod curves;
 pub(super) mod guarded;
 pub(super) mod paper;
+pub(super) mod ranks;
 mod ties;
 pub(super) mod verdict;

@@ -5,6 +5,7 @@ pub(in crate::study) mod findings;
 pub(in crate::study) mod labels;
 
 use super::ties;
+use crate::Direction;
 use crate::audit::finding::Finding;
 use crate::audit::results::MapAudit;
 use crate::numeric::stats::{argmax, mean};
@@ -24,6 +25,10 @@ use std::collections::BTreeMap;
 pub struct Verdict {
     /// The measure that decides.
     pub by: String,
+    /// Whether a lower value of that measure is better, if it is the user's own.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by_is_loss: Option<bool>,
     /// The loss that the smallest map may have.
     pub max_loss: f64,
     /// The lowest dimension that was run.
@@ -105,6 +110,15 @@ pub struct Reach {
     pub best_quality: Option<f64>,
 }
 
+impl Verdict {
+    /// The measure that decides, which may be the user's own.
+    #[doc(hidden)]
+    pub fn measure(&self) -> Option<MeasureSpec> {
+        let Some(is_loss) = self.by_is_loss else { return self.by.parse().ok() };
+        MeasureSpec::custom(&self.by, if is_loss { Direction::Lower } else { Direction::Higher }, true).ok()
+    }
+}
+
 impl Reach {
     /// Whether it optimises a measure, or was tuned for it, whatever that measure's parameters.
     pub fn is_aimed_at(&self, measure: &str) -> bool {
@@ -174,6 +188,7 @@ pub(in crate::study) fn decide(design: &Design, records: &[Record], run: &Run) -
     });
     let mut verdict = Verdict {
         by: design.by.to_string(),
+        by_is_loss: design.by.is_custom().then(|| design.by.info().direction() == Some(Direction::Lower)),
         max_loss,
         dims: design.lowest(),
         best,

@@ -1,5 +1,7 @@
 //! Numbers and measures in plain words, the same on the page and in the terminal.
 
+pub mod ranks;
+
 use dimloss::study::{GuardedAnalysis, GuardedTest, PaperAnalysis, SIGNIFICANCE, Standing, Trend, Verdict};
 use dimloss::{Facts, MeasureSpec, MethodInfo, MethodSpec, Purpose};
 use std::collections::BTreeSet;
@@ -155,10 +157,9 @@ pub(crate) fn value_of_quality(measure: &MeasureSpec, quality: f64) -> Option<f6
 }
 
 /// A `quality` as the score that a table would show: a percentage for a share of neighbours, else a number.
-pub(crate) fn quality_in_words(measure: &str, quality: f64) -> String {
-    let value =
-        measure.parse().ok().and_then(|measure| value_of_quality(&measure, quality)).unwrap_or(quality);
-    match purpose_of(measure) {
+pub(crate) fn quality_in_words(measure: &MeasureSpec, quality: f64) -> String {
+    let value = value_of_quality(measure, quality).unwrap_or(quality);
+    match purpose_of(measure.as_str()) {
         Some(Purpose::Neighbors) => format!("{}%", (1e4 * value).round() / 100.0),
         _ => format!("{measure} = {}", (1e6 * value).round() / 1e6 + 0.0),
     }
