@@ -116,9 +116,10 @@ def test_a_map_wider_than_its_data_is_queried(dimloss, frame):
     assert "it has 6 columns, and the data only 4" in str(dimloss.json("score data.csv full.csv")["maps"][0]["notes"])
 
 
-def test_a_study_leads_with_the_guarded_ranking_unless_it_is_the_papers(dimloss, frame):
+def test_a_study_leads_with_the_mean_ranks_unless_it_is_the_papers(dimloss, frame):
     frame[5:].to_csv("other.csv", index=False)
-    assert dimloss("compare data.csv other.csv --methods pca,lle").startswith("Guarded ranking")
+    printed = dimloss("compare data.csv other.csv --methods pca,lle")
+    assert printed.startswith("Mean ranks over 2 data sets") and "Guarded ranking" in printed
     assert dimloss("compare data.csv other.csv --methods pca,lle --paper").startswith("The procedure of Gracia")
 
 

@@ -150,7 +150,7 @@ def test_a_study_shows_each_data_set_and_fits_the_window(dimloss, visit, width):
     expect(page.locator(".advice").first).to_contain_text(
         f"{analysis['guarded']['ranking'][0]['method']} loses the least"
     )
-    expect(page.locator("#study .part")).to_have_count(12)
+    expect(page.locator("#study .part")).to_have_count(13)
     page.select_option("#measure", label="distances (spearman_rho)")
     page.get_by_role("button", name="continuity").click()
     page.select_option("#dataset", label="second")

@@ -8,6 +8,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from embeddings import embeddings
 
 README = (Path(__file__).resolve().parent.parent / "README.md").read_text(encoding="utf-8")
 NUMBER = re.compile(r"\d+(?:\.\d+)?%?")
@@ -56,6 +57,8 @@ def test_every_command_runs_in_order_and_writes_what_it_names(dimloss, frame, nu
     anndata.AnnData(counts, obs=cells, obsm=maps).write_h5ad("cells.h5ad")
     frame.assign(answer=["yes", "no"] * 20).to_csv("survey.csv", index=False)
     pd.DataFrame(counts[:, :12]).add_prefix("species_").to_csv("sites.csv", index=False)
+    np.save("vectors.npy", embeddings(600))
+    pd.DataFrame(numbers[:30, :2], columns=["x", "y"]).to_csv("map.csv", index=False)
 
     commands = re.findall(r"^    dimloss (.*)", README, re.MULTILINE)
     assert len(commands) > 10

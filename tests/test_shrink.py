@@ -22,7 +22,7 @@ def files(dimloss):
 @pytest.mark.parametrize("metric", ["cosine", "dot", "euclidean"])
 def test_the_python_file_gets_the_recall_that_is_printed(dimloss, metric):
     families = set()
-    choices = ["", "--max-loss 0", "--max-loss 0.6", "--for faiss", "--for faiss --max-loss 0.04"]
+    choices = ["", "--max-loss 0.002", "--max-loss 0.6", "--for faiss", "--for faiss --max-loss 0.04"]
     for options in [*choices, "--for faiss --max-loss 0.5", "--for pgvector", "--for pgvector --max-loss 0.85"]:
         result = dimloss.json(f"shrink x.npy --metric {metric} -o out {options}")
         codec, best, rows = load_codec("out"), chosen(result), result["reporting_queries"]

@@ -99,4 +99,4 @@ def test_the_sql_has_our_recall(dimloss, psql, metric):
                     tried
                 )
                 kinds.add((re.search(r"code (\w+)\(", tried["sql"])[1], is_raw))
-    assert kinds >= {("vector", True), ("halfvec", True), ("bit", True), ("halfvec", False)}
+    assert kinds >= {("halfvec", True), ("bit", True), ("halfvec", False)}

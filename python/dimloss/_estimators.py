@@ -2320,6 +2320,7 @@ class CorrespondenceAnalysis(Estimator):
 
     _id = "correspondence"
     _non_negative = True
+    _min_features = 2
 
 
 PCoA = ClassicalMDS

@@ -22,7 +22,20 @@ class Trial(TypedDict):
 
 
 class Tuned(dict[str, Any]):
-    """What `tune` found: the measure `by`, the `best` trial, all the `trials`, and the `notes`."""
+    """What `tune` found: the measure `by`, the `best` trial, all the `trials`, and the `notes`.
+
+    Each is a key, and also an attribute.
+    """
+
+    by: str
+    best: Trial
+    trials: list[Trial]
+    notes: list[str]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
 
     def to_pandas(self) -> "pandas.DataFrame":
         """One row for each trial, in the order tried: its `method`, and its value by each measure."""

@@ -69,12 +69,11 @@ fn silhouette(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {
             Some((next - within) / next.max(within)).filter(|width| width.is_finite()).unwrap_or(0.0)
         })
     };
-    let in_data =
-        input.data.cached((SILHOUETTES, rows), size_of_val(rows), run, || Ok(widths(input.data)))?;
+    let in_data = input.data.cached((SILHOUETTES, rows), size_of_val(rows), run, || widths(input.data))?;
     let own = mean(&in_data).map(|own| {
         note!("the data's own silhouette is {own:.3}; a map with a higher one overstates how far apart the classes are")
     });
-    Ok(input.mean_of(widths(input.map).into_iter().map(Some).collect(), "there are no rows")?.noting(own))
+    Ok(input.mean_of(widths(input.map)?.into_iter().map(Some).collect(), "there are no rows")?.noting(own))
 }
 
 fn cluster_agreement(input: &MeasureInput, _: usize) -> Result<MeasureOutput> {

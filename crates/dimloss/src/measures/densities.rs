@@ -107,12 +107,12 @@ fn densities(space: &Space, input: &MeasureInput) -> Result<Arc<Vec<f64>>> {
             })
         };
         // The rows that are farthest from a sample nearly always hold the ends of the greatest distance.
-        let found = farthest(rows);
+        let found = farthest(rows)?;
         let ends =
             Vec::from_iter(std::collections::BTreeSet::from_iter(found.iter().filter_map(|far| far.1)));
-        let most = found.into_iter().chain(farthest(&ends)).fold(0.0, |most, far| far.0.max(most));
+        let most = found.into_iter().chain(farthest(&ends)?).fold(0.0, |most, far| far.0.max(most));
         ensure!(most > 0.0, "all the rows lie at one point");
-        Ok(each_row_of(space, rows, run, "densities", |_, distances| kernel_sum(distances, 1.0 / most)))
+        each_row_of(space, rows, run, "densities", |_, distances| kernel_sum(distances, 1.0 / most))
     })
 }
 

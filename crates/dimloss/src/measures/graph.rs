@@ -88,15 +88,16 @@ fn over_paths<const N: usize>(
         None
     };
     let add = |sums: [f64; N], more: [f64; N]| std::array::from_fn(|at| sums[at] + more[at]);
-    run.begin("shortest paths", n);
-    let rows = run.cores.map_with(0..n, usize::MAX, ShortestPathTree::default, |tree, row| {
-        if kept.is_none() {
-            graph.paths_from(row, tree);
-        }
-        run.advance(1);
-        let lengths = kept.as_ref().map_or(&tree.lengths[..], |kept| kept.row(row));
+    let of_row = |row: usize, lengths: &[f64]| {
         (row + 1..n).map(|other| visit(lengths[other], input.map.distance(row, other))).fold([0.0; N], add)
-    });
+    };
+    let mut rows = vec![[0.0; N]; n];
+    match kept {
+        Some(kept) => rows = run.cores.map(0..n, |row| of_row(row, kept.row(row))),
+        None => {
+            graph.paths_from_each(rows.iter_mut(), run, |row, lengths, sums| *sums = of_row(row, lengths))
+        }
+    }
     Ok((rows.into_iter().fold([0.0; N], add), graph.note.clone()))
 }
 

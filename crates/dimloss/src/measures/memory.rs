@@ -31,6 +31,9 @@ const DECOMPOSITION_BYTES: f64 = 72.0;
 
 /// Past this, steadiness and cohesiveness take a sample of the rows, unless every row is asked for.
 pub(super) const MAX_STEADINESS_ROWS: usize = 5000;
+/// Past this, `nieqa_global` takes samples of [`SKELETON_SAMPLE`] rows, unless every row is asked for.
+pub(super) const MAX_SKELETON_ROWS: usize = 3000;
+pub(super) const SKELETON_SAMPLE: usize = 2000;
 /// For each row: its lists' places, and what the allocator adds to them.
 const BYTES_PER_LIST: f64 = 100.0;
 /// For each row: two triangles, with their corners, sides and areas.
@@ -150,6 +153,11 @@ impl Workspace {
             Self::Triangles => Demand { shared: BYTES_PER_TRIANGULATED_ROW * n, per_thread: 0.0 },
             Self::Classes => Demand { shared: CLASS_BYTES + BYTES_PER_LIST * n, per_thread: 0.0 },
             Self::Patches => patches(),
+            Self::Skeleton if table.rows > MAX_SKELETON_ROWS && !size.exact => {
+                let part = table.subset(SKELETON_SAMPLE);
+                let sample = ScoreSize { table: part, scored: SKELETON_SAMPLE, ..size };
+                self.demand(sample).plus(part.bytes()).or(patches())
+            }
             Self::Skeleton if size.scored < table.rows => patches(),
             Self::Skeleton => {
                 let tenth = table.rows.div_ceil(10);

@@ -5,14 +5,17 @@ use super::facts::{Facts, Vote};
 use super::info::Definition::Plain;
 use super::info::{LOCAL, Measure, MeasureInfo, ValueKind, parameterized};
 use super::input::{MeasureInput, MeasureOutput};
-use super::memory::Workspace;
+use super::memory::{MAX_SKELETON_ROWS, SKELETON_SAMPLE, Workspace};
 use super::patches::{PatchBatch, PatchFit, PatchProducts, mean_error, transposed};
 use crate::error::{Because, Result};
+use crate::exec::random::Stream;
 use crate::measures::asim::asim;
 use crate::note;
-use crate::note::Topic;
+use crate::note::{Setting, Topic};
 use crate::numeric::jacobi::triangular_factor;
 use crate::numeric::simd::F64;
+use crate::numeric::stats::{deviation, mean};
+use crate::space::Space;
 use crate::space::cache::CacheKey;
 use crate::space::graph::{Graph, ShortestPathTree};
 use crate::space::principal::classical_scaling;
@@ -23,7 +26,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const BY_BETWEENNESS: CacheKey<Vec<usize>> = CacheKey::new();
-const SKELETON: CacheKey<Matrix> = CacheKey::new();
+const SKELETON: CacheKey<Skeleton> = CacheKey::new();
+/// A large table's `nieqa_global` is the mean over this many samples.
+const SAMPLES: usize = 5;
 
 pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
     id: "nieqa_local",
@@ -43,7 +48,7 @@ pub(super) const NIEQA_LOCAL: MeasureInfo = MeasureInfo {
 pub(super) const NIEQA_GLOBAL: MeasureInfo = MeasureInfo {
     id: "nieqa_global",
     meaning: "The same error for the skeleton of the tenth of the points that most paths pass through.",
-    cost: "n³",
+    cost: "n³, on up to 3,000 rows",
     workspace: Workspace::Skeleton,
     definition: Plain(global),
     ..NIEQA_LOCAL
@@ -128,30 +133,69 @@ fn by_betweenness(graph: &Graph, run: &Run) -> Vec<usize> {
     order
 }
 
-fn global(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
-    input.check_all_rows()?;
-    let (n, map, run) = (input.ranked_among(), input.map.values(), input.run);
-    let (tenth, dims) = (n.div_ceil(10), map.columns());
-    let neighbors = k.max(tenth);
-    let graph = input.data.graph(neighbors, run)?;
-    let order = input.data.cached((BY_BETWEENNESS, neighbors), 0, run, || Ok(by_betweenness(&graph, run)))?;
-    let mut landmarks = order[..tenth.max(dims + 2).min(n)].to_vec();
-    landmarks.sort_unstable();
-    let count = landmarks.len();
-    let skeleton =
-        input.data.cached((SKELETON, (neighbors, dims)), size_of::<f64>() * count * dims, run, || {
-            let paths =
-                run.cores.map_with(&landmarks, usize::MAX, ShortestPathTree::default, |tree, &source| {
-                    graph.paths_from(source, tree);
-                    landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
-                });
-            Ok(classical_scaling(&Matrix::new(count, count, paths.concat())?, dims, run)?.with_width(dims))
-        })?;
-    let batch = PatchBatch::new(&skeleton, &(0..count).collect::<Vec<_>>(), count);
-    let fit =
-        batch.fit(&AnisotropicFit { gap: input.patch_tolerance }, map, map.max_abs(), &landmarks, count)[0];
+/// The rows that most paths pass through, and the map that best keeps the paths between them.
+struct Skeleton {
+    landmarks: Vec<usize>,
+    places: Matrix,
+    note: Option<String>,
+}
+
+impl Skeleton {
+    fn of(data: &Space, k: usize, dims: usize, run: &Run) -> Result<Self> {
+        let (n, tenth) = (data.len(), data.len().div_ceil(10));
+        let neighbors = k.max(tenth).min(n - 1);
+        let graph = data.graph(neighbors, run)?;
+        let order = data.cached((BY_BETWEENNESS, neighbors), 0, run, || Ok(by_betweenness(&graph, run)))?;
+        let mut landmarks = order[..tenth.max(dims + 2).min(n)].to_vec();
+        landmarks.sort_unstable();
+        let paths = run.cores.map_with(&landmarks, usize::MAX, ShortestPathTree::default, |tree, &source| {
+            graph.paths_from(source, tree);
+            landmarks.iter().map(|&target| tree.lengths[target]).collect::<Vec<_>>()
+        });
+        let paths = Matrix::new(landmarks.len(), landmarks.len(), paths.concat())?;
+        let places = classical_scaling(&paths, dims, run)?.with_width(dims);
+        Ok(Self { landmarks, places, note: graph.note.clone() })
+    }
+}
+
+/// The error of the skeleton of all the rows, or of a `sample` of them.
+fn skeleton_error(input: &MeasureInput, k: usize, sample: Option<&[usize]>) -> Result<MeasureOutput> {
+    let (data, map, run) = (input.data, input.map.values(), input.run);
+    let bytes = size_of::<f64>() * (data.len().div_ceil(10) + map.columns() + 2) * (map.columns() + 1);
+    let skeleton = data.cached((SKELETON, (k, map.columns(), sample)), bytes, run, || {
+        Skeleton::of(sample.map(|rows| data.subset(rows)).as_ref().unwrap_or(data), k, map.columns(), run)
+    })?;
+    let landmarks = Vec::from_iter(skeleton.landmarks.iter().map(|&at| sample.map_or(at, |rows| rows[at])));
+    let (count, fit) = (landmarks.len(), AnisotropicFit { gap: input.patch_tolerance });
+    let batch = PatchBatch::new(&skeleton.places, &(0..count).collect::<Vec<_>>(), count);
+    let fit = batch.fit(&fit, map, map.max_abs(), &landmarks, count)[0];
     let [error, gap] = fit.because("the landmarks are all one repeated row")?;
-    Ok(MeasureOutput::of(error).noting(graph.note.clone()).noting(unproven(input, gap)))
+    Ok(MeasureOutput::of(error).noting(skeleton.note.clone()).noting(unproven(input, gap)))
+}
+
+fn global(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
+    /// Student's t for a 95% interval on the mean of [`SAMPLES`] values.
+    const T_95: f64 = 2.776;
+    let (n, mut rng) = (input.data.len(), input.run.rng(Stream::Sample));
+    if input.exact || n <= MAX_SKELETON_ROWS {
+        input.check_all_rows()?;
+        return skeleton_error(input, k, None);
+    }
+    let (mut errors, mut notes) = (Vec::new(), Vec::new());
+    for _ in 0..SAMPLES {
+        let mut rows = rand::seq::index::sample(&mut rng, n, SKELETON_SAMPLE).into_vec();
+        rows.sort_unstable();
+        let output = skeleton_error(input, k, Some(&rows))?;
+        errors.extend(output.value);
+        notes.extend(output.notes);
+    }
+    let margin = deviation(&errors).map(|deviation| T_95 * deviation / (SAMPLES as f64).sqrt());
+    let note = note!(
+        "nieqa_global is the mean over {SAMPLES} seeded samples of {SKELETON_SAMPLE} rows, each taken as a table of its own; {} takes the whole table",
+        Setting::Exact.on()
+    );
+    Ok(MeasureOutput { value: mean(&errors), margin, notes, ..MeasureOutput::default() }
+        .noting(Some(note.about(Topic::Sampling))))
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -174,6 +218,15 @@ impl Measure for NieqaParams {
             .value
             .zip(local.value)
             .map(|(global, local)| self.mu.0 * global + (1.0 - self.mu.0) * local);
-        Ok(MeasureOutput { value, notes: [global.notes, local.notes].concat(), ..MeasureOutput::default() })
+        // The sum of the two margins holds however their errors are related.
+        let margins = [(self.mu.0, global.margin), (1.0 - self.mu.0, local.margin)];
+        let margin =
+            margins.into_iter().filter_map(|(weight, margin)| Some(weight * margin?)).reduce(|a, b| a + b);
+        Ok(MeasureOutput {
+            value,
+            margin,
+            notes: [global.notes, local.notes].concat(),
+            ..MeasureOutput::default()
+        })
     }
 }

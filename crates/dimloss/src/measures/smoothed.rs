@@ -48,8 +48,13 @@ pub(super) const RANK_SMOOTHED_RECALL: MeasureInfo = MeasureInfo {
 
 /// One neighbour's part of a divergence, from its log weights in the data and in the map.
 type Divergence = fn(f64, f64) -> f64;
-const PRECISION: Divergence = |data, map| map.exp() * (map - data);
-const RECALL: Divergence = |data, map| data.exp() * (data - map);
+const PRECISION: Divergence = |data, map| probability(map) * (map - data);
+const RECALL: Divergence = |data, map| probability(data) * (data - map);
+
+/// The exponential function is slow where it underflows, as it does for most pairs.
+fn probability(logarithm: f64) -> f64 {
+    if logarithm < -700.0 { 0.0 } else { logarithm.exp() }
+}
 
 const ALL_TIED: &str = "every point has k or more others tied as its nearest";
 

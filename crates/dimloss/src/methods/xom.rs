@@ -48,7 +48,7 @@ struct Xom {
 
 impl Default for Xom {
     fn default() -> Self {
-        Self { epochs: const { NonZeroU16::new(50).unwrap() } }
+        Self { epochs: const { NonZeroU16::new(150).unwrap() } }
     }
 }
 

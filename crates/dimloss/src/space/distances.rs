@@ -19,6 +19,7 @@ use std::sync::Arc;
 pub(crate) use super::panels::{STRIP, padded};
 
 const DISTANCES: CacheKey<Matrix> = CacheKey::new();
+const PAIRS: CacheKey<Vec<f64>> = CacheKey::new();
 
 /// Rows whose distances are computed together.
 pub(crate) const BLOCK: usize = 16;
@@ -35,6 +36,8 @@ pub(crate) struct Blocking {
 /// A source of exact distances.
 pub(crate) enum DistanceRows<'a> {
     Stored(Arc<Matrix>),
+    /// The number of points, and their [`Space::pair_distances`].
+    Pairs(usize, Arc<Vec<f64>>),
     Computed(&'a Space, Box<Panels>),
 }
 
@@ -55,6 +58,7 @@ impl DistanceRows<'_> {
                     out[from..matrix.rows()].copy_from_slice(&matrix.row(row)[from..]);
                 }
             }
+            Self::Pairs(n, pairs) => unfold(*n, pairs, rows, out),
             Self::Computed(space, _) => self.compute(&space.values, rows, None, from, out),
         }
     }
@@ -82,6 +86,7 @@ impl DistanceRows<'_> {
     ) -> Matrix {
         let (stride, Blocking { block, threads }) = match self {
             Self::Stored(matrix) => (padded(matrix.rows()), Blocking { block: BLOCK, threads: usize::MAX }),
+            Self::Pairs(n, _) => (padded(*n), Blocking { block: BLOCK, threads: usize::MAX }),
             Self::Computed(space, _) => {
                 (padded(space.len()), space.blocking(space.block(), size_of::<f64>(), 0, run))
             }
@@ -214,6 +219,17 @@ impl Space {
         Ok(kept.transpose()?.flatten().map_or_else(|| self.distance_rows(run), DistanceRows::Stored))
     }
 
+    /// For one of several passes over all the rows: a wide table's pairs are computed once, if the cache has room.
+    pub fn reusable_distance_rows(&self, run: &Run) -> Result<DistanceRows<'_>> {
+        let n = self.len();
+        if self.is_small(run) || !self.is_euclidean() || self.values.columns() < WIDE {
+            return self.cached_distance_rows(run);
+        }
+        let compute = || Ok(self.pair_distances(&self.distance_rows(run), run));
+        let kept = self.cached_if_room((PAIRS, ()), size_of::<f64>() * n * n / 2, run, compute)?;
+        Ok(kept.map_or_else(|| self.distance_rows(run), |pairs| DistanceRows::Pairs(n, pairs)))
+    }
+
     fn all_distances(&self, run: &Run) -> Matrix {
         let n = self.len();
         self.distance_rows(run).table(&(0..n).collect::<Vec<_>>(), n, run, |distance| distance)
@@ -258,6 +274,22 @@ impl Space {
             },
         );
         pairs
+    }
+}
+
+/// Writes whole `rows` of the symmetric matrix whose upper triangle is `pairs`.
+fn unfold(n: usize, pairs: &[f64], rows: &[usize], out: &mut [f64]) {
+    let (start, stride) = (|row: usize| row * (2 * n - row - 1) / 2, padded(n));
+    for (&row, out) in rows.iter().zip(out.chunks_mut(stride)) {
+        out[row] = 0.0;
+        out[row + 1..n].copy_from_slice(&pairs[start(row)..start(row + 1)]);
+    }
+    // One earlier point at a time, since its pairs with a block's rows lie side by side.
+    for earlier in 0..rows.iter().copied().max().unwrap_or(0) {
+        let own = &pairs[start(earlier)..];
+        for (at, &row) in rows.iter().enumerate().filter(|(_, row)| **row > earlier) {
+            out[at * stride + earlier] = own[row - earlier - 1];
+        }
     }
 }
 
@@ -312,6 +344,16 @@ mod tests {
     use super::*;
     use crate::numeric::simd::on_each_width;
     use crate::testing::normal;
+
+    #[test]
+    fn rows_from_stored_pairs_are_the_computed_ones() {
+        // This budget leaves the cache room for the pairs, but the table is not small for it.
+        let (space, run) = (Space::euclidean(normal(71, WIDE, 1)), Run::new().threads(1).memory(200_000));
+        let (source, rows) = (space.reusable_distance_rows(&run).unwrap(), [70, 0, 33, 34, 5]);
+        assert!(matches!(source, DistanceRows::Pairs(..)));
+        let expected = Matrix::from_fn(rows.len(), 71, |at, other| space.distance(rows[at], other));
+        assert_eq!(source.table(&rows, 71, &run, |distance| distance), expected);
+    }
 
     #[test]
     fn every_width_gives_the_plain_distance_bit_for_bit() {

@@ -34,28 +34,43 @@ impl Space {
 }
 
 fn all_paths(graph: &Graph, run: &Run) -> Matrix {
-    let (n, mut matrix) = (graph.len(), Matrix::zeros(graph.len(), graph.len()));
-    let mut rows: Vec<Option<&mut [f64]>> = matrix.values_mut().chunks_mut(n).map(Some).collect();
-    let batches: Vec<Vec<_>> =
-        (0..n).map(|first| batch(graph, first, &mut rows)).filter(|batch| !batch.is_empty()).collect();
-    run.begin("shortest paths", n);
-    run.cores.map_with(
-        batches,
-        usize::MAX,
-        || (ShortestPathTree::default(), Aligned::zeros(n * GROUP)),
-        |(tree, lengths), batch| {
-            let lengths = lengths.as_chunks_mut::<GROUP>().0;
-            lengths.fill([f64::INFINITY; GROUP]);
-            batch.iter().enumerate().for_each(|(lane, (source, _))| lengths[*source][lane] = 0.0);
-            graph.paths_from(batch[0].0, tree);
-            relax(graph, &mut tree.order, lengths);
-            run.advance(batch.len());
-            for (lane, (_, row)) in batch.into_iter().enumerate() {
-                row.iter_mut().zip(&*lengths).for_each(|(out, lengths)| *out = lengths[lane]);
-            }
-        },
-    );
+    let mut matrix = Matrix::zeros(graph.len(), graph.len());
+    graph.paths_from_each(matrix.values_mut().chunks_mut(graph.len()), run, |_, lengths, row| {
+        row.copy_from_slice(lengths);
+    });
     matrix
+}
+
+impl Graph {
+    /// Gives `visit` each point, the lengths of its shortest paths, and its own of the `outputs`.
+    pub fn paths_from_each<T: Send>(
+        &self,
+        outputs: impl Iterator<Item = T>,
+        run: &Run,
+        visit: impl Fn(usize, &[f64], T) + Sync,
+    ) {
+        let (n, mut outputs) = (self.len(), Vec::from_iter(outputs.map(Some)));
+        let batches: Vec<Vec<_>> =
+            (0..n).map(|first| batch(self, first, &mut outputs)).filter(|batch| !batch.is_empty()).collect();
+        run.begin("shortest paths", n);
+        run.cores.map_with(
+            batches,
+            usize::MAX,
+            || (ShortestPathTree::default(), Aligned::zeros(n * GROUP)),
+            |(tree, lengths), batch| {
+                let lengths = lengths.as_chunks_mut::<GROUP>().0;
+                lengths.fill([f64::INFINITY; GROUP]);
+                batch.iter().enumerate().for_each(|(lane, (source, _))| lengths[*source][lane] = 0.0);
+                self.paths_from(batch[0].0, tree);
+                relax(self, &mut tree.order, lengths);
+                run.advance(batch.len());
+                for (lane, (source, output)) in batch.into_iter().enumerate() {
+                    tree.lengths.iter_mut().zip(&*lengths).for_each(|(out, lengths)| *out = lengths[lane]);
+                    visit(source, &tree.lengths, output);
+                }
+            },
+        );
+    }
 }
 
 /// Claims the output rows of up to [`GROUP`] unclaimed sources, by breadth-first search from `first`.

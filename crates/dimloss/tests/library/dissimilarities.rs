@@ -1,7 +1,9 @@
 //! Bray-Curtis, Jaccard and Gower, and the ordinations that go with them.
 
 use crate::support::*;
-use dimloss::{Dataset, Embedding, Matrix, MethodSpec, Metric, Model, Run, Scale, Study, methods};
+use dimloss::{
+    Dataset, Embedding, Matrix, MethodInfo, MethodSpec, Metric, Model, Run, Scale, Study, methods,
+};
 
 const METRICS: [Metric; 3] = [Metric::BrayCurtis, Metric::Jaccard, Metric::Gower];
 
@@ -118,9 +120,12 @@ fn every_method_maps_empty_and_repeated_rows_and_its_model_puts_them_back() {
             data.duplicate_rows() >= 2 && noted(&data.warnings(), "row 1, row 2 have only"),
             "{metric:?}"
         );
-        for info in
-            methods().iter().filter(|info| !info.supervised && !info.limits.starts_with("Needs coordinates"))
-        {
+        let applies = |info: &&MethodInfo| {
+            // Correspondence analysis takes the counts themselves, which under Gower have gaps.
+            let has_gaps = (info.id, metric) == ("correspondence", Metric::Gower);
+            !(has_gaps || info.supervised || info.limits.starts_with("Needs coordinates"))
+        };
+        for info in methods().iter().filter(applies) {
             let what = format!("{} under {metric:?}", info.id);
             let (model, map) = Model::fit(&data, &quick(info.id).parse().unwrap(), 2, &run).expect(&what);
             let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();

@@ -86,3 +86,16 @@ fn a_share_near_one_is_still_covered() {
         assert!(exact.quality > Some(0.95) && (0..100).filter(covers).count() >= 88, "{id}");
     }
 }
+
+#[test]
+fn nieqa_global_from_samples_is_near_that_of_the_whole_table() {
+    let values = rolled(3001, 1);
+    let (data, map) = (labelled(&values), first_columns(&values, 2));
+    let scoring = Scoring::new().measures(specs("nieqa_global"));
+    let [sampled, whole] = [scoring.clone(), scoring.sampling(Sampling::Exact)]
+        .map(|scoring| scored(&data, &map, scoring, &Run::new()));
+    assert!(noted(&sampled.notes, "5 seeded samples of 2000 rows") && !noted(&whole.notes, "samples"));
+    let [sampled, whole] = [sampled, whole].map(|found| found.scores["nieqa_global"].clone());
+    assert!(sampled.interval.is_some() && whole.interval.is_none() && whole.value > Some(0.1));
+    assert_near(sampled.value, whole.value, 0.05, "nieqa_global");
+}

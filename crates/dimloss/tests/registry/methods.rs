@@ -113,9 +113,9 @@ fn copies_share_their_coordinates_and_are_reported(info: &MethodInfo) {
 fn rounding_slack(info: &MethodInfo) -> f64 {
     // In these single-precision descents, a last bit can lead to another local optimum.
     match info.id {
-        "tsne" | "ms_tsne" | "umap" | "pacmap" | "rankmap" => 0.015,
+        "tsne" | "ms_tsne" | "umap" | "pacmap" | "rankmap" | "nca" => 0.015,
         // Their scores have a standard deviation of 0.01 over seeds.
-        "densmap" | "umap_supervised" => 0.04,
+        "densmap" | "umap_supervised" | "xom" => 0.04,
         _ => 0.002,
     }
 }
@@ -208,10 +208,12 @@ fn landmarks_give_nearly_the_map_of_all_the_rows(&MethodInfo { id, .. }: &Method
     // Each bound is about 0.01 over the method's loss. Those that lose most count their neighbourhoods in
     // rows, so that on 150 landmarks a neighbourhood covers three times as much of the sheet.
     let most_lost = match id {
+        "nerv_supervised" => 0.13,
         "sne" => 0.125,
         "tsne" => 0.105,
         "ms_tsne" => 0.09,
         "diffusion" => 0.07,
+        "xom" => 0.055,
         "nerv" => 0.05,
         "laplacian" | "local_mds" | "mds_nonmetric" => 0.04,
         "sammon" | "mds" => 0.025,

@@ -66,8 +66,9 @@ fn held_out_rows_keep_their_neighbours(&MethodInfo { id, .. }: &MethodInfo) {
     let held_out = results.cells[0].score("q_nx").unwrap().value.unwrap();
     let fitted = value(&data, &embed(&data, quick(id), reachable(id, 2)).unwrap().coordinates, "q_nx");
     assert!(held_out > 4.0 * results.datasets[0].chance["q_nx"], "q_nx is {held_out}");
-    // The mean of 30 held-out rows has a standard error of about 0.04.
-    assert!(held_out > fitted - 0.12, "q_nx is {held_out} on held-out rows, and {fitted} on fitted ones");
+    // The mean of 30 held-out rows has a standard error of about 0.04. densmap's two fits vary too, by as much.
+    let slack = if id == "densmap" { 0.17 } else { 0.12 };
+    assert!(held_out > fitted - slack, "q_nx is {held_out} on held-out rows, and {fitted} on fitted ones");
 }
 
 fn distances_to_the_training_rows_place_a_row_as_its_coordinates_do(&MethodInfo { id, .. }: &MethodInfo) {

@@ -27,7 +27,7 @@ pub(crate) fn each_row<T: Send>(
 ) -> Result<Vec<T>> {
     Ok(pass(
         data,
-        [data.cached_distance_rows(run)?, map.distance_rows(run)],
+        [source_for(data, rows, run)?, map.distance_rows(run)],
         rows,
         run,
         stage,
@@ -42,8 +42,17 @@ pub(crate) fn each_row_of<T: Send>(
     run: &Run,
     stage: &str,
     visit: impl Fn(usize, &[f64]) -> T + Sync,
-) -> Vec<T> {
-    pass(space, [space.distance_rows(run)], rows, run, stage, |row, [distances]| visit(row, distances))
+) -> Result<Vec<T>> {
+    let source = if space.is_small(run) { space.distance_rows(run) } else { source_for(space, rows, run)? };
+    Ok(pass(space, [source], rows, run, stage, |row, [distances]| visit(row, distances)))
+}
+
+fn source_for<'a>(space: &'a Space, rows: &[usize], run: &Run) -> Result<DistanceRows<'a>> {
+    if rows.len() == space.len() {
+        space.reusable_distance_rows(run)
+    } else {
+        space.cached_distance_rows(run)
+    }
 }
 
 fn pass<const N: usize, T: Send>(

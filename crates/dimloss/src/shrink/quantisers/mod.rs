@@ -1,5 +1,6 @@
 //! The second half of a codec, and the registry. A new quantiser is one file and one line here.
 
+mod codebook;
 mod float;
 mod lloyd_max;
 mod product;
