@@ -14,7 +14,7 @@ from sklearnex.manifold import TSNE
 
 
 def scran_tsne(x: Array) -> Array:
-    return np.asarray(scranpy.run_tsne(x.T, num_threads=os.cpu_count())).reshape(2, -1).T
+    return np.asarray(scranpy.run_tsne(x.T, num_threads=os.cpu_count()))
 
 
 def rivals() -> Iterator[Row]:

@@ -44,7 +44,7 @@ def shrink() -> Iterator[Row]:
         best = max(own["recall"]["value"] for own in everything.result["codecs"] if own["bytes"] <= codec["bytes"])
         seconds += took
         gaps.append(abs(recall - codec["recall"]["value"]))
-        leads += [best - recall] * (recall < 0.99)
+        leads += [best - recall] if recall < 0.99 else []
     work = f"{len(x):,} × {x.shape[1]}"
     check = f"recalls differ by {np.mean(gaps):.3f} on average, and {max(gaps):.3f} at most"
     yield Row(f"`shrink --for faiss`, {len(gaps)} codecs; {work}", ours, "FAISS", seconds, "3×", check)
