@@ -28,7 +28,7 @@ def packages() -> Iterator[Row]:
     pls = cross_decomposition.PLSRegression(2, scale=False)
     yield beside("pls", x, "scikit-learn", lambda x: pls.fit(x, np.eye(10)[labels]).transform(x), "1×", labels=labels)
     yield beside("factor_analysis", x, "scikit-learn", decomposition.FactorAnalysis(2).fit_transform, "1×")
-    yield beside("correspondence", np.round(np.exp(x / 2)), "prince", correspondence, "1×")
+    yield beside("correspondence", np.asarray(np.exp(x / 2).round(), float), "prince", correspondence, "1×")
     x, few = clusters(2000)[0], cluster_labels(2000)
     nca = neighbors.NeighborhoodComponentsAnalysis(2, random_state=0)
     yield beside("nca", x, "scikit-learn", lambda x: nca.fit_transform(x, few), "1×", "knn_accuracy", few)

@@ -85,7 +85,7 @@ def main(paths: list[Path]) -> None:
     for scores in (fitted, held):
         print(table(scores.groupby(level=1).mean().loc[METHODS].dropna(axis=1)))
     others = fitted.drop("rankmap", level=1).groupby(level=0).max()
-    print("tables on which it leads:", (fitted.xs("rankmap", level=1) >= others).sum().to_dict())
+    print("tables on which it leads:", fitted.xs("rankmap", level=1).ge(others).sum().to_dict())
     print(table(audited(paths), digits=0))
 
 

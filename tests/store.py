@@ -49,7 +49,7 @@ def store_models(dimloss, folder, setting, options):
         spec = ":".join(filter(None, [SMALL.get(method, method), setting]))
         done = dimloss.run(f"embed old.csv -m {spec} -d {dims} {options} --save {model}")
         if done.returncode:
-            print(f"{folder.name} has no {method}: {done.stderr.strip().splitlines()[0]}")
+            print(f"{folder.name} has no {method}: {done.stderr.strip().splitlines()[-1]}")
             continue
         dimloss(f"transform {model} new.csv -o placed.npy")
         placed[method] = np.load("placed.npy").tolist()

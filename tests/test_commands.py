@@ -119,7 +119,8 @@ def test_a_map_wider_than_its_data_is_queried(dimloss, frame):
 def test_a_study_leads_with_the_mean_ranks_unless_it_is_the_papers(dimloss, frame):
     frame[5:].to_csv("other.csv", index=False)
     printed = dimloss("compare data.csv other.csv --methods pca,lle")
-    assert printed.startswith("Mean ranks over 2 data sets") and "Guarded ranking" in printed
+    assert printed.startswith("Mean ranks over 2 data sets")
+    assert "Guarded ranking" in printed
     assert dimloss("compare data.csv other.csv --methods pca,lle --paper").startswith("The procedure of Gracia")
 
 
