@@ -1934,7 +1934,7 @@ class XOM(Estimator):
 
     _id = "xom"
     _: KW_ONLY
-    epochs: int = 50
+    epochs: int = 150
     init: str | ArrayLike | None = None
     landmarks: int | None = None
 

@@ -35,6 +35,10 @@ pub(super) const INFO: MethodInfo = MethodInfo {
 
 /// Charts overlap enough when a row's likeliest has on average no more than this share of it.
 const MAX_OWN_SHARE: f64 = 0.85;
+/// No chart may have more than this share of its own rows, or it could be placed anywhere at no cost.
+const MAX_CHART_SHARE: f64 = 0.7;
+/// A chart on a few outliers is too narrow ever to overlap, so each needs this many rows for each local coordinate.
+const LEAST_ROWS_PER_COORDINATE: usize = 3;
 /// Added to a chart's scatter, as a share of its diagonal.
 const RIDGE: f64 = 1e-7;
 
@@ -56,6 +60,9 @@ impl Method for Charting {
 
     fn fit(&self, space: &Space, dims: usize, run: &Run) -> Result<Fit> {
         let (n, mixture) = (space.len(), self.mixture.fit(space, dims, run)?);
+        let models = mixture.len();
+        let mixture = mixture.holding((LEAST_ROWS_PER_COORDINATE * (dims + 1)) as f64, run);
+        let dropped = models - mixture.len();
         let shares = overlapping_shares(&mixture, run);
         let mut features = mixture.features(&shares);
         // The disagreement is vᵀ(B − UᵀU)v, with U the features and B the charts' own scatters. Once each chart is
@@ -78,7 +85,10 @@ impl Method for Charting {
         // Centring takes out the constant solution.
         let principal = PrincipalAxes::new(&features, Centering::centred(&features), n - 1, run)?;
         let usable = principal.singular.iter().take(dims).take_while(|&&value| value > 1e-6).count();
-        Ok(Fit::new(principal.whitened(&features, usable, run)).with_param("n_models", mixture.len()))
+        Ok(Fit::new(principal.whitened(&features, usable, run)).with_param("n_models", models).with_note(
+            (dropped > 0)
+                .then(|| format!("charts that held too few rows were left out: {dropped} of {models}")),
+        ))
     }
 }
 
@@ -88,8 +98,13 @@ fn overlapping_shares(mixture: &Mixture, run: &Run) -> Matrix {
         (0..shares.rows()).map(|row| shares.row(row).iter().copied().fold(0.0, f64::max)).sum::<f64>()
             / shares.rows() as f64
     };
+    let is_shared = |shares: &Matrix, chart: usize| {
+        shares.column(chart).map(|share| share * (share - MAX_CHART_SHARE)).sum::<f64>() <= 0.0
+    };
     let mut warmer = (0..MAX_WARMINGS).map(|step| mixture.responsibilities(1.5f64.powi(step), run));
     warmer
-        .find(|shares| own_share(shares) <= MAX_OWN_SHARE)
+        .find(|shares| {
+            own_share(shares) <= MAX_OWN_SHARE && (0..mixture.len()).all(|chart| is_shared(shares, chart))
+        })
         .unwrap_or_else(|| mixture.responsibilities(1.0, run))
 }

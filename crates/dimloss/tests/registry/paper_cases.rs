@@ -7,7 +7,7 @@ use libtest_mimic::Trial;
 
 pub fn all() -> Vec<Trial> {
     let groups = [
-        tests!(methods_named("charting") => a_flat_sheet_is_recovered_exactly_and_a_rolled_one_nearly),
+        tests!(methods_named("charting") => a_flat_sheet_is_recovered_exactly_and_a_rolled_one_nearly, outliers_do_not_squeeze_the_other_rows_into_a_point),
         tests!(methods_named("samann") => the_stress_nears_sammons_on_fitted_rows_and_holds_on_new_ones),
         tests!(methods_named("xom") => an_uneven_sheet_fills_the_square_evenly_and_in_order),
         tests!(methods_named("nerv_supervised") => new_rows_are_classified_by_a_direction_of_little_variance),
@@ -25,6 +25,19 @@ fn a_flat_sheet_is_recovered_exactly_and_a_rolled_one_nearly(&MethodInfo { id, .
         let map = embed(&Dataset::new(values).unwrap(), id, 2).unwrap().coordinates;
         let left = value(&Dataset::new(plane.clone()).unwrap(), &map, "linear_reconstruction_error");
         assert!(left < most, "{left}");
+    }
+}
+
+fn outliers_do_not_squeeze_the_other_rows_into_a_point(&MethodInfo { id, .. }: &MethodInfo) {
+    for seed in 0..4 {
+        let skewed = changed(&normal(400, 12, seed), |_, _, value| (0.7 * value).exp());
+        let map = embed(&Dataset::new(skewed).unwrap(), id, 2).unwrap().coordinates;
+        for axis in 0..2 {
+            let mut places = column(&map, axis);
+            places.sort_by(f64::total_cmp);
+            // A chart that overlaps no other leaves under 1e-5 here. One outlier can still stretch an axis.
+            assert!(places[300] - places[100] > 1e-3 * (places[399] - places[0]), "seed {seed}");
+        }
     }
 }
 

@@ -70,6 +70,14 @@ impl Mixture {
         self.0.len()
     }
 
+    /// The models that hold this many `rows`, or else those that hold the most.
+    pub fn holding(self, rows: f64, run: &Run) -> Self {
+        let shares = self.responsibilities(1.0, run);
+        let held = Vec::from_iter((0..self.len()).map(|model| shares.column(model).sum::<f64>()));
+        let least = held.iter().copied().fold(0.0, f64::max).min(rows);
+        Self(self.0.into_iter().zip(held).filter(|(_, held)| *held >= least).map(|pair| pair.0).collect())
+    }
+
     /// Each model's share of each row. A `temperature` above 1 makes the models overlap more.
     pub fn responsibilities(&self, temperature: f64, run: &Run) -> Matrix {
         Matrix::by_rows(
