@@ -37,7 +37,7 @@ if TYPE_CHECKING or _INSTALLED:
             elif fitting and _is_plain(X):
                 # On a tiny table, scikit-learn's checks would take a third of the fit.
                 self.n_features_in_ = X.shape[1]
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
             else:
                 X = validate_data(self, X, **rules)
             if tags.input_tags.positive_only:
