@@ -14,7 +14,7 @@ use crate::note;
 use crate::note::{Setting, Topic};
 use crate::numeric::jacobi::triangular_factor;
 use crate::numeric::simd::F64;
-use crate::numeric::stats::{deviation, mean};
+use crate::numeric::stats::{margin, mean};
 use crate::space::Space;
 use crate::space::cache::CacheKey;
 use crate::space::graph::{Graph, ShortestPathTree};
@@ -174,8 +174,6 @@ fn skeleton_error(input: &MeasureInput, k: usize, sample: Option<&[usize]>) -> R
 }
 
 fn global(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
-    /// Student's t for a 95% interval on the mean of [`SAMPLES`] values.
-    const T_95: f64 = 2.776;
     let (n, mut rng) = (input.data.len(), input.run.rng(Stream::Sample));
     if input.exact || n <= MAX_SKELETON_ROWS {
         input.check_all_rows()?;
@@ -189,12 +187,11 @@ fn global(input: &MeasureInput, k: usize) -> Result<MeasureOutput> {
         errors.extend(output.value);
         notes.extend(output.notes);
     }
-    let margin = deviation(&errors).map(|deviation| T_95 * deviation / (SAMPLES as f64).sqrt());
     let note = note!(
         "nieqa_global is the mean over {SAMPLES} seeded samples of {SKELETON_SAMPLE} rows, each taken as a table of its own; {} takes the whole table",
         Setting::Exact.on()
     );
-    Ok(MeasureOutput { value: mean(&errors), margin, notes, ..MeasureOutput::default() }
+    Ok(MeasureOutput { value: mean(&errors), margin: margin(&errors), notes, ..MeasureOutput::default() }
         .noting(Some(note.about(Topic::Sampling))))
 }
 

@@ -43,6 +43,7 @@ pub(crate) fn each_row_of<T: Send>(
     stage: &str,
     visit: impl Fn(usize, &[f64]) -> T + Sync,
 ) -> Result<Vec<T>> {
+    // The space may be one of many maps, whose whole matrices should not fill the cache.
     let source = if space.is_small(run) { space.distance_rows(run) } else { source_for(space, rows, run)? };
     Ok(pass(space, [source], rows, run, stage, |row, [distances]| visit(row, distances)))
 }
